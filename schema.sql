@@ -1,0 +1,89 @@
+-- Format 1. Times are milliseconds since the epoch on the simulated clock, unless a name says "wall".
+PRAGMA application_id = 0x484b4c44; -- "HKLD"
+PRAGMA user_version = 1;
+
+CREATE TABLE clock (
+  id INTEGER PRIMARY KEY CHECK (id = 1),
+  now INTEGER NOT NULL,
+  wall INTEGER NOT NULL,
+  speed REAL NOT NULL
+) STRICT;
+
+-- A removed endpoint keeps its row, so the log can still name it.
+CREATE TABLE endpoints (
+  id INTEGER PRIMARY KEY,
+  public_id TEXT NOT NULL,
+  mode TEXT NOT NULL,
+  name TEXT NOT NULL,
+  url TEXT,
+  enabled INTEGER NOT NULL,
+  removed INTEGER NOT NULL,
+  events TEXT NOT NULL, -- JSON list
+  secret TEXT NOT NULL,
+  previous_secret TEXT,
+  previous_secret_expires_at INTEGER,
+  configured_secret TEXT -- the last secret taken from the config, to tell an edit there from a rotation here
+) STRICT;
+
+CREATE TABLE payments (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  public_id TEXT NOT NULL UNIQUE,
+  mode TEXT NOT NULL,
+  status TEXT NOT NULL,
+  amount INTEGER NOT NULL,
+  external_id TEXT,
+  merchant_ref TEXT,
+  details TEXT NOT NULL, -- JSON: what is only ever echoed or shown
+  created_at INTEGER NOT NULL,
+  paid_at INTEGER
+) STRICT;
+CREATE INDEX payments_by_external_id ON payments (external_id) WHERE external_id IS NOT NULL;
+
+CREATE TABLE events (
+  id INTEGER PRIMARY KEY,
+  public_id TEXT NOT NULL, -- not unique: a user may set the same id twice to test for duplicates
+  payment_id INTEGER REFERENCES payments,
+  type TEXT NOT NULL,
+  body TEXT NOT NULL
+) STRICT;
+CREATE INDEX events_by_public_id ON events (public_id);
+CREATE INDEX events_by_payment ON events (payment_id);
+
+-- "held" is not a state: it is how an unfinished delivery reads while its endpoint is disabled.
+CREATE TABLE deliveries (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  event_id INTEGER NOT NULL REFERENCES events,
+  endpoint_id INTEGER REFERENCES endpoints,
+  mode TEXT NOT NULL,
+  is_ping INTEGER NOT NULL,
+  state TEXT NOT NULL,
+  rungs_spent INTEGER NOT NULL DEFAULT 0,
+  requests_logged INTEGER NOT NULL DEFAULT 0,
+  created_at INTEGER NOT NULL,
+  due_at INTEGER -- null once final
+) STRICT;
+CREATE INDEX deliveries_queue ON deliveries (endpoint_id, due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX deliveries_log ON deliveries (endpoint_id, state, mode);
+CREATE INDEX deliveries_by_event ON deliveries (event_id);
+CREATE INDEX deliveries_pings ON deliveries (id) WHERE is_ping;
+
+CREATE TABLE attempts (
+  delivery_id INTEGER NOT NULL REFERENCES deliveries,
+  number INTEGER NOT NULL,
+  rung INTEGER,
+  manual INTEGER NOT NULL,
+  at INTEGER NOT NULL,
+  duration_ms INTEGER NOT NULL,
+  url TEXT NOT NULL, -- password masked
+  user_agent TEXT NOT NULL,
+  signature TEXT NOT NULL,
+  legacy_signature TEXT NOT NULL,
+  fault TEXT,
+  status_code INTEGER,
+  location TEXT,
+  response_body TEXT,
+  response_truncated INTEGER NOT NULL,
+  error_code TEXT,
+  error_message TEXT,
+  PRIMARY KEY (delivery_id, number)
+) STRICT, WITHOUT ROWID;

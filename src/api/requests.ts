@@ -1,0 +1,77 @@
+// What the control API takes. Each schema gives a route its validation, its types and its OpenAPI entry.
+import * as z from "zod";
+import { parseCount } from "../input/amount.ts";
+import * as field from "../input/fields.ts";
+import { parseBoolean } from "../input/scalars.ts";
+import { LIMITS } from "../limits.ts";
+import { DELIVERY_STATUSES } from "./statuses.ts";
+
+export const nothing = z.strictObject({});
+export const byId = z.object({ id: z.string() });
+export const inMode = z.strictObject({ mode: field.mode.optional() });
+
+export const newEndpoint = z.strictObject({
+  name: field.endpointName,
+  mode: field.mode.optional(),
+  url: field.endpointUrl.optional(),
+  secret: field.secret.optional(),
+  events: field.eventTypes.optional(),
+});
+
+export const endpointChanges = z.strictObject({
+  name: field.endpointName.optional(),
+  url: field.endpointUrl.optional(),
+  enabled: z.boolean().optional(),
+  events: field.eventTypes.optional(),
+});
+
+export const rotation = z.strictObject({ secret: field.secret.optional() });
+
+export const newPayment = z.strictObject({
+  mode: field.mode.optional(),
+  payment_id: field.paymentId.optional(),
+  amount: field.amount.optional(),
+  external_id: field.label.optional(),
+  merchant_ref: field.label.optional(),
+  customer: field.person.optional(),
+  outcome: field.outcome.optional(),
+  set: field.payloadValues.optional(),
+});
+
+export const newBatch = newPayment.extend({ count: z.int().min(1).max(LIMITS.batchSize) });
+
+const id = z.string().min(1);
+
+export const deliveryFilter = z.strictObject({
+  mode: field.mode.optional(),
+  endpoint_id: id.optional(),
+  event_id: id.optional(),
+  payment_id: id.optional(),
+  external_id: id.optional(),
+  status: field.choice(DELIVERY_STATUSES).optional(),
+});
+
+const paging = {
+  limit: field.orText(parseCount, z.int().min(1).max(LIMITS.pageSize)).optional(),
+  starting_after: id.optional(),
+};
+
+export const deliveryQuery = deliveryFilter.extend(paging);
+export const endpointQuery = inMode.extend(paging);
+
+export const eventQuery = z.strictObject({
+  wait: field.orText(parseBoolean, z.boolean()).optional().describe("Answer once no copy of the event is due"),
+});
+
+export const summaryQuery = inMode.extend({ window: field.duration.optional() });
+export const speedChange = z.strictObject({ speed: field.speed });
+export const advance = z.strictObject({ by: field.duration });
+
+export type NewEndpoint = z.input<typeof newEndpoint>;
+export type EndpointChanges = z.input<typeof endpointChanges>;
+export type EndpointQuery = z.input<typeof endpointQuery>;
+export type NewPayment = z.input<typeof newPayment>;
+export type NewBatch = z.input<typeof newBatch>;
+export type DeliveryFilter = z.input<typeof deliveryFilter>;
+export type DeliveryQuery = z.input<typeof deliveryQuery>;
+export type SummaryQuery = z.input<typeof summaryQuery>;

@@ -1,0 +1,102 @@
+// What the control API gives. The server only needs the types; the schemas are loaded for the OpenAPI document.
+import * as z from "zod";
+import { EVENT_TYPES, MODES } from "../provider/rules.ts";
+import { DELIVERY_STATUSES } from "./statuses.ts";
+
+const time = z.iso.datetime();
+const mode = z.enum(MODES);
+const pageOf = <T extends z.ZodType>(item: T) => z.object({ data: z.array(item), has_more: z.boolean() });
+
+export const refusal = z.object({
+  error: z.object({
+    code: z.string(),
+    message: z.string(),
+    fields: z.record(z.string(), z.string()).optional(),
+    request_id: z.string(),
+  }),
+});
+
+export const health = z.object({ status: z.literal("ok"), version: z.string() });
+
+export const endpoint = z.object({
+  id: z.string(),
+  mode,
+  name: z.string(),
+  url: z.string().nullable().describe("With its password masked"),
+  enabled: z.boolean(),
+  events: z.array(z.enum(EVENT_TYPES)),
+  previous_secret_expires_at: time.nullable(),
+});
+export const endpointWithSecret = endpoint.extend({ secret: z.string() });
+export const endpointPage = pageOf(endpoint);
+export const endpointSecret = z.object({ secret: z.string(), previous_secret_expires_at: time.nullable() });
+
+export const paymentReceipt = z.object({ payment_id: z.string(), event_id: z.string() });
+export const batchReceipt = z.object({ count: z.int() });
+
+export const attempt = z.object({
+  number: z.int().describe("Counts logged requests from 1"),
+  rung: z.int().nullable().describe("Null when it spent none"),
+  at: time,
+  status_code: z.int().nullable(),
+  error: z.object({ code: z.string(), message: z.string() }).nullable(),
+  duration_ms: z.int(),
+  fault: z.string().nullable(),
+  manual: z.boolean(),
+  url: z.string(),
+  request_headers: z.record(z.string(), z.string()),
+  response_body: z.string().nullable(),
+  response_truncated: z.boolean(),
+  location: z.string().nullable().describe("The answer's Location header"),
+});
+
+export const delivery = z.object({
+  id: z.string(),
+  event_id: z.string(),
+  event_type: z.string(),
+  payment_id: z.string().nullable(),
+  external_id: z.string().nullable(),
+  mode,
+  endpoint_id: z.string().nullable(),
+  endpoint_name: z.string().nullable(),
+  status: z.enum(DELIVERY_STATUSES),
+  attempt_count: z.int().describe("Rungs spent"),
+  max_attempts: z.int(),
+  created_at: time,
+  next_attempt_at: time.nullable(),
+});
+export const deliveryPage = pageOf(delivery);
+export const deliveryDetail = delivery.extend({ body: z.string(), attempts: z.array(attempt) });
+export const bulkResend = z.object({ count: z.int(), skipped: z.int() });
+
+export const eventDetail = z.object({ id: z.string(), deliveries: z.array(deliveryDetail) });
+
+const tally = z.object({ counts: z.record(z.enum(DELIVERY_STATUSES), z.int()), success_rate: z.number().nullable() });
+export const summary = tally.extend({
+  endpoints: z.array(tally.extend({ endpoint_id: z.string(), endpoint_name: z.string(), mode })),
+});
+
+export const clock = z.object({ now: time, speed: z.number(), next_due_at: time.nullable() });
+
+export type Page<T> = { data: T[]; has_more: boolean };
+export type Refusal = z.infer<typeof refusal>;
+export type Health = z.infer<typeof health>;
+export type Endpoint = z.infer<typeof endpoint>;
+export type EndpointWithSecret = z.infer<typeof endpointWithSecret>;
+export type EndpointSecret = z.infer<typeof endpointSecret>;
+export type PaymentReceipt = z.infer<typeof paymentReceipt>;
+export type BatchReceipt = z.infer<typeof batchReceipt>;
+export type Attempt = z.infer<typeof attempt>;
+export type Delivery = z.infer<typeof delivery>;
+export type DeliveryDetail = z.infer<typeof deliveryDetail>;
+export type BulkResend = z.infer<typeof bulkResend>;
+export type EventDetail = z.infer<typeof eventDetail>;
+export type Tally = z.infer<typeof tally>;
+export type Summary = z.infer<typeof summary>;
+export type ClockReading = z.infer<typeof clock>;
+
+/** One logged request, as the stream and the server's log tell of it. */
+export interface AttemptNotice {
+  delivery: Delivery;
+  attempt: Attempt;
+}

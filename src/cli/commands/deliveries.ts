@@ -1,0 +1,97 @@
+import type { DeliveryFilter } from "../../api/requests.ts";
+import type { DeliveryStatus } from "../../api/statuses.ts";
+import type { StreamEvent } from "../../client/caller.ts";
+import { callerFor } from "../../client/connect.ts";
+import { badInput } from "../../errors.ts";
+import { parseCount } from "../../input/amount.ts";
+import { timeline } from "../../report/timeline.ts";
+import { counted, excerpt } from "../../report/words.ts";
+import { readableTime } from "../../time.ts";
+import { answerLines } from "../answers.ts";
+import { attemptLine, indent, inStatusColour, print } from "../output.ts";
+import { clientOf, type RemoteFlags, readFlag } from "../remote.ts";
+import { summaryTable } from "../summary-table.ts";
+import { table } from "../table.ts";
+
+interface LogFlags extends RemoteFlags {
+  status?: DeliveryStatus;
+  endpoint?: string;
+  event?: string;
+  externalId?: string;
+  limit?: string;
+  startingAfter?: string;
+  window?: string;
+}
+
+function filterOf({ mode, status, endpoint, event, externalId }: LogFlags): DeliveryFilter {
+  return { mode, status, endpoint_id: endpoint, event_id: event, external_id: externalId };
+}
+
+export async function list(flags: LogFlags): Promise<void> {
+  const paging = { limit: readFlag("--limit", flags.limit, parseCount), starting_after: flags.startingAfter };
+  const page = await clientOf(flags).deliveries.list({ ...filterOf(flags), ...paging });
+  const rows = page.data.map((each) => [
+    each.id,
+    each.endpoint_name ?? "(none)",
+    each.mode,
+    inStatusColour(each),
+    `${each.attempt_count} of ${each.max_attempts}`,
+    each.next_attempt_at ? readableTime(each.next_attempt_at) : "",
+    each.event_type,
+    excerpt(each.external_id ?? ""),
+    each.event_id,
+  ]);
+  print(flags, page, () => [
+    rows.length > 0
+      ? table(["ID", "ENDPOINT", "MODE", "STATUS", "ATTEMPTS", "NEXT (WIB)", "TYPE", "ORDER", "EVENT"], rows)
+      : "No deliveries.",
+    ...(page.has_more ? [`More: --starting-after ${page.data.at(-1)?.id}`] : []),
+  ]);
+}
+
+export async function show(id: string, flags: RemoteFlags): Promise<void> {
+  const delivery = await clientOf(flags).deliveries.get(id);
+  const last = delivery.attempts.at(-1);
+  const headers = Object.entries(last?.request_headers ?? {}).map(([name, value]) => `${name}: ${value}`);
+  print(flags, delivery, () => [
+    `${delivery.id}  ${delivery.event_type} → ${delivery.endpoint_name ?? "no endpoint"} (${delivery.mode})  ${inStatusColour(delivery)}`,
+    "",
+    ...indent(timeline(delivery)),
+    "",
+    ...(last ? ["Last request:", ...indent([`POST ${last.url}`, ...headers]), ""] : ["Body:"]),
+    `  ${delivery.body}`,
+    ...(last?.response_body ? ["", "Last answer:", `  ${excerpt(last.response_body, 2000)}`] : []),
+  ]);
+}
+
+export async function tail(flags: RemoteFlags): Promise<void> {
+  const readerLeft = new AbortController();
+  process.stdout.once("error", () => readerLeft.abort());
+  const onEvent = (event: StreamEvent) => {
+    if (event.type === "open") console.error("Waiting for attempts. Ctrl-C stops.");
+    if (event.type === "lagged")
+      console.error(`${counted(event.data.missed, "attempt")} came too fast to show; the log has them.`);
+    if (event.type === "attempt") console.log(flags.json ? JSON.stringify(event.data) : attemptLine(event.data));
+  };
+  await callerFor(flags.server, flags.token).watch(onEvent, { query: { attempts: true }, signal: readerLeft.signal });
+}
+
+export async function resend(id: string | undefined, flags: LogFlags): Promise<void> {
+  const { deliveries } = clientOf(flags);
+  const filter = filterOf(flags);
+  const hasFilter = Object.values(filter).some((value) => value !== undefined);
+  if (hasFilter === (id !== undefined))
+    throw badInput("Give either a delivery's id, or filters such as --status exhausted.");
+  if (id !== undefined) {
+    const delivery = await deliveries.resend(id);
+    return print(flags, delivery, () => [`Resent ${delivery.event_id}`, ...answerLines([delivery])]);
+  }
+  const result = await deliveries.resendAll(filter);
+  const skipped = result.skipped > 0 ? ` Skipped ${result.skipped} whose endpoint is disabled or absent.` : "";
+  print(flags, result, () => `Resent ${counted(result.count, "delivery", "deliveries")}.${skipped}`);
+}
+
+export async function summary(flags: LogFlags): Promise<void> {
+  const found = await clientOf(flags).deliveries.summary({ mode: flags.mode, window: flags.window });
+  print(flags, found, () => summaryTable(found));
+}

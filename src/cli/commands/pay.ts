@@ -1,0 +1,66 @@
+import type { NewPayment } from "../../api/requests.ts";
+import type { PaymentReceipt } from "../../api/responses.ts";
+import type { Client } from "../../client/client.ts";
+import { badInput } from "../../errors.ts";
+import { parseAmount, parseCount } from "../../input/amount.ts";
+import { parsePayloadValue } from "../../input/scalars.ts";
+import type { Outcome } from "../../provider/rules.ts";
+import { counted } from "../../report/words.ts";
+import { answerLines } from "../answers.ts";
+import { print } from "../output.ts";
+import { withProgress } from "../progress.ts";
+import { clientOf, type RemoteFlags, readFlag } from "../remote.ts";
+
+interface PayFlags extends RemoteFlags {
+  amount?: string;
+  externalId?: string;
+  merchantRef?: string;
+  outcome?: Outcome;
+  count?: string;
+  set?: string[];
+  wait: boolean;
+}
+
+function parseAssignment(assignment: string): [string, unknown] {
+  const [, path, isJson, text = ""] = /^([^=:]+)(:?)=(.*)$/s.exec(assignment) ?? [];
+  if (!path) throw badInput(`--set: "${assignment}" must be PATH=VALUE, such as data.amount=1000`);
+  return [path, readFlag(`--set ${path}`, text, () => (isJson ? JSON.parse(text) : parsePayloadValue(path, text)))];
+}
+
+async function payMany(client: Client, payment: NewPayment, count: number, flags: PayFlags): Promise<void> {
+  const describe = async () => {
+    const { counts } = await client.deliveries.summary();
+    return `${counted(counts.delivered, "delivery", "deliveries")} made, ${counts.pending.toLocaleString("en")} waiting`;
+  };
+  const receipt = await withProgress(client.payBatch({ ...payment, count }), describe);
+  if (!flags.wait) return print(flags, receipt, () => `Made ${counted(count, "payment")}.`);
+  await withProgress(client.clock.advance("0s"), describe);
+  const { summaryTable } = await import("../summary-table.ts");
+  const summary = await client.deliveries.summary({ mode: payment.mode ?? "test" });
+  print(flags, receipt, () => [`Made ${counted(count, "payment")}. The log now holds:`, summaryTable(summary)]);
+}
+
+async function showAnswers(client: Client, receipt: PaymentReceipt, flags: PayFlags): Promise<void> {
+  const event = client.events.get(receipt.event_id, { wait: flags.wait });
+  const all = (await withProgress(event, async () => "Waiting for the handlers to answer")).deliveries;
+  // An event id that was set by hand may be an earlier payment's too.
+  const deliveries = all.filter(({ payment_id }) => payment_id === receipt.payment_id);
+  const heading = `${deliveries[0]?.event_type} ${receipt.event_id} for ${receipt.payment_id}`;
+  print(flags, { ...receipt, deliveries }, () => [heading, ...answerLines(deliveries)]);
+}
+
+export async function pay(paymentId: string | undefined, flags: PayFlags): Promise<void> {
+  const client = clientOf(flags);
+  const count = readFlag("--count", flags.count, parseCount);
+  const payment: NewPayment = {
+    mode: flags.mode,
+    payment_id: paymentId,
+    amount: readFlag("--amount", flags.amount, parseAmount),
+    external_id: flags.externalId,
+    merchant_ref: flags.merchantRef,
+    outcome: flags.outcome,
+    set: flags.set && Object.fromEntries(flags.set.map(parseAssignment)),
+  };
+  if (count !== undefined) return payMany(client, payment, count, flags);
+  await showAnswers(client, await client.pay(payment), flags);
+}

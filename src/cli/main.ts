@@ -1,0 +1,43 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { codeOf, HookladderError } from "../errors.ts";
+import { VERSION } from "../package-info.ts";
+import { defineClock } from "./definitions/clock.ts";
+import { defineDeliveries } from "./definitions/deliveries.ts";
+import { defineEndpoints } from "./definitions/endpoints.ts";
+import { definePayments } from "./definitions/payments.ts";
+import { defineServers } from "./definitions/servers.ts";
+import { EXIT } from "./exit-codes.ts";
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.fine : EXIT.badInput;
+  if (!(error instanceof HookladderError)) {
+    console.error("Hookladder itself failed:", error);
+    return EXIT.couldNotRun;
+  }
+  const { status, code, message, fields } = error;
+  if (process.argv.includes("--json")) console.log(JSON.stringify({ error: { code, message, fields } }));
+  console.error(message);
+  const isBadInput = status >= 400 && status < 500 && status !== 401 && status !== 403 && code !== "reset";
+  return isBadInput ? EXIT.badInput : EXIT.couldNotRun;
+}
+
+const program = new Command("hookladder")
+  .description("Plays Kasera Pay's side of payment webhooks, to prove that your handler is right.")
+  .version(VERSION)
+  .exitOverride()
+  .addHelpText(
+    "after",
+    "\nExample:\n  hookladder serve --forward-to localhost:3000/webhook\n  hookladder pay --amount 150.000",
+  );
+
+for (const define of [defineServers, definePayments, defineEndpoints, defineClock, defineDeliveries]) define(program);
+
+// A reader such as `head` may leave early, which changes neither the work nor the exit code.
+process.stdout.on("error", (error) => {
+  if (codeOf(error) !== "EPIPE") throw error;
+});
+
+program.parseAsync().catch((error) => {
+  process.exitCode = report(error);
+});

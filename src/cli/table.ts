@@ -1,0 +1,26 @@
+import Table from "cli-table3";
+
+const BORDER_PARTS = [
+  "top",
+  "top-mid",
+  "top-left",
+  "top-right",
+  "bottom",
+  "bottom-mid",
+  "bottom-left",
+  "bottom-right",
+  "left",
+  "left-mid",
+  "mid",
+  "mid-mid",
+  "right",
+  "right-mid",
+  "middle",
+];
+
+export function table(head: string[], rows: (string | number)[][]): string {
+  const chars = Object.fromEntries(BORDER_PARTS.map((part) => [part, ""]));
+  const drawn = new Table({ head, chars, style: { head: [], border: [], "padding-left": 0, "padding-right": 2 } });
+  drawn.push(...rows);
+  return drawn.toString().replace(/ +$/gm, "");
+}

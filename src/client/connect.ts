@@ -1,0 +1,26 @@
+import { invalidField, messageOf } from "../errors.ts";
+import { parseTarget, withScheme } from "../transport/target.ts";
+import { type Caller, createCaller } from "./caller.ts";
+import { type Client, createClient } from "./client.ts";
+import { nodeTransport } from "./node-transport.ts";
+
+export interface ConnectOptions {
+  token?: string;
+}
+
+function baseOf(url: string): string {
+  try {
+    const { origin, path } = parseTarget(withScheme(url));
+    return `${origin}${path}`.replace(/\/+$/, "");
+  } catch (error) {
+    throw invalidField("server", messageOf(error));
+  }
+}
+
+export const callerFor = (url: string, token: string | undefined): Caller =>
+  createCaller(baseOf(url), token, nodeTransport);
+
+/** A client for a simulator that is already running. It holds no connection, so it needs no closing. */
+export function connect(url: string, { token }: ConnectOptions = {}): Client {
+  return createClient(baseOf(url), callerFor(url, token));
+}

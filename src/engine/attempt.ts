@@ -1,0 +1,79 @@
+// One attempt in three steps: prepare, send, record. Only the middle one touches the network.
+import { VERSION } from "../package-info.ts";
+import { type Secrets, sign, unixSeconds, webhookHeaders } from "../provider/signature.ts";
+import type { AttemptRecord, Exchange } from "../store/attempts.ts";
+import type { EndpointRecord } from "../store/endpoints.ts";
+import type { Job } from "../store/queue.ts";
+import type { Answer } from "../transport/answer.ts";
+import type { OutgoingRequest } from "../transport/connection.ts";
+import type { Sender } from "../transport/sender.ts";
+import type { Context } from "./context.ts";
+import { standingAfter } from "./transition.ts";
+
+export const USER_AGENT = `hookladder/${VERSION}`;
+
+export interface PreparedAttempt extends Omit<Exchange, "answer"> {
+  job: Job;
+  manual: boolean;
+  request: OutgoingRequest;
+}
+
+export function graceEnd({ previousSecretExpiresAt }: EndpointRecord, now: number): number | null {
+  return previousSecretExpiresAt !== null && now < previousSecretExpiresAt ? previousSecretExpiresAt : null;
+}
+
+function secretsInForce(endpoint: EndpointRecord, now: number): Secrets {
+  const { secret, previousSecret } = endpoint;
+  return previousSecret !== null && graceEnd(endpoint, now) !== null ? [secret, previousSecret] : [secret];
+}
+
+export function prepare(
+  { clock, settings }: Context,
+  endpoint: EndpointRecord,
+  url: string,
+  job: Job,
+  manual: boolean,
+): PreparedAttempt {
+  const at = clock.now();
+  const t = unixSeconds(settings.signatureTime === "wall" ? settings.wallNow() : at);
+  const signatures = sign(secretsInForce(endpoint, at), t, job.body);
+  const request = { headers: webhookHeaders(job.eventId, signatures, USER_AGENT), body: job.body };
+  return { job, manual, at, url, userAgent: USER_AGENT, signatures, fault: null, request };
+}
+
+const wasStale = (answer: Answer) => answer.error?.code === "stale_connection";
+
+/** Gives an answer for every request that was sent. `isLive` turns false when the attempt has been discarded. */
+export function send(
+  sender: Sender,
+  { request }: PreparedAttempt,
+  isLive: () => boolean,
+  done: (answers: Answer[]) => void,
+): void {
+  sender.send(request, (answer) => {
+    if (wasStale(answer) && isLive()) sender.send(request, (second) => done([answer, second]));
+    else done([answer]);
+  });
+}
+
+/** Logs the requests and moves the delivery, inside the caller's transaction. */
+export function record(
+  { store, settings }: Context,
+  endpoint: EndpointRecord,
+  attempt: PreparedAttempt,
+  answers: Answer[],
+) {
+  const { job, manual, at, url, userAgent, signatures, fault } = attempt;
+  const standing = standingAfter(job, { at, answers, manual, endpointRemoved: endpoint.removed }, settings.ladderMs);
+  const logged: AttemptRecord[] = [];
+  if (store.queue.move(job.id, standing, job.requestsLogged + answers.length)) {
+    for (const answer of answers) {
+      const number = job.requestsLogged + logged.length + 1;
+      const rung = manual || wasStale(answer) ? null : standing.rungsSpent;
+      const entry = { number, rung, manual, at, url, userAgent, signatures, fault, answer };
+      store.attempts.insert(job.id, entry);
+      logged.push(entry);
+    }
+  }
+  return { dueAt: standing.dueAt, logged };
+}

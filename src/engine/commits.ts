@@ -1,0 +1,140 @@
+import { cannotRun, HookladderError, messageOf } from "../errors.ts";
+import type { Store } from "../store/store.ts";
+import { clearImmediate, clearTimeout, setImmediate, setTimeout } from "../timers.ts";
+import type { Clock } from "./clock.ts";
+import type { Notices } from "./context.ts";
+
+/** The result of a request that was really sent. It can't be refused, so it is kept until it is stored. */
+export interface Result {
+  write(): void;
+  committed(): void;
+}
+
+interface Submission extends Result {
+  refuse(error: unknown): void;
+}
+
+const STORAGE_RETRY_MS = 1000;
+
+export const closedError = () => cannotRun("closed", "The simulator is shutting down.");
+
+/** Every write goes through here. Those of one event-loop turn share a transaction, along with the time. */
+export class Commits {
+  readonly #store: Store;
+  readonly #clock: Clock;
+  readonly #notices: Notices;
+  #submissions: Submission[] = [];
+  #results: Result[] = [];
+  #turn: NodeJS.Immediate | undefined;
+  #retry: NodeJS.Timeout | undefined;
+  #closed = false;
+
+  /** Set while results can't be stored. No attempt starts then, or a full disk would become a resend loop. */
+  blockedBy: HookladderError | undefined;
+
+  constructor(store: Store, clock: Clock, notices: Notices) {
+    this.#store = store;
+    this.#clock = clock;
+    this.#notices = notices;
+  }
+
+  /** Commits at once, then runs `committed`, which is where memory may follow the database. */
+  now<T>(write: () => T, committed?: () => void): T {
+    const value = this.#transact(write);
+    committed?.();
+    this.#notices.emit("change");
+    return value;
+  }
+
+  /** Resolves once committed. `write` may refuse with a HookladderError, but only before it has written anything. */
+  submit<T>(write: () => T): Promise<T> {
+    if (this.#closed) return Promise.reject(closedError());
+    return new Promise((resolve, reject) => {
+      let value: T;
+      this.#submissions.push({
+        write() {
+          try {
+            value = write();
+          } catch (error) {
+            if (!(error instanceof HookladderError)) throw error;
+            reject(error);
+          }
+        },
+        committed: () => resolve(value),
+        refuse: reject,
+      });
+      this.#schedule();
+    });
+  }
+
+  keep(result: Result): void {
+    this.#results.push(result);
+    this.#schedule();
+  }
+
+  flush(): void {
+    clearImmediate(this.#turn);
+    clearTimeout(this.#retry);
+    this.#turn = undefined;
+    const submissions = this.#submissions.splice(0);
+    const group = [...submissions, ...this.#results];
+    try {
+      this.#transact(() => {
+        for (const each of group) each.write();
+      });
+    } catch (error) {
+      for (const submission of submissions) submission.refuse(error);
+      if (this.#results.length > 0 && !this.#closed) this.#block(error as HookladderError);
+      return;
+    }
+    this.discardResults();
+    for (const each of group) each.committed();
+    this.#notices.emit("change");
+  }
+
+  discardResults(): void {
+    this.#results = [];
+    this.blockedBy = undefined;
+  }
+
+  /** Stores the time if it can. A failure is logged, and no reason to refuse a read. */
+  saveTime(): void {
+    try {
+      this.#transact(() => {});
+    } catch {}
+  }
+
+  close(): void {
+    clearImmediate(this.#turn);
+    clearTimeout(this.#retry);
+    this.#closed = true;
+  }
+
+  #schedule(): void {
+    this.#turn ??= setImmediate(() => this.flush());
+  }
+
+  #block(error: HookladderError): void {
+    this.blockedBy = error;
+    this.#retry = setTimeout(() => this.flush(), STORAGE_RETRY_MS);
+    this.#notices.emit("change");
+  }
+
+  #transact<T>(write: () => T): T {
+    if (this.#closed) throw closedError();
+    try {
+      return this.#store.transaction(() => {
+        this.#store.clock.save(this.#clock.record());
+        return write();
+      });
+    } catch (error) {
+      if (error instanceof HookladderError) throw error;
+      const failure = cannotRun(
+        "storage_failed",
+        `The database can't be written (${messageOf(error)}). Check for a full disk.`,
+      );
+      if (!this.blockedBy) this.#notices.emit("storageFailed", failure);
+      throw failure;
+    }
+  }
+}

@@ -1,0 +1,143 @@
+import { randomBytes } from "node:crypto";
+import type { EndpointChanges, NewEndpoint } from "../api/requests.ts";
+import { invalidField, notFound } from "../errors.ts";
+import { spellingHint } from "../input/spelling.ts";
+import { newSecret } from "../provider/ids.ts";
+import { EVENT_TYPES, type EventType, type Mode, ROTATION_GRACE_MS } from "../provider/rules.ts";
+import type { EndpointRecord } from "../store/endpoints.ts";
+import type { Context } from "./context.ts";
+import { checkFits, checkUrl } from "./endpoint-rules.ts";
+import type { Scheduler } from "./scheduler.ts";
+
+const NO_GRACE = { previousSecret: null, previousSecretExpiresAt: null };
+
+function blankEndpoint(id: number, mode: Mode, name: string): EndpointRecord {
+  const publicId = `ep_${randomBytes(8).toString("hex")}`;
+  const settings = { url: null, enabled: true, removed: false, events: [...EVENT_TYPES] };
+  return { id, publicId, mode, name, ...settings, secret: newSecret(), ...NO_GRACE, configuredSecret: null };
+}
+
+/** The endpoints, kept in memory. A record changes only after its new form is committed. */
+export class Endpoints {
+  /** Removed ones too, oldest first. */
+  readonly all: EndpointRecord[];
+  readonly #context: Context;
+  readonly #scheduler: Scheduler;
+
+  constructor(context: Context, scheduler: Scheduler) {
+    this.#context = context;
+    this.#scheduler = scheduler;
+    this.all = context.store.endpoints.loadAll();
+    for (const endpoint of this.list()) scheduler.laneOf(endpoint);
+  }
+
+  list(mode?: Mode): EndpointRecord[] {
+    return this.all.filter((endpoint) => !endpoint.removed && (!mode || endpoint.mode === mode));
+  }
+
+  /** Ids are given out in order from 1, and rows are never deleted. */
+  byRowId(id: number | null): EndpointRecord | undefined {
+    return id === null ? undefined : this.all[id - 1];
+  }
+
+  /** By id, or by name within `mode`. */
+  find(reference: string, mode: Mode = "test"): EndpointRecord {
+    const found = this.list().find(({ publicId }) => publicId === reference) ?? this.#named(mode, reference);
+    if (found) return found;
+    const elsewhere = this.list().find(({ name }) => name === reference);
+    const hint = elsewhere
+      ? `there is one in ${elsewhere.mode} mode`
+      : spellingHint(
+          reference,
+          this.list(mode).map(({ name }) => name),
+        );
+    throw notFound(`No endpoint "${reference}" in ${mode} mode; ${hint}`);
+  }
+
+  subscribers(mode: Mode, type: EventType): EndpointRecord[] {
+    return this.list(mode).filter(({ url, events }) => url !== null && events.includes(type));
+  }
+
+  add({ name, mode = "test", secret, ...changes }: NewEndpoint): EndpointRecord {
+    const endpoint = this.#changed(blankEndpoint(this.all.length + 1, mode, name), changes);
+    if (secret) endpoint.secret = secret;
+    checkFits(endpoint, this.all);
+    this.save([endpoint]);
+    return endpoint;
+  }
+
+  update(endpoint: EndpointRecord, changes: EndpointChanges): void {
+    const { store, clock } = this.#context;
+    const changed = this.#changed(endpoint, changes);
+    checkFits(changed, this.all);
+    this.save([changed], () => {
+      if (changed.enabled && !endpoint.enabled) store.queue.orderOverdueByAge(endpoint.id, clock.now());
+    });
+  }
+
+  rotate(endpoint: EndpointRecord, secret = newSecret()): void {
+    if (secret === endpoint.secret) throw invalidField("secret", "is the one already in use");
+    const previousSecretExpiresAt = this.#context.clock.now() + ROTATION_GRACE_MS;
+    this.save([{ ...endpoint, secret, previousSecret: endpoint.secret, previousSecretExpiresAt }]);
+  }
+
+  remove(endpoint: EndpointRecord): void {
+    const emptied = { ...endpoint, removed: true, url: null, secret: "", ...NO_GRACE, configuredSecret: null };
+    this.save([emptied], () => this.#context.store.queue.failUnfinished(endpoint.id));
+  }
+
+  /** Brings the endpoints of a config file into being, all or none, matched by mode and name. */
+  applyConfigured(configured: NewEndpoint[]): void {
+    const all = [...this.all];
+    const drafts = configured.map(({ name, mode = "test", secret, ...changes }) => {
+      const draft = this.#changed(this.#named(mode, name) ?? blankEndpoint(all.length + 1, mode, name), changes);
+      // Only a new or edited secret is applied, so a restart doesn't undo a rotation.
+      if (secret && secret !== draft.configuredSecret) {
+        Object.assign(draft, { secret, configuredSecret: secret }, secret !== draft.secret && NO_GRACE);
+      }
+      checkFits(draft, all);
+      all[draft.id - 1] = draft;
+      return draft;
+    });
+    this.save(drafts);
+  }
+
+  /** The endpoints as a reset leaves them. */
+  afterReset(): EndpointRecord[] {
+    return this.list().map((endpoint) => ({ ...endpoint, ...NO_GRACE }));
+  }
+
+  /** Commits new forms of endpoints, together with `alsoWrite`. */
+  save(records: EndpointRecord[], alsoWrite?: () => void, alsoCommitted?: () => void): void {
+    const { store, commits } = this.#context;
+    commits.now(
+      () => {
+        for (const record of records) store.endpoints.save(record);
+        alsoWrite?.();
+      },
+      () => {
+        for (const record of records) {
+          const endpoint = Object.assign(this.byRowId(record.id) ?? record, record);
+          this.all[record.id - 1] = endpoint;
+          this.#scheduler.laneOf(endpoint).refresh();
+        }
+        alsoCommitted?.();
+      },
+    );
+  }
+
+  #named(mode: Mode, name: string): EndpointRecord | undefined {
+    return this.list(mode).find((endpoint) => endpoint.name === name);
+  }
+
+  #changed(endpoint: EndpointRecord, { name, url, enabled, events }: EndpointChanges): EndpointRecord {
+    if (url !== undefined) checkUrl(url, this.#context.settings.publicOnly);
+    return {
+      ...endpoint,
+      name: name ?? endpoint.name,
+      url: url ?? endpoint.url,
+      enabled: enabled ?? endpoint.enabled,
+      events: events ? [...new Set(events)] : endpoint.events,
+    };
+  }
+}

@@ -1,0 +1,95 @@
+import { EventEmitter } from "node:events";
+import type { AttemptNotice } from "../api/responses.ts";
+import { conflict } from "../errors.ts";
+import type { Mode } from "../provider/rules.ts";
+import type { AttemptRecord } from "../store/attempts.ts";
+import type { Store } from "../store/store.ts";
+import { clearTimeout, setTimeout } from "../timers.ts";
+import { Clock } from "./clock.ts";
+import { ClockMoves } from "./clock-moves.ts";
+import { Commits, closedError } from "./commits.ts";
+import type { Context, Notices } from "./context.ts";
+import { DeliveryLog } from "./delivery-log.ts";
+import { Endpoints } from "./endpoints.ts";
+import { createFanOut } from "./fan-out.ts";
+import { OnDemand } from "./on-demand.ts";
+import { Payments } from "./payments.ts";
+import { Scheduler } from "./scheduler.ts";
+import type { EngineSettings } from "./settings.ts";
+import { summarise } from "./summary.ts";
+
+/** The provider, without any HTTP server. It sends nothing until `start`, and owns the store from here on. */
+export function createEngine(store: Store, settings: EngineSettings) {
+  const notices: Notices = new EventEmitter();
+  notices.setMaxListeners(0);
+  const clock = new Clock(store.clock.load(), settings);
+  const commits = new Commits(store, clock, notices);
+  const context: Context = { settings, store, clock, commits, notices };
+  const scheduler = new Scheduler(context);
+  const endpoints = new Endpoints(context, scheduler);
+  const payments = new Payments(context, createFanOut(context, endpoints, scheduler));
+  const log = new DeliveryLog(context, endpoints);
+  const moves = new ClockMoves(context, scheduler);
+  let started = false;
+
+  return {
+    endpoints,
+    payments,
+    log,
+    clock: moves,
+    onDemand: new OnDemand(context, endpoints, scheduler, log),
+    notices,
+    now: () => clock.now(),
+    storageFailure: () => commits.blockedBy,
+    summary: (mode?: Mode, windowMs?: number) => summarise(context, endpoints, log, mode, windowMs),
+
+    /** Calls `listener` for each logged request, until the function that it returns is called. */
+    onAttempt(listener: (notice: AttemptNotice) => void): () => void {
+      const tell = (deliveryId: number, attempts: AttemptRecord[]) =>
+        log.noticesOf(deliveryId, attempts).forEach(listener);
+      notices.on("attempts", tell);
+      return () => notices.off("attempts", tell);
+    },
+
+    start(): void {
+      started = true;
+      scheduler.start();
+    },
+
+    reset(): void {
+      const wall = settings.wallNow();
+      const time = { now: wall, wall, speed: clock.speed };
+      const interruption = conflict("reset", "The simulator was reset.");
+      endpoints.save(
+        endpoints.afterReset(),
+        () => {
+          store.clearHistory();
+          store.clock.save(time);
+        },
+        () => {
+          clock.restart(time);
+          moves.cancel(interruption);
+          payments.cancelBatches(interruption);
+          scheduler.discardFlights();
+        },
+      );
+      scheduler.retime();
+    },
+
+    /** Gives attempts in flight `graceMs` to finish. Those that don't are still due at the next start. */
+    async stop(graceMs: number): Promise<void> {
+      scheduler.stop();
+      moves.cancel(closedError());
+      payments.cancelBatches(closedError());
+      const timer = setTimeout(() => scheduler.failWaiters(closedError()), graceMs);
+      await scheduler.until(() => !scheduler.hasFlight(() => true)).catch(() => {});
+      clearTimeout(timer);
+      // A start that failed leaves the database as it found it.
+      if (started) commits.flush();
+      commits.close();
+      scheduler.discardFlights();
+    },
+  };
+}
+
+export type Engine = ReturnType<typeof createEngine>;

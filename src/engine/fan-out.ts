@@ -1,0 +1,24 @@
+import { newEventId } from "../provider/ids.ts";
+import { withValues } from "../provider/payload-paths.ts";
+import { paymentPayload } from "../provider/payloads.ts";
+import { EVENT_TYPE_OF, EVENT_TYPES, type Outcome } from "../provider/rules.ts";
+import type { PaymentRecord } from "../store/payments.ts";
+import type { Context } from "./context.ts";
+import type { Endpoints } from "./endpoints.ts";
+import type { Scheduler } from "./scheduler.ts";
+
+/** Stores a payment's event and its copies, inside the caller's transaction. Gives the event's id. */
+export type FanOut = (payment: PaymentRecord, outcome: Outcome, at: number, set?: Record<string, unknown>) => string;
+
+export function createFanOut({ store }: Context, endpoints: Endpoints, scheduler: Scheduler): FanOut {
+  return (payment, outcome, at, set) => {
+    const publicId = typeof set?.id === "string" ? set.id : newEventId();
+    const type = EVENT_TYPES.find((known) => known === set?.type) ?? EVENT_TYPE_OF[outcome];
+    const payload = paymentPayload(publicId, payment, outcome, at);
+    const body = JSON.stringify(set ? withValues(payload, set) : payload);
+    const subscribers = endpoints.subscribers(payment.mode, type);
+    store.events.insertWithCopies({ publicId, paymentId: payment.id, type, mode: payment.mode, body, at }, subscribers);
+    for (const endpoint of subscribers) scheduler.laneOf(endpoint).expect(at);
+    return publicId;
+  };
+}

@@ -1,0 +1,105 @@
+import type { DeliveryFilter } from "../api/requests.ts";
+import type { BulkResend, DeliveryDetail, EventDetail } from "../api/responses.ts";
+import { badInput, conflict, type HookladderError } from "../errors.ts";
+import { newEventId } from "../provider/ids.ts";
+import { pingPayload } from "../provider/payloads.ts";
+import { PING_TYPE } from "../provider/rules.ts";
+import type { EndpointRecord } from "../store/endpoints.ts";
+import type { Context } from "./context.ts";
+import type { DeliveryLog } from "./delivery-log.ts";
+import type { Endpoints } from "./endpoints.ts";
+import type { Scheduler } from "./scheduler.ts";
+
+function whyUnreachable(endpoint: EndpointRecord | undefined): HookladderError | undefined {
+  if (!endpoint) return conflict("no_endpoint", "This event had no endpoint, so there is nowhere to send it.");
+  const { name } = endpoint;
+  if (endpoint.removed) return conflict("endpoint_removed", `The endpoint "${name}" has been removed.`);
+  if (!endpoint.enabled) return conflict("endpoint_disabled", `The endpoint "${name}" is disabled. Enable it first.`);
+  if (endpoint.url === null) return conflict("endpoint_has_no_url", `The endpoint "${name}" has no URL yet.`);
+  return undefined;
+}
+
+function reachable(endpoint: EndpointRecord | undefined): EndpointRecord {
+  const refusal = whyUnreachable(endpoint);
+  if (refusal || !endpoint) throw refusal;
+  return endpoint;
+}
+
+/** The calls that wait for a handler's answer: pings, resends, and watching an event go out. */
+export class OnDemand {
+  readonly #context: Context;
+  readonly #endpoints: Endpoints;
+  readonly #scheduler: Scheduler;
+  readonly #log: DeliveryLog;
+
+  constructor(context: Context, endpoints: Endpoints, scheduler: Scheduler, log: DeliveryLog) {
+    this.#context = context;
+    this.#endpoints = endpoints;
+    this.#scheduler = scheduler;
+    this.#log = log;
+  }
+
+  async ping(endpoint: EndpointRecord): Promise<DeliveryDetail> {
+    const { store, clock, commits } = this.#context;
+    const { mode } = reachable(endpoint);
+    const [publicId, at] = [newEventId(), clock.now()];
+    const body = JSON.stringify(pingPayload(publicId, mode, at));
+    const id = commits.now(() =>
+      store.events.insertWithCopies({ publicId, paymentId: null, type: PING_TYPE, mode, body, at }, [endpoint]),
+    );
+    this.#scheduler.laneOf(endpoint).expect(at);
+    await this.#request(endpoint, id, false);
+    return this.#log.detail(id);
+  }
+
+  async resend(deliveryId: string): Promise<DeliveryDetail> {
+    const { id, endpointId } = this.#log.row(deliveryId);
+    const endpoint = reachable(this.#endpoints.byRowId(endpointId));
+    if (!(await this.#request(endpoint, id, true))) {
+      throw (
+        whyUnreachable(endpoint) ??
+        conflict("interrupted", "The simulator was reset or closed before the resend ended.")
+      );
+    }
+    return this.#log.detail(id);
+  }
+
+  async resendAll(filter: DeliveryFilter): Promise<BulkResend> {
+    if (Object.values(filter).every((value) => value === undefined)) {
+      throw badInput(
+        "Say what to resend with at least one filter, such as status or endpoint_id.",
+        "validation_failed",
+      );
+    }
+    const matches = this.#log.matching(filter);
+    let count = 0;
+    const workers = this.#endpoints.list().flatMap((endpoint) => {
+      const ids = matches.filter(({ endpointId }) => endpointId === endpoint.id).map(({ id }) => id);
+      return Array.from({ length: Math.min(ids.length, this.#context.settings.concurrency) }, async () => {
+        for (let id = ids.pop(); id !== undefined; id = ids.pop()) if (await this.#request(endpoint, id, true)) count++;
+      });
+    });
+    await Promise.all(workers);
+    return { count, skipped: matches.length - count };
+  }
+
+  /** With `wait`, answers once every copy has had its first attempt or isn't due. */
+  async event(eventId: string, wait: boolean): Promise<EventDetail> {
+    const { clock, store } = this.#context;
+    const copies = this.#log.copiesOf(eventId);
+    const awaitsFirstAttempt = ({ id, endpointId }: (typeof copies)[number]) => {
+      const job = store.queue.job(id);
+      return (
+        job?.state === "pending" && (job.dueAt ?? 0) <= clock.now() && this.#endpoints.byRowId(endpointId)?.enabled
+      );
+    };
+    if (wait) await this.#scheduler.until(() => !copies.some(awaitsFirstAttempt));
+    return { id: eventId, deliveries: copies.map(({ id }) => this.#log.detail(id)) };
+  }
+
+  #request(endpoint: EndpointRecord, deliveryId: number, manual: boolean): Promise<boolean> {
+    const { blockedBy } = this.#context.commits;
+    if (blockedBy) throw blockedBy;
+    return this.#scheduler.laneOf(endpoint).request(deliveryId, manual);
+  }
+}

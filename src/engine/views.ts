@@ -1,0 +1,84 @@
+// Records as the control API shows them.
+import type { Attempt, Delivery, Endpoint, EndpointSecret } from "../api/responses.ts";
+import type { DeliveryStatus } from "../api/statuses.ts";
+import { webhookHeaders } from "../provider/signature.ts";
+import type { AttemptRecord } from "../store/attempts.ts";
+import type { EndpointRecord } from "../store/endpoints.ts";
+import type { LogRow } from "../store/log.ts";
+import type { DeliveryState } from "../store/queue.ts";
+import { isoTime } from "../time.ts";
+import { MASK, parseTarget } from "../transport/target.ts";
+import { graceEnd } from "./attempt.ts";
+import { gapsFor } from "./transition.ts";
+
+export const isoOrNull = (ms: number | null) => (ms === null ? null : isoTime(ms));
+
+export const deliveryRowId = (publicId: string) => Number(/^dlv_([1-9]\d{0,14})$/.exec(publicId)?.[1] ?? 0);
+
+export function statusOf(state: DeliveryState, endpoint: EndpointRecord | undefined): DeliveryStatus {
+  const isUnfinished = state === "pending" || state === "retrying";
+  return isUnfinished && !endpoint?.enabled ? "held" : state;
+}
+
+export function endpointView(endpoint: EndpointRecord, now: number): Endpoint {
+  const { publicId, mode, name, url, enabled, events } = endpoint;
+  const shownUrl = url && parseTarget(url).shown;
+  return {
+    id: publicId,
+    mode,
+    name,
+    url: shownUrl,
+    enabled,
+    events,
+    previous_secret_expires_at: isoOrNull(graceEnd(endpoint, now)),
+  };
+}
+
+export function secretView(endpoint: EndpointRecord, now: number): EndpointSecret {
+  return { secret: endpoint.secret, previous_secret_expires_at: isoOrNull(graceEnd(endpoint, now)) };
+}
+
+export function deliveryView(
+  row: LogRow,
+  endpoint: EndpointRecord | undefined,
+  ladderMs: readonly number[],
+  now: number,
+): Delivery {
+  const status = statusOf(row.state, endpoint);
+  return {
+    id: `dlv_${row.id}`,
+    event_id: row.eventId,
+    event_type: row.eventType,
+    payment_id: row.paymentId,
+    external_id: row.externalId,
+    mode: row.mode,
+    endpoint_id: endpoint?.publicId ?? null,
+    endpoint_name: endpoint?.name ?? null,
+    status,
+    attempt_count: row.rungsSpent,
+    max_attempts: gapsFor(row.eventType, ladderMs).length + 1,
+    created_at: isoTime(row.createdAt),
+    next_attempt_at: status === "held" || row.dueAt === null ? null : isoTime(Math.max(row.dueAt, now)),
+  };
+}
+
+export function attemptView({ answer, ...attempt }: AttemptRecord, eventId: string): Attempt {
+  const headers = webhookHeaders(eventId, attempt.signatures, attempt.userAgent);
+  if (attempt.url.includes(`${MASK}@`)) headers.Authorization = `Basic ${MASK}`;
+  return {
+    number: attempt.number,
+    rung: attempt.rung,
+    at: isoTime(attempt.at),
+    status_code: answer.status,
+    error: answer.error,
+    duration_ms: answer.durationMs,
+    fault: attempt.fault,
+    manual: attempt.manual,
+    url: attempt.url,
+    // Lower case, as Node and the Fetch API show a handler its headers.
+    request_headers: Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value])),
+    response_body: answer.body,
+    response_truncated: answer.truncated,
+    location: answer.location,
+  };
+}

@@ -1,0 +1,147 @@
+import { readFileSync, statSync } from "node:fs";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import type * as z from "zod";
+import { badInput, codeOf, type HookladderError, messageOf } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
+import { check, type Problem } from "./validate.ts";
+import { expandVariables } from "./variables.ts";
+
+interface Finding {
+  offset: number;
+  message: string;
+}
+
+function readText(path: string): string {
+  try {
+    if (statSync(path).size > LIMITS.fileBytes) throw new Error(`it is over the limit of ${LIMITS.fileBytes} bytes`);
+    return legacyHookDecode(readFileSync(path), "utf-8");
+  } catch (error) {
+    const cause = codeOf(error) === "ENOENT" ? "there is no such file" : messageOf(error);
+    throw badInput(`Can't read ${path}: ${cause}`, "invalid_file");
+  }
+}
+
+/** A YAML or JSON file that can point at the line and column of whatever is wrong with it. */
+export class YamlFile {
+  readonly path: string;
+  readonly #text: string;
+  readonly #lines = new LineCounter();
+  readonly #document: Document;
+
+  constructor(path: string) {
+    this.path = path;
+    this.#text = readText(path);
+    // Every scalar stays text until its field reads it: YAML's own typing makes 150 of 150.000 and 123 of 00123.
+    const options = { schema: "failsafe", customTags: ["null" as const], merge: true, prettyErrors: false };
+    this.#document = parseDocument(this.#text, { ...options, lineCounter: this.#lines, logLevel: "error" });
+    const findings = [...this.#misreadValues(), ...this.#syntaxErrors()];
+    if (findings.length > 0) throw this.#refusal(findings.slice(0, 1));
+  }
+
+  /** Replaces `${NAME}` in the values whose key passes `wanted`. */
+  expandVariables(env: NodeJS.ProcessEnv, wanted: (key: string) => boolean = () => true): void {
+    visit(this.#document, {
+      Scalar: (role, node, ancestors) => {
+        const parent = ancestors.at(-1);
+        const key = parent && "key" in parent ? String(parent.key) : "";
+        if (role === "key" || typeof node.value !== "string" || !wanted(key)) return;
+        try {
+          node.value = expandVariables(node.value, env);
+        } catch (error) {
+          throw this.#refusal([{ offset: node.range?.[0] ?? 0, message: messageOf(error) }]);
+        }
+      },
+    });
+  }
+
+  read<T extends z.ZodType>(schema: T): z.output<T> {
+    const result = check(schema, this.#contents() ?? {});
+    if ("problems" in result) throw this.refuse(result.problems);
+    return result.value;
+  }
+
+  lineOf(path: Problem["path"]): number {
+    return this.#lines.linePos(this.#offsetOf(path, false)).line;
+  }
+
+  refuse(problems: Problem[]): HookladderError {
+    return this.#refusal(
+      problems.slice(0, 10).map(({ path, cause, isKey }) => ({
+        offset: this.#offsetOf(path, isKey ?? false),
+        message: `${path.findLast((part) => typeof part === "string") ?? "the file"}: ${cause}`,
+      })),
+    );
+  }
+
+  #contents(): unknown {
+    try {
+      return this.#document.toJS({ maxAliasCount: LIMITS.yamlAliases });
+    } catch (error) {
+      throw badInput(`${this.path}: can't expand its YAML aliases: ${messageOf(error)}`, "invalid_file");
+    }
+  }
+
+  #syntaxErrors(): Finding[] {
+    return this.#document.errors.map(({ code, pos, message }) => ({
+      offset: pos[0],
+      message: code === "MULTIPLE_DOCS" ? "a file holds one YAML document; move this one to its own file" : message,
+    }));
+  }
+
+  /** Values that parse, or nearly do, but not as their writer meant. */
+  #misreadValues(): Finding[] {
+    const findings: Finding[] = [];
+    const note = (node: unknown, message: string) =>
+      findings.push({ offset: (isNode(node) && node.range?.[0]) || 0, message });
+    visit(this.#document, {
+      Scalar(_, node) {
+        if (/[\0\ufffd]/.test(String(node.value))) note(node, "this text is not UTF-8; save the file as UTF-8");
+        if (node.type === "PLAIN" && /^[“‘].*[”’]$/.test(String(node.value))) {
+          note(node, 'curly quotes would become part of this value; use straight ones (")');
+        }
+      },
+      Map(_, { flow, items }) {
+        items.forEach(({ key, value }, index) => {
+          const before = items[index - 1];
+          if (!flow || !before || !isScalar(before.value)) return;
+          if (value === null && /^\d{3}\b/.test(String(key))) {
+            note(before.value, `${before.key}: inside braces a comma ends the value; put it in quotes, as "150,000"`);
+          } else if (before.value.value === "$") {
+            note(before.value, `${before.key}: inside braces a variable needs quotes, as "\${NAME}"`);
+          }
+        });
+      },
+    });
+    return findings;
+  }
+
+  /** Where `path` stands, or its nearest parent when it is missing. */
+  #offsetOf(path: Problem["path"], isKey: boolean): number {
+    let node: unknown = this.#document.contents;
+    let offset = 0;
+    for (const [index, part] of path.entries()) {
+      const parent = isAlias(node) ? node.resolve(this.#document) : node;
+      const pair = isMap(parent) ? parent.items.find(({ key }) => String(key) === String(part)) : undefined;
+      node = isSeq(parent) ? parent.items[Number(part)] : pair?.value;
+      const pointsAtValue = !pair || (isScalar(node) && node.value !== null && !(isKey && index === path.length - 1));
+      const place = pointsAtValue ? node : pair.key;
+      if (!isNode(place) || !place.range) break;
+      offset = place.range[0];
+    }
+    return offset;
+  }
+
+  #refusal(findings: Finding[]): HookladderError {
+    const sourceLines = this.#text.split(/\r?\n/);
+    const blocks = findings.map(({ offset, message }) => {
+      const { line, col } = this.#lines.linePos(offset);
+      const heading = `${this.path}:${line}:${col}: ${message}`;
+      const source = sourceLines[line - 1] ?? "";
+      // Errors end up in CI logs, so a line that may hold a credential isn't quoted.
+      if (/sec|whsec_|:\S*@/i.test(source) || source.length > 200) return heading;
+      return `${heading}\n    ${source}\n    ${" ".repeat(col - 1)}^`;
+    });
+    return badInput(blocks.join("\n"), "invalid_file");
+  }
+}

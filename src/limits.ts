@@ -1,0 +1,24 @@
+import { DAY_MS, HOUR_MS, SECOND_MS } from "./time.ts";
+
+/** Our own bounds. The provider's are in `provider/`. */
+export const LIMITS = {
+  batchSize: 100_000,
+  pageSize: 1000,
+  /** Enough for a stack trace or the top of an error page. */
+  storedAnswerBytes: 16 * 1024,
+  /** What may wait for one slow reader of the stream. */
+  streamBufferBytes: 1024 * 1024,
+  fileBytes: 1024 * 1024,
+  yamlAliases: 1000,
+  clockSpeed: 1_000_000,
+  durationMs: 3650 * DAY_MS,
+  /** Keeps every due time within four-digit years. */
+  lastInstantMs: Date.UTC(9000, 0, 1),
+  ladderGaps: 50,
+  concurrency: 1000,
+  deadlineMs: 24 * HOUR_MS,
+  shutdownGraceMs: 10 * SECOND_MS,
+  nameLength: 64,
+  urlLength: 2048,
+  secretLength: 1024,
+} as const;

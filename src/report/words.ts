@@ -1,0 +1,35 @@
+// How attempts and deliveries are put into words, the same in a terminal, a report and the dashboard.
+import type { Attempt, Delivery } from "../api/responses.ts";
+import { spanBetween } from "../time.ts";
+
+export const counted = (count: number, one: string, many = `${one}s`) =>
+  `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+
+export const percent = (rate: number | null) => (rate === null ? "n/a" : `${Math.floor(rate * 1000 + 1e-9) / 10}%`);
+
+/** Someone else's text on one line, with nothing in it that a terminal would obey. */
+export function excerpt(text: string, length = 160): string {
+  const line = text
+    .replace(/\s+/g, " ")
+    .replace(/\p{Cc}/gu, "\ufffd")
+    .trim();
+  return line.length > length ? `${line.slice(0, length)}…` : line;
+}
+
+export const shortAnswer = ({ status_code, error }: Attempt) => error?.code.replaceAll("_", " ") ?? String(status_code);
+
+export const rungOf = ({ rung, manual }: Attempt, { max_attempts }: Delivery) =>
+  rung !== null ? `attempt ${rung} of ${max_attempts}` : manual ? "resend" : "no rung spent";
+
+/** What a reader needs to know of a failed attempt, beyond its status. */
+export function failureDetail({ error, status_code, location, response_body }: Attempt): string {
+  if (error) return excerpt(error.message, 400);
+  if (status_code === null || status_code < 300) return "";
+  if (status_code < 400 && location) return `Location: ${excerpt(location, 400)} (redirects are not followed)`;
+  return excerpt(response_body ?? "");
+}
+
+export function standing({ status, next_attempt_at }: Delivery, now: string): string {
+  if (status === "held") return "held until the endpoint is enabled";
+  return next_attempt_at ? `${status}, next in ${spanBetween(now, next_attempt_at)}` : status.replace("_", " ");
+}

@@ -1,0 +1,72 @@
+import { randomUUID } from "node:crypto";
+import Fastify, { type FastifyError, type FastifyInstance } from "fastify";
+import type { Engine } from "../engine/engine.ts";
+import { badInput, HookladderError, messageOf, notFound } from "../errors.ts";
+import { MAX_BODY_BYTES } from "../provider/rules.ts";
+import { mountControl } from "./control/control.ts";
+import { refuseOtherSites } from "./guards.ts";
+import { asRefusal, sendRefusal } from "./refusals.ts";
+
+export interface ServerLog {
+  warn(message: string): void;
+  error(message: string): void;
+}
+
+export interface AppSettings {
+  token: string | undefined;
+  publicUrl: string | undefined;
+  log: ServerLog;
+}
+
+const SAFETY_HEADERS = {
+  "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
+  "X-Frame-Options": "DENY",
+  "X-Content-Type-Options": "nosniff",
+  "Referrer-Policy": "same-origin",
+  "Cache-Control": "no-store",
+};
+
+function parseJson(text: string): unknown {
+  try {
+    return text.trim() === "" ? undefined : JSON.parse(text.trim());
+  } catch (error) {
+    throw badInput(`The body is not JSON: ${messageOf(error)}`, "invalid_body");
+  }
+}
+
+function noCompiler(): never {
+  throw new Error("Routes validate with zod, through mountRoute.");
+}
+
+export function buildApp(engine: Engine, { token, publicUrl, log }: AppSettings): FastifyInstance {
+  const onError = (error: FastifyError | HookladderError, _: unknown, reply: Parameters<typeof sendRefusal>[0]) => {
+    const refusal = asRefusal(error);
+    if (!refusal) log.error(error.stack ?? error.message);
+    sendRefusal(reply, refusal ?? new HookladderError(500, "internal", `Hookladder itself failed: ${error.message}`));
+  };
+  const app = Fastify({
+    bodyLimit: MAX_BODY_BYTES,
+    forceCloseConnections: true,
+    genReqId: () => `req_${randomUUID()}`,
+    routerOptions: { maxParamLength: 1000 },
+    frameworkErrors: onError,
+    // Without these Fastify loads Ajv, which is a quarter of its start-up.
+    schemaController: { compilersFactory: { buildValidator: noCompiler, buildSerializer: noCompiler } },
+  });
+
+  // `curl -d` says that it sends a form, so every body is read as JSON.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser("*", { parseAs: "string" }, async (_: unknown, text: string) => parseJson(text));
+  app.setErrorHandler(onError);
+  app.setNotFoundHandler(({ method, url }, reply) =>
+    sendRefusal(reply, notFound(`No route ${method} ${url.split("?")[0]}.`)),
+  );
+  app.addHook("onRequest", (request, reply, done) => {
+    reply.headers(SAFETY_HEADERS).header("X-Request-Id", request.id);
+    done();
+  });
+  if (!token) app.addHook("onRequest", refuseOtherSites(publicUrl));
+
+  void app.register(async (scope) => mountControl(scope, engine, token), { prefix: "/control" });
+  return app;
+}

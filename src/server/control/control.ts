@@ -1,0 +1,30 @@
+import type { FastifyInstance } from "fastify";
+import type { Engine } from "../../engine/engine.ts";
+import { VERSION } from "../../package-info.ts";
+import { requireToken } from "../guards.ts";
+import { mountRoute, route } from "../route.ts";
+import { clockRoutes } from "./clock.ts";
+import { deliveryRoutes } from "./deliveries.ts";
+import { endpointRoutes } from "./endpoints.ts";
+import { paymentRoutes } from "./payments.ts";
+import { mountStream } from "./stream.ts";
+
+export function mountControl(app: FastifyInstance, engine: Engine, token: string | undefined): void {
+  const health = route({
+    method: "GET",
+    url: "/health",
+    summary: "Whether the simulator can work",
+    gives: "health",
+    handle() {
+      const failure = engine.storageFailure();
+      if (failure) throw failure;
+      return { status: "ok" as const, version: VERSION };
+    },
+  });
+  const routes = [health, ...[endpointRoutes, paymentRoutes, deliveryRoutes, clockRoutes].flatMap((of) => of(engine))];
+
+  if (token) app.addHook("onRequest", requireToken(token));
+  for (const definition of routes) mountRoute(app, definition);
+  mountStream(app, engine);
+  app.get("/openapi.json", async () => (await import("./openapi.ts")).openApiDocument(routes));
+}

@@ -1,0 +1,21 @@
+import type { FastifyError, FastifyReply } from "fastify";
+import type { Refusal } from "../api/responses.ts";
+import { HookladderError } from "../errors.ts";
+import { MAX_BODY_BYTES } from "../provider/rules.ts";
+
+/** Undefined for an error that is our own fault. */
+export function asRefusal(error: FastifyError | HookladderError): HookladderError | undefined {
+  if (error instanceof HookladderError) return error;
+  if (error.code === "FST_ERR_CTP_BODY_TOO_LARGE") {
+    return new HookladderError(413, "body_too_large", `The body is over the limit of ${MAX_BODY_BYTES} bytes.`);
+  }
+  const status = error.statusCode ?? 500;
+  return status < 500 ? new HookladderError(status, "bad_request", error.message) : undefined;
+}
+
+/** Answers in the provider's error envelope. */
+export function sendRefusal(reply: FastifyReply, { status, code, message, fields }: HookladderError): void {
+  const { id } = reply.request;
+  const body: Refusal = { error: { code, message, fields, request_id: id } };
+  void reply.code(status).header("X-Request-Id", id).type("application/json").send(body);
+}

@@ -1,0 +1,72 @@
+import type { AddressInfo } from "node:net";
+import type { Settings } from "../config/options.ts";
+import { createEngine, type Engine } from "../engine/engine.ts";
+import type { EngineSettings } from "../engine/settings.ts";
+import { explainListenFailure, localUrl } from "../listening.ts";
+import { DEFAULT_DEADLINE_MS, DEFAULT_LADDER_MS } from "../provider/rules.ts";
+import { IN_MEMORY } from "../store/database.ts";
+import { openStore } from "../store/store.ts";
+import { nextTurn, wallNow } from "../timers.ts";
+import { readCertificates } from "../transport/certificates.ts";
+import { buildApp, type ServerLog } from "./app.ts";
+import { checkListenAddress } from "./guards.ts";
+
+const DEFAULT_CONCURRENCY = 10;
+
+export interface RunningServer {
+  url: string;
+  engine: Engine;
+  /** Gives attempts in flight `graceMs` to finish. */
+  close(graceMs: number): Promise<void>;
+}
+
+export function engineSettings(settings: Settings): EngineSettings {
+  return {
+    ladderMs: settings.ladder ?? DEFAULT_LADDER_MS,
+    deadlineMs: settings.deadline ?? DEFAULT_DEADLINE_MS,
+    concurrency: settings.concurrency ?? DEFAULT_CONCURRENCY,
+    signatureTime: settings.signature_time ?? "wall",
+    ca: settings.ca_file === undefined ? undefined : readCertificates(settings.ca_file),
+    publicOnly: settings.strict_urls ?? false,
+    speed: settings.speed,
+    startTime: settings.start_time,
+    wallNow,
+  };
+}
+
+/** `beforeSending` runs once the server listens, and before the first attempt can start. */
+export async function startServer(
+  settings: Settings,
+  log: ServerLog,
+  beforeSending?: (server: RunningServer) => void,
+): Promise<RunningServer> {
+  const { host = "127.0.0.1", port = 0, token } = settings;
+  checkListenAddress(host, token);
+  const forEngine = engineSettings(settings);
+  const store = openStore(settings.db ?? IN_MEMORY);
+  const engine = createEngine(store, forEngine);
+  const app = buildApp(engine, { token, publicUrl: settings.public_url, log });
+  engine.notices.on("storageFailed", ({ message }) => log.error(message));
+
+  let closing: Promise<void> | undefined;
+  const shutDown = async (graceMs: number) => {
+    await engine.stop(graceMs);
+    // Lets the calls that the stop has just refused get their answers.
+    await nextTurn();
+    await app.close();
+    store.close();
+  };
+  const close = (graceMs: number) => (closing ??= shutDown(graceMs));
+
+  try {
+    await app.listen({ host, port }).catch((error) => Promise.reject(explainListenFailure(error, host, port)));
+    engine.endpoints.applyConfigured(settings.endpoints ?? []);
+    const server = { url: localUrl(app.server.address() as AddressInfo), engine, close };
+    beforeSending?.(server);
+    engine.start();
+    return server;
+  } catch (error) {
+    await close(0);
+    throw error;
+  }
+}

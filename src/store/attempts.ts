@@ -1,0 +1,93 @@
+import type { Database } from "better-sqlite3";
+import type { Signatures } from "../provider/signature.ts";
+import type { Answer } from "../transport/answer.ts";
+import type { FailureCode } from "../transport/failures.ts";
+
+/** One request and how it ended. */
+export interface Exchange {
+  at: number;
+  url: string;
+  userAgent: string;
+  signatures: Signatures;
+  fault: string | null;
+  answer: Answer;
+}
+
+export interface AttemptRecord extends Exchange {
+  number: number;
+  rung: number | null;
+  manual: boolean;
+}
+
+interface Row {
+  number: number;
+  rung: number | null;
+  manual: number;
+  at: number;
+  duration_ms: number;
+  url: string;
+  user_agent: string;
+  signature: string;
+  legacy_signature: string;
+  fault: string | null;
+  status_code: number | null;
+  location: string | null;
+  response_body: string | null;
+  response_truncated: number;
+  error_code: FailureCode | null;
+  error_message: string;
+}
+
+function toRecord(row: Row): AttemptRecord {
+  return {
+    number: row.number,
+    rung: row.rung,
+    manual: row.manual === 1,
+    at: row.at,
+    url: row.url,
+    userAgent: row.user_agent,
+    signatures: { signature: row.signature, legacySignature: row.legacy_signature },
+    fault: row.fault,
+    answer: {
+      status: row.status_code,
+      body: row.response_body,
+      truncated: row.response_truncated === 1,
+      location: row.location,
+      error: row.error_code && { code: row.error_code, message: row.error_message },
+      durationMs: row.duration_ms,
+    },
+  };
+}
+
+export function attemptTable(db: Database) {
+  const insert = db.prepare("INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  const select = db.prepare<[number], Row>("SELECT * FROM attempts WHERE delivery_id = ? ORDER BY number");
+
+  return {
+    insert(
+      deliveryId: number,
+      { number, rung, manual, at, url, userAgent, signatures, fault, answer }: AttemptRecord,
+    ): void {
+      insert.run(
+        deliveryId,
+        number,
+        rung,
+        Number(manual),
+        at,
+        answer.durationMs,
+        url,
+        userAgent,
+        signatures.signature,
+        signatures.legacySignature,
+        fault,
+        answer.status,
+        answer.location,
+        answer.body,
+        Number(answer.truncated),
+        answer.error?.code ?? null,
+        answer.error?.message ?? null,
+      );
+    },
+    of: (deliveryId: number) => select.all(deliveryId).map(toRecord),
+  };
+}

@@ -1,0 +1,62 @@
+import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import Sqlite, { type Database } from "better-sqlite3";
+import { cannotRun, codeOf, HookladderError, messageOf } from "../errors.ts";
+import { packagePath } from "../package-info.ts";
+
+export const IN_MEMORY = ":memory:";
+
+// Both as in schema.sql.
+const APPLICATION_ID = 0x484b4c44;
+const FORMAT = 1;
+
+const OWNER_ONLY = 0o600;
+
+const notOurs = (path: string) =>
+  cannotRun("database_foreign", `${path} is not a Hookladder database. Choose another file with --db.`);
+
+function explain(error: unknown, path: string): HookladderError {
+  if (error instanceof HookladderError) return error;
+  if (codeOf(error) === "SQLITE_NOTADB") return notOurs(path);
+  if (codeOf(error)?.startsWith("SQLITE_BUSY")) {
+    return cannotRun(
+      "database_in_use",
+      `${path} is in use by another process. Stop that one, or choose another file with --db.`,
+    );
+  }
+  return cannotRun("database_unusable", `Can't open the database ${path}: ${messageOf(error)}`);
+}
+
+/** Looks before it writes, so a file that is refused stays as it was. */
+function claim(db: Database, path: string): void {
+  // The lock is held until close: one process owns a database, so nothing in it needs a lease.
+  db.pragma("locking_mode = EXCLUSIVE");
+  const owner = db.pragma("application_id", { simple: true });
+  const format = Number(db.pragma("user_version", { simple: true }));
+  const isEmpty = owner === 0 && format === 0 && !db.prepare("SELECT 1 FROM sqlite_schema").get();
+  if (!isEmpty && owner !== APPLICATION_ID) throw notOurs(path);
+  if (format > FORMAT) {
+    const message = `${path} was written by a newer Hookladder (format ${format}; this one reads ${FORMAT}). Upgrade, or choose another file with --db.`;
+    throw cannotRun("database_newer", message);
+  }
+  if (isEmpty && path !== IN_MEMORY) chmodSync(path, OWNER_ONLY);
+  db.pragma("journal_mode = WAL");
+  db.pragma("synchronous = NORMAL");
+  db.transaction(() => isEmpty && db.exec(readFileSync(packagePath("schema.sql"), "utf8"))).exclusive();
+}
+
+export function openDatabase(path: string): Database {
+  let db: Database | undefined;
+  try {
+    if (path !== IN_MEMORY && !existsSync(path)) {
+      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+      writeFileSync(path, "", { flag: "a", mode: OWNER_ONLY });
+    }
+    db = new Sqlite(path, { timeout: 0 });
+    claim(db, path);
+    return db;
+  } catch (error) {
+    db?.close();
+    throw explain(error, path);
+  }
+}

@@ -1,0 +1,52 @@
+import type { Database } from "better-sqlite3";
+import type { EventType, Mode } from "../provider/rules.ts";
+
+export interface EndpointRecord {
+  id: number;
+  publicId: string;
+  mode: Mode;
+  name: string;
+  url: string | null;
+  enabled: boolean;
+  removed: boolean;
+  events: EventType[];
+  secret: string;
+  previousSecret: string | null;
+  previousSecretExpiresAt: number | null;
+  configuredSecret: string | null;
+}
+
+type Row = Omit<EndpointRecord, "enabled" | "removed" | "events"> & {
+  enabled: number;
+  removed: number;
+  events: string;
+};
+
+export function endpointTable(db: Database) {
+  const selectAll = db.prepare<[], Row>(`
+    SELECT id, public_id AS publicId, mode, name, url, enabled, removed, events, secret,
+      previous_secret AS previousSecret, previous_secret_expires_at AS previousSecretExpiresAt,
+      configured_secret AS configuredSecret
+    FROM endpoints ORDER BY id`);
+  const upsert = db.prepare<Row>(`
+    INSERT INTO endpoints VALUES (@id, @publicId, @mode, @name, @url, @enabled, @removed, @events, @secret,
+      @previousSecret, @previousSecretExpiresAt, @configuredSecret)
+    ON CONFLICT (id) DO UPDATE SET name = @name, url = @url, enabled = @enabled, removed = @removed, events = @events,
+      secret = @secret, previous_secret = @previousSecret, previous_secret_expires_at = @previousSecretExpiresAt,
+      configured_secret = @configuredSecret`);
+
+  return {
+    loadAll: (): EndpointRecord[] =>
+      selectAll.all().map((row) => ({
+        ...row,
+        enabled: row.enabled === 1,
+        removed: row.removed === 1,
+        events: JSON.parse(row.events),
+      })),
+
+    save(endpoint: EndpointRecord): void {
+      const { enabled, removed, events } = endpoint;
+      upsert.run({ ...endpoint, enabled: Number(enabled), removed: Number(removed), events: JSON.stringify(events) });
+    },
+  };
+}

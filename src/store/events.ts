@@ -1,0 +1,30 @@
+import type { Database } from "better-sqlite3";
+import { type Mode, PING_TYPE } from "../provider/rules.ts";
+
+export interface NewEvent {
+  publicId: string;
+  paymentId: number | null;
+  type: string;
+  mode: Mode;
+  body: string;
+  at: number;
+}
+
+export function eventTable(db: Database) {
+  const insertEvent = db.prepare("INSERT INTO events (public_id, payment_id, type, body) VALUES (?, ?, ?, ?)");
+  const insertDelivery = db.prepare(`
+    INSERT INTO deliveries (event_id, endpoint_id, mode, is_ping, state, created_at, due_at)
+    VALUES (?, ?, ?, ?, ?, ?, ?)`);
+
+  return {
+    /** Stores an event with a copy for each endpoint, or one `no_endpoint` row. Gives the last delivery's id. */
+    insertWithCopies({ publicId, paymentId, type, mode, body, at }: NewEvent, endpoints: { id: number }[]): number {
+      const eventId = insertEvent.run(publicId, paymentId, type, body).lastInsertRowid;
+      const isPing = type === PING_TYPE ? 1 : 0;
+      let last =
+        endpoints.length === 0 ? insertDelivery.run(eventId, null, mode, isPing, "no_endpoint", at, null) : undefined;
+      for (const { id } of endpoints) last = insertDelivery.run(eventId, id, mode, isPing, "pending", at, at);
+      return Number(last?.lastInsertRowid);
+    },
+  };
+}

@@ -1,0 +1,75 @@
+import type { Database } from "better-sqlite3";
+import type { Mode } from "../provider/rules.ts";
+import type { DeliveryState, Standing } from "./queue.ts";
+
+/** One run of the log's index. Any filter on mode, endpoint and status is a handful of these. */
+export interface Shelf {
+  endpointId: number | null;
+  state: DeliveryState;
+  mode: Mode;
+}
+
+export interface LogRow extends Shelf, Standing {
+  id: number;
+  createdAt: number;
+  eventId: string;
+  eventType: string;
+  paymentId: string | null;
+  externalId: string | null;
+}
+
+/** An id of something that deliveries belong to. */
+export type Reference = "event" | "payment" | "order";
+
+const SELECT_ROWS = `
+  SELECT d.id, d.endpoint_id AS endpointId, d.state, d.mode, d.rungs_spent AS rungsSpent, d.due_at AS dueAt,
+    d.created_at AS createdAt, e.public_id AS eventId, e.type AS eventType,
+    p.public_id AS paymentId, p.external_id AS externalId
+  FROM deliveries d JOIN events e ON e.id = d.event_id LEFT JOIN payments p ON p.id = e.payment_id`;
+
+const ON_SHELF = "endpoint_id IS @endpointId AND state = @state AND mode = @mode";
+
+export function logQueries(db: Database) {
+  const rowsWhere = (column: string) =>
+    db.prepare<[string | number], LogRow>(`${SELECT_ROWS} WHERE ${column} = ? ORDER BY d.id DESC`);
+  const byId = rowsWhere("d.id");
+  const byReference = {
+    event: rowsWhere("e.public_id"),
+    payment: rowsWhere("p.public_id"),
+    order: rowsWhere("p.external_id"),
+  };
+  const numbers = <Params extends object>(sql: string) => db.prepare<[Params], number>(sql).pluck();
+  const selectIds = numbers<Shelf & { before: number; limit: number }>(`
+    SELECT id FROM deliveries INDEXED BY deliveries_log WHERE ${ON_SHELF} AND id < @before ORDER BY id DESC LIMIT @limit`);
+  const selectCount = numbers<Shelf & { from: number }>(`
+    SELECT (SELECT count(*) FROM deliveries INDEXED BY deliveries_log WHERE ${ON_SHELF} AND id >= @from)
+      - (SELECT count(*) FROM deliveries INDEXED BY deliveries_pings WHERE is_ping AND ${ON_SHELF} AND id >= @from)`);
+  const selectCreatedAt = db
+    .prepare<[number], number>("SELECT created_at FROM deliveries WHERE id >= ? ORDER BY id LIMIT 1")
+    .pluck();
+  const selectBody = db
+    .prepare<[number], string>("SELECT body FROM events WHERE id = (SELECT event_id FROM deliveries WHERE id = ?)")
+    .pluck();
+
+  return {
+    row: (id: number) => byId.get(id),
+    rowsOf: (reference: Reference, value: string) => byReference[reference].all(value),
+    body: (id: number) => selectBody.get(id) ?? "",
+
+    /** Newest first. A negative `limit` gives them all. */
+    idsOn: (shelf: Shelf, before: number, limit: number) => selectIds.all({ ...shelf, before, limit }),
+
+    countWithoutPings: (shelf: Shelf, fromId: number) => selectCount.get({ ...shelf, from: fromId }) ?? 0,
+
+    /** A binary search: time only goes forward, so ids are in order of age and need no index for it. */
+    firstIdSince(time: number, lastId: number): number {
+      let [low, high] = [0, lastId + 1];
+      while (low < high) {
+        const middle = Math.floor((low + high) / 2);
+        if ((selectCreatedAt.get(middle) ?? Infinity) >= time) high = middle;
+        else low = middle + 1;
+      }
+      return low;
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import type { Database } from "better-sqlite3";
+
+export type DeliveryState = "pending" | "retrying" | "delivered" | "exhausted" | "failed" | "no_endpoint";
+
+/** Where a delivery stands on its ladder. */
+export interface Standing {
+  state: DeliveryState;
+  rungsSpent: number;
+  dueAt: number | null;
+}
+
+/** A delivery with all that an attempt needs. */
+export interface Job extends Standing {
+  id: number;
+  requestsLogged: number;
+  eventId: string;
+  eventType: string;
+  body: string;
+}
+
+type JobRow = [number, DeliveryState, number, number | null, number, string, string, string];
+
+const SELECT_JOBS = `
+  SELECT d.id, d.state, d.rungs_spent, d.due_at, d.requests_logged, e.public_id, e.type, e.body
+  FROM deliveries d JOIN events e ON e.id = d.event_id`;
+
+function toJob([id, state, rungsSpent, dueAt, requestsLogged, eventId, eventType, body]: JobRow): Job {
+  return { id, state, rungsSpent, dueAt, requestsLogged, eventId, eventType, body };
+}
+
+export function queueQueries(db: Database) {
+  const selectDue = db
+    .prepare<[number, number, number], JobRow>(
+      `${SELECT_JOBS} WHERE d.endpoint_id = ? AND d.due_at <= ? ORDER BY d.due_at, d.id LIMIT ?`,
+    )
+    .raw();
+  const selectOne = db.prepare<[number], JobRow>(`${SELECT_JOBS} WHERE d.id = ?`).raw();
+  const selectNextDue = db
+    .prepare<[number, number, number], number>(`
+      SELECT due_at FROM deliveries INDEXED BY deliveries_queue
+      WHERE endpoint_id = ? AND due_at > ? AND id <= ? ORDER BY due_at LIMIT 1`)
+    .pluck();
+  const selectLastId = db.prepare<[], number>("SELECT seq FROM sqlite_sequence WHERE name = 'deliveries'").pluck();
+  const update = db.prepare(
+    "UPDATE deliveries SET state = ?, rungs_spent = ?, due_at = ?, requests_logged = ? WHERE id = ?",
+  );
+  const failAll = db.prepare(
+    "UPDATE deliveries SET state = 'failed', due_at = NULL WHERE endpoint_id = ? AND due_at IS NOT NULL",
+  );
+  const orderByAge = db.prepare(`
+    UPDATE deliveries INDEXED BY deliveries_log SET due_at = created_at
+    WHERE endpoint_id = ? AND state = 'retrying' AND due_at <= ?`);
+
+  return {
+    due: (endpointId: number, now: number, limit: number) => selectDue.all(endpointId, now, limit).map(toJob),
+
+    job(id: number): Job | undefined {
+      const row = selectOne.get(id);
+      return row && toJob(row);
+    },
+
+    /** The first due time later than `after`, among deliveries up to `lastId`. Infinity when there is none. */
+    nextDueAt: (endpointId: number, after = -1, lastId = Number.MAX_SAFE_INTEGER) =>
+      selectNextDue.get(endpointId, after, lastId) ?? Infinity,
+
+    lastId: () => selectLastId.get() ?? 0,
+
+    /** False when the delivery is no longer there. */
+    move: (id: number, { state, rungsSpent, dueAt }: Standing, requestsLogged: number) =>
+      update.run(state, rungsSpent, dueAt, requestsLogged, id).changes > 0,
+
+    failUnfinished: (endpointId: number) => void failAll.run(endpointId),
+
+    /** Makes overdue retries take their turn by age among the deliveries that never had an attempt. */
+    orderOverdueByAge: (endpointId: number, now: number) => void orderByAge.run(endpointId, now),
+  };
+}

@@ -1,0 +1,29 @@
+import { attemptTable } from "./attempts.ts";
+import { clockTable } from "./clock.ts";
+import { openDatabase } from "./database.ts";
+import { endpointTable } from "./endpoints.ts";
+import { eventTable } from "./events.ts";
+import { logQueries } from "./log.ts";
+import { paymentTable } from "./payments.ts";
+import { queueQueries } from "./queue.ts";
+
+export function openStore(path: string) {
+  const db = openDatabase(path);
+  const transact = db.transaction((work: () => unknown) => work());
+  return {
+    clock: clockTable(db),
+    endpoints: endpointTable(db),
+    payments: paymentTable(db),
+    events: eventTable(db),
+    queue: queueQueries(db),
+    attempts: attemptTable(db),
+    log: logQueries(db),
+    transaction: <T>(work: () => T) => transact(work) as T,
+    /** Empties everything but the endpoints and the clock. Ids go on from where they were. */
+    clearHistory: () =>
+      void db.exec("DELETE FROM attempts; DELETE FROM deliveries; DELETE FROM events; DELETE FROM payments"),
+    close: () => void db.close(),
+  };
+}
+
+export type Store = ReturnType<typeof openStore>;

@@ -1,0 +1,33 @@
+export const SECOND_MS = 1000;
+export const MINUTE_MS = 60 * SECOND_MS;
+export const HOUR_MS = 60 * MINUTE_MS;
+export const DAY_MS = 24 * HOUR_MS;
+
+/** Jakarta (WIB) has no daylight saving, so a fixed offset is exact. */
+const JAKARTA_OFFSET_MS = 7 * HOUR_MS;
+
+export const isoTime = (ms: number): string => new Date(ms).toISOString();
+
+/** `2026-12-25T02:00:00`, as a clock in Jakarta reads. */
+export const jakartaTime = (ms: number): string => isoTime(ms + JAKARTA_OFFSET_MS).slice(0, 19);
+
+/** `2026-12-25 02:00:00`, in Jakarta time like the payloads. */
+export const readableTime = (iso: string): string => jakartaTime(Date.parse(iso)).replace("T", " ");
+
+/** A span as the ladder is written: `0s`, `36m`, `3h06m`, `33h06m`; days only from three on. */
+export function formatSpan(ms: number): string {
+  if (ms > 0 && ms < SECOND_MS) return `${Math.round(ms)}ms`;
+  const seconds = Math.round(ms / SECOND_MS);
+  const days = seconds * SECOND_MS >= 3 * DAY_MS ? Math.floor(seconds / 86_400) : 0;
+  const parts = [
+    [days, "d"],
+    [Math.floor(seconds / 3600) - days * 24, "h"],
+    [Math.floor(seconds / 60) % 60, "m"],
+    [seconds % 60, "s"],
+  ] as const;
+  const shown = parts.filter(([count]) => count > 0);
+  return shown.map(([count, unit], index) => `${String(count).padStart(index ? 2 : 1, "0")}${unit}`).join("") || "0s";
+}
+
+export const spanBetween = (fromIso: string, toIso: string): string =>
+  formatSpan(Date.parse(toIso) - Date.parse(fromIso));

@@ -1,0 +1,17 @@
+import type { Failure } from "./failures.ts";
+
+/** How one request ended: with a whole answer, or with an error. */
+export interface Answer {
+  status: number | null;
+  body: string | null;
+  truncated: boolean;
+  location: string | null;
+  error: Failure | null;
+  durationMs: number;
+}
+
+export const isSuccess = (status: number | null) => status !== null && status >= 200 && status < 300;
+
+export function noAnswer(error: Failure, durationMs = 0): Answer {
+  return { status: null, body: null, truncated: false, location: null, error, durationMs };
+}

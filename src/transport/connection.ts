@@ -1,0 +1,133 @@
+import type { Socket } from "node:net";
+import { rootCertificates } from "node:tls";
+import type { Dispatcher } from "undici";
+import { LIMITS } from "../limits.ts";
+import { formatSpan } from "../time.ts";
+import { clearTimeout, setTimeout, stopwatchMs } from "../timers.ts";
+import { addressRefusal } from "./addresses.ts";
+import { type Answer, noAnswer } from "./answer.ts";
+import { describeFailure, type Failure } from "./failures.ts";
+import { guardedLookup, refusedAddressError } from "./lookup.ts";
+import type { Target } from "./target.ts";
+import { loadUndici } from "./undici.ts";
+
+export interface TransportSettings {
+  deadlineMs: number;
+  /** Certificates to trust beside Node's own, as PEM. */
+  ca: string | undefined;
+  publicOnly: boolean;
+}
+
+export interface OutgoingRequest {
+  headers: Record<string, string>;
+  body: string;
+}
+
+/** Well under the shortest idle limit of common servers (Gunicorn's two seconds). */
+const IDLE_MS = 250;
+
+const STALE: Failure = {
+  code: "stale_connection",
+  message: "The handler had closed this reused connection, so the request went again on a new one. No rung was spent.",
+};
+
+function timedOut(deadlineMs: number, status: number | null): Failure {
+  const what = status === null ? "No answer came" : `The handler answered ${status}, but its body didn't end`;
+  const message = `${what} within ${formatSpan(deadlineMs)}. To sit at a breakpoint, raise the deadline (--deadline 10m).`;
+  return { code: "timeout", message };
+}
+
+/** One socket to one handler, carrying one request at a time. */
+export class Connection {
+  readonly #target: Target;
+  readonly #deadlineMs: number;
+  readonly #client: Dispatcher;
+  #socket: Socket | undefined;
+
+  constructor(target: Target, { deadlineMs, ca, publicOnly }: TransportSettings) {
+    const { Client, buildConnector } = loadUndici();
+    const connect = buildConnector({
+      timeout: 0,
+      autoSelectFamily: true,
+      lookup: guardedLookup(publicOnly),
+      ...(ca && { ca: [...rootCertificates, ca] }),
+    });
+    const refusal = addressRefusal(target.hostname, publicOnly);
+    this.#target = target;
+    this.#deadlineMs = deadlineMs;
+    this.#client = new Client(target.origin, {
+      // undici's own timeouts fire late and restart with every byte, so one deadline of ours replaces them.
+      headersTimeout: 0,
+      bodyTimeout: 0,
+      keepAliveTimeout: IDLE_MS,
+      keepAliveMaxTimeout: IDLE_MS,
+      connect: (options, done) => {
+        if (refusal) done(refusedAddressError(refusal.cause), null);
+        else this.#socket = connect(options, done) as unknown as Socket;
+      },
+    });
+  }
+
+  /** Calls `done` exactly once. After an error the connection is destroyed. */
+  send({ headers, body }: OutgoingRequest, keepOpen: boolean, done: (answer: Answer) => void): void {
+    const { path, authorization } = this.#target;
+    const reused = this.#socket?.destroyed === false ? this.#socket : undefined;
+    const bytesBefore = reused?.bytesRead;
+    const startedAt = stopwatchMs();
+    const chunks: Buffer[] = [];
+    let size = 0;
+    let status: number | null = null;
+    let location: string | null = null;
+    let finished = false;
+
+    const finish = (error: Failure | null) => {
+      if (finished) return;
+      finished = true;
+      clearTimeout(deadline);
+      const durationMs = Math.round(stopwatchMs() - startedAt);
+      if (error) {
+        this.destroy();
+        done(noAnswer(error, durationMs));
+        return;
+      }
+      const text = size === 0 ? "" : Buffer.concat(chunks).toString("utf8", 0, LIMITS.storedAnswerBytes);
+      done({ status, body: text, truncated: size > LIMITS.storedAnswerBytes, location, error, durationMs });
+    };
+    const deadline = setTimeout(() => finish(timedOut(this.#deadlineMs, status)), this.#deadlineMs);
+
+    this.#client.dispatch(
+      {
+        method: "POST",
+        path,
+        headers: authorization ? { ...headers, Authorization: authorization } : headers,
+        body,
+        reset: !keepOpen,
+      },
+      {
+        onRequestStart() {},
+        onResponseStart(_, statusCode, responseHeaders) {
+          if (statusCode < 200) return;
+          status = statusCode;
+          location = responseHeaders.location?.toString() ?? null;
+        },
+        onResponseData(_, chunk) {
+          if (size < LIMITS.storedAnswerBytes) chunks.push(chunk);
+          size += chunk.length;
+        },
+        onResponseEnd: () => finish(null),
+        onResponseError: (_, error) => {
+          const failure = describeFailure(error, this.#target);
+          const wasStale =
+            failure.code === "connection_reset" && reused === this.#socket && reused?.bytesRead === bytesBefore;
+          finish(reused && wasStale ? STALE : failure);
+        },
+      },
+    );
+  }
+
+  destroy(): void {
+    this.#client.destroy(() => {});
+    // undici leaves a socket that is still connecting alone, and it would keep the process alive.
+    this.#socket?.destroy();
+  }
+}

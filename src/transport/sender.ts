@@ -1,0 +1,53 @@
+import { areTimersFaked, stopwatchMs } from "../timers.ts";
+import type { Answer } from "./answer.ts";
+import { Connection, type OutgoingRequest, type TransportSettings } from "./connection.ts";
+import type { Target } from "./target.ts";
+
+/** This many answers with no quiet spell between them make a burst. */
+const BURST_ANSWERS = 50;
+const QUIET_MS = 1000;
+
+/**
+ * Sends requests to one URL, never queueing, so a deadline starts with its request.
+ *
+ * A reused socket can be closed by the handler just as a request leaves, which looks like the handler's failure.
+ * So each request gets a new socket, as attempts that are minutes apart would, and only a burst reuses them.
+ */
+export class Sender {
+  readonly target: Target;
+  readonly #settings: TransportSettings;
+  readonly #idle: Connection[] = [];
+  readonly #busy = new Set<Connection>();
+  #answersInBurst = 0;
+  #lastAnswerAt = 0;
+  #closesEarly = false;
+
+  constructor(target: Target, settings: TransportSettings) {
+    this.target = target;
+    this.#settings = settings;
+  }
+
+  send(request: OutgoingRequest, done: (answer: Answer) => void): void {
+    if (stopwatchMs() - this.#lastAnswerAt > QUIET_MS) this.#answersInBurst = 0;
+    // undici waits on the global setImmediate before it reuses a socket, and a faked one never fires.
+    const keepOpen = this.#answersInBurst >= BURST_ANSWERS && !this.#closesEarly && !areTimersFaked();
+    const connection = (keepOpen && this.#idle.pop()) || new Connection(this.target, this.#settings);
+    this.#busy.add(connection);
+    connection.send(request, keepOpen, (answer) => {
+      this.#busy.delete(connection);
+      this.#lastAnswerAt = stopwatchMs();
+      if (answer.error?.code === "stale_connection") this.#closesEarly = true;
+      if (!answer.error) {
+        this.#answersInBurst++;
+        if (keepOpen) this.#idle.push(connection);
+        else process.nextTick(() => connection.destroy());
+      }
+      done(answer);
+    });
+  }
+
+  /** Cuts every request in flight. The sender stays usable. */
+  abort(): void {
+    for (const connection of [...this.#idle.splice(0), ...this.#busy]) connection.destroy();
+  }
+}
