@@ -22,7 +22,16 @@ CREATE TABLE endpoints (
   secret TEXT NOT NULL,
   previous_secret TEXT,
   previous_secret_expires_at INTEGER,
-  configured_secret TEXT -- the last secret taken from the config, to tell an edit there from a rotation here
+  configured_secret TEXT, -- the last secret taken from the config, to tell an edit there from a rotation here
+  fault TEXT -- JSON
+) STRICT;
+
+-- When an endpoint was disabled ("held") or under a fault (its kind), for drawing ladders.
+CREATE TABLE spans (
+  endpoint_id INTEGER NOT NULL REFERENCES endpoints,
+  kind TEXT NOT NULL,
+  started_at INTEGER NOT NULL,
+  ended_at INTEGER
 ) STRICT;
 
 CREATE TABLE payments (
@@ -59,6 +68,7 @@ CREATE TABLE deliveries (
   state TEXT NOT NULL,
   rungs_spent INTEGER NOT NULL DEFAULT 0,
   requests_logged INTEGER NOT NULL DEFAULT 0,
+  delayed_rung INTEGER, -- the rung that a delay fault put off
   created_at INTEGER NOT NULL,
   due_at INTEGER -- null once final
 ) STRICT;

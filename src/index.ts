@@ -1,10 +1,18 @@
-export type { DeliveryFilter, DeliveryQuery, EndpointChanges, NewEndpoint, NewPayment } from "./api/requests.ts";
+export type {
+  DeliveryFilter,
+  DeliveryQuery,
+  EndpointChanges,
+  NewEndpoint,
+  NewFault,
+  NewPayment,
+} from "./api/requests.ts";
 export type {
   Attempt,
   ClockReading,
   Delivery,
   DeliveryDetail,
   Endpoint,
+  Fault,
   Page,
   PaymentReceipt,
   Summary,

@@ -1,4 +1,4 @@
-import { DAY_MS, HOUR_MS, SECOND_MS } from "./time.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "./time.ts";
 
 /** Our own bounds. The provider's are in `provider/`. */
 export const LIMITS = {
@@ -10,6 +10,10 @@ export const LIMITS = {
   streamBufferBytes: 1024 * 1024,
   fileBytes: 1024 * 1024,
   yamlAliases: 1000,
+  scenarioSteps: 10_000,
+  paymentsPerStep: 10_000,
+  commandMs: 10 * MINUTE_MS,
+  duplicateCopies: 100,
   clockSpeed: 1_000_000,
   durationMs: 3650 * DAY_MS,
   /** Keeps every due time within four-digit years. */

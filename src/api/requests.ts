@@ -4,7 +4,7 @@ import { parseCount } from "../input/amount.ts";
 import * as field from "../input/fields.ts";
 import { parseBoolean } from "../input/scalars.ts";
 import { LIMITS } from "../limits.ts";
-import { DELIVERY_STATUSES } from "./statuses.ts";
+import { DELIVERY_STATUSES, FAULT_KINDS } from "./statuses.ts";
 
 export const nothing = z.strictObject({});
 export const byId = z.object({ id: z.string() });
@@ -26,6 +26,30 @@ export const endpointChanges = z.strictObject({
 });
 
 export const rotation = z.strictObject({ secret: field.secret.optional() });
+
+export const faultFields = {
+  kind: field.choice(FAULT_KINDS),
+  for: field.positiveDuration.optional(),
+  times: z.int().min(1).optional(),
+  status: z.int().min(300).max(599).optional(),
+  copies: z.int().min(2).max(LIMITS.duplicateCopies).optional(),
+  by: field.positiveDuration.optional(),
+};
+
+export function checkFault(fault: z.output<z.ZodObject<typeof faultFields>>, context: z.RefinementCtx): void {
+  const refuse = (key: string, message: string) => context.addIssue({ code: "custom", path: [key], message });
+  if (fault.for !== undefined && fault.times !== undefined) refuse("times", 'give either "for" or "times", not both');
+  if (fault.kind === "delay" && fault.by === undefined) refuse("by", "is required for a delay");
+  for (const [key, kind] of [
+    ["status", "status"],
+    ["copies", "duplicate"],
+    ["by", "delay"],
+  ] as const) {
+    if (fault[key] !== undefined && fault.kind !== kind) refuse(key, `goes only with the kind "${kind}"`);
+  }
+}
+
+export const newFault = z.strictObject(faultFields).superRefine(checkFault);
 
 export const newPayment = z.strictObject({
   mode: field.mode.optional(),
@@ -75,3 +99,5 @@ export type NewBatch = z.input<typeof newBatch>;
 export type DeliveryFilter = z.input<typeof deliveryFilter>;
 export type DeliveryQuery = z.input<typeof deliveryQuery>;
 export type SummaryQuery = z.input<typeof summaryQuery>;
+export type NewFault = z.input<typeof newFault>;
+export type ValidFault = z.output<typeof newFault>;

@@ -1,7 +1,7 @@
 // What the control API gives. The server only needs the types; the schemas are loaded for the OpenAPI document.
 import * as z from "zod";
 import { EVENT_TYPES, MODES } from "../provider/rules.ts";
-import { DELIVERY_STATUSES } from "./statuses.ts";
+import { DELIVERY_STATUSES, FAULT_KINDS } from "./statuses.ts";
 
 const time = z.iso.datetime();
 const mode = z.enum(MODES);
@@ -18,6 +18,19 @@ export const refusal = z.object({
 
 export const health = z.object({ status: z.literal("ok"), version: z.string() });
 
+export const fault = z.object({
+  kind: z.enum(FAULT_KINDS),
+  endpoint_id: z.string(),
+  endpoint_name: z.string(),
+  started_at: time,
+  ends_at: time.nullable(),
+  times_left: z.int().nullable(),
+  status: z.int().optional(),
+  copies: z.int().optional(),
+  by: z.string().optional(),
+});
+export const faultPage = pageOf(fault);
+
 export const endpoint = z.object({
   id: z.string(),
   mode,
@@ -25,6 +38,7 @@ export const endpoint = z.object({
   url: z.string().nullable().describe("With its password masked"),
   enabled: z.boolean(),
   events: z.array(z.enum(EVENT_TYPES)),
+  fault: fault.nullable(),
   previous_secret_expires_at: time.nullable(),
 });
 export const endpointWithSecret = endpoint.extend({ secret: z.string() });
@@ -41,7 +55,7 @@ export const attempt = z.object({
   status_code: z.int().nullable(),
   error: z.object({ code: z.string(), message: z.string() }).nullable(),
   duration_ms: z.int(),
-  fault: z.string().nullable(),
+  fault: z.enum(FAULT_KINDS).nullable(),
   manual: z.boolean(),
   url: z.string(),
   request_headers: z.record(z.string(), z.string()),
@@ -81,6 +95,7 @@ export const clock = z.object({ now: time, speed: z.number(), next_due_at: time.
 export type Page<T> = { data: T[]; has_more: boolean };
 export type Refusal = z.infer<typeof refusal>;
 export type Health = z.infer<typeof health>;
+export type Fault = z.infer<typeof fault>;
 export type Endpoint = z.infer<typeof endpoint>;
 export type EndpointWithSecret = z.infer<typeof endpointWithSecret>;
 export type EndpointSecret = z.infer<typeof endpointSecret>;

@@ -2,9 +2,11 @@
 import { Command, CommanderError } from "commander";
 import { codeOf, HookladderError } from "../errors.ts";
 import { VERSION } from "../package-info.ts";
+import { defineChecks } from "./definitions/checks.ts";
 import { defineClock } from "./definitions/clock.ts";
 import { defineDeliveries } from "./definitions/deliveries.ts";
 import { defineEndpoints } from "./definitions/endpoints.ts";
+import { defineFaults } from "./definitions/faults.ts";
 import { definePayments } from "./definitions/payments.ts";
 import { defineServers } from "./definitions/servers.ts";
 import { EXIT } from "./exit-codes.ts";
@@ -31,7 +33,16 @@ const program = new Command("hookladder")
     "\nExample:\n  hookladder serve --forward-to localhost:3000/webhook\n  hookladder pay --amount 150.000",
   );
 
-for (const define of [defineServers, definePayments, defineEndpoints, defineClock, defineDeliveries]) define(program);
+for (const define of [
+  defineServers,
+  defineChecks,
+  definePayments,
+  defineEndpoints,
+  defineFaults,
+  defineClock,
+  defineDeliveries,
+])
+  define(program);
 
 // A reader such as `head` may leave early, which changes neither the work nor the exit code.
 process.stdout.on("error", (error) => {

@@ -1,3 +1,4 @@
+import type * as z from "zod";
 import { options, type Settings } from "../config/options.ts";
 import { badInput } from "../errors.ts";
 import { check } from "../input/validate.ts";
@@ -13,6 +14,12 @@ export interface ServerFlags {
   speed?: string;
   strictUrls?: boolean;
   json?: boolean;
+}
+
+export function checked<T extends z.ZodType>(flag: string, schema: T, text: string): z.output<T> {
+  const result = check(schema, text);
+  if ("problems" in result) throw badInput(`${flag}: ${result.problems[0]?.cause}`);
+  return result.value;
 }
 
 /** The config file's settings, with the flags laid over them. */

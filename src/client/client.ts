@@ -46,6 +46,16 @@ export function createClient(url: string, { call }: Pick<Caller, "call">) {
         at<Gives.DeliveryDetail>("POST", "endpoints", endpoint, "/ping", where),
     },
 
+    faults: {
+      /** Replaces the fault that the endpoint has. */
+      add: (endpoint: string, fault: Takes.NewFault, where?: InMode) =>
+        at<Gives.Fault>("POST", "endpoints", endpoint, "/faults", where, fault),
+      list: (endpoint: string, where?: InMode) =>
+        at<Gives.Page<Gives.Fault>>("GET", "endpoints", endpoint, "/faults", where),
+      clear: (endpoint: string, where?: InMode) =>
+        at<Gives.Page<Gives.Fault>>("DELETE", "endpoints", endpoint, "/faults", where),
+    },
+
     events: {
       /** With `wait`, resolves once every copy that is due has had its first attempt. */
       get: (id: string, query?: { wait?: boolean }) => at<Gives.EventDetail>("GET", "events", id, "", query),

@@ -2,7 +2,7 @@
 import { VERSION } from "../package-info.ts";
 import { type Secrets, sign, unixSeconds, webhookHeaders } from "../provider/signature.ts";
 import type { AttemptRecord, Exchange } from "../store/attempts.ts";
-import type { EndpointRecord } from "../store/endpoints.ts";
+import type { EndpointRecord, FaultRecord } from "../store/endpoints.ts";
 import type { Job } from "../store/queue.ts";
 import type { Answer } from "../transport/answer.ts";
 import type { OutgoingRequest } from "../transport/connection.ts";
@@ -11,6 +11,12 @@ import type { Context } from "./context.ts";
 import { standingAfter } from "./transition.ts";
 
 export const USER_AGENT = `hookladder/${VERSION}`;
+
+interface Start {
+  at: number;
+  manual: boolean;
+  fault: FaultRecord | null;
+}
 
 export interface PreparedAttempt extends Omit<Exchange, "answer"> {
   job: Job;
@@ -28,17 +34,18 @@ function secretsInForce(endpoint: EndpointRecord, now: number): Secrets {
 }
 
 export function prepare(
-  { clock, settings }: Context,
+  { settings }: Context,
   endpoint: EndpointRecord,
   url: string,
   job: Job,
-  manual: boolean,
+  start: Start,
 ): PreparedAttempt {
-  const at = clock.now();
+  const { at, manual } = start;
+  const fault = start.fault?.kind ?? (!manual && job.delayedRung === job.rungsSpent + 1 ? "delay" : null);
   const t = unixSeconds(settings.signatureTime === "wall" ? settings.wallNow() : at);
   const signatures = sign(secretsInForce(endpoint, at), t, job.body);
   const request = { headers: webhookHeaders(job.eventId, signatures, USER_AGENT), body: job.body };
-  return { job, manual, at, url, userAgent: USER_AGENT, signatures, fault: null, request };
+  return { job, manual, at, url, userAgent: USER_AGENT, signatures, fault, request };
 }
 
 const wasStale = (answer: Answer) => answer.error?.code === "stale_connection";
@@ -56,13 +63,23 @@ export function send(
   });
 }
 
+export interface Recorded {
+  dueAt: number | null;
+  logged: AttemptRecord[];
+}
+
+export function putOff({ store }: Context, job: Job, dueAt: number): Recorded {
+  store.queue.putOff(job.id, dueAt);
+  return { dueAt, logged: [] };
+}
+
 /** Logs the requests and moves the delivery, inside the caller's transaction. */
 export function record(
   { store, settings }: Context,
   endpoint: EndpointRecord,
   attempt: PreparedAttempt,
   answers: Answer[],
-) {
+): Recorded {
   const { job, manual, at, url, userAgent, signatures, fault } = attempt;
   const standing = standingAfter(job, { at, answers, manual, endpointRemoved: endpoint.removed }, settings.ladderMs);
   const logged: AttemptRecord[] = [];

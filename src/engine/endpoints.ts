@@ -1,12 +1,13 @@
 import { randomBytes } from "node:crypto";
-import type { EndpointChanges, NewEndpoint } from "../api/requests.ts";
+import type { EndpointChanges, NewEndpoint, ValidFault } from "../api/requests.ts";
 import { invalidField, notFound } from "../errors.ts";
 import { spellingHint } from "../input/spelling.ts";
 import { newSecret } from "../provider/ids.ts";
 import { EVENT_TYPES, type EventType, type Mode, ROTATION_GRACE_MS } from "../provider/rules.ts";
-import type { EndpointRecord } from "../store/endpoints.ts";
+import type { EndpointRecord, FaultRecord } from "../store/endpoints.ts";
 import type { Context } from "./context.ts";
 import { checkFits, checkUrl } from "./endpoint-rules.ts";
+import { newFault } from "./faults.ts";
 import type { Scheduler } from "./scheduler.ts";
 
 const NO_GRACE = { previousSecret: null, previousSecretExpiresAt: null };
@@ -14,7 +15,17 @@ const NO_GRACE = { previousSecret: null, previousSecretExpiresAt: null };
 function blankEndpoint(id: number, mode: Mode, name: string): EndpointRecord {
   const publicId = `ep_${randomBytes(8).toString("hex")}`;
   const settings = { url: null, enabled: true, removed: false, events: [...EVENT_TYPES] };
-  return { id, publicId, mode, name, ...settings, secret: newSecret(), ...NO_GRACE, configuredSecret: null };
+  return {
+    id,
+    publicId,
+    mode,
+    name,
+    ...settings,
+    secret: newSecret(),
+    ...NO_GRACE,
+    configuredSecret: null,
+    fault: null,
+  };
 }
 
 /** The endpoints, kept in memory. A record changes only after its new form is committed. */
@@ -81,8 +92,27 @@ export class Endpoints {
     this.save([{ ...endpoint, secret, previousSecret: endpoint.secret, previousSecretExpiresAt }]);
   }
 
+  startFault(endpoint: EndpointRecord, request: ValidFault): FaultRecord {
+    const fault = newFault(request, this.#context.clock.now());
+    this.save([{ ...endpoint, fault }]);
+    // As it began: attempts that were due may have used it already.
+    return { ...fault, timesLeft: request.times ?? null };
+  }
+
+  clearFault(endpoint: EndpointRecord): void {
+    this.save([{ ...endpoint, fault: null }]);
+  }
+
   remove(endpoint: EndpointRecord): void {
-    const emptied = { ...endpoint, removed: true, url: null, secret: "", ...NO_GRACE, configuredSecret: null };
+    const emptied = {
+      ...endpoint,
+      removed: true,
+      url: null,
+      secret: "",
+      ...NO_GRACE,
+      configuredSecret: null,
+      fault: null,
+    };
     this.save([emptied], () => this.#context.store.queue.failUnfinished(endpoint.id));
   }
 
@@ -104,7 +134,7 @@ export class Endpoints {
 
   /** The endpoints as a reset leaves them. */
   afterReset(): EndpointRecord[] {
-    return this.list().map((endpoint) => ({ ...endpoint, ...NO_GRACE }));
+    return this.list().map((endpoint) => ({ ...endpoint, ...NO_GRACE, fault: null }));
   }
 
   /** Commits new forms of endpoints, together with `alsoWrite`. */
@@ -112,7 +142,10 @@ export class Endpoints {
     const { store, commits } = this.#context;
     commits.now(
       () => {
-        for (const record of records) store.endpoints.save(record);
+        for (const record of records) {
+          store.endpoints.save(record);
+          this.#markSpans(this.byRowId(record.id), record);
+        }
         alsoWrite?.();
       },
       () => {
@@ -124,6 +157,16 @@ export class Endpoints {
         alsoCommitted?.();
       },
     );
+  }
+
+  #markSpans(before: EndpointRecord | undefined, { id, enabled, fault }: EndpointRecord): void {
+    const { store, clock } = this.#context;
+    const now = clock.now();
+    if (enabled && before?.enabled === false) store.spans.endHold(id, now);
+    if (!enabled && before?.enabled !== false) store.spans.start(id, "held", now, null);
+    if (fault === (before?.fault ?? null)) return;
+    store.spans.endFault(id, now);
+    if (fault) store.spans.start(id, fault.kind, fault.startedAt, fault.endsAt);
   }
 
   #named(mode: Mode, name: string): EndpointRecord | undefined {

@@ -64,6 +64,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
         endpoints.afterReset(),
         () => {
           store.clearHistory();
+          for (const { id, enabled } of endpoints.list()) if (!enabled) store.spans.start(id, "held", wall, null);
           store.clock.save(time);
         },
         () => {

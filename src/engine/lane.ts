@@ -1,9 +1,11 @@
-import type { EndpointRecord } from "../store/endpoints.ts";
+import type { EndpointRecord, FaultRecord } from "../store/endpoints.ts";
 import type { Job } from "../store/queue.ts";
+import { setImmediate } from "../timers.ts";
 import { Sender } from "../transport/sender.ts";
 import { parseTarget } from "../transport/target.ts";
-import { prepare, record, send } from "./attempt.ts";
+import { prepare, putOff, type Recorded, record, send } from "./attempt.ts";
 import type { Context } from "./context.ts";
+import { recordFaultUse, sendUnder, takeFault } from "./faults.ts";
 
 /** An attempt from its start until its result is committed. */
 export interface Flight {
@@ -127,26 +129,44 @@ export class Lane {
   #start(url: string, job: Job, flight: Flight): void {
     const context = this.#context;
     const sender = this.#senderFor(url);
-    const attempt = prepare(context, this.endpoint, sender.target.shown, job, flight.manual);
+    const at = context.clock.now();
+    // Somebody is waiting for a ping or a resend, so those are never put off.
+    const fault = takeFault(this.endpoint, at, job.delayedRung === null && !flight.report);
     const isLive = () => this.flights.get(job.id) === flight;
+    const land = (write: () => Recorded) => {
+      if (isLive()) this.#land(flight, fault, write);
+    };
     this.flights.set(job.id, flight);
     this.#awaitingAnswers++;
 
-    send(sender, attempt, isLive, (answers) => {
-      if (!isLive()) return;
-      let recorded: ReturnType<typeof record>;
-      this.#awaitingAnswers--;
-      context.commits.keep({
-        write: () => {
-          recorded = record(context, this.endpoint, attempt, answers);
-        },
-        committed: () => {
-          this.flights.delete(job.id);
-          if (recorded.dueAt !== null) this.expect(recorded.dueAt);
-          context.notices.emit("attempts", job.id, recorded.logged);
-          flight.report?.(true);
-        },
-      });
+    if (fault?.byMs !== undefined) {
+      const dueAt = at + fault.byMs;
+      setImmediate(land, () => putOff(context, job, dueAt));
+      return;
+    }
+    const attempt = prepare(context, this.endpoint, sender.target.shown, job, { at, manual: flight.manual, fault });
+    sendUnder(
+      fault,
+      (done) => send(sender, attempt, isLive, done),
+      (answers) => land(() => record(context, this.endpoint, attempt, answers)),
+    );
+  }
+
+  #land(flight: Flight, fault: FaultRecord | null, write: () => Recorded): void {
+    const context = this.#context;
+    let recorded: Recorded;
+    this.#awaitingAnswers--;
+    context.commits.keep({
+      write: () => {
+        recorded = write();
+        if (fault) recordFaultUse(context, this.endpoint, fault);
+      },
+      committed: () => {
+        this.flights.delete(flight.deliveryId);
+        if (recorded.dueAt !== null) this.expect(recorded.dueAt);
+        context.notices.emit("attempts", flight.deliveryId, recorded.logged);
+        flight.report?.(true);
+      },
     });
   }
 }

@@ -1,14 +1,15 @@
 // Records as the control API shows them.
-import type { Attempt, Delivery, Endpoint, EndpointSecret } from "../api/responses.ts";
+import type { Attempt, Delivery, Endpoint, EndpointSecret, Fault } from "../api/responses.ts";
 import type { DeliveryStatus } from "../api/statuses.ts";
 import { webhookHeaders } from "../provider/signature.ts";
 import type { AttemptRecord } from "../store/attempts.ts";
-import type { EndpointRecord } from "../store/endpoints.ts";
+import type { EndpointRecord, FaultRecord } from "../store/endpoints.ts";
 import type { LogRow } from "../store/log.ts";
 import type { DeliveryState } from "../store/queue.ts";
-import { isoTime } from "../time.ts";
+import { formatSpan, isoTime } from "../time.ts";
 import { MASK, parseTarget } from "../transport/target.ts";
 import { graceEnd } from "./attempt.ts";
+import { activeFault } from "./faults.ts";
 import { gapsFor } from "./transition.ts";
 
 export const isoOrNull = (ms: number | null) => (ms === null ? null : isoTime(ms));
@@ -20,9 +21,25 @@ export function statusOf(state: DeliveryState, endpoint: EndpointRecord | undefi
   return isUnfinished && !endpoint?.enabled ? "held" : state;
 }
 
+export function faultView(endpoint: EndpointRecord, fault: FaultRecord): Fault {
+  const { kind, startedAt, endsAt, timesLeft, status, copies, byMs } = fault;
+  return {
+    kind,
+    endpoint_id: endpoint.publicId,
+    endpoint_name: endpoint.name,
+    started_at: isoTime(startedAt),
+    ends_at: isoOrNull(endsAt),
+    times_left: timesLeft,
+    status,
+    copies,
+    by: byMs === undefined ? undefined : formatSpan(byMs),
+  };
+}
+
 export function endpointView(endpoint: EndpointRecord, now: number): Endpoint {
   const { publicId, mode, name, url, enabled, events } = endpoint;
   const shownUrl = url && parseTarget(url).shown;
+  const fault = activeFault(endpoint, now);
   return {
     id: publicId,
     mode,
@@ -30,6 +47,7 @@ export function endpointView(endpoint: EndpointRecord, now: number): Endpoint {
     url: shownUrl,
     enabled,
     events,
+    fault: fault && faultView(endpoint, fault),
     previous_secret_expires_at: isoOrNull(graceEnd(endpoint, now)),
   };
 }

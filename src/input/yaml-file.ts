@@ -15,7 +15,8 @@ interface Finding {
 function readText(path: string): string {
   try {
     if (statSync(path).size > LIMITS.fileBytes) throw new Error(`it is over the limit of ${LIMITS.fileBytes} bytes`);
-    return legacyHookDecode(readFileSync(path), "utf-8");
+    // YAML counts a lone CR as a line break, and the parser doesn't.
+    return legacyHookDecode(readFileSync(path), "utf-8").replace(/\r\n?/g, "\n");
   } catch (error) {
     const cause = codeOf(error) === "ENOENT" ? "there is no such file" : messageOf(error);
     throw badInput(`Can't read ${path}: ${cause}`, "invalid_file");
@@ -133,7 +134,7 @@ export class YamlFile {
   }
 
   #refusal(findings: Finding[]): HookladderError {
-    const sourceLines = this.#text.split(/\r?\n/);
+    const sourceLines = this.#text.split("\n");
     const blocks = findings.map(({ offset, message }) => {
       const { line, col } = this.#lines.linePos(offset);
       const heading = `${this.path}:${line}:${col}: ${message}`;

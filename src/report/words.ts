@@ -1,6 +1,6 @@
 // How attempts and deliveries are put into words, the same in a terminal, a report and the dashboard.
-import type { Attempt, Delivery } from "../api/responses.ts";
-import { spanBetween } from "../time.ts";
+import type { Attempt, Delivery, Fault } from "../api/responses.ts";
+import { readableTime, spanBetween } from "../time.ts";
 
 export const counted = (count: number, one: string, many = `${one}s`) =>
   `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
@@ -32,4 +32,12 @@ export function failureDetail({ error, status_code, location, response_body }: A
 export function standing({ status, next_attempt_at }: Delivery, now: string): string {
   if (status === "held") return "held until the endpoint is enabled";
   return next_attempt_at ? `${status}, next in ${spanBetween(now, next_attempt_at)}` : status.replace("_", " ");
+}
+
+export const times = (count: number) => ["never", "once", "twice"][count] ?? `${count} times`;
+
+export function describeFault({ kind, status, copies, by, ends_at, times_left }: Fault): string {
+  const what = status ? `status ${status}` : copies ? `duplicate, ${copies} copies` : by ? `delay by ${by}` : kind;
+  if (times_left !== null) return `${what}, for ${counted(times_left, "more attempt")}`;
+  return `${what}, until ${ends_at ? `${readableTime(ends_at)} WIB` : "cleared"}`;
 }

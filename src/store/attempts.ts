@@ -1,4 +1,5 @@
 import type { Database } from "better-sqlite3";
+import type { FaultKind } from "../api/statuses.ts";
 import type { Signatures } from "../provider/signature.ts";
 import type { Answer } from "../transport/answer.ts";
 import type { FailureCode } from "../transport/failures.ts";
@@ -9,7 +10,7 @@ export interface Exchange {
   url: string;
   userAgent: string;
   signatures: Signatures;
-  fault: string | null;
+  fault: FaultKind | null;
   answer: Answer;
 }
 
@@ -29,7 +30,7 @@ interface Row {
   user_agent: string;
   signature: string;
   legacy_signature: string;
-  fault: string | null;
+  fault: FaultKind | null;
   status_code: number | null;
   location: string | null;
   response_body: string | null;

@@ -1,5 +1,16 @@
 import type { Database } from "better-sqlite3";
+import type { FaultKind } from "../api/statuses.ts";
 import type { EventType, Mode } from "../provider/rules.ts";
+
+export interface FaultRecord {
+  kind: FaultKind;
+  startedAt: number;
+  endsAt: number | null;
+  timesLeft: number | null;
+  status?: number;
+  copies?: number;
+  byMs?: number;
+}
 
 export interface EndpointRecord {
   id: number;
@@ -14,9 +25,12 @@ export interface EndpointRecord {
   previousSecret: string | null;
   previousSecretExpiresAt: number | null;
   configuredSecret: string | null;
+  /** The last one that was started, which may have run out. */
+  fault: FaultRecord | null;
 }
 
-type Row = Omit<EndpointRecord, "enabled" | "removed" | "events"> & {
+type Row = Omit<EndpointRecord, "enabled" | "removed" | "events" | "fault"> & {
+  fault: string | null;
   enabled: number;
   removed: number;
   events: string;
@@ -26,14 +40,14 @@ export function endpointTable(db: Database) {
   const selectAll = db.prepare<[], Row>(`
     SELECT id, public_id AS publicId, mode, name, url, enabled, removed, events, secret,
       previous_secret AS previousSecret, previous_secret_expires_at AS previousSecretExpiresAt,
-      configured_secret AS configuredSecret
+      configured_secret AS configuredSecret, fault
     FROM endpoints ORDER BY id`);
   const upsert = db.prepare<Row>(`
     INSERT INTO endpoints VALUES (@id, @publicId, @mode, @name, @url, @enabled, @removed, @events, @secret,
-      @previousSecret, @previousSecretExpiresAt, @configuredSecret)
+      @previousSecret, @previousSecretExpiresAt, @configuredSecret, @fault)
     ON CONFLICT (id) DO UPDATE SET name = @name, url = @url, enabled = @enabled, removed = @removed, events = @events,
       secret = @secret, previous_secret = @previousSecret, previous_secret_expires_at = @previousSecretExpiresAt,
-      configured_secret = @configuredSecret`);
+      configured_secret = @configuredSecret, fault = @fault`);
 
   return {
     loadAll: (): EndpointRecord[] =>
@@ -42,11 +56,18 @@ export function endpointTable(db: Database) {
         enabled: row.enabled === 1,
         removed: row.removed === 1,
         events: JSON.parse(row.events),
+        fault: row.fault === null ? null : JSON.parse(row.fault),
       })),
 
     save(endpoint: EndpointRecord): void {
-      const { enabled, removed, events } = endpoint;
-      upsert.run({ ...endpoint, enabled: Number(enabled), removed: Number(removed), events: JSON.stringify(events) });
+      const { enabled, removed, events, fault } = endpoint;
+      upsert.run({
+        ...endpoint,
+        enabled: Number(enabled),
+        removed: Number(removed),
+        events: JSON.stringify(events),
+        fault: fault && JSON.stringify(fault),
+      });
     },
   };
 }

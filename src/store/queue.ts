@@ -13,19 +13,20 @@ export interface Standing {
 export interface Job extends Standing {
   id: number;
   requestsLogged: number;
+  delayedRung: number | null;
   eventId: string;
   eventType: string;
   body: string;
 }
 
-type JobRow = [number, DeliveryState, number, number | null, number, string, string, string];
+type JobRow = [number, DeliveryState, number, number | null, number, number | null, string, string, string];
 
 const SELECT_JOBS = `
-  SELECT d.id, d.state, d.rungs_spent, d.due_at, d.requests_logged, e.public_id, e.type, e.body
+  SELECT d.id, d.state, d.rungs_spent, d.due_at, d.requests_logged, d.delayed_rung, e.public_id, e.type, e.body
   FROM deliveries d JOIN events e ON e.id = d.event_id`;
 
-function toJob([id, state, rungsSpent, dueAt, requestsLogged, eventId, eventType, body]: JobRow): Job {
-  return { id, state, rungsSpent, dueAt, requestsLogged, eventId, eventType, body };
+function toJob([id, state, rungsSpent, dueAt, requestsLogged, delayedRung, eventId, eventType, body]: JobRow): Job {
+  return { id, state, rungsSpent, dueAt, requestsLogged, delayedRung, eventId, eventType, body };
 }
 
 export function queueQueries(db: Database) {
@@ -43,6 +44,9 @@ export function queueQueries(db: Database) {
   const selectLastId = db.prepare<[], number>("SELECT seq FROM sqlite_sequence WHERE name = 'deliveries'").pluck();
   const update = db.prepare(
     "UPDATE deliveries SET state = ?, rungs_spent = ?, due_at = ?, requests_logged = ? WHERE id = ?",
+  );
+  const putOff = db.prepare(
+    "UPDATE deliveries SET due_at = ?, delayed_rung = rungs_spent + 1 WHERE id = ? AND due_at IS NOT NULL",
   );
   const failAll = db.prepare(
     "UPDATE deliveries SET state = 'failed', due_at = NULL WHERE endpoint_id = ? AND due_at IS NOT NULL",
@@ -68,6 +72,8 @@ export function queueQueries(db: Database) {
     /** False when the delivery is no longer there. */
     move: (id: number, { state, rungsSpent, dueAt }: Standing, requestsLogged: number) =>
       update.run(state, rungsSpent, dueAt, requestsLogged, id).changes > 0,
+
+    putOff: (id: number, dueAt: number) => void putOff.run(dueAt, id),
 
     failUnfinished: (endpointId: number) => void failAll.run(endpointId),
 

@@ -6,6 +6,7 @@ import { eventTable } from "./events.ts";
 import { logQueries } from "./log.ts";
 import { paymentTable } from "./payments.ts";
 import { queueQueries } from "./queue.ts";
+import { spanTable } from "./spans.ts";
 
 export function openStore(path: string) {
   const db = openDatabase(path);
@@ -18,10 +19,13 @@ export function openStore(path: string) {
     queue: queueQueries(db),
     attempts: attemptTable(db),
     log: logQueries(db),
+    spans: spanTable(db),
     transaction: <T>(work: () => T) => transact(work) as T,
     /** Empties everything but the endpoints and the clock. Ids go on from where they were. */
     clearHistory: () =>
-      void db.exec("DELETE FROM attempts; DELETE FROM deliveries; DELETE FROM events; DELETE FROM payments"),
+      void db.exec(
+        "DELETE FROM attempts; DELETE FROM deliveries; DELETE FROM events; DELETE FROM payments; DELETE FROM spans",
+      ),
     close: () => void db.close(),
   };
 }

@@ -46,6 +46,10 @@ export class Sender {
     });
   }
 
+  request(request: OutgoingRequest): Promise<Answer> {
+    return new Promise((resolve) => this.send(request, resolve));
+  }
+
   /** Cuts every request in flight. The sender stays usable. */
   abort(): void {
     for (const connection of [...this.#idle.splice(0), ...this.#busy]) connection.destroy();

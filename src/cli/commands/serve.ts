@@ -2,17 +2,17 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import chalk from "chalk";
 import type { Command } from "commander";
-import type * as z from "zod";
+
 import type { Settings } from "../../config/options.ts";
 import { endpointView } from "../../engine/views.ts";
 import { badInput, cannotRun, messageOf } from "../../errors.ts";
 import * as field from "../../input/fields.ts";
-import { check } from "../../input/validate.ts";
+
 import { LIMITS } from "../../limits.ts";
 import { DEFAULT_PORT } from "../../listening.ts";
 import { type RunningServer, startServer } from "../../server/start.ts";
 import { clockLine } from "../clock-line.ts";
-import { type ServerFlags, settingsOf } from "../server-flags.ts";
+import { checked, type ServerFlags, settingsOf } from "../server-flags.ts";
 import { createServerLog } from "../server-log.ts";
 import { onStopSignal } from "../signals.ts";
 
@@ -37,12 +37,6 @@ function defaultDatabase(): string {
     );
   }
   return join(STATE_FOLDER, "hookladder.db");
-}
-
-function checked<T extends z.ZodType>(flag: string, schema: T, text: string): z.output<T> {
-  const result = check(schema, text);
-  if ("problems" in result) throw badInput(`${flag}: ${result.problems[0]?.cause}`);
-  return result.value;
 }
 
 function withForwardTo(

@@ -17,4 +17,16 @@ export function defineServers(program: Command): void {
     .option("--strict-urls", "take only public https URLs, as the provider does")
     .option("--quiet", "don't log each attempt");
   withServerOptions(serve, String(DEFAULT_PORT)).action(lazy(() => import("../commands/serve.ts"), "serve"));
+
+  command(
+    program,
+    "receive",
+    "start the reference receiver, a correct handler to learn from",
+    "receive --secret whsec_… --port 3000",
+  )
+    .addOption(new Option("--secret <secret>", "the endpoint's secret").env("HOOKLADDER_SECRET").makeOptionMandatory())
+    .option("--port <port>", "its port on 127.0.0.1", "3000")
+    .option("--db <file>", "where it keeps events", ":memory:")
+    .option("--fulfil <command>", "a shell command to run for each paid order; tried again when it fails")
+    .action(lazy(() => import("../commands/receive.ts"), "receive"));
 }

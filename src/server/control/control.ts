@@ -6,6 +6,7 @@ import { mountRoute, route } from "../route.ts";
 import { clockRoutes } from "./clock.ts";
 import { deliveryRoutes } from "./deliveries.ts";
 import { endpointRoutes } from "./endpoints.ts";
+import { faultRoutes } from "./faults.ts";
 import { paymentRoutes } from "./payments.ts";
 import { mountStream } from "./stream.ts";
 
@@ -21,7 +22,10 @@ export function mountControl(app: FastifyInstance, engine: Engine, token: string
       return { status: "ok" as const, version: VERSION };
     },
   });
-  const routes = [health, ...[endpointRoutes, paymentRoutes, deliveryRoutes, clockRoutes].flatMap((of) => of(engine))];
+  const routes = [
+    health,
+    ...[endpointRoutes, faultRoutes, paymentRoutes, deliveryRoutes, clockRoutes].flatMap((of) => of(engine)),
+  ];
 
   if (token) app.addHook("onRequest", requireToken(token));
   for (const definition of routes) mountRoute(app, definition);

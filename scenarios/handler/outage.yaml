@@ -1,0 +1,12 @@
+# A retry can come hours after the payment. It is signed afresh, but the times in its body are old:
+# a handler has to judge freshness by the signature's timestamp alone.
+name: The handler takes a retry that comes nine hours late
+start: 10h ago
+endpoints:
+  shop: {}
+steps:
+  - fault: { endpoint: shop, kind: refuse, for: 6h }
+  - pay: { amount: 150000, as: order }
+  - expect: { endpoint: shop, payment: order, status: retrying, received: 0 }
+  - drain
+  - expect: { endpoint: shop, payment: order, status: delivered, received: 1, effects: 1 }

@@ -1,0 +1,63 @@
+import { randomBytes } from "node:crypto";
+import * as z from "zod";
+import { cannotRun } from "../errors.ts";
+import { parseAmount } from "../input/amount.ts";
+import * as field from "../input/fields.ts";
+import { check, refusalOf } from "../input/validate.ts";
+import { excerpt } from "../report/words.ts";
+import { runCommand } from "./shell.ts";
+
+/** An unpaid order in the user's application. */
+export interface Order {
+  external_id?: string;
+  amount: number;
+  payment_id?: string;
+}
+
+/** A shell command, or from the library a function. It makes one fresh unpaid order. */
+export type NewOrder = string | (() => unknown);
+
+const printedOrder = z.object({
+  external_id: z.union([field.label.min(1), z.int().transform(String)]),
+  // A DECIMAL column prints as "150000.00".
+  amount: field.orText((text) => parseAmount(text.replace(/^(\d{4,})\.00$/, "$1")), field.amount),
+  payment_id: field.paymentId.nullish().transform((id) => id ?? undefined),
+});
+
+/** A real handler remembers the last run's ids. */
+export const freshExternalId = () => `hookladder-${randomBytes(8).toString("hex")}`;
+
+function readOrder(given: unknown): Order {
+  let value = given;
+  try {
+    if (typeof given === "string") value = JSON.parse(given);
+  } catch {
+    // Refused below, along with every other wrong shape.
+  }
+  const result = check(printedOrder, value);
+  if ("value" in result) return result.value;
+  const cause = value instanceof Object ? refusalOf(result.problems).message : `it was "${excerpt(String(given))}"`;
+  const wanted =
+    'create a transaction on the simulator (HOOKLADDER_URL), or end with a line like {"external_id": "order-1", "amount": 150000}';
+  throw cannotRun("command_output", `--new-order has to ${wanted}; ${cause}`);
+}
+
+/** Makes orders in the user's application, one at a time. */
+export function createOrderMaker(newOrder: NewOrder) {
+  const seen = new Set<string>();
+  return async (env: Record<string, string>): Promise<Order> => {
+    const order = readOrder(
+      typeof newOrder === "string" ? await runCommand("--new-order", newOrder, env) : await newOrder(),
+    );
+    const id = order.external_id ?? order.payment_id ?? "";
+    if (seen.has(id))
+      throw cannotRun(
+        "command_output",
+        `--new-order gave the order "${excerpt(id)}" twice. It has to make a fresh one each time.`,
+      );
+    seen.add(id);
+    return order;
+  };
+}
+
+export type OrderMaker = ReturnType<typeof createOrderMaker>;

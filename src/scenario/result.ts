@@ -1,0 +1,33 @@
+// The one value that every report of a run is made from. It is also what `--json` prints.
+
+export interface CheckResult {
+  line: number;
+  title: string;
+  verdict: "pass" | "fail" | "skip" | "error";
+  /** Why it didn't pass. */
+  message?: string;
+  expected?: string | number;
+  actual?: string | number;
+  /** Of the delivery at fault. */
+  timeline?: string[];
+}
+
+export type Outcome = Omit<CheckResult, "line" | "title">;
+
+export interface ScenarioResult {
+  name: string;
+  file: string;
+  /** The worst of its checks. */
+  verdict: CheckResult["verdict"];
+  duration_ms: number;
+  checks: CheckResult[];
+}
+
+export interface RunResult {
+  ok: boolean;
+  /** Of checks. */
+  counts: Record<CheckResult["verdict"], number>;
+  scenarios: ScenarioResult[];
+  /** What the run as a whole didn't show. */
+  unchecked: string[];
+}
