@@ -43,10 +43,21 @@ CREATE TABLE payments (
   external_id TEXT,
   merchant_ref TEXT,
   details TEXT NOT NULL, -- JSON: what is only ever echoed or shown
+  checkout_key BLOB NOT NULL DEFAULT (randomblob(26)),
   created_at INTEGER NOT NULL,
+  expires_at INTEGER NOT NULL,
   paid_at INTEGER
 ) STRICT;
+CREATE INDEX payments_pending ON payments (expires_at) WHERE status = 'pending';
 CREATE INDEX payments_by_external_id ON payments (external_id) WHERE external_id IS NOT NULL;
+
+CREATE TABLE idempotency_keys (
+  mode TEXT NOT NULL,
+  key TEXT NOT NULL,
+  request TEXT NOT NULL, -- JSON
+  payment_id INTEGER NOT NULL REFERENCES payments,
+  PRIMARY KEY (mode, key)
+) STRICT;
 
 CREATE TABLE events (
   id INTEGER PRIMARY KEY,

@@ -1,5 +1,7 @@
 import { defineConfig } from "vitest/config";
 
+export const shared = { testTimeout: 60_000, hookTimeout: 60_000, maxWorkers: 2 };
+
 export default defineConfig({
-  test: { include: ["test/**/*.test.js"], testTimeout: 60_000, hookTimeout: 60_000, maxWorkers: 2 },
+  test: { ...shared, include: ["test/**/*.test.js", "examples/**/*.test.js"], exclude: ["test/browser/**"] },
 });

@@ -14,6 +14,7 @@ export type {
   Endpoint,
   Fault,
   Page,
+  Payment,
   PaymentReceipt,
   Summary,
 } from "./api/responses.ts";

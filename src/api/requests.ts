@@ -4,6 +4,7 @@ import { parseCount } from "../input/amount.ts";
 import * as field from "../input/fields.ts";
 import { parseBoolean } from "../input/scalars.ts";
 import { LIMITS } from "../limits.ts";
+import { PAYMENT_STATUSES } from "../provider/rules.ts";
 import { DELIVERY_STATUSES, FAULT_KINDS } from "./statuses.ts";
 
 export const nothing = z.strictObject({});
@@ -64,6 +65,16 @@ export const newPayment = z.strictObject({
 
 export const newBatch = newPayment.extend({ count: z.int().min(1).max(LIMITS.batchSize) });
 
+export const pendingPayment = newPayment
+  .omit({ outcome: true, set: true })
+  .extend({ expires_in: field.positiveDuration.optional() });
+
+export const settlement = z.strictObject({
+  outcome: field.outcome.optional(),
+  amount: field.amount.optional().describe("What was paid, when that isn't what was asked"),
+  set: field.payloadValues.optional(),
+});
+
 const id = z.string().min(1);
 
 export const deliveryFilter = z.strictObject({
@@ -83,6 +94,12 @@ const paging = {
 export const deliveryQuery = deliveryFilter.extend(paging);
 export const endpointQuery = inMode.extend(paging);
 
+export const paymentQuery = inMode.extend({
+  status: field.choice(PAYMENT_STATUSES).optional(),
+  external_id: id.optional(),
+  ...paging,
+});
+
 export const eventQuery = z.strictObject({
   wait: field.orText(parseBoolean, z.boolean()).optional().describe("Answer once no copy of the event is due"),
 });
@@ -101,3 +118,7 @@ export type DeliveryQuery = z.input<typeof deliveryQuery>;
 export type SummaryQuery = z.input<typeof summaryQuery>;
 export type NewFault = z.input<typeof newFault>;
 export type ValidFault = z.output<typeof newFault>;
+export type PendingPayment = z.input<typeof pendingPayment>;
+export type ValidPendingPayment = z.output<typeof pendingPayment>;
+export type Settlement = z.input<typeof settlement>;
+export type PaymentQuery = z.input<typeof paymentQuery>;

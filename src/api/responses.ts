@@ -1,6 +1,6 @@
 // What the control API gives. The server only needs the types; the schemas are loaded for the OpenAPI document.
 import * as z from "zod";
-import { EVENT_TYPES, MODES } from "../provider/rules.ts";
+import { EVENT_TYPES, MODES, PAYMENT_STATUSES } from "../provider/rules.ts";
 import { DELIVERY_STATUSES, FAULT_KINDS } from "./statuses.ts";
 
 const time = z.iso.datetime();
@@ -45,6 +45,19 @@ export const endpointWithSecret = endpoint.extend({ secret: z.string() });
 export const endpointPage = pageOf(endpoint);
 export const endpointSecret = z.object({ secret: z.string(), previous_secret_expires_at: time.nullable() });
 
+export const payment = z.object({
+  id: z.string(),
+  mode,
+  status: z.enum(PAYMENT_STATUSES),
+  amount: z.int(),
+  external_id: z.string().nullable(),
+  merchant_ref: z.string().nullable(),
+  checkout_url: z.string(),
+  created_at: time,
+  expires_at: time,
+  paid_at: time.nullable(),
+});
+export const paymentPage = pageOf(payment);
 export const paymentReceipt = z.object({ payment_id: z.string(), event_id: z.string() });
 export const batchReceipt = z.object({ count: z.int() });
 
@@ -99,6 +112,7 @@ export type Fault = z.infer<typeof fault>;
 export type Endpoint = z.infer<typeof endpoint>;
 export type EndpointWithSecret = z.infer<typeof endpointWithSecret>;
 export type EndpointSecret = z.infer<typeof endpointSecret>;
+export type Payment = z.infer<typeof payment>;
 export type PaymentReceipt = z.infer<typeof paymentReceipt>;
 export type BatchReceipt = z.infer<typeof batchReceipt>;
 export type Attempt = z.infer<typeof attempt>;

@@ -1,9 +1,11 @@
 import { randomBytes } from "node:crypto";
 import * as z from "zod";
+import type { Client } from "../client/client.ts";
 import { cannotRun } from "../errors.ts";
 import { parseAmount } from "../input/amount.ts";
 import * as field from "../input/fields.ts";
 import { check, refusalOf } from "../input/validate.ts";
+import type { Mode } from "../provider/rules.ts";
 import { excerpt } from "../report/words.ts";
 import { runCommand } from "./shell.ts";
 
@@ -12,10 +14,12 @@ export interface Order {
   external_id?: string;
   amount: number;
   payment_id?: string;
+  /** Set when the application has made the payment on the simulator, where it is pending. */
+  pendingIn?: Mode;
 }
 
 /** A shell command, or from the library a function. It makes one fresh unpaid order. */
-export type NewOrder = string | (() => unknown);
+export type NewOrder = string | ((simulatorUrl: string) => unknown);
 
 const printedOrder = z.object({
   external_id: z.union([field.label.min(1), z.int().transform(String)]),
@@ -42,13 +46,26 @@ function readOrder(given: unknown): Order {
   throw cannotRun("command_output", `--new-order has to ${wanted}; ${cause}`);
 }
 
+async function makeOrder(newOrder: NewOrder, client: Client, env: Record<string, string>): Promise<Order> {
+  const [newestBefore] = (await client.payments.list({ limit: 1 })).data;
+  const printed =
+    typeof newOrder === "string" ? await runCommand("--new-order", newOrder, env) : await newOrder(client.url);
+  const [made, beforeIt] = (await client.payments.list({ limit: 2 })).data;
+  if (!made || made.id === newestBefore?.id) return readOrder(printed);
+  if (beforeIt?.id !== newestBefore?.id || made.status !== "pending") {
+    throw cannotRun(
+      "command_output",
+      "--new-order has to create one transaction and leave it unpaid; it created several, or paid one.",
+    );
+  }
+  return { payment_id: made.id, external_id: made.external_id ?? undefined, amount: made.amount, pendingIn: made.mode };
+}
+
 /** Makes orders in the user's application, one at a time. */
 export function createOrderMaker(newOrder: NewOrder) {
   const seen = new Set<string>();
-  return async (env: Record<string, string>): Promise<Order> => {
-    const order = readOrder(
-      typeof newOrder === "string" ? await runCommand("--new-order", newOrder, env) : await newOrder(),
-    );
+  return async (client: Client, env: Record<string, string>): Promise<Order> => {
+    const order = await makeOrder(newOrder, client, env);
     const id = order.external_id ?? order.payment_id ?? "";
     if (seen.has(id))
       throw cannotRun(

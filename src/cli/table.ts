@@ -1,4 +1,5 @@
 import Table from "cli-table3";
+import type { Page } from "../api/responses.ts";
 
 const BORDER_PARTS = [
   "top",
@@ -23,4 +24,14 @@ export function table(head: string[], rows: (string | number)[][]): string {
   const drawn = new Table({ head, chars, style: { head: [], border: [], "padding-left": 0, "padding-right": 2 } });
   drawn.push(...rows);
   return drawn.toString().replace(/ +$/gm, "");
+}
+
+export function pageTable<T extends { id: string }>(
+  { data, has_more }: Page<T>,
+  ifEmpty: string,
+  head: string[],
+  cellsOf: (row: T) => string[],
+): string {
+  if (data.length === 0) return ifEmpty;
+  return table(head, data.map(cellsOf)) + (has_more ? `\nMore: --starting-after ${data.at(-1)?.id}` : "");
 }

@@ -30,6 +30,16 @@ export function createClient(url: string, { call }: Pick<Caller, "call">) {
     pay: (payment: Takes.NewPayment = {}) => call<Gives.PaymentReceipt>("POST", "/payments", { body: payment }),
     payBatch: (batch: Takes.NewBatch) => call<Gives.BatchReceipt>("POST", "/payments/batch", { body: batch }),
 
+    payments: {
+      /** Makes one that stays pending until it is settled or expires. */
+      create: (payment: Takes.PendingPayment = {}) =>
+        call<Gives.Payment>("POST", "/payments/pending", { body: payment }),
+      list: (query?: Takes.PaymentQuery) => call<Gives.Page<Gives.Payment>>("GET", "/payments", { query }),
+      get: (id: string) => at<Gives.Payment>("GET", "payments", id),
+      settle: (id: string, settlement: Takes.Settlement = {}) =>
+        at<Gives.PaymentReceipt>("POST", "payments", id, "/settle", {}, settlement),
+    },
+
     endpoints: {
       add: (endpoint: Takes.NewEndpoint) => call<Gives.EndpointWithSecret>("POST", "/endpoints", { body: endpoint }),
       list: (query?: Takes.EndpointQuery) => call<Gives.Page<Gives.Endpoint>>("GET", "/endpoints", { query }),

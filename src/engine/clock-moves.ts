@@ -3,7 +3,7 @@ import { type HookladderError, invalidField } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { isoTime } from "../time.ts";
 import type { Context } from "./context.ts";
-import type { Scheduler } from "./scheduler.ts";
+import type { Alarm, Scheduler } from "./scheduler.ts";
 
 /**
  * Deliveries made during a move that it still climbs the ladder with, such as one that a handler causes.
@@ -23,10 +23,12 @@ interface Move {
 export class ClockMoves {
   readonly #context: Context;
   readonly #scheduler: Scheduler;
+  readonly #expiries: Alarm;
   readonly #open = new Set<Move>();
   #last: Promise<unknown> = Promise.resolve();
 
-  constructor(context: Context, scheduler: Scheduler) {
+  constructor(context: Context, scheduler: Scheduler, expiries: Alarm) {
+    this.#expiries = expiries;
     this.#context = context;
     this.#scheduler = scheduler;
   }
@@ -36,7 +38,7 @@ export class ClockMoves {
     const now = clock.now();
     // Downtime counts at speed 1, so a faster clock would come back from a crash earlier than it was last seen.
     if (clock.speed > 1) commits.saveTime();
-    const dueAt = this.#scheduler.nextDueAt();
+    const dueAt = this.#nextDueAt();
     return {
       now: isoTime(now),
       speed: clock.speed,
@@ -65,7 +67,7 @@ export class ClockMoves {
 
   next(): Promise<ClockReading> {
     return this.#queue(async (move) => {
-      const dueAt = this.#scheduler.nextDueAt(move.horizon);
+      const dueAt = this.#nextDueAt(move.horizon);
       if (dueAt !== Infinity) await this.#runTo(move, dueAt);
     });
   }
@@ -116,17 +118,27 @@ export class ClockMoves {
   async #runTo(move: Move, target: number): Promise<void> {
     const { clock } = this.#context;
     do {
-      clock.moveTo(Math.min(this.#scheduler.nextDueAt(move.horizon), target));
+      clock.moveTo(Math.min(this.#nextDueAt(move.horizon), target));
       await this.#settle(move);
     } while (clock.now() < Math.min(target, LIMITS.lastInstantMs));
   }
 
-  #settle(move: Move): Promise<void> {
-    return this.#until(
+  #nextDueAt(horizon?: number): number {
+    return Math.min(this.#scheduler.nextDueAt(horizon), this.#expiries.dueAt);
+  }
+
+  async #settle(move: Move): Promise<void> {
+    const { clock, store } = this.#context;
+    if (this.#expiries.dueAt <= clock.now()) {
+      await this.#until(move, () => this.#expiries.dueAt > clock.now());
+      // The move itself made these events, so it waits for all of them.
+      move.horizon = Math.max(move.horizon, store.queue.lastId());
+    }
+    await this.#until(
       move,
       () =>
         !this.#scheduler.hasFlight(({ deliveryId, manual }) => !manual && deliveryId <= move.horizon) &&
-        this.#scheduler.nextDueAt(move.horizon) > this.#context.clock.now(),
+        this.#scheduler.nextDueAt(move.horizon) > clock.now(),
     );
   }
 

@@ -16,6 +16,7 @@ import { OnDemand } from "./on-demand.ts";
 import { Payments } from "./payments.ts";
 import { Scheduler } from "./scheduler.ts";
 import type { EngineSettings } from "./settings.ts";
+import { Settler } from "./settler.ts";
 import { summarise } from "./summary.ts";
 
 /** The provider, without any HTTP server. It sends nothing until `start`, and owns the store from here on. */
@@ -27,14 +28,18 @@ export function createEngine(store: Store, settings: EngineSettings) {
   const context: Context = { settings, store, clock, commits, notices };
   const scheduler = new Scheduler(context);
   const endpoints = new Endpoints(context, scheduler);
-  const payments = new Payments(context, createFanOut(context, endpoints, scheduler));
+  const fanOut = createFanOut(context, endpoints, scheduler);
+  const settler = new Settler(context, fanOut);
+  const payments = new Payments(context, fanOut, settler);
+  scheduler.alsoWatch(settler);
   const log = new DeliveryLog(context, endpoints);
-  const moves = new ClockMoves(context, scheduler);
+  const moves = new ClockMoves(context, scheduler, settler);
   let started = false;
 
   return {
     endpoints,
     payments,
+    settler,
     log,
     clock: moves,
     onDemand: new OnDemand(context, endpoints, scheduler, log),
@@ -71,6 +76,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
           clock.restart(time);
           moves.cancel(interruption);
           payments.cancelBatches(interruption);
+          settler.refresh();
           scheduler.discardFlights();
         },
       );

@@ -10,6 +10,12 @@ interface Waiter {
   reject: (error: unknown) => void;
 }
 
+/** Timed work that isn't a delivery. */
+export interface Alarm {
+  readonly dueAt: number;
+  ring(): void;
+}
+
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Keeps the lanes going: after every commit, and by one timer for the next due time. It never polls. */
@@ -20,10 +26,15 @@ export class Scheduler {
   #timer: NodeJS.Timeout | undefined;
   #timerDueAt = Infinity;
   #started = false;
+  #alarm: Alarm | undefined;
 
   constructor(context: Context) {
     this.#context = context;
     context.notices.on("change", () => this.wake());
+  }
+
+  alsoWatch(alarm: Alarm): void {
+    this.#alarm = alarm;
   }
 
   start(): void {
@@ -101,7 +112,9 @@ export class Scheduler {
   #fillLanes(): void {
     const { clock } = this.#context;
     const now = clock.now();
-    let wakeAt = Infinity;
+    const alarmAt = this.#alarm?.dueAt ?? Infinity;
+    if (alarmAt <= now) this.#alarm?.ring();
+    let wakeAt = alarmAt > now ? alarmAt : Infinity;
     for (const lane of this.#lanes.values()) {
       lane.fill();
       // A lane that is overdue is full, and its next commit wakes it.

@@ -1,10 +1,12 @@
 // Records as the control API shows them.
-import type { Attempt, Delivery, Endpoint, EndpointSecret, Fault } from "../api/responses.ts";
+import type { Attempt, Delivery, Endpoint, EndpointSecret, Fault, Payment } from "../api/responses.ts";
 import type { DeliveryStatus } from "../api/statuses.ts";
 import { webhookHeaders } from "../provider/signature.ts";
+import { checkoutUrl } from "../provider/transaction.ts";
 import type { AttemptRecord } from "../store/attempts.ts";
 import type { EndpointRecord, FaultRecord } from "../store/endpoints.ts";
 import type { LogRow } from "../store/log.ts";
+import type { StoredPayment } from "../store/payments.ts";
 import type { DeliveryState } from "../store/queue.ts";
 import { formatSpan, isoTime } from "../time.ts";
 import { MASK, parseTarget } from "../transport/target.ts";
@@ -54,6 +56,21 @@ export function endpointView(endpoint: EndpointRecord, now: number): Endpoint {
 
 export function secretView(endpoint: EndpointRecord, now: number): EndpointSecret {
   return { secret: endpoint.secret, previous_secret_expires_at: isoOrNull(graceEnd(endpoint, now)) };
+}
+
+export function paymentView(payment: StoredPayment, baseUrl: string): Payment {
+  return {
+    id: payment.publicId,
+    mode: payment.mode,
+    status: payment.status,
+    amount: payment.amount,
+    external_id: payment.externalId,
+    merchant_ref: payment.merchantRef,
+    checkout_url: checkoutUrl(baseUrl, payment),
+    created_at: isoTime(payment.createdAt),
+    expires_at: isoTime(payment.expiresAt),
+    paid_at: isoOrNull(payment.paidAt),
+  };
 }
 
 export function deliveryView(

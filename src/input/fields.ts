@@ -38,7 +38,14 @@ export const instant = z.iso
   .datetime({ offset: true, error: "must be a time with its offset, such as 2026-12-25T02:00:00+07:00" })
   .transform((text) => Date.parse(text));
 
-export const clockStart = instant.refine(
+/** Also as people type it: with a space before the time, and `+0700`. */
+const tidyTime = (text: string) =>
+  text
+    .trim()
+    .replace(/(?<=\d) (?=\d\d:)/, "T")
+    .replace(/ ?([+-]\d\d):?(\d\d)$/, "$1:$2");
+
+export const clockStart = orText(tidyTime, instant).refine(
   (ms) => ms >= 0 && ms < LIMITS.lastInstantMs,
   "must be between the years 1970 and 8999",
 );

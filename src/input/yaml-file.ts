@@ -84,6 +84,12 @@ export class YamlFile {
   }
 
   #syntaxErrors(): Finding[] {
+    const hardSpace = /^ *\u00a0|[:-]\u00a0/m.exec(this.#text);
+    if (hardSpace && this.#document.errors.length > 0) {
+      return [
+        { offset: hardSpace.index, message: "this has a no-break space, as copied from a web page; type a plain one" },
+      ];
+    }
     return this.#document.errors.map(({ code, pos, message }) => ({
       offset: pos[0],
       message: code === "MULTIPLE_DOCS" ? "a file holds one YAML document; move this one to its own file" : message,

@@ -7,13 +7,26 @@ export interface Person {
   phone?: string;
 }
 
+export interface PaymentDetails {
+  customer?: Person;
+  payer?: Person;
+  description?: string;
+  order_items?: { name: string; price: number; quantity: number }[];
+  return_url?: string;
+  checkout?: { is_name_required?: boolean; is_email_required?: boolean; is_phone_required?: boolean };
+  /** The codes that the buyer may choose from. Absent means all that fit the amount. */
+  offered?: string[];
+  /** The code that has been settled on. */
+  method?: string;
+}
+
 export interface PaymentFacts {
   publicId: string;
   mode: Mode;
   amount: number;
   externalId: string | null;
   merchantRef: string | null;
-  details: { customer?: Person };
+  details: PaymentDetails;
 }
 
 export const providerTime = (ms: number) => `${jakartaTime(ms)}+07:00`;

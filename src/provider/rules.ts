@@ -10,6 +10,10 @@ export const PING_TYPE = "test.ping";
 export const OUTCOMES = ["succeeded", "expired", "failed"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
+/** Nothing here cancels a payment, but the provider's lists can be filtered by it. */
+export const PAYMENT_STATUSES = ["pending", ...OUTCOMES, "canceled"] as const;
+export type PaymentStatus = (typeof PAYMENT_STATUSES)[number];
+
 export const EVENT_TYPE_OF: Record<Outcome, EventType> = {
   succeeded: "payment.paid",
   expired: "payment.expired",
@@ -20,6 +24,7 @@ export const ENDPOINTS_PER_MODE = 5;
 export const ROTATION_GRACE_MS = 24 * HOUR_MS;
 export const SIGNATURE_TOLERANCE_SECONDS = 300;
 export const DEFAULT_DEADLINE_MS = 10 * SECOND_MS;
+export const DEFAULT_EXPIRY_MS = HOUR_MS;
 export const MAX_AMOUNT = 1_000_000_000;
 export const MAX_LABEL_LENGTH = 64;
 export const MAX_BODY_BYTES = 1024 * 1024;

@@ -2,7 +2,7 @@ import { waitUntilListening } from "../application/reachable.ts";
 import { runCommand } from "../application/shell.ts";
 import { badInput, notFound } from "../errors.ts";
 import { MINUTE_MS } from "../time.ts";
-import { pay } from "./paying.ts";
+import { create, pay, settle } from "./paying.ts";
 import type { Actions, Step } from "./schema.ts";
 import type { Stage } from "./stage.ts";
 
@@ -24,6 +24,8 @@ const PERFORMERS: { [Name in Doable]: (stage: Stage, given: Actions[Name]) => Pr
   speed: ({ sim }, speed) => sim.clock.setSpeed(speed),
   reset: ({ sim }) => sim.reset(),
   pay,
+  create,
+  settle,
 
   async update(stage, { endpoint, ...changes }) {
     const staged = stage.endpoint(endpoint);

@@ -38,7 +38,7 @@ function nameProblems({ steps }: ScenarioContents, specs: Scenario["specs"]): Pr
       if (!known.has(name))
         problems.push({ path, cause: `no ${kind} is named "${name}"; ${spellingHint(name, [...known.keys()])}` });
     }
-    const alias = step.pay?.as;
+    const alias = (step.pay ?? step.create ?? step.settle)?.as;
     if (alias && payments.has(alias))
       problems.push({ path: ["steps", index], cause: `an earlier payment is already named "${alias}"` });
     if (alias) payments.add(alias);

@@ -1,12 +1,14 @@
 import { freshExternalId, type Order } from "../application/orders.ts";
+import { cannotRun, notFound } from "../errors.ts";
 import { newPaymentId } from "../provider/ids.ts";
+import type { Mode } from "../provider/rules.ts";
 import type { Actions } from "./schema.ts";
 import type { Stage } from "./stage.ts";
 
 /** Has the probe say that an order is unfulfilled, at each real handler whose effects will be counted. */
 async function proveFresh(stage: Stage, external_id: string, payment_id: string): Promise<void> {
-  if (!stage.counter || stage.probedOrders.has(external_id)) return;
-  stage.probedOrders.add(external_id);
+  if (!stage.counter || stage.probedOrders.has(external_id || payment_id)) return;
+  stage.probedOrders.add(external_id || payment_id);
   for (const { name, builtIn } of stage.endpoints) {
     const isCounted = stage.scenario.steps.some(
       ({ expect }) => expect?.effects !== undefined && (expect.endpoint ?? name) === name,
@@ -15,15 +17,48 @@ async function proveFresh(stage: Stage, external_id: string, payment_id: string)
   }
 }
 
+/** The step's own values, under those of the application's order. */
+async function nextOrder(stage: Stage, own: Partial<Order> & { mode?: Mode }) {
+  const made: Partial<Order> = (await stage.makeOrder?.(stage.sim, stage.env)) ?? {};
+  const { pendingIn } = made;
+  if (pendingIn && pendingIn !== (own.mode ?? "test")) {
+    throw cannotRun(
+      "command_output",
+      `--new-order made a ${pendingIn} transaction, but this step is in the other mode. Check the application's API key.`,
+    );
+  }
+  const external_id = made.external_id ?? (pendingIn ? "" : (own.external_id ?? freshExternalId()));
+  const payment_id = made.payment_id ?? own.payment_id ?? newPaymentId();
+  await proveFresh(stage, external_id, payment_id);
+  return { exists: pendingIn !== undefined, order: { external_id, payment_id, amount: made.amount ?? own.amount } };
+}
+
 export async function pay(stage: Stage, { as, count = 1, ...payment }: Actions["pay"]): Promise<void> {
   const ids: string[] = [];
   if (as) stage.payments.set(as, ids);
   while (ids.length < count) {
-    const order: Partial<Order> = (await stage.makeOrder?.(stage.env)) ?? {};
-    const external_id = order.external_id ?? payment.external_id ?? freshExternalId();
-    const payment_id = order.payment_id ?? payment.payment_id ?? newPaymentId();
-    await proveFresh(stage, external_id, payment_id);
-    await stage.sim.pay({ ...payment, external_id, payment_id, amount: order.amount ?? payment.amount });
-    ids.push(payment_id);
+    const { exists, order } = await nextOrder(stage, payment);
+    if (exists) await stage.sim.payments.settle(order.payment_id, { outcome: payment.outcome, set: payment.set });
+    else await stage.sim.pay({ ...payment, ...order });
+    ids.push(order.payment_id);
   }
+}
+
+export async function create(stage: Stage, { as, expires_in, ...payment }: Actions["create"]): Promise<void> {
+  const { exists, order } = await nextOrder(stage, payment);
+  if (!exists)
+    await stage.sim.payments.create({ ...payment, ...order, ...(expires_in && { expires_in: `${expires_in}ms` }) });
+  if (as) stage.payments.set(as, [order.payment_id]);
+}
+
+export async function settle(
+  { sim, payments }: Stage,
+  { payment, as, ...settlement }: Actions["settle"],
+): Promise<void> {
+  const ids = payment
+    ? (payments.get(payment) ?? [])
+    : (await sim.payments.list({ status: "pending", limit: 1 })).data.map(({ id }) => id);
+  if (ids.length === 0) throw notFound("There is no pending payment to settle.");
+  if (as) payments.set(as, ids);
+  for (const id of ids) await sim.payments.settle(id, settlement);
 }

@@ -60,6 +60,12 @@ const order = {
   external_id: field.label.optional(),
   merchant_ref: field.label.optional(),
   customer: field.person.optional(),
+  payment_id: field.paymentId.optional(),
+};
+
+const ending = {
+  outcome: field.outcome.optional(),
+  set: field.payloadValues.transform(parsedBy(typedValues)).optional(),
 };
 
 const selectors = {
@@ -132,12 +138,12 @@ const actions = {
   pay: orEmpty(
     z.strictObject({
       ...order,
-      payment_id: field.paymentId.optional(),
-      outcome: field.outcome.optional(),
-      set: field.payloadValues.transform(parsedBy(typedValues)).optional(),
+      ...ending,
       count: whole(z.int().min(1).max(LIMITS.paymentsPerStep)).optional(),
     }),
   ),
+  create: orEmpty(z.strictObject({ ...order, expires_in: field.positiveDuration.optional() })),
+  settle: orEmpty(orJust("payment", z.strictObject({ payment: selectors.payment, as: order.as, ...ending }))),
   resend: orEmpty(orJust("endpoint", z.strictObject({ ...selectors, status: status.optional() }))),
   advance: field.duration,
   next: nothing,

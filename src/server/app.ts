@@ -3,20 +3,12 @@ import Fastify, { type FastifyError, type FastifyInstance } from "fastify";
 import type { Engine } from "../engine/engine.ts";
 import { badInput, HookladderError, messageOf, notFound } from "../errors.ts";
 import { MAX_BODY_BYTES } from "../provider/rules.ts";
+import { mountCheckout } from "./checkout/checkout.ts";
 import { mountControl } from "./control/control.ts";
 import { refuseOtherSites } from "./guards.ts";
+import { mountPaymentApi } from "./payment-api.ts";
 import { asRefusal, sendRefusal } from "./refusals.ts";
-
-export interface ServerLog {
-  warn(message: string): void;
-  error(message: string): void;
-}
-
-export interface AppSettings {
-  token: string | undefined;
-  publicUrl: string | undefined;
-  log: ServerLog;
-}
+import type { AppSettings } from "./settings.ts";
 
 const SAFETY_HEADERS = {
   "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
@@ -38,7 +30,8 @@ function noCompiler(): never {
   throw new Error("Routes validate with zod, through mountRoute.");
 }
 
-export function buildApp(engine: Engine, { token, publicUrl, log }: AppSettings): FastifyInstance {
+export function buildApp(engine: Engine, settings: AppSettings): FastifyInstance {
+  const { token, publicUrl, log } = settings;
   const onError = (error: FastifyError | HookladderError, _: unknown, reply: Parameters<typeof sendRefusal>[0]) => {
     const refusal = asRefusal(error);
     if (!refusal) log.error(error.stack ?? error.message);
@@ -67,6 +60,8 @@ export function buildApp(engine: Engine, { token, publicUrl, log }: AppSettings)
   });
   if (!token) app.addHook("onRequest", refuseOtherSites(publicUrl));
 
-  void app.register(async (scope) => mountControl(scope, engine, token), { prefix: "/control" });
+  void app.register(async (scope) => mountControl(scope, engine, settings), { prefix: "/control" });
+  void app.register(async (scope) => mountPaymentApi(scope, engine, settings), { prefix: "/v1" });
+  void app.register(async (scope) => mountCheckout(scope, engine));
   return app;
 }

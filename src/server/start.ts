@@ -8,8 +8,9 @@ import { IN_MEMORY } from "../store/database.ts";
 import { openStore } from "../store/store.ts";
 import { nextTurn, wallNow } from "../timers.ts";
 import { readCertificates } from "../transport/certificates.ts";
-import { buildApp, type ServerLog } from "./app.ts";
+import { buildApp } from "./app.ts";
 import { checkListenAddress } from "./guards.ts";
+import type { ServerLog } from "./settings.ts";
 
 const DEFAULT_CONCURRENCY = 10;
 
@@ -45,7 +46,9 @@ export async function startServer(
   const forEngine = engineSettings(settings);
   const store = openStore(settings.db ?? IN_MEMORY);
   const engine = createEngine(store, forEngine);
-  const app = buildApp(engine, { token, publicUrl: settings.public_url, log });
+  let url = "";
+  const publicUrl = settings.public_url;
+  const app = buildApp(engine, { token, publicUrl, log, baseUrl: () => publicUrl ?? url });
   engine.notices.on("storageFailed", ({ message }) => log.error(message));
 
   let closing: Promise<void> | undefined;
@@ -61,7 +64,8 @@ export async function startServer(
   try {
     await app.listen({ host, port }).catch((error) => Promise.reject(explainListenFailure(error, host, port)));
     engine.endpoints.applyConfigured(settings.endpoints ?? []);
-    const server = { url: localUrl(app.server.address() as AddressInfo), engine, close };
+    url = localUrl(app.server.address() as AddressInfo);
+    const server = { url, engine, close };
     beforeSending?.(server);
     engine.start();
     return server;

@@ -16,7 +16,13 @@ export function eventTable(db: Database) {
     INSERT INTO deliveries (event_id, endpoint_id, mode, is_ping, state, created_at, due_at)
     VALUES (?, ?, ?, ?, ?, ?, ?)`);
 
+  const selectLast = db
+    .prepare<[number], string>("SELECT public_id FROM events WHERE payment_id = ? ORDER BY id DESC LIMIT 1")
+    .pluck();
+
   return {
+    lastIdOf: (paymentId: number) => selectLast.get(paymentId),
+
     /** Stores an event with a copy for each endpoint, or one `no_endpoint` row. Gives the last delivery's id. */
     insertWithCopies({ publicId, paymentId, type, mode, body, at }: NewEvent, endpoints: { id: number }[]): number {
       const eventId = insertEvent.run(publicId, paymentId, type, body).lastInsertRowid;

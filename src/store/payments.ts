@@ -1,26 +1,121 @@
 import type { Database } from "better-sqlite3";
 import type { PaymentFacts } from "../provider/payloads.ts";
-import type { Outcome } from "../provider/rules.ts";
+import type { Mode, PaymentStatus } from "../provider/rules.ts";
 
 export interface PaymentRecord extends PaymentFacts {
   id: number;
-  status: Outcome;
+  status: PaymentStatus;
   createdAt: number;
+  expiresAt: number;
   paidAt: number | null;
+}
+
+export interface StoredPayment extends PaymentRecord {
+  checkoutToken: string;
+}
+
+export interface PaymentFilter {
+  mode?: Mode;
+  status?: PaymentStatus;
+  external_id?: string;
+  merchant_ref?: string;
+  created_after?: number;
+  created_before?: number;
+  beforeId?: number;
+}
+
+type Row = Omit<PaymentRecord, "details"> & { details: string; checkoutKey: Buffer };
+
+const SELECT = `
+  SELECT id, public_id AS publicId, mode, status, amount, external_id AS externalId, merchant_ref AS merchantRef, details,
+    checkout_key AS checkoutKey, created_at AS createdAt, expires_at AS expiresAt, paid_at AS paidAt
+  FROM payments`;
+
+const CONDITIONS: Record<keyof PaymentFilter, string> = {
+  mode: "mode = @mode",
+  status: "status = @status",
+  external_id: "external_id = @external_id",
+  merchant_ref: "merchant_ref = @merchant_ref",
+  created_after: "created_at >= @created_after",
+  created_before: "created_at < @created_before",
+  beforeId: "id < @beforeId",
+};
+
+/** A checkout token is the row's random key and then its id, so it needs no index of random values. */
+const ID_BYTES = 6;
+
+function toPayment({ details, checkoutKey, ...row }: Row): StoredPayment {
+  const id = Buffer.alloc(ID_BYTES);
+  id.writeUIntLE(row.id, 0, ID_BYTES);
+  return {
+    ...row,
+    details: JSON.parse(details),
+    checkoutToken: Buffer.concat([checkoutKey, id]).toString("base64url"),
+  };
 }
 
 export function paymentTable(db: Database) {
   const insert = db.prepare(`
-    INSERT INTO payments (public_id, mode, status, amount, external_id, merchant_ref, details, created_at, paid_at)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`);
-  const exists = db.prepare("SELECT 1 FROM payments WHERE public_id = ?");
+    INSERT INTO payments (public_id, mode, status, amount, external_id, merchant_ref, details, created_at, expires_at, paid_at)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`);
+  const update = db.prepare("UPDATE payments SET status = ?, amount = ?, details = ?, paid_at = ? WHERE id = ?");
+  const selectByPublicId = db.prepare<[string], Row>(`${SELECT} WHERE public_id = ?`);
+  const selectByRowId = db.prepare<[number], Row>(`${SELECT} WHERE id = ?`);
+  const selectOverdue = db.prepare<[number, number], Row>(
+    `${SELECT} WHERE status = 'pending' AND expires_at <= ? ORDER BY expires_at, id LIMIT ?`,
+  );
+  const selectNextExpiry = db
+    .prepare<[], number | null>("SELECT min(expires_at) FROM payments WHERE status = 'pending'")
+    .pluck();
+  const one = (row: Row | undefined) => row && toPayment(row);
 
   return {
     insert(payment: Omit<PaymentRecord, "id">): number {
-      const { publicId, mode, status, amount, externalId, merchantRef, details, createdAt, paidAt } = payment;
-      const row = [publicId, mode, status, amount, externalId, merchantRef, JSON.stringify(details), createdAt, paidAt];
+      const { publicId, mode, status, amount, externalId, merchantRef, details, createdAt, expiresAt, paidAt } =
+        payment;
+      const row = [
+        publicId,
+        mode,
+        status,
+        amount,
+        externalId,
+        merchantRef,
+        JSON.stringify(details),
+        createdAt,
+        expiresAt,
+        paidAt,
+      ];
       return Number(insert.run(row).lastInsertRowid);
     },
-    exists: (publicId: string) => exists.get(publicId) !== undefined,
+    update: ({ status, amount, details, paidAt, id }: PaymentRecord) =>
+      void update.run(status, amount, JSON.stringify(details), paidAt, id),
+
+    byPublicId: (publicId: string) => one(selectByPublicId.get(publicId)),
+    byRowId: (id: number) => one(selectByRowId.get(id)),
+    byCheckoutToken(token: string): StoredPayment | undefined {
+      const bytes = Buffer.from(token, "base64url");
+      const payment =
+        bytes.length > ID_BYTES
+          ? one(selectByRowId.get(bytes.readUIntLE(bytes.length - ID_BYTES, ID_BYTES)))
+          : undefined;
+      return payment?.checkoutToken === token ? payment : undefined;
+    },
+
+    /** Newest first. */
+    list(filter: PaymentFilter, limit: number): StoredPayment[] {
+      const given = Object.entries(CONDITIONS).filter(([key]) => filter[key as keyof PaymentFilter] !== undefined);
+      const where = ["TRUE", ...given.map(([, condition]) => condition)].join(" AND ");
+      const from =
+        filter.status === "pending"
+          ? `${SELECT} INDEXED BY payments_pending WHERE status = 'pending' AND`
+          : `${SELECT} WHERE`;
+      return db
+        .prepare<[object], Row>(`${from} ${where} ORDER BY id DESC LIMIT @limit`)
+        .all({ ...filter, limit })
+        .map(toPayment);
+    },
+
+    overdue: (now: number, limit: number) => selectOverdue.all(now, limit).map(toPayment),
+    nextExpiry: () => selectNextExpiry.get() ?? Infinity,
   };
 }

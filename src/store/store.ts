@@ -3,6 +3,7 @@ import { clockTable } from "./clock.ts";
 import { openDatabase } from "./database.ts";
 import { endpointTable } from "./endpoints.ts";
 import { eventTable } from "./events.ts";
+import { idempotencyTable } from "./idempotency.ts";
 import { logQueries } from "./log.ts";
 import { paymentTable } from "./payments.ts";
 import { queueQueries } from "./queue.ts";
@@ -15,6 +16,7 @@ export function openStore(path: string) {
     clock: clockTable(db),
     endpoints: endpointTable(db),
     payments: paymentTable(db),
+    idempotency: idempotencyTable(db),
     events: eventTable(db),
     queue: queueQueries(db),
     attempts: attemptTable(db),
@@ -24,7 +26,7 @@ export function openStore(path: string) {
     /** Empties everything but the endpoints and the clock. Ids go on from where they were. */
     clearHistory: () =>
       void db.exec(
-        "DELETE FROM attempts; DELETE FROM deliveries; DELETE FROM events; DELETE FROM payments; DELETE FROM spans",
+        "DELETE FROM attempts; DELETE FROM deliveries; DELETE FROM events; DELETE FROM idempotency_keys; DELETE FROM payments; DELETE FROM spans",
       ),
     close: () => void db.close(),
   };

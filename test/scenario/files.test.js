@@ -27,6 +27,7 @@ test.each([
   ["  - pay: { amout: 1 }", /:4:12: amout: unknown key; did you mean "amount"\?/],
   ["  - advnce: 1h", /:4:5: advnce: unknown key; did you mean "advance"\?/],
   ["  - drian", /:4:5: .*did you mean "drain"\?/],
+  ["  - pay:\u00a0{ amount: 1 }\n    as: x", /no-break space/],
   ["  - advance: 6", /:4:14: advance: "6" needs a unit/],
   ["  - disable: shpo", /:4:14: .*did you mean "shop"\?/],
   ["  - rotate: shpo", /:4:13: .*did you mean "shop"\?/],
@@ -38,6 +39,13 @@ test.each([
 ])("%j is refused with its place and cause", (steps, message) => {
   expect(() => load(withSteps(steps))).toThrow(message);
 });
+
+test.each(["2026-12-25T02:00:00+07:00", "2026-12-25 02:00:00 +0700", "2026-12-24T19:00:00Z"])(
+  "start: %s is one instant",
+  (start) => {
+    expect(load(`start: ${start}\nsteps: [pay]`).start).toBe(Date.UTC(2026, 11, 24, 19));
+  },
+);
 
 test("the shipped JSON Schema is current, takes what the runner takes, and refuses an unknown key", () => {
   const shipped = JSON.parse(readFileSync(inProject("scenario.schema.json"), "utf8"));

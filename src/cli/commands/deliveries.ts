@@ -11,7 +11,7 @@ import { answerLines } from "../answers.ts";
 import { attemptLine, indent, inStatusColour, print } from "../output.ts";
 import { clientOf, type RemoteFlags, readFlag } from "../remote.ts";
 import { summaryTable } from "../summary-table.ts";
-import { table } from "../table.ts";
+import { pageTable } from "../table.ts";
 
 interface LogFlags extends RemoteFlags {
   status?: DeliveryStatus;
@@ -30,23 +30,24 @@ function filterOf({ mode, status, endpoint, event, externalId }: LogFlags): Deli
 export async function list(flags: LogFlags): Promise<void> {
   const paging = { limit: readFlag("--limit", flags.limit, parseCount), starting_after: flags.startingAfter };
   const page = await clientOf(flags).deliveries.list({ ...filterOf(flags), ...paging });
-  const rows = page.data.map((each) => [
-    each.id,
-    each.endpoint_name ?? "(none)",
-    each.mode,
-    inStatusColour(each),
-    `${each.attempt_count} of ${each.max_attempts}`,
-    each.next_attempt_at ? readableTime(each.next_attempt_at) : "",
-    each.event_type,
-    excerpt(each.external_id ?? ""),
-    each.event_id,
-  ]);
-  print(flags, page, () => [
-    rows.length > 0
-      ? table(["ID", "ENDPOINT", "MODE", "STATUS", "ATTEMPTS", "NEXT (WIB)", "TYPE", "ORDER", "EVENT"], rows)
-      : "No deliveries.",
-    ...(page.has_more ? [`More: --starting-after ${page.data.at(-1)?.id}`] : []),
-  ]);
+  print(flags, page, () =>
+    pageTable(
+      page,
+      "No deliveries.",
+      ["ID", "ENDPOINT", "MODE", "STATUS", "ATTEMPTS", "NEXT (WIB)", "TYPE", "ORDER", "EVENT"],
+      (each) => [
+        each.id,
+        each.endpoint_name ?? "(none)",
+        each.mode,
+        inStatusColour(each),
+        `${each.attempt_count} of ${each.max_attempts}`,
+        each.next_attempt_at ? readableTime(each.next_attempt_at) : "",
+        each.event_type,
+        excerpt(each.external_id ?? ""),
+        each.event_id,
+      ],
+    ),
+  );
 }
 
 export async function show(id: string, flags: RemoteFlags): Promise<void> {

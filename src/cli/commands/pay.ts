@@ -1,10 +1,10 @@
 import type { NewPayment } from "../../api/requests.ts";
 import type { PaymentReceipt } from "../../api/responses.ts";
 import type { Client } from "../../client/client.ts";
-import { badInput } from "../../errors.ts";
+import { badInput, codeOf, notFound } from "../../errors.ts";
 import { parseAmount, parseCount } from "../../input/amount.ts";
 import { parsePayloadValue } from "../../input/scalars.ts";
-import type { Outcome } from "../../provider/rules.ts";
+import type { Mode, Outcome } from "../../provider/rules.ts";
 import { counted } from "../../report/words.ts";
 import { answerLines } from "../answers.ts";
 import { print } from "../output.ts";
@@ -18,6 +18,7 @@ interface PayFlags extends RemoteFlags {
   outcome?: Outcome;
   count?: string;
   set?: string[];
+  latest?: boolean;
   wait: boolean;
 }
 
@@ -49,6 +50,26 @@ async function showAnswers(client: Client, receipt: PaymentReceipt, flags: PayFl
   print(flags, { ...receipt, deliveries }, () => [heading, ...answerLines(deliveries)]);
 }
 
+async function latestPending(client: Client, mode: Mode = "test"): Promise<string> {
+  const [latest] = (await client.payments.list({ mode, status: "pending", limit: 1 })).data;
+  if (latest) return latest.id;
+  const [elsewhere] = (await client.payments.list({ status: "pending", limit: 1 })).data;
+  const hint = elsewhere
+    ? `Add --mode ${elsewhere.mode} for the one there.`
+    : "Have your application create a transaction first.";
+  throw notFound(`No payment is pending in ${mode} mode. ${hint}`);
+}
+
+async function settle(client: Client, id: string, { outcome, set }: NewPayment, flags: PayFlags): Promise<void> {
+  const { status } = await client.payments.get(id).catch((error) => {
+    throw codeOf(error) === "not_found" ? notFound(`No payment ${id}. To make one with that id, add --amount.`) : error;
+  });
+  const receipt = await client.payments.settle(id, { outcome, set });
+  if (status === (outcome?.toLowerCase() ?? "succeeded"))
+    console.error(`It had already ${status}, so no new event was made.`);
+  await showAnswers(client, receipt, flags);
+}
+
 export async function pay(paymentId: string | undefined, flags: PayFlags): Promise<void> {
   const client = clientOf(flags);
   const count = readFlag("--count", flags.count, parseCount);
@@ -61,6 +82,14 @@ export async function pay(paymentId: string | undefined, flags: PayFlags): Promi
     outcome: flags.outcome,
     set: flags.set && Object.fromEntries(flags.set.map(parseAssignment)),
   };
+  const describesNewPayment = (count ?? payment.amount ?? payment.external_id ?? payment.merchant_ref) !== undefined;
+  if (flags.latest && (paymentId !== undefined || describesNewPayment)) {
+    throw badInput(
+      "--latest settles a payment that exists, so it takes no id, --amount, --external-id, --merchant-ref or --count.",
+    );
+  }
+  const existing = flags.latest ? await latestPending(client, flags.mode) : paymentId;
+  if (existing !== undefined && !describesNewPayment) return settle(client, existing, payment, flags);
   if (count !== undefined) return payMany(client, payment, count, flags);
   await showAnswers(client, await client.pay(payment), flags);
 }

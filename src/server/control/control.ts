@@ -3,6 +3,7 @@ import type { Engine } from "../../engine/engine.ts";
 import { VERSION } from "../../package-info.ts";
 import { requireToken } from "../guards.ts";
 import { mountRoute, route } from "../route.ts";
+import type { AppSettings } from "../settings.ts";
 import { clockRoutes } from "./clock.ts";
 import { deliveryRoutes } from "./deliveries.ts";
 import { endpointRoutes } from "./endpoints.ts";
@@ -10,7 +11,7 @@ import { faultRoutes } from "./faults.ts";
 import { paymentRoutes } from "./payments.ts";
 import { mountStream } from "./stream.ts";
 
-export function mountControl(app: FastifyInstance, engine: Engine, token: string | undefined): void {
+export function mountControl(app: FastifyInstance, engine: Engine, { token, baseUrl }: AppSettings): void {
   const health = route({
     method: "GET",
     url: "/health",
@@ -24,7 +25,7 @@ export function mountControl(app: FastifyInstance, engine: Engine, token: string
   });
   const routes = [
     health,
-    ...[endpointRoutes, faultRoutes, paymentRoutes, deliveryRoutes, clockRoutes].flatMap((of) => of(engine)),
+    ...[endpointRoutes, faultRoutes, paymentRoutes, deliveryRoutes, clockRoutes].flatMap((of) => of(engine, baseUrl)),
   ];
 
   if (token) app.addHook("onRequest", requireToken(token));

@@ -1,9 +1,48 @@
 import * as requests from "../../api/requests.ts";
+import { DEFAULT_PAGE_SIZE } from "../../engine/delivery-log.ts";
 import type { Engine } from "../../engine/engine.ts";
+import { paymentView } from "../../engine/views.ts";
+import type { StoredPayment } from "../../store/payments.ts";
 import { type Route, route } from "../route.ts";
 
-export function paymentRoutes({ payments }: Engine): Route[] {
+export function paymentRoutes({ payments, settler }: Engine, baseUrl: () => string): Route[] {
+  const view = (payment: StoredPayment) => paymentView(payment, baseUrl());
   return [
+    route({
+      method: "GET",
+      url: "/payments",
+      summary: "List payments, newest first",
+      query: requests.paymentQuery,
+      gives: "paymentPage",
+      handle({ query: { limit = DEFAULT_PAGE_SIZE, starting_after, ...filter } }) {
+        const { data, has_more } = payments.list(filter, limit, starting_after);
+        return { data: data.map(view), has_more };
+      },
+    }),
+    route({
+      method: "GET",
+      url: "/payments/:id",
+      summary: "Read a payment",
+      gives: "payment",
+      handle: ({ id }) => view(payments.find(id)),
+    }),
+    route({
+      method: "POST",
+      url: "/payments/pending",
+      summary: "Make a payment that waits for its buyer",
+      body: requests.pendingPayment,
+      gives: "payment",
+      status: 201,
+      handle: async ({ body }) => view(await payments.open(body)),
+    }),
+    route({
+      method: "POST",
+      url: "/payments/:id/settle",
+      summary: "End a pending payment, or pay an ended one late",
+      body: requests.settlement,
+      gives: "paymentReceipt",
+      handle: ({ id, body }) => settler.settle(id, { ...body, mayBeLate: true }),
+    }),
     route({
       method: "POST",
       url: "/payments",

@@ -1,0 +1,54 @@
+import { createSimulator } from "hookladder";
+import { afterEach, beforeEach, expect, test } from "vitest";
+import { createShop } from "./shop.js";
+
+let sim;
+let shop;
+let shopUrl;
+
+beforeEach(async () => {
+  sim = await createSimulator();
+  const { secret } = await sim.endpoints.add({ name: "shop" });
+  shop = createShop({ baseUrl: sim.url, apiKey: "kp_test_example", webhookSecret: secret });
+  shopUrl = await shop.listen({ host: "127.0.0.1", port: 0 });
+  await sim.endpoints.update("shop", { url: `${shopUrl}/webhook` });
+});
+
+afterEach(() => Promise.all([sim.close(), shop.close()]));
+
+async function placeOrder() {
+  await fetch(`${shopUrl}/orders`, { method: "POST", redirect: "manual" });
+  return (await sim.payments.list({ status: "pending" })).data[0];
+}
+
+const shipmentsOf = async ({ external_id }) => (await fetch(`${shopUrl}/shipments?external_id=${external_id}`)).json();
+const reconcile = async () => (await fetch(`${shopUrl}/reconcile`, { method: "POST" })).json();
+
+test("an order is shipped once, even when the acknowledgement is lost", async () => {
+  const payment = await placeOrder();
+  await sim.faults.add("shop", { kind: "lost_ack", times: 1 });
+  await sim.payments.settle(payment.id);
+  await sim.clock.drain();
+  expect((await sim.deliveries.list()).data).toMatchObject([{ status: "delivered", attempt_count: 2 }]);
+  expect(await shipmentsOf(payment)).toBe(1);
+});
+
+test("an expired order isn't shipped, until it is paid late", async () => {
+  const payment = await placeOrder();
+  await sim.clock.advance("2h");
+  expect(await shipmentsOf(payment)).toBe(0);
+  await sim.payments.settle(payment.id);
+  await sim.clock.advance("0s");
+  expect(await shipmentsOf(payment)).toBe(1);
+});
+
+test("reconciling finds a payment whose ladder ran out", async () => {
+  const payment = await placeOrder();
+  await sim.faults.add("shop", { kind: "refuse", for: "2 days" });
+  await sim.payments.settle(payment.id);
+  await sim.payBatch({ count: 120 }); // Other applications' payments, which push ours to the second page.
+  await sim.clock.advance("3 days");
+  expect(await shipmentsOf(payment)).toBe(0);
+  expect([await reconcile(), await reconcile()]).toEqual([{ fulfilled: 1 }, { fulfilled: 0 }]);
+  expect(await shipmentsOf(payment)).toBe(1);
+});

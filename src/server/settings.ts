@@ -1,0 +1,12 @@
+export interface ServerLog {
+  warn(message: string): void;
+  error(message: string): void;
+}
+
+export interface AppSettings {
+  token: string | undefined;
+  publicUrl: string | undefined;
+  /** What links start with: the public URL, or else the server's own, which is known once it listens. */
+  baseUrl(): string;
+  log: ServerLog;
+}
