@@ -19,6 +19,8 @@ export type {
   Summary,
 } from "./api/responses.ts";
 export type { DeliveryStatus } from "./api/statuses.ts";
+export { type AuditOptions, audit } from "./audit/audit.ts";
+export type { AuditResult } from "./audit/check.ts";
 export type { Client } from "./client/client.ts";
 export { type ConnectOptions, connect } from "./client/connect.ts";
 export type { SimulatorOptions } from "./config/options.ts";

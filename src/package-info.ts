@@ -7,3 +7,5 @@ export function packagePath(relative: string): string {
 }
 
 export const VERSION: string = JSON.parse(readFileSync(packagePath("package.json"), "utf8")).version;
+
+export const USER_AGENT = `hookladder/${VERSION}`;

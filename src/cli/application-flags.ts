@@ -17,7 +17,7 @@ export interface ApplicationFlags extends ServerFlags {
   junit?: string;
 }
 
-function commandOf(flag: string, command: string | undefined): string | undefined {
+export function commandOf(flag: string, command: string | undefined): string | undefined {
   if (command?.trim() === "") throw badInput(`${flag} is empty. If it comes from a variable, that one isn't set.`);
   return command;
 }

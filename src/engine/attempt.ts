@@ -1,5 +1,5 @@
 // One attempt in three steps: prepare, send, record. Only the middle one touches the network.
-import { VERSION } from "../package-info.ts";
+import { USER_AGENT } from "../package-info.ts";
 import { type Secrets, sign, unixSeconds, webhookHeaders } from "../provider/signature.ts";
 import type { AttemptRecord, Exchange } from "../store/attempts.ts";
 import type { EndpointRecord, FaultRecord } from "../store/endpoints.ts";
@@ -9,8 +9,6 @@ import type { OutgoingRequest } from "../transport/connection.ts";
 import type { Sender } from "../transport/sender.ts";
 import type { Context } from "./context.ts";
 import { standingAfter } from "./transition.ts";
-
-export const USER_AGENT = `hookladder/${VERSION}`;
 
 interface Start {
   at: number;

@@ -84,12 +84,6 @@ export class YamlFile {
   }
 
   #syntaxErrors(): Finding[] {
-    const hardSpace = /^ *\u00a0|[:-]\u00a0/m.exec(this.#text);
-    if (hardSpace && this.#document.errors.length > 0) {
-      return [
-        { offset: hardSpace.index, message: "this has a no-break space, as copied from a web page; type a plain one" },
-      ];
-    }
     return this.#document.errors.map(({ code, pos, message }) => ({
       offset: pos[0],
       message: code === "MULTIPLE_DOCS" ? "a file holds one YAML document; move this one to its own file" : message,
@@ -149,6 +143,12 @@ export class YamlFile {
       if (/sec|whsec_|:\S*@/i.test(source) || source.length > 200) return heading;
       return `${heading}\n    ${source}\n    ${" ".repeat(col - 1)}^`;
     });
+    // It looks like a plain space, and can make the parser blame any line around it.
+    const hardSpaceAt = sourceLines.findIndex((source) => /^ *\u00a0|[:-]\u00a0/.test(source));
+    if (hardSpaceAt >= 0)
+      blocks.unshift(
+        `${this.path}:${hardSpaceAt + 1}: this line has a no-break space, as copied from a web page; type a plain one`,
+      );
     return badInput(blocks.join("\n"), "invalid_file");
   }
 }

@@ -1,5 +1,5 @@
+import { transportSettings } from "../config/transport-settings.ts";
 import { listen } from "../listen.ts";
-import { DEFAULT_DEADLINE_MS } from "../provider/rules.ts";
 import { SIGNATURE_HEADER } from "../provider/signature.ts";
 import { createReceiver } from "../receiver/receiver.ts";
 import { isSuccess } from "../transport/answer.ts";
@@ -23,9 +23,7 @@ export async function startBuiltIn(
     (await listen((request) =>
       state.isSecondSystemUp ? second.fetch(request) : new Response("down", { status: 503 }),
     ));
-  const sender =
-    secondListener &&
-    new Sender(parseTarget(secondListener.url), { deadlineMs: DEFAULT_DEADLINE_MS, ca: undefined, publicOnly: false });
+  const sender = secondListener && new Sender(parseTarget(secondListener.url), transportSettings({}));
   const forwards: Promise<unknown>[] = [];
 
   async function handle(request: Request): Promise<Response> {

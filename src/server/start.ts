@@ -1,13 +1,13 @@
 import type { AddressInfo } from "node:net";
 import type { Settings } from "../config/options.ts";
+import { transportSettings } from "../config/transport-settings.ts";
 import { createEngine, type Engine } from "../engine/engine.ts";
 import type { EngineSettings } from "../engine/settings.ts";
 import { explainListenFailure, localUrl } from "../listening.ts";
-import { DEFAULT_DEADLINE_MS, DEFAULT_LADDER_MS } from "../provider/rules.ts";
+import { DEFAULT_LADDER_MS } from "../provider/rules.ts";
 import { IN_MEMORY } from "../store/database.ts";
 import { openStore } from "../store/store.ts";
 import { nextTurn, wallNow } from "../timers.ts";
-import { readCertificates } from "../transport/certificates.ts";
 import { buildApp } from "./app.ts";
 import { checkListenAddress } from "./guards.ts";
 import type { ServerLog } from "./settings.ts";
@@ -24,11 +24,10 @@ export interface RunningServer {
 export function engineSettings(settings: Settings): EngineSettings {
   return {
     ladderMs: settings.ladder ?? DEFAULT_LADDER_MS,
-    deadlineMs: settings.deadline ?? DEFAULT_DEADLINE_MS,
+    ...transportSettings(settings),
     concurrency: settings.concurrency ?? DEFAULT_CONCURRENCY,
     signatureTime: settings.signature_time ?? "wall",
-    ca: settings.ca_file === undefined ? undefined : readCertificates(settings.ca_file),
-    publicOnly: settings.strict_urls ?? false,
+
     speed: settings.speed,
     startTime: settings.start_time,
     wallNow,

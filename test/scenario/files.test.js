@@ -49,7 +49,7 @@ test.each(["2026-12-25T02:00:00+07:00", "2026-12-25 02:00:00 +0700", "2026-12-24
 
 test("the shipped JSON Schema is current, takes what the runner takes, and refuses an unknown key", () => {
   const shipped = JSON.parse(readFileSync(inProject("scenario.schema.json"), "utf8"));
-  expect(shipped, "run `npm run schema`").toEqual(scenarioJsonSchema());
+  expect(shipped, "run `npm run generate`").toEqual(scenarioJsonSchema());
   const isValid = new Ajv({ strict: false, validateFormats: false }).compile(shipped);
   const texts = findScenarioFiles(["builtin:all"]).map((path) => readFileSync(path, "utf8"));
   for (const text of [...texts, withSteps("  - pay: { amount: Rp150.000, external_id: 00123 }\n  - pay:")]) {

@@ -3,13 +3,14 @@ import { createHmac, randomUUID, timingSafeEqual } from "node:crypto";
 
 export const SECRET = "whsec_testshop";
 
-const hmac = (text) => createHmac("sha256", SECRET).update(text).digest("hex");
+const hmac = (text, secret = SECRET) => createHmac("sha256", secret).update(text).digest("hex");
 const answer = (status, text = "") => new Response(text, { status });
 
 function isAuthentic(fault, headers, body) {
   const header = headers.get("kasera-signature-v1");
-  if (fault === "unsigned" && !header && !headers.get("kasera-signature")) return true;
+  if (fault === "unsigned" && !header) return true;
   if (fault === "legacy-downgrade" && headers.get("kasera-signature") === hmac(body) && !header) return true;
+  if (fault === "legacy-fallback" && headers.get("kasera-signature") === hmac(body)) return true;
   const entries = (header ?? "").split(",").map((entry) => entry.split("="));
   const t = entries.find(([key]) => key === "t")?.[1];
   if (!/^\d+$/.test(t)) return false;
@@ -24,18 +25,25 @@ function isAuthentic(fault, headers, body) {
   try {
     if (fault === "raw-body") signed = JSON.stringify(JSON.parse(body));
   } catch {}
+  if (fault === "wrong-secret" && header.endsWith(hmac(`${t}.${body}`, ""))) return true;
+  if (
+    fault === "tampered" &&
+    header.endsWith(hmac(`${t}.${body.replace(/(?<="amount":)\d+/, (amount) => amount - 1)}`))
+  )
+    return true;
   const expected = Buffer.from(hmac(`${t}.${signed}`));
   return signatures.some(
     (given) => (fault === "malformed-header" || given.length === expected.length) && timingSafeEqual(given, expected),
   );
 }
 
-export function createTestShop(fault, { rejection = 401, beforeWork } = {}) {
+export function createTestShop(fault, { rejection = 401, beforeWork, confirm } = {}) {
   const orders = new Map();
   const seen = new Set();
   const state = { isDown: false };
 
   async function onPaid(key, event, order) {
+    if (confirm && !(await confirm(event))) return answer(503, "the provider disagrees");
     if (fault === "takes-retry-for-duplicate") {
       if (seen.has(key)) return answer(200);
       seen.add(key);
@@ -52,8 +60,7 @@ export function createTestShop(fault, { rejection = 401, beforeWork } = {}) {
 
   async function onWebhook(request) {
     const body = await request.text();
-    if (fault !== "no-verification" && !isAuthentic(fault, request.headers, body))
-      return answer(rejection, "bad signature");
+    if (!isAuthentic(fault, request.headers, body)) return answer(rejection, "bad signature");
     let event;
     try {
       event = JSON.parse(body);
@@ -63,7 +70,7 @@ export function createTestShop(fault, { rejection = 401, beforeWork } = {}) {
     if (fault === "stale-body" && Date.now() - Date.parse(event.created_at) > 300_000) return answer(400, "too old");
     if (fault === "extra-fields" && Object.keys(event).length > 5) return answer(422, "unknown field");
     if (event?.type === "test.ping") return answer(fault === "ping" ? 400 : 200);
-    if (!["payment.paid", "payment.expired", "payment.failed"].includes(event?.type))
+    if (fault !== "ignores-type" && !["payment.paid", "payment.expired", "payment.failed"].includes(event?.type))
       return answer(fault === "unknown-event" && event?.type ? 400 : 200);
     if (typeof event.id !== "string" || !Number.isInteger(event.data?.amount)) return answer(400);
 
@@ -71,7 +78,8 @@ export function createTestShop(fault, { rejection = 401, beforeWork } = {}) {
     if (!order) return answer(fault === "unknown-order" ? 404 : 200);
     if (event.type === "payment.expired") order.hasExpired = true;
     if (event.type === "payment.expired" && fault === "revokes") order.effects = 0;
-    if (event.type !== "payment.paid" && !(fault === "not-paid" && event.type === "payment.failed")) return answer(200);
+    const countsAsPaid = fault === "ignores-type" || (fault === "not-paid" && event.type === "payment.failed");
+    if (event.type !== "payment.paid" && !countsAsPaid) return answer(200);
     return onPaid(fault === "header-id" ? request.headers.get("kasera-event-id") : event.id, event, order);
   }
 

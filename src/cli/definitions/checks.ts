@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { command, lazy, repeatable, withServerOptions } from "./shared.ts";
 
 const withApplicationOptions = (definition: Command) =>
@@ -14,6 +14,20 @@ const withApplicationOptions = (definition: Command) =>
   );
 
 export function defineChecks(program: Command): void {
+  const audit = command(
+    program,
+    "audit <url>",
+    "find the bugs that real webhook handlers have",
+    "audit localhost:3000/webhook --secret whsec_…",
+  )
+    .addOption(new Option("--secret <secret>", "the secret that the handler verifies with").env("HOOKLADDER_SECRET"))
+    .option("--only <id>", "run only these checks", repeatable)
+    .option("--skip <id>", "leave these checks out", repeatable)
+    .option("--break <command>", "a shell command that takes the handler's database down")
+    .option("--repair <command>", "one that brings it back")
+    .option("--allow-remote", "allow a public address");
+  withApplicationOptions(audit).action(lazy(() => import("../commands/audit.ts"), "audit"));
+
   const run = command(
     program,
     "run <scenarios...>",

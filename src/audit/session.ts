@@ -1,0 +1,102 @@
+import { type ApplicationAccess, commandEnvironment } from "../application/application.ts";
+import { createOrderMaker, type OrderMaker } from "../application/orders.ts";
+import { createEffectCounter, type EffectCounter } from "../application/probe.ts";
+import { waitUntilListening } from "../application/reachable.ts";
+import { runCommand } from "../application/shell.ts";
+import { transportSettings } from "../config/transport-settings.ts";
+import { badInput, cannotRun } from "../errors.ts";
+import type { Simulator } from "../simulator.ts";
+import { SECOND_MS } from "../time.ts";
+import type { Answer } from "../transport/answer.ts";
+import { isSuccess } from "../transport/answer.ts";
+import { Connection, type OutgoingRequest, type TransportSettings } from "../transport/connection.ts";
+import { parseTarget, type Target } from "../transport/target.ts";
+import { type AuditOrder, openOrder } from "./events.ts";
+import { buildRequest } from "./requests.ts";
+
+/** A shell command, or from the library a function. */
+export type Action = string | (() => unknown);
+
+export interface AuditSettings extends ApplicationAccess {
+  url: string;
+  secret: string;
+  only: string[];
+  skip: string[];
+  outage: { break: Action; repair: Action } | undefined;
+  allowRemote: boolean;
+  /** The words that repeat this audit, for `--only` to follow. */
+  command: string;
+}
+
+export function outageOf(breaks: Action | undefined, repair: Action | undefined): AuditSettings["outage"] {
+  if (breaks && repair) return { break: breaks, repair };
+  if (breaks || repair) throw badInput("--break and --repair go together: what is broken has to be repaired.");
+  return undefined;
+}
+
+/** A dev server may compile its route at the first request. */
+const WARM_UP_DEADLINES = 3;
+/** Time for a process manager to bring a crashed handler back. */
+const RESTART_MS = 3 * SECOND_MS;
+
+/** What the checks of one audit share. */
+export class Session {
+  readonly settings: AuditSettings;
+  readonly transport: TransportSettings;
+  readonly counter: EffectCounter | undefined;
+  readonly #sim: Simulator;
+  readonly #target: Target;
+  readonly #env: Record<string, string>;
+  readonly #makeOrder: OrderMaker | undefined;
+  #takesV1Alone: Promise<boolean> | undefined;
+
+  constructor(sim: Simulator, settings: AuditSettings) {
+    this.settings = settings;
+    this.transport = transportSettings({ ...settings.simulator, strict_urls: false });
+    this.#sim = sim;
+    this.#target = parseTarget(settings.url);
+    this.#env = commandEnvironment(sim.url, settings.simulator);
+    this.#makeOrder = settings.newOrder ? createOrderMaker(settings.newOrder) : undefined;
+    this.counter = settings.probe ? createEffectCounter(settings.probe, settings.settleMs, this.#env) : undefined;
+  }
+
+  order(isOwn = true): Promise<AuditOrder> {
+    return openOrder(this.#sim, isOwn ? this.#makeOrder : undefined, this.#env);
+  }
+
+  /** Each request has a connection of its own, so no failure is ever a reused socket's. */
+  async send(request: OutgoingRequest, deadlineMs = this.transport.deadlineMs): Promise<Answer> {
+    const connection = new Connection(this.#target, { ...this.transport, deadlineMs });
+    const answer = await new Promise<Answer>((resolve) => connection.send(request, false, resolve));
+    connection.destroy();
+    return answer;
+  }
+
+  async warmUp(): Promise<void> {
+    const request = buildRequest(await (await this.order()).settle(), this.settings.secret, {});
+    const { error } = await this.send(request, this.transport.deadlineMs * WARM_UP_DEADLINES);
+    if (error && error.code !== "timeout" && error.code !== "connection_reset")
+      throw cannotRun("handler_unreachable", error.message);
+  }
+
+  /** Whether a valid V1 header is enough for the handler, without the deprecated one. */
+  takesV1Alone(): Promise<boolean> {
+    this.#takesV1Alone ??= (async () => {
+      const request = buildRequest(await (await this.order()).settle(), this.settings.secret, { legacy: null });
+      return isSuccess((await this.send(request)).status);
+    })();
+    return this.#takesV1Alone;
+  }
+
+  comesBack(): Promise<boolean> {
+    return waitUntilListening(this.settings.url, Math.max(this.settings.waitMs, RESTART_MS)).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  async act(role: "break" | "repair"): Promise<void> {
+    const action = this.settings.outage?.[role];
+    await (typeof action === "string" ? runCommand(`--${role}`, action, this.#env) : action?.());
+  }
+}

@@ -1,0 +1,198 @@
+import { readFileSync } from "node:fs";
+import { expect, onTestFinished, test } from "vitest";
+import { CHECKS } from "../../dist/audit/checks/all.js";
+import { checksPage } from "../../dist/audit/checks-page.js";
+import { audit, listen } from "../../dist/index.js";
+import { createReceiver } from "../../dist/receiver/receiver.js";
+import { exampleShop, paymentApi } from "../support/payment-api.js";
+import { inProject } from "../support/processes.js";
+import { closedPortUrl, http } from "../support/servers.js";
+import { createTestShop, SECRET } from "../support/test-shop.js";
+
+const unpassed = ({ checks }) =>
+  Object.fromEntries(checks.filter(({ verdict }) => verdict !== "pass").map(({ id, verdict }) => [id, verdict]));
+const objected = (result) =>
+  Object.fromEntries(Object.entries(unpassed(result)).filter(([, verdict]) => verdict !== "skip"));
+
+async function served(fetch) {
+  const { url, close } = await listen(fetch);
+  onTestFinished(close);
+  return url;
+}
+
+async function auditShop(shop, options, fetch = shop.fetch) {
+  return audit({
+    url: `${await served(fetch)}/webhook`,
+    secret: SECRET,
+    settle: "0s",
+    new_order: shop.newOrder,
+    probe: shop.probe,
+    break: () => Object.assign(shop.state, { isDown: true }),
+    repair: () => Object.assign(shop.state, { isDown: false }),
+    ...options,
+  });
+}
+
+const VARIANTS = [
+  ...[
+    "genuine",
+    "raw-body",
+    "rotation",
+    "clock-skew",
+    "extra-fields",
+    "ping",
+    "unknown-event",
+    "unknown-order",
+    "unsigned",
+    "wrong-secret",
+    "tampered",
+  ].map((id) => [id, id, "fail"]),
+  ...["legacy-downgrade", "stale", "future", "wrong-amount", "not-paid", "event-order", "dependency-down"].map((id) => [
+    id,
+    id,
+    "fail",
+  ]),
+  ["rotation-last", "rotation", "fail"],
+  ["legacy-fallback", "legacy-downgrade", "fail"],
+  ["header-id", "duplicate", "fail"],
+  ["refuses-duplicates", "duplicate", "fail"],
+  ["revokes", "event-order", "fail"],
+  ["ignores-type", "not-paid", "fail"],
+  ["takes-retry-for-duplicate", "dependency-down", "fail"],
+  ["malformed-header", "malformed-header", "warn"],
+  ["broken-payload", "broken-payload", "warn"],
+];
+
+test.each(VARIANTS)("the fault %s shows as %s alone", async (fault, id, verdict) => {
+  const result = await auditShop(createTestShop(fault));
+  expect(objected(result)).toEqual({ [id]: verdict });
+  expect(result.ok).toBe(verdict === "warn");
+});
+
+test("a race shows as concurrent-duplicate alone", async () => {
+  // A real round trip between its look-up and its insert, as to a database.
+  const database = await served(() => new Response());
+  const shop = createTestShop("concurrent-duplicate", { beforeWork: () => http("GET", database) });
+  expect(objected(await auditShop(shop))).toEqual({ "concurrent-duplicate": "fail" });
+});
+
+test("an answer that misses the deadline fails answer-time", async () => {
+  const shop = createTestShop();
+  let requests = 0;
+  const hangsAtThird = (request) => (++requests === 3 ? new Promise(() => {}) : shop.fetch(request));
+  expect(objected(await auditShop(shop, { only: ["answer-time"], deadline: "2s" }, hangsAtThird))).toEqual({
+    "answer-time": "fail",
+  });
+});
+
+test("an answer that takes over a fifth of the deadline is a warning", async () => {
+  const trialTaking = async (durationMs) => {
+    const exchange = { answer: { durationMs } };
+    const session = { transport: { deadlineMs: 10_000 }, order: async () => ({ settle() {} }) };
+    await CHECKS.find(({ id }) => id === "answer-time").run({ session, send: async () => exchange });
+    return exchange.warning;
+  };
+  expect([await trialTaking(2000), await trialTaking(3000)]).toEqual([undefined, "took 3s of the 10s allowed"]);
+});
+
+test("every check has a variant", () => {
+  const covered = new Set([...VARIANTS.map(([, id]) => id), "concurrent-duplicate", "answer-time"]);
+  expect(CHECKS.map(({ id }) => id).filter((id) => !covered.has(id))).toEqual([]);
+});
+
+test.each([400, 401, 403])("a correct handler that rejects with %d passes every check", async (rejection) => {
+  expect(unpassed(await auditShop(createTestShop("none", { rejection }), { strict: true }))).toEqual({});
+});
+
+test("so does one that works in the background", async () => {
+  const shop = createTestShop();
+  const asked = new Set();
+  const doneAtSecondLook = (order) => {
+    const count = asked.has(order.external_id) ? shop.probe(order) : 0;
+    asked.add(order.external_id);
+    return count;
+  };
+  expect(unpassed(await auditShop(shop, { probe: doneAtSecondLook }))).toEqual({});
+});
+
+test("so does one that first asks the provider, and finds that it agrees with the event", async () => {
+  const shop = createTestShop("none", {
+    async confirm({ data }) {
+      const { status, amount } = await paymentApi(shop).get(`/transactions/${data.payment_request_id}`);
+      return status === "succeeded" && amount === data.amount;
+    },
+  });
+  const new_order = (url) => Object.assign(shop, { url }).newOrder();
+  expect(unpassed(await auditShop(shop, { new_order }))).toEqual({});
+});
+
+test("the reference receiver and the example shop get no finding", async () => {
+  const receiver = createReceiver({ secret: () => SECRET });
+  onTestFinished(() => receiver.close());
+  const port = Number(new URL(await closedPortUrl()).port);
+  const applications = [
+    [await served(receiver.fetch), "effects"],
+    [await exampleShop(`http://127.0.0.1:${port}`, SECRET), "shipments"],
+  ];
+  for (const [url, counts] of applications) {
+    const result = await audit({
+      url: `${url}/webhook`,
+      secret: SECRET,
+      port,
+      settle: "0s",
+      new_order: async () => (await http("POST", `${url}/orders`)).text,
+      probe: async ({ external_id }) => (await http("GET", `${url}/${counts}?external_id=${external_id}`)).text,
+    });
+    expect(unpassed(result)).toEqual({ "dependency-down": "skip" });
+  }
+});
+
+test("a 2xx to a forgery is a warning when the probe shows that it was ignored, and else a failure", async () => {
+  const shop = createTestShop("none", { rejection: 200 });
+  expect(objected(await auditShop(shop, { only: ["tampered"] }))).toEqual({ tampered: "warn" });
+  expect(objected(await auditShop(shop, { only: ["tampered"], probe: undefined }))).toEqual({ tampered: "fail" });
+  expect(objected(await auditShop(createTestShop("rotation", { rejection: 200 }), { only: ["rotation"] }))).toEqual({
+    rotation: "fail",
+  });
+});
+
+test("a handler that needs both headers can't pass stale for lack of one", async () => {
+  const shop = createTestShop("stale");
+  const needsBoth = (request) =>
+    request.headers.has("kasera-signature") ? shop.fetch(request) : new Response("", { status: 401 });
+  expect(objected(await auditShop(shop, {}, needsBoth))).toEqual({ stale: "fail" });
+});
+
+test("what can't be seen is skipped, with how to turn it on", async () => {
+  const hidden = ["duplicate", "concurrent-duplicate", "wrong-amount", "not-paid", "event-order", "dependency-down"];
+  const blind = await auditShop(createTestShop("no-guard"), { probe: undefined, new_order: undefined });
+  expect(Object.entries(unpassed(blind))).toEqual(hidden.map((id) => [id, "skip"]));
+  for (const { verdict, detail } of blind.checks) if (verdict === "skip") expect(detail).toContain("--probe");
+
+  const stranger = await auditShop(createTestShop("no-guard"), { new_order: undefined });
+  expect(Object.entries(unpassed(stranger))).toEqual(["genuine", ...hidden].map((id) => [id, "skip"]));
+  expect(stranger.checks[0].detail).toContain("--new-order");
+});
+
+test("a probe that counts every order stops the audit", async () => {
+  let reads = 0;
+  await expect(auditShop(createTestShop(), { probe: () => Math.min(reads++, 1) })).rejects.toMatchObject({
+    code: "probe_useless",
+  });
+});
+
+test.each([
+  ["a wrong secret", "none", { secret: "whsec_other" }],
+  ["an unknown order", "unknown-order", { new_order: undefined }],
+  ["a wrong path", "none", {}, () => new Response("Cannot POST /payment/hook", { status: 404 })],
+  ["CSRF", "none", {}, () => new Response("CSRF token mismatch", { status: 403 })],
+  ["a login", "none", {}, () => Response.redirect("http://localhost/login")],
+])("a refused genuine event names %s, and the rest is skipped", async (cause, fault, options, fetch) => {
+  const { checks, counts } = await auditShop(createTestShop(fault), options, fetch);
+  expect(checks[0].detail).toContain(`The likely cause is ${cause}`);
+  expect(counts).toEqual({ pass: 0, fail: 1, warn: 0, skip: CHECKS.length - 1 });
+});
+
+test("the page of checks is current", () => {
+  expect(readFileSync(inProject("docs/audit-checks.md"), "utf8"), "run `npm run generate`").toBe(checksPage());
+});
