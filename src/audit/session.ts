@@ -72,9 +72,10 @@ export class Session {
     return answer;
   }
 
-  async warmUp(): Promise<void> {
+  /** Sends a real event, unjudged, and waits for it patiently. */
+  async warmUp(deadlines = WARM_UP_DEADLINES): Promise<void> {
     const request = buildRequest(await (await this.order()).settle(), this.settings.secret, {});
-    const { error } = await this.send(request, this.transport.deadlineMs * WARM_UP_DEADLINES);
+    const { error } = await this.send(request, this.transport.deadlineMs * deadlines);
     if (error && error.code !== "timeout" && error.code !== "connection_reset")
       throw cannotRun("handler_unreachable", error.message);
   }

@@ -45,6 +45,8 @@ export const FULFILLING: Check[] = [
       const event = await order.settle();
       const label = `${COPIES} copies at the same moment`;
       const copies = await Promise.all(Array.from({ length: COPIES }, () => trial.send(label, "anything", event)));
+      // A slow single worker still has copies queued, and the next check mustn't be blamed for the wait.
+      if (copies.some(({ answer }) => answer.error?.code === "timeout")) await trial.session.warmUp(COPIES);
       // Refusing every copy is safe too, as long as the retry is taken.
       const accepted =
         copies.find(({ answer }) => isSuccess(answer.status)) ??
