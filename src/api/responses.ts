@@ -96,7 +96,14 @@ export const deliveryPage = pageOf(delivery);
 export const deliveryDetail = delivery.extend({ body: z.string(), attempts: z.array(attempt) });
 export const bulkResend = z.object({ count: z.int(), skipped: z.int() });
 
-export const eventDetail = z.object({ id: z.string(), deliveries: z.array(deliveryDetail) });
+const span = z.object({ kind: z.enum(["held", ...FAULT_KINDS]), started_at: time, ended_at: time.nullable() });
+export const eventCopy = deliveryDetail.extend({
+  planned_attempts: z.array(time).describe("When the remaining rungs fall, if each fails"),
+  spans: z.array(span).describe("Holds and faults of its endpoint while it was unfinished"),
+});
+export const eventDetail = z.object({ id: z.string(), deliveries: z.array(eventCopy) });
+
+export const signedRequest = z.object({ url: z.string(), headers: z.record(z.string(), z.string()), body: z.string() });
 
 const tally = z.object({ counts: z.record(z.enum(DELIVERY_STATUSES), z.int()), success_rate: z.number().nullable() });
 export const summary = tally.extend({
@@ -119,6 +126,8 @@ export type Attempt = z.infer<typeof attempt>;
 export type Delivery = z.infer<typeof delivery>;
 export type DeliveryDetail = z.infer<typeof deliveryDetail>;
 export type BulkResend = z.infer<typeof bulkResend>;
+export type EventCopy = z.infer<typeof eventCopy>;
+export type SignedRequest = z.infer<typeof signedRequest>;
 export type EventDetail = z.infer<typeof eventDetail>;
 export type Tally = z.infer<typeof tally>;
 export type Summary = z.infer<typeof summary>;

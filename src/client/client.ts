@@ -75,6 +75,8 @@ export function createClient(url: string, { call }: Pick<Caller, "call">) {
       list: (query?: Takes.DeliveryQuery) => call<Gives.Page<Gives.Delivery>>("GET", "/deliveries", { query }),
       get: (id: string) => at<Gives.DeliveryDetail>("GET", "deliveries", id),
       resend: (id: string) => at<Gives.DeliveryDetail>("POST", "deliveries", id, "/resend"),
+      /** Signed afresh, and not sent. */
+      request: (id: string) => at<Gives.SignedRequest>("GET", "deliveries", id, "/request"),
       resendAll: (filter: Takes.DeliveryFilter) =>
         call<Gives.BulkResend>("POST", "/deliveries/resend", { body: filter }),
       summary: (query?: Takes.SummaryQuery) => call<Gives.Summary>("GET", "/summary", { query }),

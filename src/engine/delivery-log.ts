@@ -1,12 +1,14 @@
 import type { DeliveryFilter, DeliveryQuery } from "../api/requests.ts";
-import type { AttemptNotice, Delivery, DeliveryDetail, Page } from "../api/responses.ts";
+import type { AttemptNotice, Delivery, DeliveryDetail, EventCopy, Page } from "../api/responses.ts";
 import { invalidField, notFound } from "../errors.ts";
 import { MODES } from "../provider/rules.ts";
 import type { AttemptRecord } from "../store/attempts.ts";
 import type { LogRow, Shelf } from "../store/log.ts";
+import { isoTime } from "../time.ts";
 import type { Context } from "./context.ts";
 import type { Endpoints } from "./endpoints.ts";
-import { attemptView, deliveryRowId, deliveryView, statusOf } from "./views.ts";
+import { gapsFor } from "./transition.ts";
+import { attemptView, deliveryRowId, deliveryView, isoOrNull, statusOf } from "./views.ts";
 
 export const DEFAULT_PAGE_SIZE = 20;
 
@@ -81,6 +83,21 @@ export class DeliveryLog {
     const row = this.row(id);
     const attempts = store.attempts.of(row.id).map((attempt) => attemptView(attempt, row.eventId));
     return { ...this.#view(row), body: store.log.body(row.id), attempts };
+  }
+
+  /** A delivery with what a picture of its ladder needs. */
+  copy(id: number): EventCopy {
+    const { store, settings } = this.#context;
+    const { endpointId, createdAt, dueAt, rungsSpent, eventType } = this.row(id);
+    const detail = this.detail(id);
+    const planned = detail.next_attempt_at ? [Date.parse(detail.next_attempt_at)] : [];
+    for (const gap of planned.length > 0 ? gapsFor(eventType, settings.ladderMs).slice(rungsSpent) : [])
+      planned.push((planned.at(-1) ?? 0) + gap);
+    const finishedAt = dueAt === null ? Date.parse(detail.attempts.at(-1)?.at ?? detail.created_at) : Infinity;
+    const spans = (endpointId === null ? [] : store.spans.since(endpointId, createdAt))
+      .filter(({ startedAt }) => startedAt < finishedAt)
+      .map(({ kind, startedAt, endedAt }) => ({ kind, started_at: isoTime(startedAt), ended_at: isoOrNull(endedAt) }));
+    return { ...detail, planned_attempts: planned.map(isoTime), spans };
   }
 
   /** An event's copies, oldest first. */

@@ -1,10 +1,12 @@
 import type { DeliveryFilter } from "../api/requests.ts";
-import type { BulkResend, DeliveryDetail, EventDetail } from "../api/responses.ts";
+import type { BulkResend, DeliveryDetail, EventDetail, SignedRequest } from "../api/responses.ts";
 import { badInput, conflict, type HookladderError } from "../errors.ts";
 import { newEventId } from "../provider/ids.ts";
 import { pingPayload } from "../provider/payloads.ts";
 import { PING_TYPE } from "../provider/rules.ts";
 import type { EndpointRecord } from "../store/endpoints.ts";
+import { parseTarget } from "../transport/target.ts";
+import { prepare } from "./attempt.ts";
 import type { Context } from "./context.ts";
 import type { DeliveryLog } from "./delivery-log.ts";
 import type { Endpoints } from "./endpoints.ts";
@@ -83,6 +85,20 @@ export class OnDemand {
     return { count, skipped: matches.length - count };
   }
 
+  /** What an attempt would send now, for somebody to send by hand. It is neither sent nor logged. */
+  signedRequest(deliveryId: string): SignedRequest {
+    const { id, endpointId } = this.#log.row(deliveryId);
+    const endpoint = this.#endpoints.byRowId(endpointId);
+    const job = this.#context.store.queue.job(id);
+    if (!endpoint?.url || !job) throw whyUnreachable(endpoint);
+    const url = parseTarget(endpoint.url).shown;
+    return {
+      url,
+      ...prepare(this.#context, endpoint, url, job, { at: this.#context.clock.now(), manual: true, fault: null })
+        .request,
+    };
+  }
+
   /** With `wait`, answers once every copy has had its first attempt or isn't due. */
   async event(eventId: string, wait: boolean): Promise<EventDetail> {
     const { clock, store } = this.#context;
@@ -94,7 +110,7 @@ export class OnDemand {
       );
     };
     if (wait) await this.#scheduler.until(() => !copies.some(awaitsFirstAttempt));
-    return { id: eventId, deliveries: copies.map(({ id }) => this.#log.detail(id)) };
+    return { id: eventId, deliveries: copies.map(({ id }) => this.#log.copy(id)) };
   }
 
   #request(endpoint: EndpointRecord, deliveryId: number, manual: boolean): Promise<boolean> {

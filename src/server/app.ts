@@ -5,6 +5,7 @@ import { badInput, HookladderError, messageOf, notFound } from "../errors.ts";
 import { MAX_BODY_BYTES } from "../provider/rules.ts";
 import { mountCheckout } from "./checkout/checkout.ts";
 import { mountControl } from "./control/control.ts";
+import { mountDashboard } from "./dashboard.ts";
 import { refuseOtherSites } from "./guards.ts";
 import { mountPaymentApi } from "./payment-api.ts";
 import { asRefusal, sendRefusal } from "./refusals.ts";
@@ -63,5 +64,6 @@ export function buildApp(engine: Engine, settings: AppSettings): FastifyInstance
   void app.register(async (scope) => mountControl(scope, engine, settings), { prefix: "/control" });
   void app.register(async (scope) => mountPaymentApi(scope, engine, settings), { prefix: "/v1" });
   void app.register(async (scope) => mountCheckout(scope, engine));
+  mountDashboard(app);
   return app;
 }

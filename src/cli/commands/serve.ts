@@ -65,7 +65,7 @@ function banner({ url, engine }: RunningServer): string {
   const server = new URL(url).port === String(DEFAULT_PORT) ? "" : ` --server ${url}`;
   const first = endpoints.length === 0 ? [`  hookladder endpoints add shop localhost:3000/webhook${server}`] : [];
   return [
-    `Hookladder is listening on ${chalk.underline(url)}`,
+    `Hookladder is listening on ${chalk.underline(url)} (open it for the dashboard)`,
     clockLine(engine.clock.read()),
     ...(endpoints.length > 0 ? ["", ...endpoints] : []),
     "",

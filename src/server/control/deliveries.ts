@@ -21,6 +21,13 @@ export function deliveryRoutes(engine: Engine): Route[] {
       handle: ({ id }) => log.detail(id),
     }),
     route({
+      method: "GET",
+      url: "/deliveries/:id/request",
+      summary: "Sign a delivery's request afresh, without sending it",
+      gives: "signedRequest",
+      handle: ({ id }) => onDemand.signedRequest(id),
+    }),
+    route({
       method: "POST",
       url: "/deliveries/:id/resend",
       summary: "Send one extra attempt and wait for the answer",

@@ -1,0 +1,31 @@
+import type { Attempt } from "../../api/responses.ts";
+import { shortAnswer } from "../../report/words.ts";
+
+export const Block = ({ title, text }: { title: string; text: string }) => (
+  <section aria-label={title}>
+    <h3>{title}</h3>
+    <pre>{text}</pre>
+  </section>
+);
+
+function answerText(attempt: Attempt): string {
+  const { error, location, response_body, response_truncated, duration_ms } = attempt;
+  const heading = `${shortAnswer(attempt)} after ${duration_ms} ms${location ? `\nLocation: ${location}` : ""}`;
+  return [heading, error?.message ?? response_body, response_truncated && "(The rest wasn't kept.)"]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+/** One attempt, exactly as it went and came back. */
+export function Exchange({ attempt, body }: { attempt: Attempt; body: string }) {
+  const headers = Object.entries(attempt.request_headers).map(([name, value]) => `${name}: ${value}`);
+  const t = /^t=(\d+)/.exec(attempt.request_headers["kasera-signature-v1"] ?? "")?.[1];
+  return (
+    <>
+      <Block title="Answer" text={answerText(attempt)} />
+      <Block title="Request" text={[`POST ${attempt.url}`, ...headers].join("\n")} />
+      <Block title="Body" text={body} />
+      <Block title="Signed string" text={`${t}.${body}`} />
+    </>
+  );
+}

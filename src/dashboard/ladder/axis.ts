@@ -1,0 +1,54 @@
+import { MINUTE_MS, SECOND_MS } from "../../time.ts";
+
+/** On a running clock, copies of one rung start a moment apart. They share a stop. */
+const SAME_MOMENT_MS = 2 * SECOND_MS;
+
+/** Every gap gets room for a mark, and a longer one only somewhat more, so a minute and a day are both readable. */
+const widthOf = (gapMs: number) => 1 + Math.log1p(gapMs / MINUTE_MS) / 6;
+
+export interface Axis {
+  stops: number[];
+  /** From 0 to 1. */
+  place(time: number): number;
+}
+
+export function createAxis(start: number, times: number[]): Axis {
+  const stops = [start];
+  const offsets = [0];
+  for (const time of times.toSorted((a, b) => a - b)) {
+    const gap = time - (stops.at(-1) ?? start);
+    if (gap < SAME_MOMENT_MS) continue;
+    stops.push(time);
+    offsets.push((offsets.at(-1) ?? 0) + widthOf(gap));
+  }
+  const total = offsets.at(-1) || 1;
+  return {
+    stops,
+    place(time) {
+      const index = Math.max(
+        0,
+        stops.findLastIndex((stop) => stop <= time),
+      );
+      const [from = start, to] = stops.slice(index);
+      const [left = 0, right = left] = offsets.slice(index);
+      const share = to === undefined || time - from < SAME_MOMENT_MS ? 0 : (time - from) / (to - from);
+      return (left + share * (right - left)) / total;
+    },
+  };
+}
+
+/** The stops that have room for a label: the last, and from the left as many as fit. */
+export function labelledStops({ stops, place }: Axis, labelWidth: (stop: number) => number): number[] {
+  const areApart = (left: number, right: number) =>
+    place(right) - place(left) >= (labelWidth(left) + labelWidth(right)) / 2;
+  const last = stops.at(-1) ?? 0;
+  const kept: number[] = [];
+  for (const stop of stops) {
+    const previous = kept.at(-1);
+    const fits = (previous === undefined || areApart(previous, stop)) && areApart(stop, last);
+    if (fits || stop === last) kept.push(stop);
+  }
+  return kept;
+}
+
+export const atShare = (share: number) => `${share * 100}%`;

@@ -1,0 +1,12 @@
+import { formatSpan, MINUTE_MS, SECOND_MS } from "../../time.ts";
+
+/** A span that is still changing, without the seconds that would make it restless. */
+export function roughSpan(ms: number): string {
+  const unit = ms >= 10 * MINUTE_MS ? MINUTE_MS : SECOND_MS;
+  return formatSpan(Math.round(ms / unit) * unit);
+}
+
+export function dueIn(iso: string, now: number): string {
+  const ms = Date.parse(iso) - now;
+  return ms < SECOND_MS ? "now" : `in ${roughSpan(ms)}`;
+}

@@ -1,0 +1,56 @@
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { DELIVERY_STATUSES, type DeliveryStatus } from "../../api/statuses.ts";
+import type { Mode } from "../../provider/rules.ts";
+
+export const WINDOWS: Record<string, string> = {
+  "1h": "Last hour",
+  "24h": "Last 24 hours",
+  "7d": "Last 7 days",
+  all: "All time",
+};
+
+/** What is being looked at. It lives in the URL, so it survives a reload and can be shared. */
+export interface View {
+  mode: Mode;
+  window: string;
+  status?: DeliveryStatus;
+  endpoint?: string;
+  /** An event's, a payment's or an order's id. */
+  q?: string;
+  /** The log's cursor. */
+  after?: string;
+  /** The event on the ladder. Without one, the ladder follows the top of the log. */
+  event?: string;
+  delivery?: string;
+  attempt?: string;
+}
+
+function parseView(search: string): View {
+  const { mode, status, window = "", ...rest } = Object.fromEntries(new URLSearchParams(search));
+  return {
+    ...rest,
+    mode: mode === "live" ? "live" : "test",
+    window: Object.hasOwn(WINDOWS, window) ? window : "7d",
+    status: DELIVERY_STATUSES.find((known) => known === status),
+  };
+}
+
+export function useView(): [View, (changes: Partial<View>) => void] {
+  const [search, setSearch] = useState(location.search);
+  useEffect(() => {
+    const update = () => setSearch(location.search);
+    addEventListener("popstate", update);
+    return () => removeEventListener("popstate", update);
+  }, []);
+
+  const go = (changes: Partial<View>) => {
+    const url = new URL(location.href);
+    for (const [key, value] of Object.entries(changes)) {
+      if (value) url.searchParams.set(key, value);
+      else url.searchParams.delete(key);
+    }
+    if (url.href !== location.href) history.pushState(null, "", url);
+    setSearch(location.search);
+  };
+  return [useMemo(() => parseView(search), [search]), go];
+}

@@ -1,0 +1,65 @@
+import { MODES } from "../provider/rules.ts";
+import { isoTime, readableTime } from "../time.ts";
+import icon from "./icon.svg";
+import { Action } from "./parts/action.tsx";
+import { dueIn } from "./parts/times.ts";
+import { useBoard } from "./state/board.ts";
+
+const SPEEDS: Record<number, string> = { 0: "Paused", 1: "Real time", 60: "1 min a second", 3600: "1 hour a second" };
+
+function Clock() {
+  const { client, clock, now, complain } = useBoard();
+  const speeds = { [clock.speed]: `${clock.speed} × real time`, ...SPEEDS };
+  return (
+    <section class="clock" aria-label="Clock">
+      <p>
+        <time>{readableTime(isoTime(now))} WIB</time>
+        <small>{clock.next_due_at ? `Next due ${dueIn(clock.next_due_at, now)}` : "Nothing due"}</small>
+      </p>
+      <div class="buttons">
+        <select
+          aria-label="Speed"
+          value={clock.speed}
+          onChange={({ currentTarget }) => client.clock.setSpeed(Number(currentTarget.value)).catch(complain)}
+        >
+          {Object.entries(speeds).map(([speed, words]) => (
+            <option key={speed} value={speed}>
+              {words}
+            </option>
+          ))}
+        </select>
+        <Action run={client.clock.next} disabled={!clock.next_due_at}>
+          Next attempt
+        </Action>
+        <Action run={() => client.clock.advance("1h")}>+1h</Action>
+        <Action run={client.clock.drain} disabled={!clock.next_due_at}>
+          Drain
+        </Action>
+      </div>
+    </section>
+  );
+}
+
+export function TopBar() {
+  const { view, go } = useBoard();
+  return (
+    <header class="top-bar">
+      <h1>
+        <img src={icon} alt="" width="22" height="22" /> Hookladder
+      </h1>
+      <fieldset class="switch" aria-label="Mode">
+        {MODES.map((mode) => (
+          <button
+            key={mode}
+            type="button"
+            aria-pressed={view.mode === mode}
+            onClick={() => go({ mode, endpoint: undefined, event: undefined, after: undefined })}
+          >
+            {mode === "test" ? "Test" : "Live"}
+          </button>
+        ))}
+      </fieldset>
+      <Clock />
+    </header>
+  );
+}
