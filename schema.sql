@@ -22,7 +22,8 @@ CREATE TABLE endpoints (
   secret TEXT NOT NULL,
   previous_secret TEXT,
   previous_secret_expires_at INTEGER,
-  configured_secret TEXT, -- the last secret taken from the config, to tell an edit there from a rotation here
+  secret_was_given INTEGER NOT NULL, -- by the user, so it may be a real one and is never printed unasked
+  configured TEXT NOT NULL, -- JSON: what the config last said, to tell an edit there from a change made here
   fault TEXT -- JSON
 ) STRICT;
 

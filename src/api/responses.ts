@@ -22,6 +22,7 @@ export const fault = z.object({
   kind: z.enum(FAULT_KINDS),
   endpoint_id: z.string(),
   endpoint_name: z.string(),
+  mode,
   started_at: time,
   ends_at: time.nullable(),
   times_left: z.int().nullable(),

@@ -17,7 +17,7 @@ export type Probe = string | ((order: Probed) => number | Promise<number>);
 export const DEFAULT_SETTLE_MS = 2 * SECOND_MS;
 
 /** A count that is still changing after this many waits is never going to be one value. */
-const MOST_WAITS = 10;
+const MOST_WAITS = 30;
 
 export function createEffectCounter(probe: Probe, settleMs: number, env: Record<string, string>) {
   async function read(order: Probed): Promise<number> {
@@ -37,6 +37,12 @@ export function createEffectCounter(probe: Probe, settleMs: number, env: Record<
     );
   }
 
+  async function readAll(orders: Probed[]): Promise<number[]> {
+    const counts: number[] = [];
+    for (const order of orders) counts.push(await read(order));
+    return counts;
+  }
+
   return {
     /** A probe that says 1 whatever happens would pass any handler. */
     async demandUnfulfilled(order: Probed): Promise<void> {
@@ -50,21 +56,23 @@ export function createEffectCounter(probe: Probe, settleMs: number, env: Record<
       );
     },
 
-    /** Each order's count, once it has held for the settle time. The orders share the wait. */
-    async settled(orders: Probed[]): Promise<number[]> {
-      const counts = orders.map(() => -1);
-      let unsettled = [...orders.entries()];
-      for (let waits = 0; unsettled.length > 0; waits++) {
-        if (waits > MOST_WAITS)
-          throw cannotRun("probe_unsettled", "--probe gives another count each time, so it can't be judged.");
-        if (waits > 0) await pause(settleMs);
-        const changed: typeof unsettled = [];
-        for (const [index, order] of unsettled) {
-          const count = await read(order);
-          if (count !== counts[index]) changed.push([index, order]);
-          counts[index] = count;
-        }
-        unsettled = changed;
+    /**
+     * Each order's count, once all have held for the settle time. While any still moves, a queue is at work and may
+     * yet reach the others. `isAwaited` asks for more waits, while a count that should come hasn't.
+     */
+    async settled(orders: Probed[], isAwaited?: (counts: number[], quietWaits: number) => boolean): Promise<number[]> {
+      let counts = await readAll(orders);
+      for (
+        let waits = 0, quietWaits = 0;
+        orders.length > 0 && (quietWaits === 0 || isAwaited?.(counts, quietWaits));
+        waits++
+      ) {
+        if (waits === MOST_WAITS)
+          throw cannotRun("probe_unsettled", "--probe keeps giving other counts, so they can't be judged.");
+        await pause(settleMs);
+        const before = counts;
+        counts = await readAll(orders);
+        quietWaits = counts.every((count, index) => count === before[index]) ? quietWaits + 1 : 0;
       }
       return counts;
     },

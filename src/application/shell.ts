@@ -34,7 +34,8 @@ export async function runCommand(role: string, command: string, env: Record<stri
       ? `didn't end within ${formatSpan(LIMITS.commandMs)}`
       : `ended with ${signal ?? `exit code ${code}`}`;
     const said = excerpt(linesOf(err).join(" ") || linesOf(out).join(" "), 600);
-    throw cannotRun("command_failed", `The ${role} command ${how}${said ? `: ${said}` : "."}`);
+    const hint = code === 1 && said === "0" ? ' (grep -c exits 1 when it counts nothing: add "|| true")' : "";
+    throw cannotRun("command_failed", `The ${role} command ${how}${said ? `: ${said}` : "."}${hint}`);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

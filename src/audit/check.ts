@@ -10,6 +10,8 @@ export interface Check {
   sound: string;
   consequence: string;
   fix: string;
+  /** Faults that fail this check too, and are the ones to fix first. */
+  followsFrom?: string[];
   /** Without these it isn't run at all. */
   needs?: Need[];
   /** Its status codes can fail it, but only counted effects can pass it. */

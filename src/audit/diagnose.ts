@@ -14,6 +14,7 @@ function byAnswer({ status, error, body, location }: Answer, hasOwnOrders: boole
     return error.code === "timeout"
       ? "that the handler hangs, or waits for a body that was already read"
       : "that the handler crashes, or expects https";
+  if (status === 429) return "a rate limiter. Exempt the webhook's route from it";
   if (status === 419 || /csrf|forgery|authenticity.token/i.test(text))
     return "CSRF protection. Exempt the webhook's route from it";
   if (/log.?in|sign.?in\b/i.test(text)) return "a login in the way. Exempt the webhook's route from it";

@@ -14,6 +14,8 @@ export interface Objection {
   explainedBy?: string;
 }
 
+const RATE_LIMITED = "It answered 429, which shows only a rate limiter. Exempt the webhook's route from it.";
+
 const isRefusal = ({ status }: Answer) => status !== null && status >= 400 && status < 500;
 const answered = ({ status, error }: Answer) =>
   error ? `no answer (${error.code.replaceAll("_", " ")})` : `answered ${status}`;
@@ -50,7 +52,15 @@ export function ordersToCount({ exchanges, effectRules }: Trial): AuditOrder[] {
 }
 
 export function objectionsTo(trial: Trial, effects: Effects): Objection[] {
-  if (trial.fatal) return [{ verdict: "fail", exchange: trial.fatal, what: "the handler stopped listening after it" }];
+  if (trial.fatal)
+    return [
+      {
+        verdict: "fail",
+        exchange: trial.fatal,
+        what: "the handler stopped listening after it, or after one of the requests just before",
+      },
+    ];
+  if (trial.wasLimited) return [];
   const counts = "counts" in effects ? effects.counts : new Map<AuditOrder, number>();
   const objections: Objection[] = trial.exchanges.flatMap((exchange) => {
     const objection = objectToAnswer(exchange, counts);
@@ -61,7 +71,10 @@ export function objectionsTo(trial: Trial, effects: Effects): Objection[] {
     const isAlreadySaid =
       count === 0 && objections.some(({ exchange, verdict }) => exchange === after && verdict === "fail");
     if (count === wanted || isAlreadySaid) continue;
-    const what = count === 0 ? "the order was never fulfilled" : `the order was fulfilled ${times(count)}`;
+    const what =
+      count === 0
+        ? "the order was never fulfilled (if its work is slow, raise --settle)"
+        : `the order was fulfilled ${times(count)}`;
     objections.push({ verdict: "fail", exchange: after, what: `${answered(after.answer)}, and ${what}`, explainedBy });
   }
   return objections;
@@ -73,6 +86,7 @@ export function judge(check: Check, trial: Trial, effects: Effects, failed: Set<
   const all = objectionsTo(trial, effects);
   const own = all.filter(({ explainedBy }) => !failed.has(explainedBy ?? ""));
   if (own.length > 0) {
+    const root = check.followsFrom?.find((other) => failed.has(other));
     return {
       id,
       verdict: own.some(({ verdict }) => verdict === "fail") ? "fail" : "warn",
@@ -83,7 +97,7 @@ export function judge(check: Check, trial: Trial, effects: Effects, failed: Set<
         answer: describeAnswer(answer),
       })),
       consequence,
-      fix,
+      fix: root ? `Fix ${root} first, as this probably follows from it. If it remains: ${fix}` : fix,
       repeat: `${trial.session.settings.command} --only ${id}`,
     };
   }
@@ -93,6 +107,7 @@ export function judge(check: Check, trial: Trial, effects: Effects, failed: Set<
       verdict: "skip",
       detail: `Its result can't be told apart from the failure of ${all[0].explainedBy}. Fix that first.`,
     };
+  if (trial.wasLimited) return { id, verdict: "skip", detail: RATE_LIMITED };
   if (trial.skipped) return { id, verdict: "skip", detail: trial.skipped };
   if ("unseen" in effects && trial.effectRules.length > 0) {
     if (check.passesOnEffects)

@@ -1,7 +1,7 @@
 import chalk from "chalk";
 import { LEGACY_SIGNATURE_HEADER, SIGNATURE_HEADER } from "../provider/signature.ts";
-import type { JunitSuite } from "../report/junit.ts";
 import { MARKS } from "../report/marks.ts";
+import { type JunitSuite, uncheckedSuites } from "../report/suites.ts";
 import { counted, excerpt } from "../report/words.ts";
 import type { AuditResult, CheckReport, Finding } from "./check.ts";
 import { failsStrictly } from "./run.ts";
@@ -23,8 +23,7 @@ function explanation({ findings = [], consequence, fix, repeat }: CheckReport): 
 
 export function auditLines({ ok, counts, checks, unchecked }: AuditResult): string[] {
   const width = Math.max(...checks.map(({ id }) => id.length));
-  const byStrict =
-    !ok && counts.fail === 0 ? " --strict fails on warnings, and on skips that --skip didn't ask for." : "";
+  const byStrict = !ok && counts.fail === 0 ? " --strict fails on warnings, and on what wasn't checked." : "";
   return [
     ...checks.map(
       ({ id, verdict, detail }) =>
@@ -41,8 +40,8 @@ export function auditLines({ ok, counts, checks, unchecked }: AuditResult): stri
   ];
 }
 
-export function auditSuite({ checks }: AuditResult, strict: boolean): JunitSuite {
-  return {
+export function auditSuites({ ok, checks, unchecked }: AuditResult, strict: boolean): JunitSuite[] {
+  const suite: JunitSuite = {
     name: "hookladder audit",
     cases: checks.map((check) => ({
       name: check.id,
@@ -52,4 +51,5 @@ export function auditSuite({ checks }: AuditResult, strict: boolean): JunitSuite
       detail: [`${check.verdict}: ${check.detail}`, ...explanation(check)].join("\n"),
     })),
   };
+  return [suite, ...uncheckedSuites(unchecked, strict && !ok)];
 }

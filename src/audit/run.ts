@@ -3,7 +3,7 @@ import { waitUntilListening } from "../application/reachable.ts";
 import { badInput } from "../errors.ts";
 import { spellingHint } from "../input/spelling.ts";
 import { startSimulator } from "../simulator.ts";
-import { MASK } from "../transport/target.ts";
+import { maskSecret } from "../transport/answer.ts";
 import type { AuditResult, Check, CheckReport } from "./check.ts";
 import { CHECKS } from "./checks/all.ts";
 import { Conductor } from "./conduct.ts";
@@ -11,9 +11,6 @@ import { demandLocal } from "./locality.ts";
 import { type AuditSettings, Session } from "./session.ts";
 
 export const ASKED_TO_SKIP = "Skipped, as asked.";
-
-/** Shorter ones would match ordinary words. */
-const SHORTEST_MASKED_SECRET = 8;
 
 function listedChecks({ only, skip }: AuditSettings): Check[] {
   const ids = CHECKS.map(({ id }) => id);
@@ -25,18 +22,6 @@ function listedChecks({ only, skip }: AuditSettings): Check[] {
   return listed;
 }
 
-/** A handler's error page, or a command, may quote the secret. */
-function withoutSecret(reports: CheckReport[], secret: string): CheckReport[] {
-  if (secret.length < SHORTEST_MASKED_SECRET) return reports;
-  return reports.map((report) => ({
-    ...report,
-    ...(report.findings && {
-      findings: report.findings.map((finding) => ({ ...finding, answer: finding.answer.replaceAll(secret, MASK) })),
-    }),
-    ...(report.repeat && { repeat: report.repeat.replaceAll(secret, MASK) }),
-  }));
-}
-
 export const failsStrictly = ({ verdict, detail }: CheckReport) =>
   verdict === "warn" || (verdict === "skip" && detail !== ASKED_TO_SKIP);
 
@@ -46,7 +31,9 @@ export async function runAudit(settings: AuditSettings): Promise<AuditResult> {
   const sim = await startSimulator(settings.simulator);
   try {
     await waitUntilListening(settings.url, settings.waitMs);
-    const conductor = new Conductor(new Session(sim, settings));
+    const conductor = new Conductor(
+      new Session(sim, { ...settings, command: maskSecret(settings.command, settings.secret) }),
+    );
     const wanted = listed.filter(({ id }) => !settings.skip.includes(id));
     const reports = await conductor.conduct(wanted);
     // The genuine event is sent even when it wasn't asked for, and then speaks up only if it failed.
@@ -62,15 +49,13 @@ export async function runAudit(settings: AuditSettings): Promise<AuditResult> {
 
     const counts = { pass: 0, fail: 0, warn: 0, skip: 0 };
     for (const { verdict } of checks) counts[verdict]++;
-    const unchecked = conductor.countedEffects
-      ? []
-      : [
-          settings.probe
-            ? "Fulfilment was not checked beyond the genuine event; see above for why."
-            : FULFILMENT_UNCHECKED,
-        ];
-    const ok = counts.fail === 0 && !(settings.strict && checks.some(failsStrictly));
-    return { ok, counts, checks: withoutSecret(checks, settings.secret), unchecked };
+    const { whyUncounted } = conductor;
+    const unchecked = whyUncounted
+      ? [settings.probe ? `Fulfilment was not checked. ${whyUncounted}` : FULFILMENT_UNCHECKED]
+      : [];
+    const isWaived = CHECKS.every(({ id, passesOnEffects }) => !passesOnEffects || settings.skip.includes(id));
+    const ok = counts.fail === 0 && !(settings.strict && (checks.some(failsStrictly) || (whyUncounted && !isWaived)));
+    return { ok, counts, checks, unchecked };
   } finally {
     await sim.close();
   }

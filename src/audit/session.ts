@@ -8,7 +8,7 @@ import { badInput, cannotRun } from "../errors.ts";
 import type { Simulator } from "../simulator.ts";
 import { SECOND_MS } from "../time.ts";
 import type { Answer } from "../transport/answer.ts";
-import { isSuccess } from "../transport/answer.ts";
+import { isSuccess, withoutSecrets } from "../transport/answer.ts";
 import { Connection, type OutgoingRequest, type TransportSettings } from "../transport/connection.ts";
 import { parseTarget, type Target } from "../transport/target.ts";
 import { type AuditOrder, openOrder } from "./events.ts";
@@ -69,7 +69,7 @@ export class Session {
     const connection = new Connection(this.#target, { ...this.transport, deadlineMs });
     const answer = await new Promise<Answer>((resolve) => connection.send(request, false, resolve));
     connection.destroy();
-    return answer;
+    return withoutSecrets(answer, [this.settings.secret]);
   }
 
   /** Sends a real event, unjudged, and waits for it patiently. */
@@ -89,8 +89,8 @@ export class Session {
     return this.#takesV1Alone;
   }
 
-  comesBack(): Promise<boolean> {
-    return waitUntilListening(this.settings.url, Math.max(this.settings.waitMs, RESTART_MS)).then(
+  comesBack(withinMs = RESTART_MS): Promise<boolean> {
+    return waitUntilListening(this.settings.url, Math.max(this.settings.waitMs, withinMs)).then(
       () => true,
       () => false,
     );

@@ -11,6 +11,7 @@ export interface Sending extends Crookedness {
   /** Another check whose failure would cause this one's. */
   explainedBy?: string;
   mayBeDown?: boolean;
+  mayBeLimited?: boolean;
 }
 
 export interface Exchange {
@@ -28,6 +29,8 @@ export interface Exchange {
 export interface EffectRule {
   order: AuditOrder;
   times: number;
+  /** The handler may be on retries of its own, so a missing effect gets more time. */
+  mayComeLate?: boolean;
   /** The last request about the order. */
   after: Exchange;
   explainedBy?: string;
@@ -45,6 +48,8 @@ export class Trial {
   note: string | undefined;
   /** Why it could show nothing. */
   skipped: string | undefined;
+  /** A rate limiter's refusal says nothing of the handler behind it. */
+  wasLimited = false;
   /** The request after which the handler was gone. */
   fatal: Exchange | undefined;
 
@@ -57,8 +62,8 @@ export class Trial {
     const answer = await this.session.send(request);
     const exchange = { label, wanted, request, answer, explainedBy: sending.explainedBy };
     this.exchanges.push(exchange);
+    if (answer.status === 429 && !sending.mayBeLimited) this.wasLimited = true;
     if (answer.error && answer.error.code !== "timeout" && !sending.mayBeDown && !(await this.session.comesBack())) {
-      if (answer.error.code !== "connection_refused") this.fatal = exchange;
       throw new HandlerDown(answer.error.message);
     }
     return exchange;

@@ -4,7 +4,7 @@ import type { ApplicationAccess } from "../application/application.ts";
 import { DEFAULT_SETTLE_MS } from "../application/probe.ts";
 import { badInput, cannotRun, messageOf } from "../errors.ts";
 import { parseDuration } from "../input/duration.ts";
-import type { JunitSuite } from "../report/junit.ts";
+import type { JunitSuite } from "../report/suites.ts";
 import { readFlag } from "./remote.ts";
 import { type ServerFlags, settingsOf } from "./server-flags.ts";
 

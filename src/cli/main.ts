@@ -10,15 +10,25 @@ import { defineFaults } from "./definitions/faults.ts";
 import { definePayments } from "./definitions/payments.ts";
 import { defineServers } from "./definitions/servers.ts";
 import { EXIT } from "./exit-codes.ts";
+import { QUOTE_HINT } from "./hints.ts";
+
+function printAsJson(error: object): void {
+  if (process.argv.includes("--json")) console.log(JSON.stringify({ error }));
+}
 
 function report(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.fine : EXIT.badInput;
+  if (error instanceof CommanderError) {
+    if (error.exitCode === 0) return EXIT.fine;
+    if (error.code === "commander.excessArguments") console.error(`${QUOTE_HINT} Flags go after the whole command.`);
+    printAsJson({ code: "bad_usage", message: error.message });
+    return EXIT.badInput;
+  }
   if (!(error instanceof HookladderError)) {
     console.error("Hookladder itself failed:", error);
     return EXIT.couldNotRun;
   }
   const { status, code, message, fields } = error;
-  if (process.argv.includes("--json")) console.log(JSON.stringify({ error: { code, message, fields } }));
+  printAsJson({ code, message, fields });
   console.error(message);
   const isBadInput = status >= 400 && status < 500 && status !== 401 && status !== 403 && code !== "reset";
   return isBadInput ? EXIT.badInput : EXIT.couldNotRun;

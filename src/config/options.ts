@@ -60,4 +60,4 @@ export const options = z.strictObject({
 });
 
 export type SimulatorOptions = z.input<typeof options>;
-export type Settings = z.output<typeof options>;
+export type Settings = z.output<typeof options> & { spacesRetries?: boolean };

@@ -4,7 +4,7 @@ import { type Secrets, sign, unixSeconds, webhookHeaders } from "../provider/sig
 import type { AttemptRecord, Exchange } from "../store/attempts.ts";
 import type { EndpointRecord, FaultRecord } from "../store/endpoints.ts";
 import type { Job } from "../store/queue.ts";
-import type { Answer } from "../transport/answer.ts";
+import { type Answer, withoutSecrets } from "../transport/answer.ts";
 import type { OutgoingRequest } from "../transport/connection.ts";
 import type { Sender } from "../transport/sender.ts";
 import type { Context } from "./context.ts";
@@ -20,6 +20,7 @@ export interface PreparedAttempt extends Omit<Exchange, "answer"> {
   job: Job;
   manual: boolean;
   request: OutgoingRequest;
+  secrets: Secrets;
 }
 
 export function graceEnd({ previousSecretExpiresAt }: EndpointRecord, now: number): number | null {
@@ -40,10 +41,12 @@ export function prepare(
 ): PreparedAttempt {
   const { at, manual } = start;
   const fault = start.fault?.kind ?? (!manual && job.delayedRung === job.rungsSpent + 1 ? "delay" : null);
-  const t = unixSeconds(settings.signatureTime === "wall" ? settings.wallNow() : at);
-  const signatures = sign(secretsInForce(endpoint, at), t, job.body);
+  const rungsLeft = settings.spacesRetries && !manual ? settings.ladderMs.length - job.rungsSpent : 0;
+  const t = settings.signatureTime === "wall" ? unixSeconds(settings.wallNow()) - rungsLeft : unixSeconds(at);
+  const secrets = secretsInForce(endpoint, at);
+  const signatures = sign(secrets, t, job.body);
   const request = { headers: webhookHeaders(job.eventId, signatures, USER_AGENT), body: job.body };
-  return { job, manual, at, url, userAgent: USER_AGENT, signatures, fault, request };
+  return { job, manual, at, url, userAgent: USER_AGENT, signatures, fault, request, secrets };
 }
 
 const wasStale = (answer: Answer) => answer.error?.code === "stale_connection";
@@ -85,7 +88,17 @@ export function record(
     for (const answer of answers) {
       const number = job.requestsLogged + logged.length + 1;
       const rung = manual || wasStale(answer) ? null : standing.rungsSpent;
-      const entry = { number, rung, manual, at, url, userAgent, signatures, fault, answer };
+      const entry = {
+        number,
+        rung,
+        manual,
+        at,
+        url,
+        userAgent,
+        signatures,
+        fault,
+        answer: withoutSecrets(answer, attempt.secrets),
+      };
       store.attempts.insert(job.id, entry);
       logged.push(entry);
     }

@@ -6,10 +6,11 @@ import type { Context } from "./context.ts";
 import type { Alarm, Scheduler } from "./scheduler.ts";
 
 /**
- * Deliveries made during a move that it still climbs the ladder with, such as one that a handler causes.
- * It doesn't wait for any after those, so a stream of payments can't keep it open.
+ * A move also climbs the ladder with deliveries made while it runs, such as those that a handler causes: one for each
+ * in its backlog, and this many more. It doesn't wait for any after those, so a stream of payments can't keep it open.
  */
 const NEWCOMERS = 50;
+const COUNTED_BACKLOG = 10_000;
 
 interface Move {
   /** The last delivery that existed at its start. */
@@ -100,7 +101,7 @@ export class ClockMoves {
     const { clock, store, commits } = this.#context;
     if (move.cancelledBy) throw move.cancelledBy;
     move.lastAtStart = store.queue.lastId();
-    move.horizon = move.lastAtStart + NEWCOMERS;
+    move.horizon = move.lastAtStart + this.#scheduler.backlog(COUNTED_BACKLOG) + NEWCOMERS;
     clock.setSuspended(true);
     try {
       const inFlight = new Set(this.#scheduler.flights());

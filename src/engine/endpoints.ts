@@ -22,8 +22,9 @@ function blankEndpoint(id: number, mode: Mode, name: string): EndpointRecord {
     name,
     ...settings,
     secret: newSecret(),
+    secretWasGiven: false,
     ...NO_GRACE,
-    configuredSecret: null,
+    configured: {},
     fault: null,
   };
 }
@@ -71,7 +72,7 @@ export class Endpoints {
 
   add({ name, mode = "test", secret, ...changes }: NewEndpoint): EndpointRecord {
     const endpoint = this.#changed(blankEndpoint(this.all.length + 1, mode, name), changes);
-    if (secret) endpoint.secret = secret;
+    if (secret) Object.assign(endpoint, { secret, secretWasGiven: true });
     checkFits(endpoint, this.all);
     this.save([endpoint]);
     return endpoint;
@@ -86,10 +87,19 @@ export class Endpoints {
     });
   }
 
-  rotate(endpoint: EndpointRecord, secret = newSecret()): void {
+  rotate(endpoint: EndpointRecord, given?: string): void {
+    const secret = given ?? newSecret();
     if (secret === endpoint.secret) throw invalidField("secret", "is the one already in use");
     const previousSecretExpiresAt = this.#context.clock.now() + ROTATION_GRACE_MS;
-    this.save([{ ...endpoint, secret, previousSecret: endpoint.secret, previousSecretExpiresAt }]);
+    this.save([
+      {
+        ...endpoint,
+        secret,
+        secretWasGiven: given !== undefined,
+        previousSecret: endpoint.secret,
+        previousSecretExpiresAt,
+      },
+    ]);
   }
 
   startFault(endpoint: EndpointRecord, request: ValidFault): FaultRecord {
@@ -110,21 +120,27 @@ export class Endpoints {
       url: null,
       secret: "",
       ...NO_GRACE,
-      configuredSecret: null,
+      configured: {},
       fault: null,
     };
     this.save([emptied], () => this.#context.store.queue.failUnfinished(endpoint.id));
   }
 
   /** Brings the endpoints of a config file into being, all or none, matched by mode and name. */
-  applyConfigured(configured: NewEndpoint[]): void {
+  applyConfigured(configured: (NewEndpoint & EndpointChanges)[]): void {
     const all = [...this.all];
-    const drafts = configured.map(({ name, mode = "test", secret, ...changes }) => {
-      const draft = this.#changed(this.#named(mode, name) ?? blankEndpoint(all.length + 1, mode, name), changes);
-      // Only a new or edited secret is applied, so a restart doesn't undo a rotation.
-      if (secret && secret !== draft.configuredSecret) {
-        Object.assign(draft, { secret, configuredSecret: secret }, secret !== draft.secret && NO_GRACE);
-      }
+    const drafts = configured.map(({ name, mode = "test", url, secret, events, enabled }) => {
+      const stored = this.#named(mode, name) ?? blankEndpoint(all.length + 1, mode, name);
+      const before = stored.configured;
+      // Only what has been edited or taken out is applied, so a restart undoes neither a rotation nor a disable.
+      const draft = this.#changed(stored, {
+        url,
+        events: String(events) === String(before.events) ? undefined : (events ?? [...EVENT_TYPES]),
+        enabled: enabled === before.enabled ? undefined : (enabled ?? true),
+      });
+      draft.configured = { secret: secret ?? before.secret, events, enabled };
+      if (secret && secret !== before.secret)
+        Object.assign(draft, { secret, secretWasGiven: true }, secret !== draft.secret && NO_GRACE);
       checkFits(draft, all);
       all[draft.id - 1] = draft;
       return draft;

@@ -12,6 +12,8 @@ import type { DeliveryLog } from "./delivery-log.ts";
 import type { Endpoints } from "./endpoints.ts";
 import type { Scheduler } from "./scheduler.ts";
 
+const interrupted = () => conflict("interrupted", "The simulator was reset or closed before the answer came.");
+
 function whyUnreachable(endpoint: EndpointRecord | undefined): HookladderError | undefined {
   if (!endpoint) return conflict("no_endpoint", "This event had no endpoint, so there is nowhere to send it.");
   const { name } = endpoint;
@@ -50,7 +52,8 @@ export class OnDemand {
       store.events.insertWithCopies({ publicId, paymentId: null, type: PING_TYPE, mode, body, at }, [endpoint]),
     );
     this.#scheduler.laneOf(endpoint).expect(at);
-    await this.#request(endpoint, id, false);
+    // One that wasn't sent because its endpoint closed is in the log, and says so itself.
+    if (!(await this.#request(endpoint, id, false)) && !whyUnreachable(endpoint)) throw interrupted();
     return this.#log.detail(id);
   }
 
@@ -58,10 +61,7 @@ export class OnDemand {
     const { id, endpointId } = this.#log.row(deliveryId);
     const endpoint = reachable(this.#endpoints.byRowId(endpointId));
     if (!(await this.#request(endpoint, id, true))) {
-      throw (
-        whyUnreachable(endpoint) ??
-        conflict("interrupted", "The simulator was reset or closed before the resend ended.")
-      );
+      throw whyUnreachable(endpoint) ?? interrupted();
     }
     return this.#log.detail(id);
   }

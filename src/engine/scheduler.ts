@@ -95,8 +95,17 @@ export class Scheduler {
 
   /** The first due time of a delivery up to `lastId` that isn't held. */
   nextDueAt(lastId?: number): number {
-    const open = [...this.#lanes.values()].filter((lane) => lane.isOpen);
-    return Math.min(...open.map(({ endpoint }) => this.#context.store.queue.nextDueAt(endpoint.id, -1, lastId)));
+    return Math.min(
+      ...this.#openLanes().map(({ endpoint }) => this.#context.store.queue.nextDueAt(endpoint.id, -1, lastId)),
+    );
+  }
+
+  /** Unfinished deliveries that aren't held, counting at most `atMostEach` for an endpoint. */
+  backlog(atMostEach: number): number {
+    return this.#openLanes().reduce(
+      (sum, { endpoint }) => sum + this.#context.store.queue.unfinished(endpoint.id, atMostEach),
+      0,
+    );
   }
 
   failWaiters(error: HookladderError): void {
@@ -107,6 +116,10 @@ export class Scheduler {
   discardFlights(): void {
     for (const lane of this.#lanes.values()) lane.discard();
     this.#context.commits.discardResults();
+  }
+
+  #openLanes(): Lane[] {
+    return [...this.#lanes.values()].filter((lane) => lane.isOpen);
   }
 
   #fillLanes(): void {

@@ -6,6 +6,8 @@ export interface EngineSettings extends TransportSettings {
   /** Attempts in flight at once, for each endpoint. */
   concurrency: number;
   signatureTime: "wall" | "simulated";
+  /** Dates each rung's `t` a second after the last, so retries that a quick clock sends together differ as real ones do. */
+  spacesRetries: boolean;
   /** Overrides the stored speed. */
   speed: number | undefined;
   /** Where a new database's clock starts. */

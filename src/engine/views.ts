@@ -9,7 +9,8 @@ import type { LogRow } from "../store/log.ts";
 import type { StoredPayment } from "../store/payments.ts";
 import type { DeliveryState } from "../store/queue.ts";
 import { formatSpan, isoTime } from "../time.ts";
-import { MASK, parseTarget } from "../transport/target.ts";
+import { MASK } from "../transport/answer.ts";
+import { parseTarget } from "../transport/target.ts";
 import { graceEnd } from "./attempt.ts";
 import { activeFault } from "./faults.ts";
 import { gapsFor } from "./transition.ts";
@@ -29,6 +30,7 @@ export function faultView(endpoint: EndpointRecord, fault: FaultRecord): Fault {
     kind,
     endpoint_id: endpoint.publicId,
     endpoint_name: endpoint.name,
+    mode: endpoint.mode,
     started_at: isoTime(startedAt),
     ends_at: isoOrNull(endsAt),
     times_left: timesLeft,
@@ -91,7 +93,8 @@ export function deliveryView(
     endpoint_name: endpoint?.name ?? null,
     status,
     attempt_count: row.rungsSpent,
-    max_attempts: gapsFor(row.eventType, ladderMs).length + 1,
+    // The ladder may have been shortened since it began.
+    max_attempts: Math.max(gapsFor(row.eventType, ladderMs).length + 1, row.rungsSpent + (row.dueAt === null ? 0 : 1)),
     created_at: isoTime(row.createdAt),
     next_attempt_at: status === "held" || row.dueAt === null ? null : isoTime(Math.max(row.dueAt, now)),
   };

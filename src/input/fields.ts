@@ -35,7 +35,10 @@ export const duration = z
 export const positiveDuration = duration.refine((ms) => ms > 0, "must be longer than zero");
 
 export const instant = z.iso
-  .datetime({ offset: true, error: "must be a time with its offset, such as 2026-12-25T02:00:00+07:00" })
+  .datetime({
+    offset: true,
+    error: "must be a time with its offset, such as 2026-12-25T02:00:00+07:00 (in a URL, write the + as %2B)",
+  })
   .transform((text) => Date.parse(text));
 
 /** Also as people type it: with a space before the time, and `+0700`. */

@@ -1,20 +1,6 @@
 // Not xmlbuilder2, which takes "&nbsp;" in a handler's answer for an entity and leaves it unescaped.
 import xmlbuilder from "xmlbuilder";
-
-export interface JunitCase {
-  name: string;
-  verdict: "pass" | "fail" | "skip" | "error";
-  message?: string;
-  detail?: string;
-  file?: string;
-  line?: number;
-}
-
-export interface JunitSuite {
-  name: string;
-  seconds?: number;
-  cases: JunitCase[];
-}
+import type { JunitCase, JunitSuite } from "./suites.ts";
 
 const ELEMENTS = { pass: "system-out", fail: "failure", skip: "skipped", error: "error" };
 

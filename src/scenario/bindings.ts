@@ -8,7 +8,7 @@ import { type EndpointSpec, LATER } from "./schema.ts";
 export interface Bindings extends ApplicationAccess {
   targets: Map<string, string>;
   secrets: Map<string, string>;
-  /** For a real handler that is given no other. */
+  /** For an endpoint that is given no other. */
   fallbackSecret: string | undefined;
   allowExec: boolean;
 }
@@ -19,7 +19,7 @@ export function realUrlOf(name: string, { url }: EndpointSpec, { targets }: Bind
 }
 
 export function secretOf(name: string, spec: EndpointSpec, bindings: Bindings): string | undefined {
-  return bindings.secrets.get(name) ?? spec.secret ?? (realUrlOf(name, spec, bindings) && bindings.fallbackSecret);
+  return bindings.secrets.get(name) ?? spec.secret ?? bindings.fallbackSecret;
 }
 
 export function usesRealHandler({ specs, steps }: Scenario, bindings: Bindings): boolean {

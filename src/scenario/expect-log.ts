@@ -58,7 +58,20 @@ export async function judgeLog(stage: Stage, selected: Delivery[], wanted: Expec
     );
     if (!wrong[0]) continue;
     const message = wrong.map(([key, expected, actual]) => `${key}: expected ${expected}, actual ${actual}`).join("; ");
-    return { verdict: "fail", message, expected: wrong[0][1], actual: wrong[0][2], timeline: timelineOf(delivery) };
+    const lacksSecret = stage.endpoints.some(
+      ({ id, builtIn, wasGivenSecret }) => id === delivery.endpoint_id && !builtIn && !wasGivenSecret,
+    );
+    const hint =
+      lacksSecret && delivery.status !== "delivered"
+        ? ". This handler's secret wasn't given, so a random one signed; see --secret."
+        : "";
+    return {
+      verdict: "fail",
+      message: message + hint,
+      expected: wrong[0][1],
+      actual: wrong[0][2],
+      timeline: timelineOf(delivery),
+    };
   }
   return { verdict: "pass" };
 }

@@ -2,6 +2,7 @@ import { freshExternalId, type Order } from "../application/orders.ts";
 import { cannotRun, notFound } from "../errors.ts";
 import { newPaymentId } from "../provider/ids.ts";
 import type { Mode } from "../provider/rules.ts";
+import { realUrlOf } from "./bindings.ts";
 import type { Actions } from "./schema.ts";
 import type { Stage } from "./stage.ts";
 
@@ -9,11 +10,13 @@ import type { Stage } from "./stage.ts";
 async function proveFresh(stage: Stage, external_id: string, payment_id: string): Promise<void> {
   if (!stage.counter || stage.probedOrders.has(external_id || payment_id)) return;
   stage.probedOrders.add(external_id || payment_id);
-  for (const { name, builtIn } of stage.endpoints) {
-    const isCounted = stage.scenario.steps.some(
-      ({ expect }) => expect?.effects !== undefined && (expect.endpoint ?? name) === name,
-    );
-    if (!builtIn && isCounted) await stage.counter.demandUnfulfilled({ external_id, payment_id, endpoint: name });
+  const { specs, steps } = stage.scenario;
+  // Every endpoint of the scenario, since one that is added later can still get this payment.
+  for (const [name, spec] of specs) {
+    const isReal =
+      realUrlOf(name, spec, stage.bindings) ?? steps.some(({ update }) => update?.endpoint === name && update.url);
+    const isCounted = steps.some(({ expect }) => expect?.effects !== undefined && (expect.endpoint ?? name) === name);
+    if (isReal && isCounted) await stage.counter.demandUnfulfilled({ external_id, payment_id, endpoint: name });
   }
 }
 

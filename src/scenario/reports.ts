@@ -1,6 +1,6 @@
 import chalk from "chalk";
-import type { JunitSuite } from "../report/junit.ts";
 import { MARKS } from "../report/marks.ts";
+import { type JunitSuite, uncheckedSuites } from "../report/suites.ts";
 import { counted, excerpt } from "../report/words.ts";
 import type { CheckResult, RunResult, ScenarioResult } from "./result.ts";
 
@@ -45,10 +45,5 @@ export function junitSuites({ scenarios, unchecked }: RunResult, strict: boolean
       detail: [`${file}:${line}`, message, ...timeline].join("\n"),
     })),
   }));
-  if (unchecked.length > 0)
-    suites.push({
-      name: "Not checked",
-      cases: unchecked.map((name) => ({ name, verdict: skipVerdict, message: name })),
-    });
-  return suites;
+  return [...suites, ...uncheckedSuites(unchecked, strict)];
 }

@@ -39,7 +39,7 @@ async function runOne(
   awaited: Set<string>,
 ): Promise<ScenarioResult> {
   const startedAt = stopwatchMs();
-  const sim = await startSimulator({ ...bindings.simulator, start_time: scenario.start });
+  const sim = await startSimulator({ ...bindings.simulator, start_time: scenario.start, spacesRetries: true });
   const stage = new Stage(sim, scenario, bindings, makeOrder);
   try {
     await setUp(stage, awaited);

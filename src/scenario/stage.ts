@@ -18,6 +18,7 @@ export interface StagedEndpoint {
   mode: Mode;
   url: string;
   firstSecret: string;
+  wasGivenSecret: boolean;
   /** Undefined for a real handler. */
   builtIn: BuiltIn | undefined;
 }
@@ -50,7 +51,8 @@ export class Stage {
   }
 
   async addEndpoint(name: string, spec: EndpointSpec): Promise<void> {
-    const secret = secretOf(name, spec, this.bindings) || newSecret();
+    const givenSecret = secretOf(name, spec, this.bindings);
+    const secret = givenSecret || newSecret();
     const realUrl = realUrlOf(name, spec, this.bindings);
     const builtIn = realUrl ? undefined : await startBuiltIn(spec.receiver, secret, () => this.#signingTime());
     if (builtIn) this.#builtIns.push(builtIn);
@@ -62,7 +64,7 @@ export class Stage {
       events: spec.events,
       url: spec.url === LATER ? undefined : url,
     });
-    this.endpoints.push({ id, name, mode, url, firstSecret: secret, builtIn });
+    this.endpoints.push({ id, name, mode, url, firstSecret: secret, wasGivenSecret: Boolean(givenSecret), builtIn });
     if (spec.enabled === false) await this.sim.endpoints.disable(id);
   }
 

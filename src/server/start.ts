@@ -3,10 +3,11 @@ import type { Settings } from "../config/options.ts";
 import { transportSettings } from "../config/transport-settings.ts";
 import { createEngine, type Engine } from "../engine/engine.ts";
 import type { EngineSettings } from "../engine/settings.ts";
+import { codeOf, conflict, messageOf } from "../errors.ts";
 import { explainListenFailure, localUrl } from "../listening.ts";
 import { DEFAULT_LADDER_MS } from "../provider/rules.ts";
-import { IN_MEMORY } from "../store/database.ts";
-import { openStore } from "../store/store.ts";
+import { explainOpenFailure, IN_MEMORY } from "../store/database.ts";
+import { openStore, type Store } from "../store/store.ts";
 import { nextTurn, wallNow } from "../timers.ts";
 import { buildApp } from "./app.ts";
 import { checkListenAddress } from "./guards.ts";
@@ -30,8 +31,28 @@ export function engineSettings(settings: Settings): EngineSettings {
 
     speed: settings.speed,
     startTime: settings.start_time,
+    spacesRetries: settings.spacesRetries ?? false,
     wallNow,
   };
+}
+
+/** Damage shows at the first reads. */
+function openEngine(store: Store, settings: EngineSettings, path: string): Engine {
+  try {
+    return createEngine(store, settings);
+  } catch (error) {
+    store.close();
+    throw explainOpenFailure(error, path);
+  }
+}
+
+function applyConfigured({ endpoints }: Engine, settings: Settings): void {
+  try {
+    endpoints.applyConfigured(settings.endpoints ?? []);
+  } catch (error) {
+    if (codeOf(error) !== "endpoint_limit") throw error;
+    throw conflict("endpoint_limit", `${messageOf(error)} To remove a stored one, start without the new one.`);
+  }
 }
 
 /** `beforeSending` runs once the server listens, and before the first attempt can start. */
@@ -44,7 +65,7 @@ export async function startServer(
   checkListenAddress(host, token);
   const forEngine = engineSettings(settings);
   const store = openStore(settings.db ?? IN_MEMORY);
-  const engine = createEngine(store, forEngine);
+  const engine = openEngine(store, forEngine, settings.db ?? IN_MEMORY);
   let url = "";
   const publicUrl = settings.public_url;
   const app = buildApp(engine, { token, publicUrl, log, baseUrl: () => publicUrl ?? url });
@@ -62,7 +83,7 @@ export async function startServer(
 
   try {
     await app.listen({ host, port }).catch((error) => Promise.reject(explainListenFailure(error, host, port)));
-    engine.endpoints.applyConfigured(settings.endpoints ?? []);
+    applyConfigured(engine, settings);
     url = localUrl(app.server.address() as AddressInfo);
     const server = { url, engine, close };
     beforeSending?.(server);

@@ -15,7 +15,7 @@ const OWNER_ONLY = 0o600;
 const notOurs = (path: string) =>
   cannotRun("database_foreign", `${path} is not a Hookladder database. Choose another file with --db.`);
 
-function explain(error: unknown, path: string): HookladderError {
+export function explainOpenFailure(error: unknown, path: string): HookladderError {
   if (error instanceof HookladderError) return error;
   if (codeOf(error) === "SQLITE_NOTADB") return notOurs(path);
   if (codeOf(error)?.startsWith("SQLITE_BUSY")) {
@@ -57,6 +57,6 @@ export function openDatabase(path: string): Database {
     return db;
   } catch (error) {
     db?.close();
-    throw explain(error, path);
+    throw explainOpenFailure(error, path);
   }
 }

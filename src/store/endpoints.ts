@@ -24,12 +24,15 @@ export interface EndpointRecord {
   secret: string;
   previousSecret: string | null;
   previousSecretExpiresAt: number | null;
-  configuredSecret: string | null;
+  secretWasGiven: boolean;
+  configured: { secret?: string; events?: EventType[]; enabled?: boolean };
   /** The last one that was started, which may have run out. */
   fault: FaultRecord | null;
 }
 
-type Row = Omit<EndpointRecord, "enabled" | "removed" | "events" | "fault"> & {
+type Row = Omit<EndpointRecord, "enabled" | "removed" | "events" | "fault" | "secretWasGiven" | "configured"> & {
+  secretWasGiven: number;
+  configured: string;
   fault: string | null;
   enabled: number;
   removed: number;
@@ -40,14 +43,14 @@ export function endpointTable(db: Database) {
   const selectAll = db.prepare<[], Row>(`
     SELECT id, public_id AS publicId, mode, name, url, enabled, removed, events, secret,
       previous_secret AS previousSecret, previous_secret_expires_at AS previousSecretExpiresAt,
-      configured_secret AS configuredSecret, fault
+      secret_was_given AS secretWasGiven, configured, fault
     FROM endpoints ORDER BY id`);
   const upsert = db.prepare<Row>(`
     INSERT INTO endpoints VALUES (@id, @publicId, @mode, @name, @url, @enabled, @removed, @events, @secret,
-      @previousSecret, @previousSecretExpiresAt, @configuredSecret, @fault)
+      @previousSecret, @previousSecretExpiresAt, @secretWasGiven, @configured, @fault)
     ON CONFLICT (id) DO UPDATE SET name = @name, url = @url, enabled = @enabled, removed = @removed, events = @events,
       secret = @secret, previous_secret = @previousSecret, previous_secret_expires_at = @previousSecretExpiresAt,
-      configured_secret = @configuredSecret, fault = @fault`);
+      secret_was_given = @secretWasGiven, configured = @configured, fault = @fault`);
 
   return {
     loadAll: (): EndpointRecord[] =>
@@ -56,6 +59,8 @@ export function endpointTable(db: Database) {
         enabled: row.enabled === 1,
         removed: row.removed === 1,
         events: JSON.parse(row.events),
+        secretWasGiven: row.secretWasGiven === 1,
+        configured: JSON.parse(row.configured),
         fault: row.fault === null ? null : JSON.parse(row.fault),
       })),
 
@@ -66,6 +71,8 @@ export function endpointTable(db: Database) {
         enabled: Number(enabled),
         removed: Number(removed),
         events: JSON.stringify(events),
+        secretWasGiven: Number(endpoint.secretWasGiven),
+        configured: JSON.stringify(endpoint.configured),
         fault: fault && JSON.stringify(fault),
       });
     },

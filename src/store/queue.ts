@@ -41,6 +41,10 @@ export function queueQueries(db: Database) {
       SELECT due_at FROM deliveries INDEXED BY deliveries_queue
       WHERE endpoint_id = ? AND due_at > ? AND id <= ? ORDER BY due_at LIMIT 1`)
     .pluck();
+  const countUnfinished = db
+    .prepare<[number, number], number>(`
+    SELECT count(*) FROM (SELECT 1 FROM deliveries INDEXED BY deliveries_queue WHERE endpoint_id = ? AND due_at IS NOT NULL LIMIT ?)`)
+    .pluck();
   const selectLastId = db.prepare<[], number>("SELECT seq FROM sqlite_sequence WHERE name = 'deliveries'").pluck();
   const update = db.prepare(
     "UPDATE deliveries SET state = ?, rungs_spent = ?, due_at = ?, requests_logged = ? WHERE id = ?",
@@ -66,6 +70,8 @@ export function queueQueries(db: Database) {
     /** The first due time later than `after`, among deliveries up to `lastId`. Infinity when there is none. */
     nextDueAt: (endpointId: number, after = -1, lastId = Number.MAX_SAFE_INTEGER) =>
       selectNextDue.get(endpointId, after, lastId) ?? Infinity,
+
+    unfinished: (endpointId: number, atMost: number) => countUnfinished.get(endpointId, atMost) ?? 0,
 
     lastId: () => selectLastId.get() ?? 0,
 

@@ -1,3 +1,4 @@
+import type { Database } from "better-sqlite3";
 import { attemptTable } from "./attempts.ts";
 import { clockTable } from "./clock.ts";
 import { openDatabase } from "./database.ts";
@@ -9,8 +10,7 @@ import { paymentTable } from "./payments.ts";
 import { queueQueries } from "./queue.ts";
 import { spanTable } from "./spans.ts";
 
-export function openStore(path: string) {
-  const db = openDatabase(path);
+function storeOn(db: Database) {
   const transact = db.transaction((work: () => unknown) => work());
   return {
     clock: clockTable(db),
@@ -32,4 +32,6 @@ export function openStore(path: string) {
   };
 }
 
-export type Store = ReturnType<typeof openStore>;
+export type Store = ReturnType<typeof storeOn>;
+
+export const openStore = (path: string): Store => storeOn(openDatabase(path));

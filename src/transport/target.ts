@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from "node:querystring";
 import { badInput } from "../errors.ts";
+import { MASK } from "./answer.ts";
 
 /** A handler's URL, taken apart for sending. */
 export interface Target {
@@ -12,8 +13,6 @@ export interface Target {
   /** The URL with its password masked, for lists and logs. */
   shown: string;
 }
-
-export const MASK = "***";
 
 const HAS_SCHEME = /^[a-z][a-z\d+.-]*:\/\//i;
 const AFTER_AUTHORITY = /^https?:\/\/[^/?#\\]+([/?][^#]*)?(?:#.*)?$/i;

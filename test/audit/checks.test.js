@@ -76,6 +76,46 @@ test("a race shows as concurrent-duplicate alone", async () => {
   expect(objected(await auditShop(shop))).toEqual({ "concurrent-duplicate": "fail" });
 });
 
+test("a guard that remembers signatures doesn't pass for one that remembers events", async () => {
+  const { checks } = await auditShop(createTestShop("signature-guard"), {
+    only: ["duplicate", "concurrent-duplicate"],
+  });
+  expect(checks).toMatchObject([
+    { verdict: "fail" },
+    { verdict: "fail", fix: expect.stringMatching(/^Fix duplicate first/) },
+  ]);
+});
+
+test.each([
+  ["none", {}],
+  ["wrong-amount", { "wrong-amount": "fail" }],
+])("a serial queue with the fault %s is counted only once it has drained", async (fault, findings) => {
+  const [shop, queue] = [createTestShop(fault), []];
+  const enqueue = async (request) => {
+    queue.push(new Request(request.url, { method: "POST", headers: request.headers, body: await request.text() }));
+    return new Response();
+  };
+  // The worker does one job for each round of the probe.
+  let first;
+  const probe = async (order) => {
+    first ??= order.payment_id;
+    if (order.payment_id === first && queue.length > 0) await shop.fetch(queue.shift());
+    return shop.probe(order);
+  };
+  expect(objected(await auditShop(shop, { only: ["rotation", "wrong-amount"], probe }, enqueue))).toEqual(findings);
+});
+
+test("a rate limiter's 429 passes nothing and fails nothing", async () => {
+  const shop = createTestShop("stale");
+  let requests = 0;
+  const limited = (request) => (++requests > 2 ? new Response("", { status: 429 }) : shop.fetch(request));
+  expect(unpassed(await auditShop(shop, { only: ["stale", "rotation", "wrong-amount"] }, limited))).toEqual({
+    stale: "skip",
+    rotation: "skip",
+    "wrong-amount": "skip",
+  });
+});
+
 test("an answer that misses the deadline fails answer-time", async () => {
   const shop = createTestShop();
   let requests = 0;

@@ -46,9 +46,10 @@ test("--strict fails on a warning, and on a skip that wasn't asked for", async (
     expect.stringMatching(/^Fulfilment was not checked/),
   ]);
   const strictly = async (...flags) => (await auditOf(url, "--strict", ...flags)).code;
-  expect(await strictly("--only", "malformed-header")).toBe(1);
-  expect(await strictly("--only", "ping,duplicate")).toBe(1);
-  expect(await strictly("--only", "ping,duplicate", "--skip", "duplicate")).toBe(0);
+  expect(await strictly("--only", "ping")).toBe(1);
+  expect(await strictly(...insightFlags(url), "--only", "malformed-header")).toBe(1);
+  expect(await strictly(...insightFlags(url), "--only", "ping,dependency-down")).toBe(1);
+  expect(await strictly(...insightFlags(url), "--only", "ping,dependency-down", "--skip", "dependency-down")).toBe(0);
 });
 
 test("a request that brings the handler down fails its own check", async () => {
@@ -58,6 +59,15 @@ test("a request that brings the handler down fails its own check", async () => {
     1,
     [{ verdict: "fail", detail: expect.stringContaining("stopped listening") }, { verdict: "skip" }],
   ]);
+});
+
+test("so does junk that brings it down just after its answer", async () => {
+  const shop = await handler(({ body }, response) => {
+    if (body.includes("all of it")) response.on("finish", shop.close);
+    return 200;
+  });
+  const { code, stdout } = await cli(["audit", shop.url, "--secret", SECRET, "--only", "broken-payload"]);
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/^FAIL +broken-payload .*stopped listening/)]);
 });
 
 test.each([

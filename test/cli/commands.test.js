@@ -26,6 +26,10 @@ test("pay reads values as people type them and shows each answer, as plain text"
 test.each([
   ["pay --amount 150.5", '--amount: "150.5" is not a whole number'],
   ["pay --set data.amonut=1", 'did you mean "data.amount"?'],
+  ["pay --amount 150 000", "in quotes"],
+  ["faults add shop refuse --for 90 min", "in quotes"],
+  ["endpoints add localhost:1/hook", "name comes before"],
+  ["endpoints add x --events payment.paid payment.failed", "with commas"],
   ["pay --mode prod", "mode: "],
   ["clock advance 6", "needs a unit"],
   ["endpoints disable shpo", 'did you mean "shop"?'],
@@ -75,6 +79,15 @@ test("the log is listed, shown, resent, summed up and reset", async () => {
   expect(await json("clock speed 60")).toMatchObject({ speed: 60 });
   await run("reset");
   expect((await run("deliveries list")).stdout).toBe("No deliveries.\n");
+});
+
+test("faults are started, listed and cleared", async () => {
+  const { run } = await setUp();
+  await run("faults add shop status --status 500 --times 3");
+  expect((await run("pay")).stdout).toContain("500 (fault: status)");
+  expect((await run("faults list")).stdout).toBe("shop (test): status 500, for 2 more attempts\n");
+  await run("faults clear");
+  expect((await run("faults list shop")).stdout).toBe("No faults.\n");
 });
 
 test("tail prints attempts as they happen, and says when the server goes", async () => {

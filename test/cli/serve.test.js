@@ -48,6 +48,14 @@ test("a restart with a config duplicates nothing and keeps a rotation, until its
   expect(await secretAfterStart("edited")).toBe("edited");
 });
 
+test("a secret given to a command isn't printed at the next start", async () => {
+  const cwd = tempFolder();
+  const first = await serve([], { cwd });
+  await first.cli("endpoints", "add", "shop", "--secret", "whsec_real");
+  await first.stop();
+  expect((await (await serve([], { cwd })).stop()).stdout).toContain("secret: the one that you gave");
+});
+
 test("SIGKILL in mid-delivery loses no payment and no place on the ladder", async () => {
   const [cwd, shop] = [tempFolder(), await handler(500)];
   const first = await serve(["--forward-to", shop.url, "--speed", "0"], { cwd });
@@ -94,6 +102,7 @@ test.each([
     /not a Hookladder database/,
   ],
   ["a missing config", () => ["--config", "nowhere.yaml"], 2, /no such file/],
+  ["an empty secret", () => ["--forward-to", "localhost:1", "--secret", ""], 2, /^--secret: must not be empty/],
   ["a bad port", () => ["--port", "99999"], 2, /^--port: must be at most 65535/],
   ["a bad URL", () => ["--forward-to", "3000"], 2, /^--forward-to: is not a URL/],
 ])("%s gets one clear line", async (_, flags, exit, message) => {

@@ -37,6 +37,17 @@ test("a handler that causes a payment for each one it gets can't keep an advance
   expect(elapsed(await sim.clock.advance("1h"))).toBe(HOUR);
 });
 
+test("an advance climbs the ladders of the payments that its backlog causes", async () => {
+  const { sim, shop } = await withShop(200, { concurrency: 1 });
+  shop.answer = async ({ body }) =>
+    body.includes("caused") ? 500 : sim.pay({ external_id: "caused" }).then(() => 200);
+  await sim.endpoints.disable("shop");
+  await sim.payBatch({ count: 120 });
+  await sim.endpoints.enable("shop");
+  await sim.clock.advance("34h");
+  expect((await sim.deliveries.summary()).counts).toMatchObject({ delivered: 120, exhausted: 120 });
+});
+
 test("reset clears the log and graces, and keeps endpoints, secrets and speed; ids aren't reused", async () => {
   const { sim, shop, endpoint } = await withShop(200, { start_time });
   const { id } = await payAndSettle(sim);

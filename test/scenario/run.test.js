@@ -37,6 +37,7 @@ test.each([
     "no-guard",
     /lost-acknowledgement.yaml:\d+: .*\n +The order was fulfilled twice.*\n.*delivered\n.*attempt 1 of 7 +timeout +\(fault: lost_ack\)/,
   ],
+  ["signature-guard", /fulfilled twice/],
   ["refuses-duplicates", /status: expected delivered, actual exhausted/],
   ["rotation", /FAIL +The handler finds its secret/],
   ["rotation-last", /FAIL +The handler finds its secret/],
@@ -67,6 +68,25 @@ test.each([
   const { url } = await handler();
   const result = await cli(["run", scenario(["pay", ...ONE_EFFECT], `shop: { url: "${url}" }`), flag, command]);
   expect(result).toMatchObject({ code: 3, stdout: expect.stringContaining(message) });
+});
+
+test("a useless probe is caught also for an endpoint that is added later", async () => {
+  const file = scenario([
+    "create",
+    `add: { name: late, url: "${(await handler()).url}" }`,
+    "settle",
+    "expect: { endpoint: late, effects: 1 }",
+  ]);
+  expect(await cli(["run", file, "--probe", "echo 1"])).toMatchObject({
+    code: 3,
+    stdout: expect.stringContaining("before it was paid"),
+  });
+});
+
+test("a secret that a handler quotes stays out of the report", async () => {
+  const { url } = await handler((_, response) => void response.writeHead(401).end(`expected ${SECRET}`));
+  const { stdout } = await against(url);
+  expect([stdout.includes("expected ***"), stdout.includes(SECRET)]).toEqual([true, false]);
 });
 
 test("a probe's count has to hold, and an order's id reaches it only as text", async () => {
@@ -165,7 +185,7 @@ test("the JUnit file is well-formed whatever a name or an answer holds", async (
     "nasty.json",
     JSON.stringify({
       name: `${nasty.replace("\u0000", "")}\ud800`,
-      endpoints: { shop: { url } },
+      endpoints: { shop: { url, secret: SECRET } },
       steps: ["pay", { expect: { status: "delivered" } }],
     }),
   );

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
@@ -27,6 +27,32 @@ test("a database is private to its owner, and keeps time and ladders across a re
   expect(await again.clock.get()).toEqual(reading);
   await again.clock.drain();
   expect(minutesOf(await deliveryOf(again))).toEqual(LADDER_MINUTES);
+});
+
+test("a key taken out of the config returns to its default, and one left alone doesn't undo a change", async () => {
+  const db = newPath();
+  const startWith = async (shop, change) => {
+    const sim = await simulator({ db, endpoints: { shop } });
+    const { enabled, events } = await sim.endpoints.get("shop");
+    if (change) await sim.endpoints.update("shop", change);
+    await sim.close();
+    return [enabled, events.length];
+  };
+  expect(await startWith({ enabled: false, events: ["payment.failed"] })).toEqual([false, 1]);
+  expect(await startWith({}, { enabled: false })).toEqual([true, 3]);
+  expect(await startWith({})).toEqual([false, 3]);
+});
+
+test("a damaged database is named", async () => {
+  const db = newPath();
+  await (await createSimulator({ db })).close();
+  const bytes = readFileSync(db);
+  const pageSize = bytes.readUInt16BE(16);
+  writeFileSync(db, bytes.fill(7, pageSize, 3 * pageSize));
+  await expect(createSimulator({ db })).rejects.toMatchObject({
+    code: "database_unusable",
+    message: expect.stringContaining(db),
+  });
 });
 
 test("a database in use is refused", async () => {

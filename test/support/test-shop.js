@@ -80,7 +80,8 @@ export function createTestShop(fault, { rejection = 401, beforeWork, confirm } =
     if (event.type === "payment.expired" && fault === "revokes") order.effects = 0;
     const countsAsPaid = fault === "ignores-type" || (fault === "not-paid" && event.type === "payment.failed");
     if (event.type !== "payment.paid" && !countsAsPaid) return answer(200);
-    return onPaid(fault === "header-id" ? request.headers.get("kasera-event-id") : event.id, event, order);
+    const guardHeader = { "header-id": "kasera-event-id", "signature-guard": "kasera-signature-v1" }[fault];
+    return onPaid(guardHeader ? request.headers.get(guardHeader) : event.id, event, order);
   }
 
   const newOrder = () => {

@@ -18,7 +18,11 @@ export const genuine: Check = {
   async run(trial) {
     const order = await trial.session.order();
     await trial.session.counter?.demandUnfulfilled(order);
-    trial.demandEffects(order, 1, await trial.send("a real paid event", "accepted", await order.settle()));
+    trial.demandEffects(
+      order,
+      1,
+      await trial.send("a real paid event", "accepted", await order.settle(), { mayBeLimited: true }),
+    );
   },
 };
 
@@ -38,6 +42,7 @@ export const ACCEPTING: Check[] = [
   },
   {
     id: "rotation",
+    followsFrom: ["legacy-downgrade"],
     sends: "two `v1` entries, with its secret first, then second",
     sound: "accepts both",
     consequence: "Payments are refused for 24 hours after each rotation of the secret.",

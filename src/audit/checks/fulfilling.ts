@@ -6,6 +6,7 @@ import { isSuccess } from "../../transport/answer.ts";
 import type { Check } from "../check.ts";
 
 const COPIES = 10;
+const REPAIR_MS = 30 * SECOND_MS;
 /** A pool may need a few tries to notice that its database is back, and the provider would give it six. */
 const RETRY_GAPS_MS = [0, SECOND_MS / 2, SECOND_MS, 2 * SECOND_MS];
 
@@ -21,8 +22,9 @@ export const FULFILLING: Check[] = [
     async run(trial) {
       const order = await trial.session.order();
       const event = await order.settle();
-      await trial.send("a real paid event", "accepted", event);
-      await trial.send("the same event again", "accepted", event);
+      // A real retry never has the same t, or the same signature, as the attempt before.
+      await trial.send("a real paid event", "accepted", event, { skewSeconds: -2 });
+      await trial.send("the same event again", "accepted", event, { skewSeconds: -1 });
       const last = await trial.send(
         "the same event three times, the last with another Kasera-Event-Id",
         "calm",
@@ -34,6 +36,7 @@ export const FULFILLING: Check[] = [
   },
   {
     id: "concurrent-duplicate",
+    followsFrom: ["duplicate"],
     sends: `${COPIES} copies at the same moment`,
     sound: "has one effect",
     consequence: "A retry that overlaps a slow first attempt ships the order twice.",
@@ -44,7 +47,11 @@ export const FULFILLING: Check[] = [
       const order = await trial.session.order();
       const event = await order.settle();
       const label = `${COPIES} copies at the same moment`;
-      const copies = await Promise.all(Array.from({ length: COPIES }, () => trial.send(label, "anything", event)));
+      const copies = await Promise.all(
+        Array.from({ length: COPIES }, (_, index) =>
+          trial.send(label, "anything", event, { skewSeconds: -1 - index, mayBeLimited: true }),
+        ),
+      );
       // A slow single worker still has copies queued, and the next check mustn't be blamed for the wait.
       if (copies.some(({ answer }) => answer.error?.code === "timeout")) await trial.session.warmUp(COPIES);
       // Refusing every copy is safe too, as long as the retry is taken.
@@ -155,11 +162,23 @@ export const FULFILLING: Check[] = [
       const { session } = trial;
       const order = await session.order();
       const event = await order.settle();
-      let last = await session
-        .act("break")
-        .then(() => trial.send("a paid event during the break", "anything", event, { mayBeDown: true }))
-        .finally(() => session.act("repair"));
-      if (isSuccess(last.answer.status))
+      const sendDuringBreak = async () => {
+        await session.act("break");
+        const exchange = await trial.send("a paid event during the break", "anything", event, {
+          mayBeDown: true,
+          skewSeconds: -1,
+        });
+        // Work that is put off until after the answer has to meet the break too.
+        if (isSuccess(exchange.answer.status)) await pause(session.settings.settleMs);
+        return exchange;
+      };
+      let last = await sendDuringBreak().finally(() => session.act("repair"));
+      const wasAcknowledged = isSuccess(last.answer.status);
+      if (!(await session.comesBack(REPAIR_MS))) {
+        trial.skipped = "The handler wasn't listening after --repair. If it needs longer to start, raise --wait.";
+        return;
+      }
+      if (wasAcknowledged)
         trial.note =
           "It acknowledged during the break and fulfilled once. That proves nothing unless --break really broke something.";
       for (const [index, gapMs] of RETRY_GAPS_MS.entries()) {
@@ -171,7 +190,7 @@ export const FULFILLING: Check[] = [
           event,
         );
       }
-      trial.demandEffects(order, 1, last);
+      trial.effectRules.push({ order, times: 1, after: last, mayComeLate: wasAcknowledged });
     },
   },
 ];

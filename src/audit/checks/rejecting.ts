@@ -24,6 +24,7 @@ async function rejectSkewed(trial: Trial, label: string, skewSeconds: number): P
 export const REJECTING: Check[] = [
   {
     id: "unsigned",
+    followsFrom: ["wrong-secret"],
     sends: "no signature, and an empty one",
     sound: "rejects",
     consequence: FORGEABLE,
@@ -48,6 +49,7 @@ export const REJECTING: Check[] = [
   },
   {
     id: "tampered",
+    followsFrom: ["wrong-secret"],
     sends: "a body that was changed after signing",
     sound: "rejects",
     consequence: "Whoever sees one real event can turn it into a payment of any amount.",
@@ -61,6 +63,7 @@ export const REJECTING: Check[] = [
   },
   {
     id: "legacy-downgrade",
+    followsFrom: ["wrong-secret"],
     sends: "a valid deprecated header, with V1 missing or wrong",
     sound: "rejects",
     consequence: "The deprecated signature has no timestamp, so a captured request can be replayed for ever.",
@@ -80,6 +83,7 @@ export const REJECTING: Check[] = [
   },
   {
     id: "stale",
+    followsFrom: ["wrong-secret", "legacy-downgrade"],
     sends: "a valid signature with `t` six minutes ago",
     sound: "rejects",
     consequence: "A captured request can be replayed long afterwards.",
@@ -88,6 +92,7 @@ export const REJECTING: Check[] = [
   },
   {
     id: "future",
+    followsFrom: ["wrong-secret", "legacy-downgrade"],
     sends: "a valid signature with `t` six minutes ahead",
     sound: "rejects",
     consequence: "A request that is dated ahead can be replayed until its time has passed.",
@@ -96,6 +101,7 @@ export const REJECTING: Check[] = [
   },
   {
     id: "malformed-header",
+    followsFrom: ["wrong-secret", "legacy-downgrade"],
     sends: "a short, a non-hex and a non-ASCII `v1`; a missing and a non-numeric `t`",
     sound: "answers 4xx, never 5xx",
     consequence: "Anyone can make the handler throw, fill your error tracker, or perhaps get past the check.",

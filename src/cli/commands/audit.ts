@@ -1,5 +1,5 @@
 import { repeatCommand } from "../../audit/repeat.ts";
-import { auditLines, auditSuite } from "../../audit/reports.ts";
+import { auditLines, auditSuites } from "../../audit/reports.ts";
 import { runAudit } from "../../audit/run.ts";
 import { outageOf } from "../../audit/session.ts";
 import { badInput } from "../../errors.ts";
@@ -54,6 +54,6 @@ export function audit(typedUrl: string, flags: AuditFlags): Promise<void> {
     const result = await withProgress(work, async () => "Auditing");
     print(flags, result, () => auditLines(result));
     process.exitCode = result.ok ? EXIT.fine : EXIT.checkFailed;
-    return [auditSuite(result, access.strict)];
+    return auditSuites(result, access.strict);
   });
 }

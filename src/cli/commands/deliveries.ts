@@ -87,7 +87,8 @@ export async function resend(id: string | undefined, flags: LogFlags): Promise<v
     const delivery = await deliveries.resend(id);
     return print(flags, delivery, () => [`Resent ${delivery.event_id}`, ...answerLines([delivery])]);
   }
-  const result = await deliveries.resendAll(filter);
+  const namesItsOwnMode = flags.endpoint ?? flags.event;
+  const result = await deliveries.resendAll({ ...filter, mode: filter.mode ?? (namesItsOwnMode ? undefined : "test") });
   const skipped = result.skipped > 0 ? ` Skipped ${result.skipped} whose endpoint is disabled or absent.` : "";
   print(flags, result, () => `Resent ${counted(result.count, "delivery", "deliveries")}.${skipped}`);
 }

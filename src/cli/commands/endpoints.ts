@@ -20,6 +20,10 @@ const eventsOf = ({ events }: EndpointFlags) => events?.split(/[,\s]+/).filter(B
 const described = ({ name, mode, url }: Endpoint) => `${name} (${mode}) → ${url ?? "no URL yet"}`;
 
 export async function add(name: string, url: string | undefined, flags: EndpointFlags): Promise<void> {
+  if (EVENT_TYPES.some((type) => type === url))
+    throw badInput(`"${url}" is not a URL. Separate the types in --events with commas.`);
+  if (url === undefined && /:\/\/|:\d+(?:\/|$)/.test(name))
+    throw badInput("An endpoint's name comes before its URL, as in: hookladder endpoints add shop URL");
   const added = await endpointsOf(flags).add({
     name,
     url,

@@ -7,7 +7,7 @@ import { clientOf, type RemoteFlags, readFlag } from "../remote.ts";
 
 type FaultFlags = RemoteFlags & Partial<Record<"for" | "times" | "status" | "copies" | "by", string>>;
 
-const line = (fault: Fault) => `${fault.endpoint_name}: ${describeFault(fault)}`;
+const line = (fault: Fault) => `${fault.endpoint_name} (${fault.mode}): ${describeFault(fault)}`;
 
 async function inForce(endpoint: string | undefined, flags: RemoteFlags): Promise<Fault[]> {
   const { faults, endpoints } = clientOf(flags);
@@ -40,7 +40,7 @@ export async function clear(endpoint: string | undefined, flags: RemoteFlags): P
   for (const { endpoint_id } of data) await clientOf(flags).faults.clear(endpoint_id);
   print(flags, { data, has_more: false }, () =>
     data.length > 0
-      ? data.map(({ kind, endpoint_name }) => `Cleared ${kind} on ${endpoint_name}.`)
+      ? data.map(({ kind, endpoint_name, mode }) => `Cleared ${kind} on ${endpoint_name} (${mode}).`)
       : "No fault to clear.",
   );
 }

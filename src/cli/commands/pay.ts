@@ -7,6 +7,7 @@ import { parsePayloadValue } from "../../input/scalars.ts";
 import type { Mode, Outcome } from "../../provider/rules.ts";
 import { counted } from "../../report/words.ts";
 import { answerLines } from "../answers.ts";
+import { QUOTE_HINT } from "../hints.ts";
 import { print } from "../output.ts";
 import { withProgress } from "../progress.ts";
 import { clientOf, type RemoteFlags, readFlag } from "../remote.ts";
@@ -61,9 +62,11 @@ async function latestPending(client: Client, mode: Mode = "test"): Promise<strin
 }
 
 async function settle(client: Client, id: string, { outcome, set }: NewPayment, flags: PayFlags): Promise<void> {
-  const { status } = await client.payments.get(id).catch((error) => {
+  const { status, mode } = await client.payments.get(id).catch((error) => {
     throw codeOf(error) === "not_found" ? notFound(`No payment ${id}. To make one with that id, add --amount.`) : error;
   });
+  if (flags.mode && flags.mode.toLowerCase() !== mode)
+    throw badInput(`${id} is a ${mode} payment, but --mode says ${flags.mode}.`);
   const receipt = await client.payments.settle(id, { outcome, set });
   if (status === (outcome?.toLowerCase() ?? "succeeded"))
     console.error(`It had already ${status}, so no new event was made.`);
@@ -71,6 +74,7 @@ async function settle(client: Client, id: string, { outcome, set }: NewPayment, 
 }
 
 export async function pay(paymentId: string | undefined, flags: PayFlags): Promise<void> {
+  if (paymentId && /^\d+$/.test(paymentId)) throw badInput(`"${paymentId}" is not a payment's id. ${QUOTE_HINT}`);
   const client = clientOf(flags);
   const count = readFlag("--count", flags.count, parseCount);
   const payment: NewPayment = {

@@ -47,16 +47,15 @@ function withForwardTo(
   const inFile = configured.find(({ name, mode }) => name === "default" && mode !== "live");
   const given = {
     url: checked("--forward-to", field.endpointUrl, forwardTo),
-    ...(secret && { secret: checked("--secret", field.secret, secret) }),
+    ...(secret !== undefined && { secret: checked("--secret", field.secret, secret) }),
   };
   return [...configured.filter((each) => each !== inFile), { name: "default", ...inFile, ...given }];
 }
 
-function banner({ url, engine }: RunningServer): string {
+function banner({ url, engine }: RunningServer, hasToken: boolean): string {
   const endpoints = engine.endpoints.list().flatMap((endpoint) => {
     const { name, mode, url: target, enabled } = endpointView(endpoint, engine.now());
-    // A secret that the user supplied may be a real one.
-    const secret = endpoint.secret === endpoint.configuredSecret ? "the one that you gave" : endpoint.secret;
+    const secret = endpoint.secretWasGiven ? "the one that you gave" : endpoint.secret;
     return [
       `  ${chalk.bold(name)} (${mode}${enabled ? "" : ", disabled"}) → ${target ?? "no URL yet"}`,
       `    secret: ${secret}`,
@@ -70,6 +69,7 @@ function banner({ url, engine }: RunningServer): string {
     ...(endpoints.length > 0 ? ["", ...endpoints] : []),
     "",
     endpoints.length > 0 ? "Give your handler its secret. Then, in another terminal:" : "Next, in another terminal:",
+    ...(hasToken ? ["  export HOOKLADDER_TOKEN=…    # the token that you gave"] : []),
     ...first,
     `  hookladder pay --amount 150.000${server}`,
     `  hookladder clock advance 34h${server}`,
@@ -88,7 +88,7 @@ export async function serve(flags: ServeFlags, command: Command): Promise<void> 
 
   await startServer(settings, log, (server) => {
     onStopSignal(() => server.close(LIMITS.shutdownGraceMs));
-    log.info({ url: server.url }, flags.json ? "listening" : banner(server));
+    log.info({ url: server.url }, flags.json ? "listening" : banner(server, settings.token !== undefined));
     if (!flags.quiet) server.engine.onAttempt(log.attempt);
   });
 }

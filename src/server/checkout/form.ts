@@ -29,6 +29,13 @@ export function readForm(payment: PaymentFacts, form: Form): { details: PaymentD
   const customer = typed.length > 0 ? { ...payment.details.customer, ...checked.value } : payment.details.customer;
   const missing = fieldsNeeded(payment, method).filter((field) => !customer?.[field]);
   if (missing.length > 0)
-    return { errors: Object.fromEntries(missing.map((field) => [field, `Needed to pay by ${method.display_name}.`])) };
+    return {
+      errors: Object.fromEntries(
+        missing.map((field) => [
+          field,
+          method.needs.includes(field) ? `Needed to pay by ${method.display_name}.` : "The shop asks for this.",
+        ]),
+      ),
+    };
   return { details: { method: method.code, customer } };
 }

@@ -1,0 +1,19 @@
+export interface JunitCase {
+  name: string;
+  verdict: "pass" | "fail" | "skip" | "error";
+  message?: string;
+  detail?: string;
+  file?: string;
+  line?: number;
+}
+
+export interface JunitSuite {
+  name: string;
+  seconds?: number;
+  cases: JunitCase[];
+}
+
+export function uncheckedSuites(unchecked: string[], fails: boolean): JunitSuite[] {
+  const cases = unchecked.map((name): JunitCase => ({ name, verdict: fails ? "fail" : "skip", message: name }));
+  return cases.length > 0 ? [{ name: "Not checked", cases }] : [];
+}
