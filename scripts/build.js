@@ -1,21 +1,49 @@
 import { execSync } from "node:child_process";
 import { chmodSync, rmSync } from "node:fs";
-import { build as buildPage } from "vite";
+import { build } from "vite";
 
 rmSync("dist", { recursive: true, force: true });
 execSync("tsc", { stdio: "inherit" });
-chmodSync("dist/cli/main.js", 0o755);
 
-await buildPage({
+// The command line is bundled, since loading hundreds of small modules is most of a short run.
+await build({
+  configFile: false,
+  logLevel: "warn",
+  ssr: {
+    noExternal: [
+      "zod",
+      "yaml",
+      "chalk",
+      "commander",
+      "parse-duration",
+      "fastest-levenshtein",
+      "@exodus/bytes",
+      /^@remix-run\//,
+    ],
+  },
+  build: {
+    ssr: "src/cli/main.ts",
+    target: "node20",
+    emptyOutDir: false,
+    license: { fileName: "hookladder-licenses.md" },
+    // Straight in dist/, as package-info.js is, because that finds the package's files from its own place.
+    rolldownOptions: { output: { entryFileNames: "hookladder.js", chunkFileNames: "hookladder-[name].js" } },
+  },
+});
+chmodSync("dist/hookladder.js", 0o755);
+
+await build({
+  configFile: false,
   root: "src/dashboard",
   base: "./",
   logLevel: "warn",
   build: {
     outDir: "../../dist/dashboard",
+    emptyOutDir: true,
+    license: { fileName: "licenses.md" },
     // Fixed names, since the server serves exactly these files.
     rolldownOptions: { output: { entryFileNames: "app.js", assetFileNames: "app[extname]", codeSplitting: false } },
     assetsInlineLimit: 0,
-    emptyOutDir: true,
     modulePreload: false,
   },
 });

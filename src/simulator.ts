@@ -1,5 +1,7 @@
-import type { Client } from "./client/client.ts";
-import { connect } from "./client/connect.ts";
+import { Agent } from "node:http";
+import { createCaller } from "./client/caller.ts";
+import { type Client, createClient } from "./client/client.ts";
+import { nodeTransport } from "./client/node-transport.ts";
 import { options, type Settings, type SimulatorOptions } from "./config/options.ts";
 import { validate } from "./input/validate.ts";
 import { type FetchHandler, type Listener, listen } from "./listen.ts";
@@ -18,8 +20,10 @@ export async function startSimulator(settings: Settings): Promise<Simulator> {
   const log = { warn: toProcessWarning, error: toProcessWarning };
   const server = await startServer({ ...settings, speed: settings.speed ?? 0 }, log);
   const listeners: Listener[] = [];
+  // Safe to reuse here: our own server never closes an idle connection.
+  const agent = new Agent({ keepAlive: true });
   return {
-    ...connect(server.url, { token: settings.token }),
+    ...createClient(server.url, createCaller(server.url, settings.token, nodeTransport(agent))),
     async listen(handler) {
       const listener = await listen(handler);
       listeners.push(listener);
@@ -27,6 +31,8 @@ export async function startSimulator(settings: Settings): Promise<Simulator> {
     },
     async close() {
       await server.close(0);
+      // The calls that the close has refused still get to read why.
+      for (const socket of Object.values(agent.freeSockets).flat()) socket?.destroy();
       await Promise.all(listeners.splice(0).map((listener) => listener.close()));
     },
   };

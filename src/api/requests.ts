@@ -105,6 +105,7 @@ export const eventQuery = z.strictObject({
 });
 
 export const summaryQuery = inMode.extend({ window: field.duration.optional() });
+export const pruning = z.strictObject({ older_than: field.duration });
 export const speedChange = z.strictObject({ speed: field.speed });
 export const advance = z.strictObject({ by: field.duration });
 

@@ -79,6 +79,9 @@ export function createClient(url: string, { call }: Pick<Caller, "call">) {
       request: (id: string) => at<Gives.SignedRequest>("GET", "deliveries", id, "/request"),
       resendAll: (filter: Takes.DeliveryFilter) =>
         call<Gives.BulkResend>("POST", "/deliveries/resend", { body: filter }),
+      /** Deletes finished deliveries that are at least this old in simulated time. */
+      prune: (olderThan: string) =>
+        call<Gives.BatchReceipt>("POST", "/deliveries/prune", { body: { older_than: olderThan } }),
       summary: (query?: Takes.SummaryQuery) => call<Gives.Summary>("GET", "/summary", { query }),
     },
 

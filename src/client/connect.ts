@@ -17,8 +17,9 @@ function baseOf(url: string): string {
   }
 }
 
+/** A connection for each call: none can go stale, and none outlives its use. */
 export const callerFor = (url: string, token: string | undefined): Caller =>
-  createCaller(baseOf(url), token, nodeTransport);
+  createCaller(baseOf(url), token, nodeTransport(false));
 
 /** A client for a simulator that is already running. It holds no connection, so it needs no closing. */
 export function connect(url: string, { token }: ConnectOptions = {}): Client {

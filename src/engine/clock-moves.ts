@@ -27,6 +27,7 @@ export class ClockMoves {
   readonly #expiries: Alarm;
   readonly #open = new Set<Move>();
   #last: Promise<unknown> = Promise.resolve();
+  #closedBy: HookladderError | undefined;
 
   constructor(context: Context, scheduler: Scheduler, expiries: Alarm) {
     this.#expiries = expiries;
@@ -89,8 +90,14 @@ export class ClockMoves {
     this.#scheduler.failWaiters(error);
   }
 
+  /** Also refuses every move from now on. */
+  close(error: HookladderError): void {
+    this.#closedBy = error;
+    this.cancel(error);
+  }
+
   #queue(run: (move: Move) => Promise<void>): Promise<ClockReading> {
-    const move: Move = { lastAtStart: 0, horizon: 0, cancelledBy: undefined };
+    const move: Move = { lastAtStart: 0, horizon: 0, cancelledBy: this.#closedBy };
     this.#open.add(move);
     const done = this.#last.then(() => this.#perform(move, run)).finally(() => this.#open.delete(move));
     this.#last = done.catch(() => {});

@@ -16,6 +16,10 @@ interface Submission extends Result {
 
 const STORAGE_RETRY_MS = 1000;
 
+/** A commit rewrites much the same pages for few results as for many. A crash sends at most a group again. */
+const GROUP_RESULTS = 1000;
+const GROUP_MS = 50;
+
 export const closedError = () => cannotRun("closed", "The simulator is shutting down.");
 
 /** Every write goes through here. Those of one event-loop turn share a transaction, along with the time. */
@@ -26,7 +30,7 @@ export class Commits {
   #submissions: Submission[] = [];
   #results: Result[] = [];
   #turn: NodeJS.Immediate | undefined;
-  #retry: NodeJS.Timeout | undefined;
+  #timer: NodeJS.Timeout | undefined;
   #closed = false;
 
   /** Set while results can't be stored. No attempt starts then, or a full disk would become a resend loop. */
@@ -67,15 +71,18 @@ export class Commits {
     });
   }
 
-  keep(result: Result): void {
+  /** `mayWait` says that a backlog is being worked off, so nobody is waiting for this commit in particular. */
+  keep(result: Result, mayWait = false): void {
     this.#results.push(result);
-    this.#schedule();
+    if (!mayWait || this.#results.length >= GROUP_RESULTS) this.#schedule();
+    else this.#timer ??= setTimeout(() => this.flush(), GROUP_MS);
   }
 
   flush(): void {
     clearImmediate(this.#turn);
-    clearTimeout(this.#retry);
+    clearTimeout(this.#timer);
     this.#turn = undefined;
+    this.#timer = undefined;
     const submissions = this.#submissions.splice(0);
     const group = [...submissions, ...this.#results];
     try {
@@ -106,7 +113,7 @@ export class Commits {
 
   close(): void {
     clearImmediate(this.#turn);
-    clearTimeout(this.#retry);
+    clearTimeout(this.#timer);
     this.#closed = true;
   }
 
@@ -116,7 +123,7 @@ export class Commits {
 
   #block(error: HookladderError): void {
     this.blockedBy = error;
-    this.#retry = setTimeout(() => this.flush(), STORAGE_RETRY_MS);
+    this.#timer = setTimeout(() => this.flush(), STORAGE_RETRY_MS);
     this.#notices.emit("change");
   }
 

@@ -14,6 +14,7 @@ import { Endpoints } from "./endpoints.ts";
 import { createFanOut } from "./fan-out.ts";
 import { OnDemand } from "./on-demand.ts";
 import { Payments } from "./payments.ts";
+import { pruneLog } from "./prune.ts";
 import { Scheduler } from "./scheduler.ts";
 import type { EngineSettings } from "./settings.ts";
 import { Settler } from "./settler.ts";
@@ -46,6 +47,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
     notices,
     now: () => clock.now(),
     storageFailure: () => commits.blockedBy,
+    prune: (olderThanMs: number) => pruneLog(context, olderThanMs),
     summary: (mode?: Mode, windowMs?: number) => summarise(context, endpoints, log, mode, windowMs),
 
     /** Calls `listener` for each logged request, until the function that it returns is called. */
@@ -86,7 +88,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
     /** Gives attempts in flight `graceMs` to finish. Those that don't are still due at the next start. */
     async stop(graceMs: number): Promise<void> {
       scheduler.stop();
-      moves.cancel(closedError());
+      moves.close(closedError());
       payments.cancelBatches(closedError());
       const timer = setTimeout(() => scheduler.failWaiters(closedError()), graceMs);
       await scheduler.until(() => !scheduler.hasFlight(() => true)).catch(() => {});

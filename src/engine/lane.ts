@@ -30,6 +30,8 @@ export class Lane {
   readonly #senders = new Map<string, Sender>();
   /** Due, next one last. */
   #ready: Job[] = [];
+  /** Reading goes on from here, past what is in flight. New deliveries always sort after it. */
+  #lastRead: Job | undefined;
   /** Pings and resends, which go first. */
   #requested: Flight[] = [];
   #awaitingAnswers = 0;
@@ -68,6 +70,7 @@ export class Lane {
   /** Forgets what was read ahead, after the endpoint or its queue has changed. */
   refresh(): void {
     this.#ready = [];
+    this.#lastRead = undefined;
     this.wakeAt = 0;
     if (!this.isOpen) this.#dropRequested();
   }
@@ -85,6 +88,11 @@ export class Lane {
     this.#dropRequested();
     this.refresh();
     for (const sender of this.#senders.values()) sender.abort();
+  }
+
+  #expectAgain(dueAt: number): void {
+    if (dueAt <= (this.#lastRead?.dueAt ?? -1)) this.#lastRead = undefined;
+    this.expect(dueAt);
   }
 
   #dropRequested(): void {
@@ -113,11 +121,13 @@ export class Lane {
   #readAhead(): void {
     const { store, clock } = this.#context;
     const now = clock.now();
-    if (this.wakeAt > now) return;
-    const limit = READ_AHEAD + this.flights.size;
-    const due = store.queue.due(this.endpoint.id, now, limit);
-    if (due.length < limit) this.wakeAt = store.queue.nextDueAt(this.endpoint.id, now);
-    this.#ready = due.filter(({ id }) => !this.flights.has(id)).reverse();
+
+    while (this.#ready.length === 0 && this.wakeAt <= now) {
+      const due = store.queue.due(this.endpoint.id, this.#lastRead, now, READ_AHEAD);
+      if (due.length < READ_AHEAD) this.wakeAt = store.queue.nextDueAt(this.endpoint.id, now);
+      this.#lastRead = due.at(-1) ?? this.#lastRead;
+      this.#ready = due.filter(({ id }) => !this.flights.has(id)).reverse();
+    }
   }
 
   #senderFor(url: string): Sender {
@@ -155,18 +165,23 @@ export class Lane {
   #land(flight: Flight, fault: FaultRecord | null, write: () => Recorded): void {
     const context = this.#context;
     let recorded: Recorded;
+    const hasBacklog = this.#ready.length > 0 || this.wakeAt <= context.clock.now();
     this.#awaitingAnswers--;
-    context.commits.keep({
-      write: () => {
-        recorded = write();
-        if (fault) recordFaultUse(context, this.endpoint, fault);
+    context.commits.keep(
+      {
+        write: () => {
+          recorded = write();
+          if (fault) recordFaultUse(context, this.endpoint, fault);
+        },
+        committed: () => {
+          this.flights.delete(flight.deliveryId);
+          if (recorded.dueAt !== null) this.#expectAgain(recorded.dueAt);
+          context.notices.emit("attempts", flight.deliveryId, recorded.logged);
+          flight.report?.(true);
+        },
       },
-      committed: () => {
-        this.flights.delete(flight.deliveryId);
-        if (recorded.dueAt !== null) this.expect(recorded.dueAt);
-        context.notices.emit("attempts", flight.deliveryId, recorded.logged);
-        flight.report?.(true);
-      },
-    });
+      hasBacklog && !flight.report,
+    );
+    if (hasBacklog) this.fill();
   }
 }

@@ -41,6 +41,8 @@ export function buildApp(engine: Engine, settings: AppSettings): FastifyInstance
   const app = Fastify({
     bodyLimit: MAX_BODY_BYTES,
     forceCloseConnections: true,
+    // Closing an idle connection can collide with its reuse, and fail a call that did nothing wrong.
+    keepAliveTimeout: 0,
     genReqId: () => `req_${randomUUID()}`,
     routerOptions: { maxParamLength: 1000 },
     frameworkErrors: onError,

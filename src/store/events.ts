@@ -1,4 +1,4 @@
-import type { Database } from "better-sqlite3";
+import type { Database, Statement } from "better-sqlite3";
 import { type Mode, PING_TYPE } from "../provider/rules.ts";
 
 export interface NewEvent {
@@ -12,13 +12,17 @@ export interface NewEvent {
 
 export function eventTable(db: Database) {
   const insertEvent = db.prepare("INSERT INTO events (public_id, payment_id, type, body) VALUES (?, ?, ?, ?)");
-  const insertDelivery = db.prepare(`
-    INSERT INTO deliveries (event_id, endpoint_id, mode, is_ping, state, created_at, due_at)
-    VALUES (?, ?, ?, ?, ?, ?, ?)`);
-
   const selectLast = db
     .prepare<[number], string>("SELECT public_id FROM events WHERE payment_id = ? ORDER BY id DESC LIMIT 1")
     .pluck();
+  const insertsByCount: Statement[] = [];
+
+  function insertOf(copies: number): Statement {
+    insertsByCount[copies] ??= db.prepare(`
+      INSERT INTO deliveries (event_id, endpoint_id, mode, is_ping, state, created_at, due_at)
+      VALUES ${Array(copies).fill("(?, ?, ?, ?, ?, ?, ?)").join(", ")}`);
+    return insertsByCount[copies];
+  }
 
   return {
     lastIdOf: (paymentId: number) => selectLast.get(paymentId),
@@ -27,10 +31,9 @@ export function eventTable(db: Database) {
     insertWithCopies({ publicId, paymentId, type, mode, body, at }: NewEvent, endpoints: { id: number }[]): number {
       const eventId = insertEvent.run(publicId, paymentId, type, body).lastInsertRowid;
       const isPing = type === PING_TYPE ? 1 : 0;
-      let last =
-        endpoints.length === 0 ? insertDelivery.run(eventId, null, mode, isPing, "no_endpoint", at, null) : undefined;
-      for (const { id } of endpoints) last = insertDelivery.run(eventId, id, mode, isPing, "pending", at, at);
-      return Number(last?.lastInsertRowid);
+      const values: unknown[] = endpoints.length === 0 ? [eventId, null, mode, isPing, "no_endpoint", at, null] : [];
+      for (const { id } of endpoints) values.push(eventId, id, mode, isPing, "pending", at, at);
+      return Number(insertOf(endpoints.length || 1).run(...values).lastInsertRowid);
     },
   };
 }

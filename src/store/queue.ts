@@ -31,9 +31,8 @@ function toJob([id, state, rungsSpent, dueAt, requestsLogged, delayedRung, event
 
 export function queueQueries(db: Database) {
   const selectDue = db
-    .prepare<[number, number, number], JobRow>(
-      `${SELECT_JOBS} WHERE d.endpoint_id = ? AND d.due_at <= ? ORDER BY d.due_at, d.id LIMIT ?`,
-    )
+    .prepare<[number, number, number, number, number], JobRow>(`${SELECT_JOBS}
+      WHERE d.endpoint_id = ? AND (d.due_at, d.id) > (?, ?) AND d.due_at <= ? ORDER BY d.due_at, d.id LIMIT +?`)
     .raw();
   const selectOne = db.prepare<[number], JobRow>(`${SELECT_JOBS} WHERE d.id = ?`).raw();
   const selectNextDue = db
@@ -56,11 +55,13 @@ export function queueQueries(db: Database) {
     "UPDATE deliveries SET state = 'failed', due_at = NULL WHERE endpoint_id = ? AND due_at IS NOT NULL",
   );
   const orderByAge = db.prepare(`
-    UPDATE deliveries INDEXED BY deliveries_log SET due_at = created_at
-    WHERE endpoint_id = ? AND state = 'retrying' AND due_at <= ?`);
+    UPDATE deliveries INDEXED BY deliveries_queue SET due_at = created_at
+    WHERE endpoint_id = ? AND due_at <= ? AND due_at != created_at`);
 
   return {
-    due: (endpointId: number, now: number, limit: number) => selectDue.all(endpointId, now, limit).map(toJob),
+    /** In order, from just after the place of `after`. */
+    due: (endpointId: number, after: Job | undefined, now: number, limit: number) =>
+      selectDue.all(endpointId, after?.dueAt ?? -1, after?.id ?? 0, now, limit).map(toJob),
 
     job(id: number): Job | undefined {
       const row = selectOne.get(id);

@@ -7,6 +7,7 @@ import { eventTable } from "./events.ts";
 import { idempotencyTable } from "./idempotency.ts";
 import { logQueries } from "./log.ts";
 import { paymentTable } from "./payments.ts";
+import { pruneStatements } from "./prune.ts";
 import { queueQueries } from "./queue.ts";
 import { spanTable } from "./spans.ts";
 
@@ -22,6 +23,7 @@ function storeOn(db: Database) {
     attempts: attemptTable(db),
     log: logQueries(db),
     spans: spanTable(db),
+    prune: pruneStatements(db),
     transaction: <T>(work: () => T) => transact(work) as T,
     /** Empties everything but the endpoints and the clock. Ids go on from where they were. */
     clearHistory: () =>

@@ -4,7 +4,7 @@ import { Connection, type OutgoingRequest, type TransportSettings } from "./conn
 import type { Target } from "./target.ts";
 
 /** This many answers with no quiet spell between them make a burst. */
-const BURST_ANSWERS = 50;
+const BURST_ANSWERS = 20;
 const QUIET_MS = 1000;
 
 /**

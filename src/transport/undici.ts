@@ -1,10 +1,18 @@
 import { createRequire } from "node:module";
 import type * as Undici from "undici";
 
-let undici: typeof Undici | undefined;
+const require = createRequire(import.meta.url);
 
-/** Loaded at the first request, since it would add a third to the server's start-up. */
-export function loadUndici(): typeof Undici {
-  undici ??= createRequire(import.meta.url)("undici") as typeof Undici;
+let undici: Pick<typeof Undici, "Client" | "buildConnector"> | undefined;
+
+/**
+ * Loaded at the first request, and only these two parts: the whole package takes three times as long,
+ * and replaces the dispatcher behind the global `fetch` of the user's own tests.
+ */
+export function loadUndici(): NonNullable<typeof undici> {
+  undici ??= {
+    Client: require("undici/lib/dispatcher/client.js"),
+    buildConnector: require("undici/lib/core/connect.js"),
+  };
   return undici;
 }

@@ -5,7 +5,7 @@ import { onTestFinished } from "vitest";
 import { tempFolder } from "./servers.js";
 
 export const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
-export const MAIN = inProject("dist/cli/main.js");
+export const MAIN = inProject("dist/hookladder.js");
 
 const cleanEnv = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("HOOKLADDER_")));
 

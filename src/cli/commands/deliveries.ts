@@ -97,3 +97,8 @@ export async function summary(flags: LogFlags): Promise<void> {
   const found = await clientOf(flags).deliveries.summary({ mode: flags.mode, window: flags.window });
   print(flags, found, () => summaryTable(found));
 }
+
+export async function prune(flags: RemoteFlags & { olderThan: string }): Promise<void> {
+  const result = await clientOf(flags).deliveries.prune(flags.olderThan);
+  print(flags, result, () => `Deleted ${counted(result.count, "finished delivery", "finished deliveries")}.`);
+}

@@ -39,4 +39,7 @@ export function defineDeliveries(program: Command): void {
     .option("--window <duration>", "only deliveries created this recently")
     .addOption(modeFilterOption())
     .action(lazy(load, "summary"));
+  remoteCommand(deliveries, "prune", "delete finished deliveries by age", "deliveries prune --older-than 30d")
+    .requiredOption("--older-than <duration>", "their age, in simulated time")
+    .action(lazy(load, "prune"));
 }

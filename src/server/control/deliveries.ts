@@ -43,6 +43,14 @@ export function deliveryRoutes(engine: Engine): Route[] {
       handle: ({ body }) => onDemand.resendAll(body),
     }),
     route({
+      method: "POST",
+      url: "/deliveries/prune",
+      summary: "Delete finished deliveries by age",
+      body: requests.pruning,
+      gives: "batchReceipt",
+      handle: async ({ body }) => ({ count: await engine.prune(body.older_than) }),
+    }),
+    route({
       method: "GET",
       url: "/events/:id",
       summary: "Read every copy of an event",

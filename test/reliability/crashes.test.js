@@ -1,0 +1,106 @@
+import { randomInt } from "node:crypto";
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { expect, test } from "vitest";
+import { connect } from "../../dist/index.js";
+import { MAIN, serve, startListening } from "../support/processes.js";
+import { deliveryOf, HANG, handler, tempFolder } from "../support/servers.js";
+
+const KILLS = Number(process.env.KILLS ?? 3);
+const ENDPOINTS = ["a", "b", "c", "d", "e"];
+
+test(`${KILLS} SIGKILLs under load lose no accepted payment`, { timeout: 60_000 + KILLS * 5000 }, async () => {
+  const db = join(tempFolder(), "state.db");
+  const [accepted, arrived] = [[], new Set()];
+  const receiver = await handler(
+    ({ url, headers }) => arrived.add(`${url.at(-1)} ${headers["kasera-event-id"]}`) && 200,
+  );
+
+  for (let kill = 0; kill < KILLS; kill++) {
+    const server = await serve(["--db", db, "--quiet"]);
+    const sim = connect(server.url);
+    if (kill === 0) for (const name of ENDPOINTS) await sim.endpoints.add({ name, url: `${receiver.url}/${name}` });
+    const payUntilKilled = async () => {
+      for (;;) accepted.push((await sim.pay()).event_id);
+    };
+    const load = Promise.allSettled(Array.from({ length: 8 }, payUntilKilled));
+    receiver.requests.length = 0;
+    await receiver.received(randomInt(1, 800));
+    await server.stop("SIGKILL");
+    expect((await load).map(({ reason }) => reason.code)).toEqual(Array(8).fill("unreachable"));
+  }
+
+  const last = await serve(["--db", db, "--quiet"]);
+  await connect(last.url).clock.drain();
+  const { counts } = await connect(last.url).deliveries.summary();
+  await last.stop();
+  expect(accepted.length).toBeGreaterThan(0);
+  expect(
+    accepted.flatMap((id) => ENDPOINTS.map((name) => `${name} ${id}`)).filter((copy) => !arrived.has(copy)),
+  ).toEqual([]);
+  expect(counts.delivered).toBe(arrived.size);
+  const stored = new Sqlite(db);
+  expect([stored.pragma("integrity_check", { simple: true }), stored.pragma("foreign_key_check")]).toEqual(["ok", []]);
+  stored.close();
+});
+
+async function stoppingWithAttemptInFlight(flags) {
+  const [cwd, shop] = [tempFolder(), await handler(HANG)];
+  const server = await serve(["--forward-to", shop.url, "--speed", "0", ...flags], { cwd });
+  const sim = connect(server.url);
+  await sim.pay();
+  const request = await shop.received(1);
+  const waiting = sim.clock.advance("1h");
+  await sim.health();
+  const ended = server.stop("SIGTERM");
+  await expect(waiting).rejects.toMatchObject({ code: "closed" });
+  return { cwd, shop, request, ended };
+}
+
+test("SIGTERM lets an attempt in flight finish, and records it", async () => {
+  const { cwd, shop, request, ended } = await stoppingWithAttemptInFlight([]);
+  request.reply(200);
+  expect((await ended).code).toBe(0);
+  expect((await deliveryOf(connect((await serve([], { cwd })).url))).status).toBe("delivered");
+  expect(shop.requests).toHaveLength(1);
+});
+
+test("SIGTERM doesn't wait out a long deadline, and the attempt is still due afterwards", async () => {
+  const { cwd, shop, ended } = await stoppingWithAttemptInFlight(["--deadline", "1h"]);
+  expect((await ended).code).toBe(0);
+  shop.answer = 200;
+  const sim = connect((await serve([], { cwd })).url);
+  await sim.clock.advance("0s");
+  expect(await deliveryOf(sim)).toMatchObject({ status: "delivered", attempt_count: 1 });
+});
+
+test("a full disk is refused loudly, acknowledges nothing, and sends nothing twice", async () => {
+  const [db, shop] = [join(tempFolder(), "state.db"), await handler(HANG)];
+  const flags = ["--db", db, "--speed", "0", "--forward-to", shop.url];
+  const full = await startListening(
+    ["-c", 'ulimit -f 4000; exec "$@"', "sh", process.execPath, MAIN, "serve", "--port", "0", ...flags],
+    { program: "sh" },
+  );
+  const sim = connect(full.url);
+  const accepted = [];
+  const untilRefused = async (write) => {
+    for (;;) await write();
+  };
+  await expect(untilRefused(async () => accepted.push((await sim.pay()).event_id))).rejects.toMatchObject({
+    status: 503,
+    code: "storage_failed",
+  });
+  // Even the smallest write has no room left, and then the handler's answers come.
+  await expect(untilRefused(() => sim.endpoints.rotate("default"))).rejects.toMatchObject({ code: "storage_failed" });
+  shop.answer = 200;
+  for (const { reply } of shop.requests) reply(200);
+  await expect(sim.clock.drain()).rejects.toMatchObject({ code: "storage_failed" });
+  await full.printed(/error: The database can't be written/);
+  await expect(sim.health()).rejects.toMatchObject({ status: 503 });
+  const idsSent = () => shop.requests.map(({ headers }) => headers["kasera-event-id"]);
+  expect(new Set(idsSent()).size).toBe(idsSent().length);
+  await full.stop();
+
+  await connect((await serve(flags)).url).clock.drain();
+  expect([...new Set(idsSent())].sort()).toEqual(accepted.sort());
+});

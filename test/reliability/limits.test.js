@@ -1,0 +1,69 @@
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
+import { expect, test } from "vitest";
+import { loadScenario } from "../../dist/scenario/load.js";
+import { handler, payAndSettle, simulator, tempFile, tempFolder, withShop } from "../support/servers.js";
+
+test.each([
+  [(sim) => sim.payBatch({ count: 100_001 }), "count: must be at most 100000"],
+  [(sim) => sim.clock.setSpeed(1_000_001), "speed: must be at most 1000000"],
+  [(sim) => sim.clock.advance("3651d"), "over the limit of 3650d"],
+  [(sim) => sim.deliveries.list({ limit: 1001 }), "limit: must be at most 1000"],
+  [(sim) => sim.clock.advance("2d"), "past the year 9000"],
+])("past limit %# comes a clear refusal", async (call, message) => {
+  await expect(call(await simulator({ start_time: "8999-12-31T00:00:00Z" }))).rejects.toMatchObject({
+    status: 422,
+    message: expect.stringContaining(message),
+  });
+});
+
+const aliasBomb = Array.from(
+  { length: 12 },
+  (_, level) => `k${level + 1}: &a${level + 1} [${Array(9).fill(`*a${level}`)}]`,
+).join("\n");
+
+test.each([
+  [`# ${"x".repeat(1_100_000)}`, "over the limit of 1048576 bytes"],
+  [`steps:\n${"- next\n".repeat(10_001)}`, "at most 10000 items"],
+  [`k0: &a0 x\n${aliasBomb}`, "aliases"],
+])("oversized scenario %# is refused", (text, message) => {
+  expect(() => loadScenario(tempFile("big.yaml", text), {})).toThrow(message);
+});
+
+test("other calls are served while the largest batch is made, and a reset stops it", async () => {
+  const { sim, shop } = await withShop();
+  const batch = sim.payBatch({ count: 100_000 });
+  await shop.received(1);
+  await sim.reset();
+  await expect(batch).rejects.toMatchObject({
+    code: "reset",
+    message: expect.stringMatching(/\d+ of 100000 payments were made/),
+  });
+  expect((await sim.payments.list()).data).toEqual([]);
+});
+
+test("pruning deletes old finished deliveries, and keeps the unfinished, the recent and every payment", async () => {
+  const db = join(tempFolder(), "state.db");
+  const { sim } = await withShop(200, { db });
+  await sim.payBatch({ count: 2500 });
+  await sim.endpoints.add({ name: "held", url: (await handler()).url });
+  await sim.endpoints.disable("held");
+  const { payment_id } = await sim.pay();
+  await sim.clock.advance("2d");
+  await sim.endpoints.update("held", { events: ["payment.failed"] });
+  await payAndSettle(sim);
+
+  expect(await sim.deliveries.prune("1d")).toEqual({ count: 2501 });
+  await sim.endpoints.enable("held");
+  await sim.clock.advance("0s");
+  expect((await sim.deliveries.list()).data).toMatchObject([
+    { endpoint_name: "shop" },
+    { payment_id, status: "delivered" },
+  ]);
+  await sim.close();
+  const stored = new Sqlite(db);
+  expect(
+    ["attempts", "events", "payments"].map((table) => stored.prepare(`SELECT count(*) FROM ${table}`).pluck().get()),
+  ).toEqual([2, 2, 2502]);
+  stored.close();
+});
