@@ -6,7 +6,7 @@ export async function drain(receiver) {
   const bare = forkHelper("bare-dispatch.js");
   const { sim, names } = await serveEndpoints(receiver.urls);
   const [baseline, value] = await medians(
-    5,
+    7,
     async () => perSecond(PAYMENTS * names.length, await bare.ask({ urls: receiver.urls, each: PAYMENTS })),
     () => drainRate(sim, receiver, names, PAYMENTS),
   );

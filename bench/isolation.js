@@ -1,6 +1,6 @@
 import { drainRate, medians, serveEndpoints } from "./harness.js";
 
-const PAYMENTS = 20_000;
+const PAYMENTS = 10_000;
 
 export async function isolation(receiver) {
   // The neighbour takes only failures, so each server has the same paid events to send.
@@ -15,7 +15,7 @@ export async function isolation(receiver) {
   }
   const sims = [await withNeighbour(), await withNeighbour(false), await withNeighbour(true)];
   const [alone, hanging, holding] = await medians(
-    7,
+    21,
     ...sims.map((sim) => () => drainRate(sim, receiver, ["healthy"], PAYMENTS, false)),
   );
   await Promise.all(sims.map((sim) => sim.stop()));

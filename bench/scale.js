@@ -25,7 +25,7 @@ export async function scale(receiver) {
   const page = await both(101, ({ sim }) =>
     timed(() => sim.deliveries.list({ status: "exhausted", endpoint_id: "e0" })),
   );
-  const rate = await both(5, ({ sim, names }) => drainRate(sim, receiver, names, 2000));
+  const rate = await both(11, ({ sim, names }) => drainRate(sim, receiver, names, 2000));
   peakMb = Math.max(peakMb, residentMb(servers[1].sim));
   await Promise.all(servers.map(({ sim }) => sim.stop()));
   const start = await both(9, ({ db }) => untilFirstAnswer(() => serve(db)));

@@ -5,8 +5,6 @@ import { newEventId } from "../provider/ids.ts";
 import { type PaymentPayload, paymentPayload } from "../provider/payloads.ts";
 import type { Outcome } from "../provider/rules.ts";
 
-const DEFAULT_AMOUNT = 150_000;
-
 /** An order whose payment is on the simulator, so that a handler that calls back finds it. */
 export interface AuditOrder extends Probed {
   amount: number;
@@ -22,7 +20,7 @@ export async function openOrder(
   makeOrder: OrderMaker | undefined,
   env: Record<string, string>,
 ): Promise<AuditOrder> {
-  const made: Order = (await makeOrder?.(sim, env)) ?? { external_id: freshExternalId(), amount: DEFAULT_AMOUNT };
+  const made: Partial<Order> = (await makeOrder?.(sim, env)) ?? { external_id: freshExternalId() };
   const payment =
     made.pendingIn && made.payment_id ? await sim.payments.get(made.payment_id) : await sim.payments.create(made);
   const { id, mode, amount, external_id, merchant_ref } = payment;

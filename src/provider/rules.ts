@@ -22,7 +22,7 @@ export const EVENT_TYPE_OF: Record<Outcome, EventType> = {
 
 export const ENDPOINTS_PER_MODE = 5;
 export const ROTATION_GRACE_MS = 24 * HOUR_MS;
-export const SIGNATURE_TOLERANCE_SECONDS = 300;
+
 export const DEFAULT_DEADLINE_MS = 10 * SECOND_MS;
 export const DEFAULT_EXPIRY_MS = HOUR_MS;
 export const MAX_AMOUNT = 1_000_000_000;

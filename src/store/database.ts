@@ -10,9 +10,7 @@ export const IN_MEMORY = ":memory:";
 const APPLICATION_ID = 0x484b4c44;
 const FORMAT = 1;
 
-/** Each page written is two system calls, so fewer and larger ones are quicker. */
-const PAGE_BYTES = 8192;
-const CHECKPOINT_PAGES = 4096;
+const CHECKPOINT_PAGES = 8000;
 
 const OWNER_ONLY = 0o600;
 
@@ -44,7 +42,7 @@ function claim(db: Database, path: string): void {
     throw cannotRun("database_newer", message);
   }
   if (isEmpty && path !== IN_MEMORY) chmodSync(path, OWNER_ONLY);
-  if (isEmpty) db.pragma(`page_size = ${PAGE_BYTES}`);
+
   db.pragma("journal_mode = WAL");
   db.pragma("synchronous = NORMAL");
   // Rows only ever come and go with their parents, and unchecked a reset can drop whole tables at once.

@@ -63,6 +63,18 @@ test("delay puts each delivery off once and spends no rung", async () => {
   expect(delivery.attempts.map(({ fault }) => fault)).toEqual(["delay", null]);
 });
 
+test("a delayed delivery keeps its place by age when a hold ends", async () => {
+  const { sim, shop } = await withShop(200, { concurrency: 1 });
+  await sim.faults.add("shop", { kind: "delay", by: "10m", times: 1 });
+  const older = await payAndSettle(sim);
+  await sim.endpoints.disable("shop");
+  const newer = await payAndSettle(sim);
+  await sim.clock.advance("1h");
+  await sim.endpoints.enable("shop");
+  await sim.clock.advance("0s");
+  expect(shop.requests.map(({ headers }) => headers["kasera-event-id"])).toEqual([older.event_id, newer.event_id]);
+});
+
 test("a new fault replaces the last, and clearing or a reset ends it", async () => {
   const { sim } = await withShop();
   await sim.faults.add("shop", { kind: "refuse" });

@@ -6,7 +6,7 @@ import { createSimulator } from "../../dist/index.js";
 import { handler, MINUTE, signers, tempFolder } from "../support/servers.js";
 import { Model } from "./model.js";
 
-const numRuns = Number(process.env.MODEL_RUNS ?? 30);
+const numRuns = Number(process.env.MODEL_RUNS ?? 60);
 const seed = Number(process.env.MODEL_SEED ?? 7733);
 const start_time = "2030-01-01T00:00:00Z";
 
