@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { get } from "node:http";
+import { createParser } from "eventsource-parser";
 import { expect, test } from "vitest";
 import { http, simulator, withShop } from "../support/servers.js";
 
@@ -9,14 +10,19 @@ test("a reader that stops reading misses attempts, and is told how many", async 
   await sim.payBatch({ count: 2000 });
   await sim.clock.advance("0s");
 
-  let text = "";
-  for await (const chunk of stream) {
-    text += chunk;
-    if (/"missed":\d+}/.test(text.slice(-chunk.length - 30))) break;
+  let [shown, missed] = [0, 0];
+  const parser = createParser({
+    onEvent({ event, data }) {
+      if (event === "attempt") shown++;
+      if (event === "lagged") missed += JSON.parse(data).missed;
+    },
+  });
+  for await (const text of stream.setEncoding("utf8")) {
+    parser.feed(text);
+    if (shown + missed >= 2000) break;
   }
-  const missed = Number(/"missed":(\d+)/.exec(text)[1]);
   expect(missed).toBeGreaterThan(0);
-  expect(text.split("event: attempt").length - 1 + missed).toBe(2000);
+  expect(shown + missed).toBe(2000);
 });
 
 test("the dashboard is served with a strict policy, and without the token", async () => {
