@@ -1,6 +1,7 @@
 import type { Trial } from "./trial.ts";
 
-export type Need = "newOrder" | "probe" | "outage";
+export const FLAGS_OF = { newOrder: "--new-order", probe: "--probe", outage: "--break and --repair" };
+export type Need = keyof typeof FLAGS_OF;
 
 /** All that there is to one check. Adding one means adding it to a list in `checks/`. */
 export interface Check {

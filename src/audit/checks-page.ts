@@ -1,11 +1,5 @@
-import type { Check, Need } from "./check.ts";
+import { type Check, FLAGS_OF } from "./check.ts";
 import { CHECKS } from "./checks/all.ts";
-
-export const FLAGS_OF: Record<Need, string> = {
-  newOrder: "--new-order",
-  probe: "--probe",
-  outage: "--break and --repair",
-};
 
 function section({ id, sends, sound, consequence, fix, needs = [], passesOnEffects }: Check): string {
   const flags = [...new Set([...needs, ...(passesOnEffects ? ["probe" as const] : [])])].map((need) => FLAGS_OF[need]);

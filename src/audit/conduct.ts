@@ -1,9 +1,9 @@
 import { cannotRun } from "../errors.ts";
 import { pause } from "../timers.ts";
 import { isSuccess } from "../transport/answer.ts";
-import type { Check, CheckReport } from "./check.ts";
+import { type Check, type CheckReport, FLAGS_OF } from "./check.ts";
 import { genuine } from "./checks/accepting.ts";
-import { FLAGS_OF } from "./checks-page.ts";
+
 import { countEffects, countLate, NO_PROBE, OWN_ORDERS_ONLY, sendMarker } from "./counting.ts";
 import { diagnose } from "./diagnose.ts";
 import { type Effects, judge, objectionsTo } from "./judge.ts";

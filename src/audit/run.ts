@@ -10,7 +10,7 @@ import { Conductor } from "./conduct.ts";
 import { demandLocal } from "./locality.ts";
 import { type AuditSettings, Session } from "./session.ts";
 
-export const ASKED_TO_SKIP = "Skipped, as asked.";
+const ASKED_TO_SKIP = "Skipped, as asked.";
 
 function listedChecks({ only, skip }: AuditSettings): Check[] {
   const ids = CHECKS.map(({ id }) => id);
@@ -40,11 +40,8 @@ export async function runAudit(settings: AuditSettings): Promise<AuditResult> {
     const shown = reports.filter(({ id, verdict }) => verdict === "fail" || wanted.some((check) => check.id === id));
     const checks = CHECKS.flatMap((check): CheckReport[] => {
       const report = shown.find(({ id }) => id === check.id);
-      return report
-        ? [report]
-        : listed.includes(check)
-          ? [{ id: check.id, verdict: "skip", detail: ASKED_TO_SKIP }]
-          : [];
+      if (report) return [report];
+      return listed.includes(check) ? [{ id: check.id, verdict: "skip", detail: ASKED_TO_SKIP }] : [];
     });
 
     const counts = { pass: 0, fail: 0, warn: 0, skip: 0 };

@@ -5,7 +5,7 @@ import { DEFAULT_SETTLE_MS } from "../application/probe.ts";
 import { badInput, cannotRun, messageOf } from "../errors.ts";
 import { parseDuration } from "../input/duration.ts";
 import type { JunitSuite } from "../report/suites.ts";
-import { readFlag } from "./remote.ts";
+import { readFlag } from "./read-flag.ts";
 import { type ServerFlags, settingsOf } from "./server-flags.ts";
 
 export interface ApplicationFlags extends ServerFlags {

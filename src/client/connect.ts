@@ -1,5 +1,5 @@
 import { invalidField, messageOf } from "../errors.ts";
-import { parseTarget, withScheme } from "../transport/target.ts";
+import { parseBaseUrl } from "../transport/target.ts";
 import { type Caller, createCaller } from "./caller.ts";
 import { type Client, createClient } from "./client.ts";
 import { nodeTransport } from "./node-transport.ts";
@@ -10,8 +10,7 @@ export interface ConnectOptions {
 
 function baseOf(url: string): string {
   try {
-    const { origin, path } = parseTarget(withScheme(url));
-    return `${origin}${path}`.replace(/\/+$/, "");
+    return parseBaseUrl(url);
   } catch (error) {
     throw invalidField("server", messageOf(error));
   }

@@ -6,7 +6,7 @@ import { parseBoolean, parseSpeed } from "../input/scalars.ts";
 import { parsedBy } from "../input/validate.ts";
 import { LIMITS } from "../limits.ts";
 import { formatSpan } from "../time.ts";
-import { parseTarget, withScheme } from "../transport/target.ts";
+import { parseBaseUrl } from "../transport/target.ts";
 
 export const endpointSettings = z.strictObject({
   mode: field.mode.optional(),
@@ -31,12 +31,6 @@ const endpoints = z
       Array.isArray(given) ? given : Object.entries(given).map(([name, settings]) => ({ name, ...settings })),
   );
 
-function baseUrl(typed: string): string {
-  const { origin, path, authorization } = parseTarget(withScheme(typed));
-  if (authorization || path.includes("?")) throw new Error("must be a base URL, with no password or query");
-  return `${origin}${path}`.replace(/\/+$/, "");
-}
-
 export const options = z.strictObject({
   endpoints: endpoints.optional(),
   ladder: z.array(field.positiveDuration).max(LIMITS.ladderGaps).optional(),
@@ -56,7 +50,7 @@ export const options = z.strictObject({
     .string()
     .regex(/^[!-~]+$/, "must be ASCII characters without spaces, since it is sent in a header")
     .optional(),
-  public_url: z.string().transform(parsedBy(baseUrl)).optional(),
+  public_url: z.string().transform(parsedBy(parseBaseUrl)).optional(),
 });
 
 export type SimulatorOptions = z.input<typeof options>;

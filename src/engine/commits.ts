@@ -30,6 +30,7 @@ export class Commits {
   #submissions: Submission[] = [];
   #results: Result[] = [];
   #turn: NodeJS.Immediate | undefined;
+  /** For a group that is waiting, or for the next try after a failure. */
   #timer: NodeJS.Timeout | undefined;
   #closed = false;
 

@@ -1,33 +1,14 @@
-import { randomBytes } from "node:crypto";
 import type { EndpointChanges, NewEndpoint, ValidFault } from "../api/requests.ts";
 import { invalidField, notFound } from "../errors.ts";
 import { spellingHint } from "../input/spelling.ts";
 import { newSecret } from "../provider/ids.ts";
-import { EVENT_TYPES, type EventType, type Mode, ROTATION_GRACE_MS } from "../provider/rules.ts";
+import { type EventType, type Mode, ROTATION_GRACE_MS } from "../provider/rules.ts";
 import type { EndpointRecord, FaultRecord } from "../store/endpoints.ts";
 import type { Context } from "./context.ts";
-import { checkFits, checkUrl } from "./endpoint-rules.ts";
+import { asConfigured, blankEndpoint, changed, NO_GRACE } from "./endpoint-drafts.ts";
+import { checkFits } from "./endpoint-rules.ts";
 import { newFault } from "./faults.ts";
 import type { Scheduler } from "./scheduler.ts";
-
-const NO_GRACE = { previousSecret: null, previousSecretExpiresAt: null };
-
-function blankEndpoint(id: number, mode: Mode, name: string): EndpointRecord {
-  const publicId = `ep_${randomBytes(8).toString("hex")}`;
-  const settings = { url: null, enabled: true, removed: false, events: [...EVENT_TYPES] };
-  return {
-    id,
-    publicId,
-    mode,
-    name,
-    ...settings,
-    secret: newSecret(),
-    secretWasGiven: false,
-    ...NO_GRACE,
-    configured: {},
-    fault: null,
-  };
-}
 
 /** The endpoints, kept in memory. A record changes only after its new form is committed. */
 export class Endpoints {
@@ -71,7 +52,11 @@ export class Endpoints {
   }
 
   add({ name, mode = "test", secret, ...changes }: NewEndpoint): EndpointRecord {
-    const endpoint = this.#changed(blankEndpoint(this.all.length + 1, mode, name), changes);
+    const endpoint = changed(
+      blankEndpoint(this.all.length + 1, mode, name),
+      changes,
+      this.#context.settings.publicOnly,
+    );
     if (secret) Object.assign(endpoint, { secret, secretWasGiven: true });
     checkFits(endpoint, this.all);
     this.save([endpoint]);
@@ -79,11 +64,11 @@ export class Endpoints {
   }
 
   update(endpoint: EndpointRecord, changes: EndpointChanges): void {
-    const { store, clock } = this.#context;
-    const changed = this.#changed(endpoint, changes);
-    checkFits(changed, this.all);
-    this.save([changed], () => {
-      if (changed.enabled && !endpoint.enabled) store.queue.orderOverdueByAge(endpoint.id, clock.now());
+    const { store, clock, settings } = this.#context;
+    const draft = changed(endpoint, changes, settings.publicOnly);
+    checkFits(draft, this.all);
+    this.save([draft], () => {
+      if (draft.enabled && !endpoint.enabled) store.queue.orderOverdueByAge(endpoint.id, clock.now());
     });
   }
 
@@ -129,18 +114,9 @@ export class Endpoints {
   /** Brings the endpoints of a config file into being, all or none, matched by mode and name. */
   applyConfigured(configured: (NewEndpoint & EndpointChanges)[]): void {
     const all = [...this.all];
-    const drafts = configured.map(({ name, mode = "test", url, secret, events, enabled }) => {
+    const drafts = configured.map(({ name, mode = "test", ...entry }) => {
       const stored = this.#named(mode, name) ?? blankEndpoint(all.length + 1, mode, name);
-      const before = stored.configured;
-      // Only what has been edited or taken out is applied, so a restart undoes neither a rotation nor a disable.
-      const draft = this.#changed(stored, {
-        url,
-        events: String(events) === String(before.events) ? undefined : (events ?? [...EVENT_TYPES]),
-        enabled: enabled === before.enabled ? undefined : (enabled ?? true),
-      });
-      draft.configured = { secret: secret ?? before.secret, events, enabled };
-      if (secret && secret !== before.secret)
-        Object.assign(draft, { secret, secretWasGiven: true }, secret !== draft.secret && NO_GRACE);
+      const draft = asConfigured(stored, entry, this.#context.settings.publicOnly);
       checkFits(draft, all);
       all[draft.id - 1] = draft;
       return draft;
@@ -187,16 +163,5 @@ export class Endpoints {
 
   #named(mode: Mode, name: string): EndpointRecord | undefined {
     return this.list(mode).find((endpoint) => endpoint.name === name);
-  }
-
-  #changed(endpoint: EndpointRecord, { name, url, enabled, events }: EndpointChanges): EndpointRecord {
-    if (url !== undefined) checkUrl(url, this.#context.settings.publicOnly);
-    return {
-      ...endpoint,
-      name: name ?? endpoint.name,
-      url: url ?? endpoint.url,
-      enabled: enabled ?? endpoint.enabled,
-      events: events ? [...new Set(events)] : endpoint.events,
-    };
   }
 }

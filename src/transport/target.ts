@@ -45,3 +45,10 @@ export function parseTarget(url: string): Target {
     shown: `${protocol}//${maskedUser}${host}${typedPath}`,
   };
 }
+
+/** A server's address, for paths to be added to. */
+export function parseBaseUrl(typed: string): string {
+  const { origin, path, authorization } = parseTarget(withScheme(typed));
+  if (authorization || path.includes("?")) throw badInput("must be a base URL, with no password or query");
+  return `${origin}${path}`.replace(/\/+$/, "");
+}

@@ -6,7 +6,8 @@ import { readableTime } from "../../time.ts";
 import { clockLine } from "../clock-line.ts";
 import { print } from "../output.ts";
 import { withProgress } from "../progress.ts";
-import { clientOf, type RemoteFlags, readFlag } from "../remote.ts";
+import { readFlag } from "../read-flag.ts";
+import { clientOf, type RemoteFlags } from "../remote.ts";
 
 async function printClock(flags: RemoteFlags, call: (client: Client) => Promise<ClockReading>): Promise<void> {
   const client = clientOf(flags);

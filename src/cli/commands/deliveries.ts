@@ -9,7 +9,8 @@ import { counted, excerpt } from "../../report/words.ts";
 import { readableTime } from "../../time.ts";
 import { answerLines } from "../answers.ts";
 import { attemptLine, indent, inStatusColour, print } from "../output.ts";
-import { clientOf, type RemoteFlags, readFlag } from "../remote.ts";
+import { readFlag } from "../read-flag.ts";
+import { clientOf, type RemoteFlags } from "../remote.ts";
 import { summaryTable } from "../summary-table.ts";
 import { pageTable } from "../table.ts";
 

@@ -3,7 +3,8 @@ import type { FaultKind } from "../../api/statuses.ts";
 import { parseCount } from "../../input/amount.ts";
 import { describeFault } from "../../report/words.ts";
 import { print } from "../output.ts";
-import { clientOf, type RemoteFlags, readFlag } from "../remote.ts";
+import { readFlag } from "../read-flag.ts";
+import { clientOf, type RemoteFlags } from "../remote.ts";
 
 type FaultFlags = RemoteFlags & Partial<Record<"for" | "times" | "status" | "copies" | "by", string>>;
 

@@ -10,7 +10,8 @@ import { answerLines } from "../answers.ts";
 import { QUOTE_HINT } from "../hints.ts";
 import { print } from "../output.ts";
 import { withProgress } from "../progress.ts";
-import { clientOf, type RemoteFlags, readFlag } from "../remote.ts";
+import { readFlag } from "../read-flag.ts";
+import { clientOf, type RemoteFlags } from "../remote.ts";
 
 interface PayFlags extends RemoteFlags {
   amount?: string;

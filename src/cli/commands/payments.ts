@@ -3,7 +3,8 @@ import type { PaymentStatus } from "../../provider/rules.ts";
 import { excerpt } from "../../report/words.ts";
 import { readableTime } from "../../time.ts";
 import { print } from "../output.ts";
-import { clientOf, type RemoteFlags, readFlag } from "../remote.ts";
+import { readFlag } from "../read-flag.ts";
+import { clientOf, type RemoteFlags } from "../remote.ts";
 import { pageTable } from "../table.ts";
 
 interface ListFlags extends RemoteFlags {
