@@ -44,7 +44,7 @@ function TokenGate({ wasRefused, onToken }: { wasRefused: boolean; onToken: (tok
       <h1>Hookladder</h1>
       <p>This simulator was started with a token. It is kept only in this tab.</p>
       <Form submit="Open" onSubmit={({ token = "" }) => onToken(token)}>
-        <Field label="Token" name="token" isSecret pattern="\s*[!-~]+\s*" required />
+        <Field label="Token" name="token" isSecret takesFocus pattern="\s*[!-~]+\s*" required />
         {wasRefused && (
           <p class="problem" role="alert">
             That token was refused.
@@ -71,6 +71,10 @@ export function App() {
     const timer = notice && !notice.isProblem ? window.setTimeout(() => setNotice(undefined), NOTICE_MS) : undefined;
     return () => clearTimeout(timer);
   }, [notice]);
+
+  useEffect(() => {
+    if (snapshot?.loadedFor === view) go(snapshot.gone, "replaceState");
+  }, [snapshot]);
 
   if (state === "locked") return <TokenGate wasRefused={hasToken} onToken={giveToken} />;
   return (

@@ -1,23 +1,26 @@
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Delivery } from "../api/responses.ts";
 import { DELIVERY_STATUSES } from "../api/statuses.ts";
 import { readableTime } from "../time.ts";
 import { Status, statusWords } from "./parts/status.tsx";
 import { dueIn } from "./parts/times.ts";
 import { useBoard } from "./state/board.ts";
-import type { View } from "./state/view.ts";
+import { isFiltered, type View } from "./state/view.ts";
 
 function Filters() {
   const { view, go, totals } = useBoard();
+  const search = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => {
+    if (search.current && search.current !== document.activeElement) search.current.value = view.q ?? "";
+  }, [view.q]);
   const filter = (changes: Partial<View>) => go({ ...changes, after: undefined, event: undefined });
   return (
     <div class="buttons filters">
       <input
-        key={view.q}
+        ref={search}
         type="search"
         aria-label="Event or order id"
         placeholder="Event or order id"
-        defaultValue={view.q}
         onChange={({ currentTarget }) => filter({ q: currentTarget.value.trim() })}
         onInput={({ currentTarget }) => currentTarget.value === "" && filter({ q: undefined })}
       />
@@ -119,16 +122,21 @@ function Pager() {
 
 export function Log() {
   const { log, view } = useBoard();
-  const isFiltered = view.status ?? view.endpoint ?? view.q ?? view.after;
+  // While the keyboard is in the table its rows stay put, or new ones would push the focused row off the page.
+  const [pinned, setPinned] = useState<Delivery[]>();
+  const rows = pinned?.map((row) => log.data.find(({ id }) => id === row.id) ?? row) ?? log.data;
+  const onFocusIn = ({ target }: FocusEvent) => (target as Element).matches(":focus-visible") && setPinned(rows);
+  const onFocusOut = ({ currentTarget, relatedTarget }: FocusEvent) =>
+    (currentTarget as Node).contains(relatedTarget as Node) || setPinned(undefined);
   return (
     <section class="card" aria-label="Deliveries">
       <header>
         <h2>Deliveries</h2>
         <Filters />
       </header>
-      {log.data.length === 0 ? (
+      {rows.length === 0 ? (
         <p class="empty">
-          {isFiltered
+          {isFiltered(view)
             ? "No delivery matches. An id has to be given whole."
             : "Each event gets a row here for each endpoint."}
         </p>
@@ -145,8 +153,8 @@ export function Log() {
               <th>Attempts</th>
             </tr>
           </thead>
-          <tbody>
-            {log.data.map((delivery) => (
+          <tbody onFocusIn={onFocusIn} onFocusOut={onFocusOut}>
+            {rows.map((delivery) => (
               <LogRow key={delivery.id} delivery={delivery} />
             ))}
           </tbody>

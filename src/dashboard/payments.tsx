@@ -4,6 +4,7 @@ import { Action } from "./parts/action.tsx";
 import { Choice, Field, Form } from "./parts/form.tsx";
 import { dueIn } from "./parts/times.ts";
 import { useBoard } from "./state/board.ts";
+import { showing } from "./state/view.ts";
 
 const VERBS: Record<Outcome, string> = { succeeded: "Pay", expired: "Expire", failed: "Fail" };
 
@@ -13,7 +14,7 @@ export function Payments() {
   async function make({ amount, external_id, outcome }: Partial<Record<string, string>>): Promise<void> {
     const payment = { mode: view.mode, external_id, amount: amount === undefined ? undefined : parseAmount(amount) };
     if (outcome === "pending") await client.payments.create(payment);
-    else go({ event: (await client.pay({ ...payment, outcome: outcome as Outcome })).event_id });
+    else go(showing(view, (await client.pay({ ...payment, outcome: outcome as Outcome })).event_id));
   }
 
   return (
@@ -44,7 +45,7 @@ export function Payments() {
               {OUTCOMES.map((outcome) => (
                 <Action
                   key={outcome}
-                  run={async () => go({ event: (await client.payments.settle(id, { outcome })).event_id })}
+                  run={async () => go(showing(view, (await client.payments.settle(id, { outcome })).event_id))}
                 >
                   {VERBS[outcome]}
                 </Action>

@@ -4,7 +4,12 @@ import { useBoard } from "./state/board.ts";
 import { WINDOWS } from "./state/view.ts";
 
 function Rate({ name, tally: { success_rate, counts } }: { name: string; tally: Tally }) {
-  const detail = success_rate === null ? "none tried" : `${counts.delivered.toLocaleString("en")} delivered`;
+  const detail =
+    success_rate === null
+      ? counts.held > 0
+        ? `${counts.held.toLocaleString("en")} held`
+        : "none tried"
+      : `${counts.delivered.toLocaleString("en")} delivered`;
   return (
     <div>
       <dt>{name}</dt>

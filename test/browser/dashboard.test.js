@@ -103,6 +103,7 @@ test("the log is paged and filtered, and its filters survive a reload", async ()
   await page.getByLabel("Event or order id").fill("order-3");
   await page.keyboard.press("Enter");
   await rows().toBe(1);
+  expect(await page.evaluate("document.activeElement.type")).toBe("search");
   await page.reload();
   await textOf(page.locator("tbody")).toMatch(/^retrying\s+ledger\s+order-3[^\n]*\s*1 of 7$/);
   await page.press("Live");
@@ -144,6 +145,25 @@ test("an endpoint is disabled, faulted, rotated, edited and removed, and the for
   await page.press("Remove", shop);
   await page.press("Remove for good");
   await textOf(page.part("Endpoints")).toContain("4 of 5 used");
+});
+
+test("a focused row stays under traffic, and after a reset the page lets go of what is gone", async () => {
+  const { sim } = await withShop();
+  await payAndSettle(sim, { external_id: "evt_concert" });
+  const page = await open(sim, {}, "?q=evt_concert");
+  await textOf(page.locator("tbody")).toContain("evt_concert");
+  await page.goto(sim.url);
+  await page.getByRole("button", { name: "evt_concert" }).focus();
+  await sim.payBatch({ count: 30 });
+  await textOf(page.part("Success rate")).toContain("31 delivered");
+  await page.keyboard.press("Enter");
+  await textOf(page.part("Ladder")).toContain("evt_concert");
+
+  await page.press("Older");
+  await sim.reset();
+  await textOf(page.part("Ladder")).toContain("No test events yet");
+  await sim.pay({ external_id: "afterwards" });
+  await textOf(page.part("Ladder")).toContain("afterwards");
 });
 
 test("it asks for the token, shows a lost connection, and recovers", async () => {

@@ -1,10 +1,11 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Endpoint } from "../../api/responses.ts";
 import { counted, describeFault, shortAnswer } from "../../report/words.ts";
 import { Action } from "../parts/action.tsx";
 import { Status } from "../parts/status.tsx";
 import { roughSpan } from "../parts/times.ts";
 import { useBoard } from "../state/board.ts";
+import { showing } from "../state/view.ts";
 import { PANELS } from "./panels.tsx";
 
 type PanelName = keyof typeof PANELS;
@@ -13,14 +14,17 @@ type PanelName = keyof typeof PANELS;
 function Conditions({
   endpoint: { id, fault, previous_secret_expires_at: graceEnd },
   exhausted,
+  keepFocus,
 }: {
   endpoint: Endpoint;
   exhausted: number;
+  keepFocus(): void;
 }) {
   const { client, now } = useBoard();
   const graceLeft = graceEnd ? Date.parse(graceEnd) - now : 0;
   const resendExhausted = async () => {
     const { count, skipped } = await client.deliveries.resendAll({ endpoint_id: id, status: "exhausted" });
+    keepFocus();
     return skipped > 0
       ? `Resent ${count}; ${skipped} skipped, as the endpoint is disabled.`
       : `Resent ${counted(count, "delivery", "deliveries")}.`;
@@ -29,7 +33,7 @@ function Conditions({
     <>
       {fault && !(fault.ends_at && Date.parse(fault.ends_at) <= now) && (
         <p class="condition warning">
-          Fault: {describeFault(fault)} <Action run={() => client.faults.clear(id)}>Clear</Action>
+          Fault: {describeFault(fault)} <Action run={() => client.faults.clear(id).then(keepFocus)}>Clear</Action>
         </p>
       )}
       {graceLeft > 0 && <p class="condition">Rotated: the old secret also signs for {roughSpan(graceLeft)}</p>}
@@ -43,7 +47,14 @@ function Conditions({
 }
 
 export function EndpointEntry({ endpoint, isNew }: { endpoint: Endpoint; isNew: boolean }) {
-  const { client, totals, go } = useBoard();
+  const { client, totals, view, go } = useBoard();
+  const entry = useRef<HTMLLIElement>(null);
+  // For when the control that has the focus is about to go away.
+  const keepFocus = () => entry.current?.focus();
+  const close = () => {
+    keepFocus();
+    setOpen(undefined);
+  };
   const { id, name, url, enabled } = endpoint;
   const [open, setOpen] = useState<PanelName>();
   // Its secret is the next thing that a new endpoint's owner needs.
@@ -56,12 +67,12 @@ export function EndpointEntry({ endpoint, isNew }: { endpoint: Endpoint; isNew: 
       event_id,
       attempts: [attempt],
     } = await client.endpoints.ping(id);
-    go({ event: event_id });
+    go(showing(view, event_id));
     return attempt && `Ping to ${name}: ${shortAnswer(attempt)}.`;
   };
 
   return (
-    <li class="entry" aria-label={name}>
+    <li class="entry" aria-label={name} ref={entry} tabIndex={-1}>
       <p class="entry-title">
         <strong>{name}</strong>
         {enabled ? (
@@ -71,7 +82,7 @@ export function EndpointEntry({ endpoint, isNew }: { endpoint: Endpoint; isNew: 
         )}
       </p>
       {url ? <code>{url}</code> : <small>No URL yet, so it gets no events.</small>}
-      <Conditions endpoint={endpoint} exhausted={counts?.exhausted ?? 0} />
+      <Conditions endpoint={endpoint} exhausted={counts?.exhausted ?? 0} keepFocus={keepFocus} />
       <div class="buttons slim">
         <Action run={ping} disabled={!enabled || !url}>
           Ping
@@ -90,7 +101,7 @@ export function EndpointEntry({ endpoint, isNew }: { endpoint: Endpoint; isNew: 
       </div>
       {Panel && (
         <div class="panel">
-          <Panel endpoint={endpoint} close={() => setOpen(undefined)} />
+          <Panel endpoint={endpoint} close={close} />
         </div>
       )}
     </li>

@@ -1,3 +1,4 @@
+import type { EventCopy } from "../../api/responses.ts";
 import { MINUTE_MS, SECOND_MS } from "../../time.ts";
 
 /** On a running clock, copies of one rung start a moment apart. They share a stop. */
@@ -12,7 +13,37 @@ export interface Axis {
   place(time: number): number;
 }
 
-export function createAxis(start: number, times: number[]): Axis {
+/** At an hour a second, a few real milliseconds are minutes. Copies of a rung this close are drawn in one column. */
+const SAME_RUNG_MS = 10 * MINUTE_MS;
+
+/** When a rung of a copy falls, as it is drawn. */
+export type RungTime = (copy: EventCopy, rung: number | null, at: string) => number;
+
+const rungsOf = ({ attempts, planned_attempts, attempt_count }: EventCopy) => [
+  ...attempts,
+  ...planned_attempts.map((at, index) => ({ at, rung: attempt_count + index + 1 })),
+];
+
+/** A hold or a delay really does put a copy out of step, and has to show. */
+const isInStep = ({ spans }: EventCopy) => !spans.some(({ kind }) => kind === "held" || kind === "delay");
+
+export function ladderAxis(copies: EventCopy[], start: number, now: number): Axis & { rungTime: RungTime } {
+  const inStep = copies.filter(isInStep).flatMap(rungsOf);
+  const rungTime: RungTime = (copy, rung, at) => {
+    const time = Date.parse(at);
+    if (rung === null || !isInStep(copy)) return time;
+    const sameRung = inStep.filter((other) => other.rung === rung).map((other) => Date.parse(other.at));
+    return Math.min(
+      time,
+      ...[...sameRung, ...(rung === 1 ? [start] : [])].filter((other) => time - other < SAME_RUNG_MS),
+    );
+  };
+  const times = copies.flatMap((copy) => rungsOf(copy).map(({ rung, at }) => rungTime(copy, rung, at)));
+  // "Now" stretches the axis only past its end; as a stop of its own it would shift every mark as it moved.
+  return { ...createAxis(start, [...times, Math.max(...times, now, start + MINUTE_MS)]), rungTime };
+}
+
+function createAxis(start: number, times: number[]): Axis {
   const stops = [start];
   const offsets = [0];
   for (const time of times.toSorted((a, b) => a - b)) {

@@ -1,21 +1,13 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { EventCopy } from "../../api/responses.ts";
-import { isoTime, MINUTE_MS, readableTime } from "../../time.ts";
+
+import { isoTime, readableTime } from "../../time.ts";
 import { Icon } from "../parts/status.tsx";
 import { roughSpan } from "../parts/times.ts";
 import { useBoard } from "../state/board.ts";
-import { type Axis, atShare, createAxis, labelledStops } from "./axis.ts";
+import { type Axis, atShare, labelledStops, ladderAxis } from "./axis.ts";
 import { Row } from "./row.tsx";
 
 const CHARACTER_PX = 8.5;
-
-function axisFor(copies: EventCopy[], start: number, now: number): Axis {
-  const times = copies
-    .flatMap((copy) => [...copy.attempts.map(({ at }) => at), ...copy.planned_attempts])
-    .map(Date.parse);
-  // "Now" stretches the axis only past its end; as a stop of its own it would shift every mark as it moved.
-  return createAxis(start, [...times, Math.max(...times, now, start + MINUTE_MS)]);
-}
 
 function Ticks({ axis, start }: { axis: Axis; start: number }) {
   const { now } = useBoard();
@@ -81,7 +73,7 @@ export function Ladder() {
     );
   }
   const start = Date.parse(first.created_at);
-  const axis = axisFor(event.deliveries, start, now);
+  const axis = ladderAxis(event.deliveries, start, now);
   return (
     <section class="card" aria-label="Ladder">
       <header>

@@ -5,18 +5,21 @@ import { isSuccess } from "../../transport/answer.ts";
 import { Icon, Status } from "../parts/status.tsx";
 import { dueIn } from "../parts/times.ts";
 import { useBoard } from "../state/board.ts";
-import { type Axis, atShare } from "./axis.ts";
+import { type Axis, atShare, type RungTime } from "./axis.ts";
 
 interface RowProps {
   copy: EventCopy;
-  axis: Axis;
+  axis: Axis & { rungTime: RungTime };
 }
+
+const placeOf = ({ copy, axis }: RowProps, { rung, at }: Pick<Attempt, "rung" | "at">) =>
+  axis.place(axis.rungTime(copy, rung, at));
 
 /** Copies and resends at one moment share a mark, which shows the best of them. */
 function groupsOf({ copy, axis }: RowProps): Attempt[][] {
   const groups = new Map<number, Attempt[]>();
   for (const attempt of copy.attempts) {
-    const place = axis.place(Date.parse(attempt.at));
+    const place = placeOf({ copy, axis }, attempt);
     groups.set(place, [...(groups.get(place) ?? []), attempt]);
   }
   return [...groups.values()];
@@ -35,9 +38,11 @@ function Mark({ copy, axis, attempts }: RowProps & { attempts: Attempt[] }) {
     <button
       type="button"
       class={`mark ${status}`}
-      style={{ left: atShare(axis.place(Date.parse(attempt.at))) }}
+      style={{ left: atShare(placeOf({ copy, axis }, attempt)) }}
       aria-label={words}
       title={words}
+      // Stops the ladder from moving on to a newer event under the keyboard.
+      onFocus={() => go({ event: copy.event_id })}
       onClick={() => go({ event: copy.event_id, delivery: copy.id, attempt: String(attempt.number) })}
     >
       <Icon of={status} />
@@ -71,7 +76,7 @@ function Spans({ copy, axis }: RowProps) {
 
 export function Row({ copy, axis }: RowProps) {
   const { now } = useBoard();
-  const reached = axis.place(Date.parse(copy.attempts.at(-1)?.at ?? copy.created_at));
+  const reached = Math.max(0, ...copy.attempts.map((attempt) => placeOf({ copy, axis }, attempt)));
   return (
     <li class={copy.next_attempt_at || copy.status === "held" ? "rail unfinished" : "rail"}>
       <div class="rail-name">
@@ -94,7 +99,7 @@ export function Row({ copy, axis }: RowProps) {
               role="img"
               aria-label={words}
               title={words}
-              style={{ left: atShare(axis.place(Date.parse(at))) }}
+              style={{ left: atShare(placeOf({ copy, axis }, { at, rung: copy.attempt_count + index + 1 })) }}
             >
               {copy.attempt_count + index + 1}
             </span>

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../errors.ts";
 
 interface FormProps {
@@ -54,6 +54,7 @@ interface FieldProps {
   label: string;
   name: string;
   isSecret?: boolean;
+  takesFocus?: boolean;
   /** For a long value, such as a URL. */
   wide?: boolean;
   placeholder?: string;
@@ -62,12 +63,14 @@ interface FieldProps {
   required?: boolean;
 }
 
-export function Field({ label, isSecret, wide, ...input }: FieldProps) {
+export function Field({ label, isSecret, takesFocus, wide, ...input }: FieldProps) {
+  const element = useRef<HTMLInputElement>(null);
+  useEffect(() => (takesFocus ? element.current?.focus() : undefined), [takesFocus]);
   const type = isSecret ? ({ type: "password" } as const) : {};
   return (
     <label class={wide ? "field wide" : "field"}>
       <span>{label}</span>
-      <input autocomplete="off" spellcheck={false} {...type} {...input} />
+      <input ref={element} autocomplete="off" spellcheck={false} {...type} {...input} />
     </label>
   );
 }

@@ -7,14 +7,15 @@ import type { View } from "./view.ts";
 const LOG_ROWS = 15;
 const PENDING_ROWS = 5;
 
-/** A link from before a reset names things that are gone, which just shows nothing. */
+/** A link from before a reset names things that are gone, which are then dropped from the view. */
 const unlessGone = <T>(call: Promise<T>) =>
   call.catch((error) =>
     error instanceof HookladderError && [404, 422].includes(error.status) ? undefined : Promise.reject(error),
   );
 
 function filterOf({ mode, status, endpoint, q }: View): DeliveryFilter {
-  const key = q?.startsWith("evt_") ? "event_id" : q?.startsWith("payreq_") ? "payment_id" : "external_id";
+  const prefix = /^(evt|payreq)_[\da-f-]{36}$/.exec(q ?? "")?.[1];
+  const key = prefix === "evt" ? "event_id" : prefix ? "payment_id" : "external_id";
   return { mode, status, endpoint_id: endpoint, [key]: q };
 }
 
@@ -31,7 +32,15 @@ async function load(client: Client, view: View) {
   const loadedAt = performance.now();
   const eventId = view.event ?? log.data[0]?.event_id;
   const event = eventId === undefined ? undefined : await unlessGone(client.events.get(eventId));
+  const gone: Partial<View> = {
+    ...(view.event && !event && { event: undefined, delivery: undefined }),
+    ...(view.after && log.data.length === 0 && { after: undefined }),
+    ...(view.endpoint &&
+      !totals.endpoints.some(({ endpoint_id }) => endpoint_id === view.endpoint) && { endpoint: undefined }),
+  };
   return {
+    loadedFor: view,
+    gone,
     clock,
     loadedAt,
     endpoints: endpoints.data.toReversed(),

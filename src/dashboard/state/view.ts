@@ -25,6 +25,11 @@ export interface View {
   attempt?: string;
 }
 
+export const isFiltered = ({ status, endpoint, q, after }: View) => Boolean(status ?? endpoint ?? q ?? after);
+
+/** Puts a new event on the ladder. At the top of an unfiltered log, following that is enough. */
+export const showing = (view: View, event: string): Partial<View> => ({ event: isFiltered(view) ? event : undefined });
+
 function parseView(search: string): View {
   const { mode, status, window = "", ...rest } = Object.fromEntries(new URLSearchParams(search));
   return {
@@ -35,7 +40,7 @@ function parseView(search: string): View {
   };
 }
 
-export function useView(): [View, (changes: Partial<View>) => void] {
+export function useView(): [View, (changes: Partial<View>, how?: "replaceState") => void] {
   const [search, setSearch] = useState(location.search);
   useEffect(() => {
     const update = () => setSearch(location.search);
@@ -43,13 +48,13 @@ export function useView(): [View, (changes: Partial<View>) => void] {
     return () => removeEventListener("popstate", update);
   }, []);
 
-  const go = (changes: Partial<View>) => {
+  const go = (changes: Partial<View>, how: "pushState" | "replaceState" = "pushState") => {
     const url = new URL(location.href);
     for (const [key, value] of Object.entries(changes)) {
       if (value) url.searchParams.set(key, value);
       else url.searchParams.delete(key);
     }
-    if (url.href !== location.href) history.pushState(null, "", url);
+    if (url.href !== location.href) history[how](null, "", url);
     setSearch(location.search);
   };
   return [useMemo(() => parseView(search), [search]), go];
