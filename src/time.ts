@@ -31,3 +31,6 @@ export function formatSpan(ms: number): string {
 
 export const spanBetween = (fromIso: string, toIso: string): string =>
   formatSpan(Date.parse(toIso) - Date.parse(fromIso));
+
+/** For handing a parsed duration on to the control API, which `formatSpan` would round. */
+export const exactDuration = (ms: number): string => `${ms}ms`;

@@ -1,14 +1,12 @@
 import { waitUntilListening } from "../application/reachable.ts";
 import { runCommand } from "../application/shell.ts";
 import { badInput, notFound } from "../errors.ts";
-import { MINUTE_MS } from "../time.ts";
+import { exactDuration, MINUTE_MS } from "../time.ts";
 import { create, pay, settle } from "./paying.ts";
 import type { Actions, Step } from "./schema.ts";
 import type { Stage } from "./stage.ts";
 
 type Doable = Exclude<keyof Actions, "expect">;
-
-const asText = (ms: number) => `${ms}ms`;
 
 const PERFORMERS: { [Name in Doable]: (stage: Stage, given: Actions[Name]) => Promise<unknown> } = {
   add: (stage, { name, ...spec }) => stage.addEndpoint(name, spec),
@@ -18,7 +16,7 @@ const PERFORMERS: { [Name in Doable]: (stage: Stage, given: Actions[Name]) => Pr
   remove: (stage, name) => stage.sim.endpoints.remove(stage.endpoint(name).id),
   ping: (stage, name) => stage.sim.endpoints.ping(stage.endpoint(name).id),
   clear_fault: (stage, name) => stage.sim.faults.clear(stage.endpoint(name).id),
-  advance: ({ sim }, ms) => sim.clock.advance(asText(ms)),
+  advance: ({ sim }, ms) => sim.clock.advance(exactDuration(ms)),
   next: ({ sim }) => sim.clock.next(),
   drain: ({ sim }) => sim.clock.drain(),
   speed: ({ sim }, speed) => sim.clock.setSpeed(speed),
@@ -49,7 +47,7 @@ const PERFORMERS: { [Name in Doable]: (stage: Stage, given: Actions[Name]) => Pr
   },
 
   fault(stage, { endpoint, for: lastsMs, by: byMs, ...fault }) {
-    const durations = { ...(lastsMs && { for: asText(lastsMs) }), ...(byMs && { by: asText(byMs) }) };
+    const durations = { ...(lastsMs && { for: exactDuration(lastsMs) }), ...(byMs && { by: exactDuration(byMs) }) };
     return stage.sim.faults.add(stage.endpoint(endpoint).id, { ...fault, ...durations });
   },
 

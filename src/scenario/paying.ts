@@ -2,6 +2,7 @@ import { freshExternalId, type Order } from "../application/orders.ts";
 import { cannotRun, notFound } from "../errors.ts";
 import { newPaymentId } from "../provider/ids.ts";
 import type { Mode } from "../provider/rules.ts";
+import { exactDuration } from "../time.ts";
 import { realUrlOf } from "./bindings.ts";
 import type { Actions } from "./schema.ts";
 import type { Stage } from "./stage.ts";
@@ -50,7 +51,11 @@ export async function pay(stage: Stage, { as, count = 1, ...payment }: Actions["
 export async function create(stage: Stage, { as, expires_in, ...payment }: Actions["create"]): Promise<void> {
   const { exists, order } = await nextOrder(stage, payment);
   if (!exists)
-    await stage.sim.payments.create({ ...payment, ...order, ...(expires_in && { expires_in: `${expires_in}ms` }) });
+    await stage.sim.payments.create({
+      ...payment,
+      ...order,
+      ...(expires_in && { expires_in: exactDuration(expires_in) }),
+    });
   if (as) stage.payments.set(as, [order.payment_id]);
 }
 

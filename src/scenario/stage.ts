@@ -5,7 +5,7 @@ import { createEffectCounter, type EffectCounter } from "../application/probe.ts
 import { badInput } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { newSecret } from "../provider/ids.ts";
-import type { Mode } from "../provider/rules.ts";
+
 import type { Simulator } from "../simulator.ts";
 import { type Bindings, realUrlOf, secretOf } from "./bindings.ts";
 import { type BuiltIn, startBuiltIn } from "./built-in.ts";
@@ -15,7 +15,7 @@ import { type EndpointSpec, LATER, type Selection } from "./schema.ts";
 export interface StagedEndpoint {
   id: string;
   name: string;
-  mode: Mode;
+
   url: string;
   firstSecret: string;
   wasGivenSecret: boolean;
@@ -57,14 +57,14 @@ export class Stage {
     const builtIn = realUrl ? undefined : await startBuiltIn(spec.receiver, secret, () => this.#signingTime());
     if (builtIn) this.#builtIns.push(builtIn);
     const url = realUrl ?? builtIn?.url ?? "";
-    const { id, mode } = await this.sim.endpoints.add({
+    const { id } = await this.sim.endpoints.add({
       name,
       secret,
       mode: spec.mode,
       events: spec.events,
       url: spec.url === LATER ? undefined : url,
     });
-    this.endpoints.push({ id, name, mode, url, firstSecret: secret, wasGivenSecret: Boolean(givenSecret), builtIn });
+    this.endpoints.push({ id, name, url, firstSecret: secret, wasGivenSecret: Boolean(givenSecret), builtIn });
     if (spec.enabled === false) await this.sim.endpoints.disable(id);
   }
 

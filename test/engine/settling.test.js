@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { ask } from "../support/applications.js";
+import { insightFlags } from "../support/applications.js";
 import { exampleShop, paymentApi } from "../support/payment-api.js";
 import { cli } from "../support/processes.js";
 import { closedPortUrl, http, simulator, tempFile, tempFolder, withShop } from "../support/servers.js";
@@ -117,12 +117,7 @@ test("run --new-order pays the example shop's own transactions", async () => {
     `shop=${url}/webhook`,
     "--secret",
     "s3cret",
-    "--new-order",
-    ask("POST", `${url}/orders`),
-    "--probe",
-    ask("GET", `${url}/shipments`),
-    "--settle",
-    "0s",
+    ...insightFlags(url, "shipments"),
   ]);
   expect([code, stdout]).toEqual([0, expect.stringMatching(/6 scenarios.* 0 failed, 0 skipped/)]);
 });

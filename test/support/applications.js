@@ -3,11 +3,11 @@ import { inProject, startListening } from "./processes.js";
 
 export const ask = (method, url) => `"${process.execPath}" "${inProject("test/support/ask.js")}" ${method} ${url}`;
 
-export const insightFlags = (url) => [
+export const insightFlags = (url, counts = "effects") => [
   "--new-order",
   ask("POST", `${url}/orders`),
   "--probe",
-  ask("GET", `${url}/effects`),
+  ask("GET", `${url}/${counts}`),
   "--settle",
   "0s",
 ];

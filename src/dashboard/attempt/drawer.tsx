@@ -3,7 +3,7 @@ import type { EventCopy } from "../../api/responses.ts";
 import { messageOf } from "../../errors.ts";
 import { rungOf, shortAnswer } from "../../report/words.ts";
 import { readableTime } from "../../time.ts";
-import { isSuccess } from "../../transport/answer.ts";
+import { isSuccess, MASK } from "../../transport/answer.ts";
 import { Action } from "../parts/action.tsx";
 import { Status } from "../parts/status.tsx";
 import { useBoard } from "../state/board.ts";
@@ -31,7 +31,7 @@ function Tools({ delivery }: { delivery: EventCopy }) {
       () => true,
       () => false,
     );
-    const password = request.url.includes("***@") ? ". Put the password in place of ***" : "";
+    const password = request.url.includes(`${MASK}@`) ? `. Put the password in place of ${MASK}` : "";
     setCurl({ title: `${isCopied ? "Copied" : "To copy"}: signed now, and good for five minutes${password}`, text });
   }
 
