@@ -1,9 +1,9 @@
 // The least that sending can cost: the same signed requests from undici's `dispatch`, with nothing stored.
 import { Client } from "undici";
-import { USER_AGENT } from "../dist/package-info.js";
-import { newEventId, newPaymentId, newSecret } from "../dist/provider/ids.js";
-import { paymentPayload } from "../dist/provider/payloads.js";
-import { sign, unixSeconds, webhookHeaders } from "../dist/provider/signature.js";
+import { newEventId, newPaymentId, newSecret } from "../dist/gateways/kasera/ids.js";
+import { paymentPayload } from "../dist/gateways/kasera/payloads.js";
+import { sign, unixSeconds, webhookHeaders } from "../dist/gateways/kasera/signature.js";
+import { USER_AGENT } from "../dist/shared/package-info.js";
 
 const CONCURRENCY = 10;
 

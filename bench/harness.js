@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { connect } from "../dist/client/connect.js";
+import { connect } from "../dist/control/client/connect.js";
 
 export const inProject = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 export const MAIN = inProject("dist/hookladder.js");

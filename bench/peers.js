@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join, resolve } from "node:path";
-import { waitUntilListening } from "../dist/application/reachable.js";
-import { newEventId, newPaymentId } from "../dist/provider/ids.js";
-import { paymentPayload } from "../dist/provider/payloads.js";
+import { newEventId, newPaymentId } from "../dist/gateways/kasera/ids.js";
+import { paymentPayload } from "../dist/gateways/kasera/payloads.js";
+import { waitUntilListening } from "../dist/harness/app/reachable.js";
 import { launch, scratch } from "./harness.js";
 
 async function launchOnFreePort(program, argsFor) {

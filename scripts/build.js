@@ -26,7 +26,6 @@ await build({
     target: "node20",
     emptyOutDir: false,
     license: { fileName: "hookladder-licenses.md" },
-    // Straight in dist/, as package-info.js is, because that finds the package's files from its own place.
     rolldownOptions: { output: { entryFileNames: "hookladder.js", chunkFileNames: "hookladder-[name].js" } },
   },
 });

@@ -1,3 +1,5 @@
+export type { Client } from "./control/client/client.ts";
+export { type ConnectOptions, connect } from "./control/client/connect.ts";
 export type {
   DeliveryFilter,
   DeliveryQuery,
@@ -5,7 +7,7 @@ export type {
   NewEndpoint,
   NewFault,
   NewPayment,
-} from "./api/requests.ts";
+} from "./control/requests.ts";
 export type {
   Attempt,
   ClockReading,
@@ -17,14 +19,11 @@ export type {
   Payment,
   PaymentReceipt,
   Summary,
-} from "./api/responses.ts";
-export type { DeliveryStatus } from "./api/statuses.ts";
-export { type AuditOptions, audit } from "./audit/audit.ts";
-export type { AuditResult } from "./audit/check.ts";
-export type { Client } from "./client/client.ts";
-export { type ConnectOptions, connect } from "./client/connect.ts";
-export type { SimulatorOptions } from "./config/options.ts";
-export { HookladderError } from "./errors.ts";
-export { type FetchHandler, type Listener, listen } from "./listen.ts";
-export type { Mode } from "./provider/rules.ts";
+} from "./control/responses.ts";
+export { type AuditOptions, audit } from "./harness/audit/audit.ts";
+export type { AuditResult } from "./harness/audit/check.ts";
+export type { SimulatorOptions } from "./shared/config/options.ts";
+export { HookladderError } from "./shared/errors.ts";
+export { type FetchHandler, type Listener, listen } from "./shared/listen.ts";
+export type { DeliveryStatus, Mode } from "./shared/vocabulary.ts";
 export { createSimulator, type Simulator } from "./simulator.ts";

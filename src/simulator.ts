@@ -1,11 +1,11 @@
 import { Agent } from "node:http";
-import { createCaller } from "./client/caller.ts";
-import { type Client, createClient } from "./client/client.ts";
-import { nodeTransport } from "./client/node-transport.ts";
-import { options, type Settings, type SimulatorOptions } from "./config/options.ts";
-import { validate } from "./input/validate.ts";
-import { type FetchHandler, type Listener, listen } from "./listen.ts";
+import { createCaller } from "./control/client/caller.ts";
+import { type Client, createClient } from "./control/client/client.ts";
+import { nodeTransport } from "./control/client/node-http.ts";
 import { startServer } from "./server/start.ts";
+import { options, type Settings, type SimulatorOptions } from "./shared/config/options.ts";
+import { validate } from "./shared/input/validate.ts";
+import { type FetchHandler, type Listener, listen } from "./shared/listen.ts";
 
 export interface Simulator extends Client {
   /** Serves a handler on a free port until the simulator closes, and gives its URL. */

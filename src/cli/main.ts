@@ -1,16 +1,20 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
-import { codeOf, HookladderError } from "../errors.ts";
-import { VERSION } from "../package-info.ts";
-import { defineChecks } from "./definitions/checks.ts";
-import { defineClock } from "./definitions/clock.ts";
-import { defineDeliveries } from "./definitions/deliveries.ts";
-import { defineEndpoints } from "./definitions/endpoints.ts";
-import { defineFaults } from "./definitions/faults.ts";
-import { definePayments } from "./definitions/payments.ts";
-import { defineServers } from "./definitions/servers.ts";
+import { codeOf, HookladderError } from "../shared/errors.ts";
+import { VERSION } from "../shared/package-info.ts";
+import { defineAudit } from "./audit/define.ts";
+import { defineClock } from "./clock/define.ts";
+import { defineDeliveries } from "./deliveries/define.ts";
+import { defineDemo } from "./demo/define.ts";
+import { defineEndpoints } from "./endpoints/define.ts";
 import { EXIT } from "./exit-codes.ts";
-import { QUOTE_HINT } from "./hints.ts";
+import { defineFaults } from "./faults/define.ts";
+import { QUOTE_HINT } from "./flags/read.ts";
+import { definePay } from "./pay/define.ts";
+import { definePayments } from "./payments/define.ts";
+import { defineReceive } from "./receive/define.ts";
+import { defineRun } from "./run/define.ts";
+import { defineServe } from "./serve/define.ts";
 
 function printAsJson(error: object): void {
   if (process.argv.includes("--json")) console.log(JSON.stringify({ error }));
@@ -44,8 +48,12 @@ const program = new Command("hookladder")
   );
 
 for (const define of [
-  defineServers,
-  defineChecks,
+  defineDemo,
+  defineServe,
+  defineReceive,
+  defineAudit,
+  defineRun,
+  definePay,
   definePayments,
   defineEndpoints,
   defineFaults,

@@ -1,5 +1,5 @@
 import { useCallback, useEffect, useState } from "preact/hooks";
-import { codeOf, messageOf } from "../errors.ts";
+import { codeOf, messageOf } from "../shared/errors.ts";
 import { AttemptDrawer } from "./attempt/drawer.tsx";
 import { Endpoints } from "./endpoints/endpoints.tsx";
 import { Ladder } from "./ladder/ladder.tsx";

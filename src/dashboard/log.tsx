@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Delivery } from "../api/responses.ts";
-import { DELIVERY_STATUSES } from "../api/statuses.ts";
-import { readableTime } from "../time.ts";
+import type { Delivery } from "../control/responses.ts";
+import { readableTime } from "../shared/time.ts";
+import { DELIVERY_STATUSES } from "../shared/vocabulary.ts";
 import { Status, statusWords } from "./parts/status.tsx";
 import { dueIn } from "./parts/times.ts";
 import { useBoard } from "./state/board.ts";

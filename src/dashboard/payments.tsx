@@ -1,5 +1,5 @@
-import { formatRupiah, parseAmount } from "../input/amount.ts";
-import { OUTCOMES, type Outcome } from "../provider/rules.ts";
+import { formatRupiah, parseAmount } from "../shared/input/amount.ts";
+import { OUTCOMES, type Outcome } from "../shared/vocabulary.ts";
 import { Action } from "./parts/action.tsx";
 import { Choice, Field, Form } from "./parts/form.tsx";
 import { dueIn } from "./parts/times.ts";

@@ -1,5 +1,5 @@
-import type { Tally } from "../api/responses.ts";
-import { percent } from "../report/words.ts";
+import type { Tally } from "../control/responses.ts";
+import { percent } from "../shared/text.ts";
 import { useBoard } from "./state/board.ts";
 import { WINDOWS } from "./state/view.ts";
 

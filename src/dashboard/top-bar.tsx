@@ -1,5 +1,5 @@
-import { MODES } from "../provider/rules.ts";
-import { isoTime, readableTime } from "../time.ts";
+import { isoTime, readableTime } from "../shared/time.ts";
+import { MODES } from "../shared/vocabulary.ts";
 import icon from "./icon.svg";
 import { Action } from "./parts/action.tsx";
 import { dueIn } from "./parts/times.ts";

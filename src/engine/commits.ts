@@ -1,7 +1,7 @@
-import { cannotRun, HookladderError, messageOf } from "../errors.ts";
+import { cannotRun, HookladderError, messageOf } from "../shared/errors.ts";
+import { clearImmediate, clearTimeout, setImmediate, setTimeout } from "../shared/timers.ts";
 import type { Store } from "../store/store.ts";
-import { clearImmediate, clearTimeout, setImmediate, setTimeout } from "../timers.ts";
-import type { Clock } from "./clock.ts";
+import type { Clock } from "./clock/clock.ts";
 import type { Notices } from "./context.ts";
 
 /** The result of a request that was really sent. It can't be refused, so it is kept until it is stored. */

@@ -1,8 +1,8 @@
 import type { EventEmitter } from "node:events";
-import type { HookladderError } from "../errors.ts";
+import type { HookladderError } from "../shared/errors.ts";
 import type { AttemptRecord } from "../store/attempts.ts";
 import type { Store } from "../store/store.ts";
-import type { Clock } from "./clock.ts";
+import type { Clock } from "./clock/clock.ts";
 import type { Commits } from "./commits.ts";
 import type { EngineSettings } from "./settings.ts";
 

@@ -1,24 +1,24 @@
 import { EventEmitter } from "node:events";
-import type { AttemptNotice } from "../api/responses.ts";
-import { conflict } from "../errors.ts";
-import type { Mode } from "../provider/rules.ts";
+import type { AttemptNotice } from "../control/responses.ts";
+import { conflict } from "../shared/errors.ts";
+import { clearTimeout, setTimeout } from "../shared/timers.ts";
+import type { Mode } from "../shared/vocabulary.ts";
 import type { AttemptRecord } from "../store/attempts.ts";
 import type { Store } from "../store/store.ts";
-import { clearTimeout, setTimeout } from "../timers.ts";
-import { Clock } from "./clock.ts";
-import { ClockMoves } from "./clock-moves.ts";
+import { Clock } from "./clock/clock.ts";
+import { ClockMoves } from "./clock/moves.ts";
 import { Commits, closedError } from "./commits.ts";
 import type { Context, Notices } from "./context.ts";
-import { DeliveryLog } from "./delivery-log.ts";
-import { Endpoints } from "./endpoints.ts";
-import { createFanOut } from "./fan-out.ts";
-import { OnDemand } from "./on-demand.ts";
-import { Payments } from "./payments.ts";
-import { pruneLog } from "./prune.ts";
-import { Scheduler } from "./scheduler.ts";
+import { OnDemand } from "./delivery/on-demand.ts";
+import { Scheduler } from "./delivery/scheduler.ts";
+import { Endpoints } from "./endpoints/endpoints.ts";
+import { DeliveryLog } from "./log/delivery-log.ts";
+import { pruneLog } from "./log/prune.ts";
+import { summarise } from "./log/summary.ts";
+import { createFanOut } from "./payments/fan-out.ts";
+import { Payments } from "./payments/payments.ts";
+import { Settler } from "./payments/settler.ts";
 import type { EngineSettings } from "./settings.ts";
-import { Settler } from "./settler.ts";
-import { summarise } from "./summary.ts";
 
 /** The provider, without any HTTP server. It sends nothing until `start`, and owns the store from here on. */
 export function createEngine(store: Store, settings: EngineSettings) {

@@ -1,5 +1,5 @@
-import { messageOf } from "../errors.ts";
-import { clearTimeout, nextTurn, setTimeout } from "../timers.ts";
+import { messageOf } from "../shared/errors.ts";
+import { clearTimeout, nextTurn, setTimeout } from "../shared/timers.ts";
 import type { PaidEvent } from "./handler.ts";
 import type { Inbox } from "./inbox.ts";
 

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import Fastify, { type FastifyError, type FastifyInstance } from "fastify";
 import type { Engine } from "../engine/engine.ts";
-import { badInput, HookladderError, messageOf, notFound } from "../errors.ts";
-import { MAX_BODY_BYTES } from "../provider/rules.ts";
+import { mountPaymentApi } from "../gateways/kasera/api/routes.ts";
+import { MAX_BODY_BYTES } from "../gateways/kasera/rules.ts";
+import { badInput, HookladderError, messageOf, notFound } from "../shared/errors.ts";
 import { mountCheckout } from "./checkout/checkout.ts";
 import { mountControl } from "./control/control.ts";
 import { mountDashboard } from "./dashboard.ts";
 import { refuseOtherSites } from "./guards.ts";
-import { mountPaymentApi } from "./payment-api.ts";
 import { asRefusal, sendRefusal } from "./refusals.ts";
 import type { AppSettings } from "./settings.ts";
 

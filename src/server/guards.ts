@@ -2,7 +2,7 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import type { onRequestHookHandler } from "fastify";
-import { badInput, HookladderError } from "../errors.ts";
+import { badInput, HookladderError } from "../shared/errors.ts";
 import { reachOf } from "../transport/addresses.ts";
 
 const sha256 = (text: string) => createHash("sha256").update(text).digest();

@@ -1,7 +1,7 @@
 import type { FastifyError, FastifyReply } from "fastify";
-import type { Refusal } from "../api/responses.ts";
-import { HookladderError } from "../errors.ts";
-import { MAX_BODY_BYTES } from "../provider/rules.ts";
+import type { Refusal } from "../control/responses.ts";
+import { MAX_BODY_BYTES } from "../gateways/kasera/rules.ts";
+import { HookladderError } from "../shared/errors.ts";
 
 /** Undefined for an error that is our own fault. */
 export function asRefusal(error: FastifyError | HookladderError): HookladderError | undefined {

@@ -1,8 +1,8 @@
 import type { FastifyInstance } from "fastify";
 import type * as z from "zod";
-import { nothing } from "../api/requests.ts";
-import type * as responses from "../api/responses.ts";
-import { validate } from "../input/validate.ts";
+import { nothing } from "../control/requests.ts";
+import type * as responses from "../control/responses.ts";
+import { validate } from "../shared/input/validate.ts";
 
 type ResponseName = keyof typeof responses;
 

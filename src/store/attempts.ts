@@ -1,6 +1,6 @@
 import type { Database } from "better-sqlite3";
-import type { FaultKind } from "../api/statuses.ts";
-import type { Signatures } from "../provider/signature.ts";
+import type { Signatures } from "../gateways/kasera/signature.ts";
+import type { FaultKind } from "../shared/vocabulary.ts";
 import type { Answer } from "../transport/answer.ts";
 import type { FailureCode } from "../transport/failures.ts";
 

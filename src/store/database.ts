@@ -1,10 +1,9 @@
 import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import Sqlite, { type Database } from "better-sqlite3";
-import { cannotRun, codeOf, HookladderError, messageOf } from "../errors.ts";
-import { packagePath } from "../package-info.ts";
-
-export const IN_MEMORY = ":memory:";
+import { cannotRun, codeOf, HookladderError, messageOf } from "../shared/errors.ts";
+import { packagePath } from "../shared/package-info.ts";
+import { IN_MEMORY } from "../shared/vocabulary.ts";
 
 // Both as in schema.sql.
 const APPLICATION_ID = 0x484b4c44;

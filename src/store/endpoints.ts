@@ -1,6 +1,6 @@
 import type { Database } from "better-sqlite3";
-import type { FaultKind } from "../api/statuses.ts";
-import type { EventType, Mode } from "../provider/rules.ts";
+import type { EventType } from "../gateways/kasera/rules.ts";
+import type { FaultKind, Mode } from "../shared/vocabulary.ts";
 
 export interface FaultRecord {
   kind: FaultKind;
@@ -77,4 +77,12 @@ export function endpointTable(db: Database) {
       });
     },
   };
+}
+
+export function graceEnd({ previousSecretExpiresAt }: EndpointRecord, now: number): number | null {
+  return previousSecretExpiresAt !== null && now < previousSecretExpiresAt ? previousSecretExpiresAt : null;
+}
+
+export function activeFault({ fault }: EndpointRecord, now: number): FaultRecord | null {
+  return fault && fault.timesLeft !== 0 && now < (fault.endsAt ?? Infinity) ? fault : null;
 }

@@ -1,5 +1,6 @@
 import type { Database, Statement } from "better-sqlite3";
-import { type Mode, PING_TYPE } from "../provider/rules.ts";
+import { PING_TYPE } from "../gateways/kasera/rules.ts";
+import type { Mode } from "../shared/vocabulary.ts";
 
 export interface NewEvent {
   publicId: string;

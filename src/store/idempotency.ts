@@ -1,5 +1,5 @@
 import type { Database } from "better-sqlite3";
-import type { Mode } from "../provider/rules.ts";
+import type { Mode } from "../shared/vocabulary.ts";
 
 export function idempotencyTable(db: Database) {
   const insert = db.prepare("INSERT INTO idempotency_keys VALUES (?, ?, ?, ?)");

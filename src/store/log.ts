@@ -1,5 +1,5 @@
 import type { Database } from "better-sqlite3";
-import type { Mode } from "../provider/rules.ts";
+import type { Mode } from "../shared/vocabulary.ts";
 import type { DeliveryState, Standing } from "./queue.ts";
 
 /** One run of the log's index. Any filter on mode, endpoint and status is a handful of these. */

@@ -1,6 +1,6 @@
 import type { Database } from "better-sqlite3";
-import type { PaymentFacts } from "../provider/payloads.ts";
-import type { Mode, PaymentStatus } from "../provider/rules.ts";
+import type { PaymentFacts } from "../gateways/kasera/payloads.ts";
+import type { Mode, PaymentStatus } from "../shared/vocabulary.ts";
 
 export interface PaymentRecord extends PaymentFacts {
   id: number;

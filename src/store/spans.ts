@@ -1,5 +1,5 @@
 import type { Database } from "better-sqlite3";
-import type { FaultKind } from "../api/statuses.ts";
+import type { FaultKind } from "../shared/vocabulary.ts";
 
 export interface SpanRecord {
   kind: FaultKind | "held";

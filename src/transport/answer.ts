@@ -1,3 +1,4 @@
+import { maskSecret } from "../shared/mask.ts";
 import type { Failure } from "./failures.ts";
 
 /** How one request ended: with a whole answer, or with an error. */
@@ -15,14 +16,6 @@ export const isSuccess = (status: number | null) => status !== null && status >=
 export function noAnswer(error: Failure, durationMs = 0): Answer {
   return { status: null, body: null, truncated: false, location: null, error, durationMs };
 }
-
-export const MASK = "***";
-
-/** Shorter ones would match ordinary words. */
-const SHORTEST_MASKED_SECRET = 8;
-
-export const maskSecret = (text: string, secret: string) =>
-  secret.length < SHORTEST_MASKED_SECRET ? text : text.replaceAll(secret, MASK);
 
 /** A handler's error page may quote its secret. */
 export function withoutSecrets(answer: Answer, secrets: readonly string[]): Answer {

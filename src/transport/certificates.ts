@@ -1,6 +1,6 @@
 import { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { invalidField, messageOf } from "../errors.ts";
+import { invalidField, messageOf } from "../shared/errors.ts";
 
 export function readCertificates(path: string): string {
   try {

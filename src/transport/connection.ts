@@ -1,14 +1,14 @@
 import type { Socket } from "node:net";
 import { rootCertificates } from "node:tls";
 import type { Dispatcher } from "undici";
-import { LIMITS } from "../limits.ts";
-import { formatSpan } from "../time.ts";
-import { clearTimeout, setTimeout, stopwatchMs } from "../timers.ts";
+import { LIMITS } from "../shared/limits.ts";
+import type { Target } from "../shared/target.ts";
+import { formatSpan } from "../shared/time.ts";
+import { clearTimeout, setTimeout, stopwatchMs } from "../shared/timers.ts";
 import { addressRefusal } from "./addresses.ts";
 import { type Answer, noAnswer } from "./answer.ts";
 import { describeFailure, type Failure } from "./failures.ts";
 import { guardedLookup, refusedAddressError } from "./lookup.ts";
-import type { Target } from "./target.ts";
 import { loadUndici } from "./undici.ts";
 
 export interface TransportSettings {

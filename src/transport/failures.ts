@@ -1,7 +1,7 @@
-import { codeOf, messageOf } from "../errors.ts";
+import { codeOf, messageOf } from "../shared/errors.ts";
+import type { Target } from "../shared/target.ts";
 import { reachOf } from "./addresses.ts";
 import { ADDRESS_REFUSED } from "./lookup.ts";
-import type { Target } from "./target.ts";
 
 export type FailureCode =
   | "connection_refused"

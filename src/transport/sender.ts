@@ -1,7 +1,7 @@
-import { areTimersFaked, stopwatchMs } from "../timers.ts";
+import type { Target } from "../shared/target.ts";
+import { areTimersFaked, stopwatchMs } from "../shared/timers.ts";
 import type { Answer } from "./answer.ts";
 import { Connection, type OutgoingRequest, type TransportSettings } from "./connection.ts";
-import type { Target } from "./target.ts";
 
 /** This many answers with no quiet spell between them make a burst. */
 const BURST_ANSWERS = 20;

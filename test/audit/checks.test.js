@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { CHECKS } from "../../dist/audit/checks/all.js";
-import { checksPage } from "../../dist/audit/checks-page.js";
+import { CHECKS } from "../../dist/harness/audit/checks/all.js";
+import { checksPage } from "../../dist/harness/audit/checks-page.js";
 import { audit, listen } from "../../dist/index.js";
 import { createReceiver } from "../../dist/receiver/receiver.js";
 import { exampleShop, paymentApi } from "../support/payment-api.js";

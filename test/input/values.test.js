@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { parseAmount } from "../../dist/input/amount.js";
-import { parseDuration } from "../../dist/input/duration.js";
+import { parseAmount } from "../../dist/shared/input/amount.js";
+import { parseDuration } from "../../dist/shared/input/duration.js";
 
 test.each([
   "150000",

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import * as responses from "../../dist/api/responses.js";
+import * as responses from "../../dist/control/responses.js";
 import { connect, createSimulator } from "../../dist/index.js";
 import { http, payAndSettle, simulator, withShop } from "../support/servers.js";
 

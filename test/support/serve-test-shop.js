@@ -1,4 +1,4 @@
-import { listen } from "../../dist/listen.js";
+import { listen } from "../../dist/shared/listen.js";
 import { createTestShop } from "./test-shop.js";
 
 console.log((await listen(createTestShop(process.argv[2]).fetch)).url);

@@ -1,5 +1,5 @@
 import { quote } from "shlex";
-import type { SignedRequest } from "../../api/responses.ts";
+import type { SignedRequest } from "../../control/responses.ts";
 
 export function curlCommand({ url, headers, body }: SignedRequest): string {
   const headerWords = Object.entries(headers).map(([name, value]) => `-H ${quote(`${name}: ${value}`)}`);

@@ -1,9 +1,10 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { EventCopy } from "../../api/responses.ts";
-import { messageOf } from "../../errors.ts";
-import { rungOf, shortAnswer } from "../../report/words.ts";
-import { readableTime } from "../../time.ts";
-import { isSuccess, MASK } from "../../transport/answer.ts";
+import type { EventCopy } from "../../control/responses.ts";
+import { rungOf, shortAnswer } from "../../control/words.ts";
+import { messageOf } from "../../shared/errors.ts";
+import { MASK } from "../../shared/mask.ts";
+import { readableTime } from "../../shared/time.ts";
+import { isSuccess } from "../../transport/answer.ts";
 import { Action } from "../parts/action.tsx";
 import { Status } from "../parts/status.tsx";
 import { useBoard } from "../state/board.ts";

@@ -1,5 +1,5 @@
-import type { Attempt } from "../../api/responses.ts";
-import { shortAnswer } from "../../report/words.ts";
+import type { Attempt } from "../../control/responses.ts";
+import { shortAnswer } from "../../control/words.ts";
 
 export const Block = ({ title, text }: { title: string; text: string }) => (
   <section aria-label={title}>

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { ENDPOINTS_PER_MODE } from "../../provider/rules.ts";
+import { ENDPOINTS_PER_MODE } from "../../gateways/kasera/rules.ts";
 import { Field, Form } from "../parts/form.tsx";
 import { useBoard } from "../state/board.ts";
 import { EndpointEntry } from "./entry.tsx";

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Endpoint } from "../../api/responses.ts";
-import { counted, describeFault, shortAnswer } from "../../report/words.ts";
+import type { Endpoint } from "../../control/responses.ts";
+import { describeFault, shortAnswer } from "../../control/words.ts";
+import { counted } from "../../shared/text.ts";
 import { Action } from "../parts/action.tsx";
 import { Status } from "../parts/status.tsx";
 import { roughSpan } from "../parts/times.ts";

@@ -1,8 +1,8 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Endpoint } from "../../api/responses.ts";
-import type { FaultKind } from "../../api/statuses.ts";
-import { parseCount } from "../../input/amount.ts";
-import { EVENT_TYPES, type EventType } from "../../provider/rules.ts";
+import type { Endpoint } from "../../control/responses.ts";
+import { EVENT_TYPES, type EventType } from "../../gateways/kasera/rules.ts";
+import { parseCount } from "../../shared/input/amount.ts";
+import type { FaultKind } from "../../shared/vocabulary.ts";
 import { Action } from "../parts/action.tsx";
 import { Choice, Field, Form } from "../parts/form.tsx";
 import { useBoard } from "../state/board.ts";

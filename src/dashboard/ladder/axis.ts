@@ -1,5 +1,5 @@
-import type { EventCopy } from "../../api/responses.ts";
-import { MINUTE_MS, SECOND_MS } from "../../time.ts";
+import type { EventCopy } from "../../control/responses.ts";
+import { MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
 
 /** On a running clock, copies of one rung start a moment apart. They share a stop. */
 const SAME_MOMENT_MS = 2 * SECOND_MS;

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
-import { isoTime, readableTime } from "../../time.ts";
+import { isoTime, readableTime } from "../../shared/time.ts";
 import { Icon } from "../parts/status.tsx";
 import { roughSpan } from "../parts/times.ts";
 import { useBoard } from "../state/board.ts";

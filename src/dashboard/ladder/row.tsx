@@ -1,6 +1,6 @@
-import type { Attempt, EventCopy } from "../../api/responses.ts";
-import { rungOf, shortAnswer } from "../../report/words.ts";
-import { readableTime, spanBetween } from "../../time.ts";
+import type { Attempt, EventCopy } from "../../control/responses.ts";
+import { rungOf, shortAnswer } from "../../control/words.ts";
+import { readableTime, spanBetween } from "../../shared/time.ts";
 import { isSuccess } from "../../transport/answer.ts";
 import { Icon, Status } from "../parts/status.tsx";
 import { dueIn } from "../parts/times.ts";

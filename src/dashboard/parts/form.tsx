@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { messageOf } from "../../errors.ts";
+import { messageOf } from "../../shared/errors.ts";
 
 interface FormProps {
   submit: string;

@@ -1,4 +1,4 @@
-import type { DeliveryStatus } from "../../api/statuses.ts";
+import type { DeliveryStatus } from "../../shared/vocabulary.ts";
 
 /** Drawn, since fonts differ on these shapes. */
 const SHAPES: Record<DeliveryStatus, string> = {

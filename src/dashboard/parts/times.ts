@@ -1,4 +1,4 @@
-import { formatSpan, MINUTE_MS, SECOND_MS } from "../../time.ts";
+import { formatSpan, MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
 
 /** A span that is still changing, without the seconds that would make it restless. */
 export function roughSpan(ms: number): string {

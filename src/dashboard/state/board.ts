@@ -1,6 +1,6 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { Client } from "../../client/client.ts";
+import type { Client } from "../../control/client/client.ts";
 import type { Snapshot } from "./snapshot.ts";
 import type { View } from "./view.ts";
 

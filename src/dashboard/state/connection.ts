@@ -1,8 +1,8 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { createCaller } from "../../client/caller.ts";
-import { createClient } from "../../client/client.ts";
-import type { Transport } from "../../client/transport.ts";
-import { codeOf } from "../../errors.ts";
+import { createCaller } from "../../control/client/caller.ts";
+import { createClient } from "../../control/client/client.ts";
+import type { Transport } from "../../control/client/http.ts";
+import { codeOf } from "../../shared/errors.ts";
 
 const RECONNECT_MS = 1000;
 const TOKEN_KEY = "hookladder-token";

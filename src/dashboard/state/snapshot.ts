@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { DeliveryFilter } from "../../api/requests.ts";
-import type { Client } from "../../client/client.ts";
-import { HookladderError } from "../../errors.ts";
+import type { Client } from "../../control/client/client.ts";
+import type { DeliveryFilter } from "../../control/requests.ts";
+import { HookladderError } from "../../shared/errors.ts";
 import type { View } from "./view.ts";
 
 const LOG_ROWS = 15;

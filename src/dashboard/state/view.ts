@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { DELIVERY_STATUSES, type DeliveryStatus } from "../../api/statuses.ts";
-import type { Mode } from "../../provider/rules.ts";
+import type { Mode } from "../../shared/vocabulary.ts";
+import { DELIVERY_STATUSES, type DeliveryStatus } from "../../shared/vocabulary.ts";
 
 export const WINDOWS: Record<string, string> = {
   "1h": "Last hour",

@@ -1,11 +1,11 @@
 import type { FastifyInstance, FastifyReply } from "fastify";
 import * as z from "zod";
 import type { Engine } from "../../engine/engine.ts";
-import { codeOf, notFound } from "../../errors.ts";
-import { outcome as outcomeField } from "../../input/fields.ts";
-import { validate } from "../../input/validate.ts";
-import { returnUrl } from "../../provider/transaction.ts";
-import { type Form, readForm } from "./form.ts";
+import { returnUrl } from "../../gateways/kasera/api/transaction.ts";
+import { type Form, readForm } from "../../gateways/kasera/checkout/form.ts";
+import { codeOf, notFound } from "../../shared/errors.ts";
+import { outcome as outcomeField } from "../../shared/input/fields.ts";
+import { validate } from "../../shared/input/validate.ts";
 import type { PageState } from "./page.tsx";
 
 interface ByToken {

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { render } from "preact-render-to-string";
-import { formatRupiah } from "../../input/amount.ts";
-import { offeredMethods } from "../../provider/methods.ts";
-import { returnUrl } from "../../provider/transaction.ts";
+import { offeredMethods } from "../../gateways/kasera/api/methods.ts";
+import { returnUrl } from "../../gateways/kasera/api/transaction.ts";
+import { BUYER_FIELDS, type Form, fieldsNeeded } from "../../gateways/kasera/checkout/form.ts";
+import { formatRupiah } from "../../shared/input/amount.ts";
+import { isoTime, readableTime } from "../../shared/time.ts";
 import type { StoredPayment } from "../../store/payments.ts";
-import { isoTime, readableTime } from "../../time.ts";
-import { BUYER_FIELDS, type Form, fieldsNeeded } from "./form.ts";
 import { STYLE } from "./style.ts";
 
 export interface PageState {

@@ -1,4 +1,4 @@
-import * as requests from "../../api/requests.ts";
+import * as requests from "../../control/requests.ts";
 import type { Engine } from "../../engine/engine.ts";
 import { type Route, route } from "../route.ts";
 

@@ -1,6 +1,6 @@
 import type { FastifyInstance } from "fastify";
 import type { Engine } from "../../engine/engine.ts";
-import { VERSION } from "../../package-info.ts";
+import { VERSION } from "../../shared/package-info.ts";
 import { requireToken } from "../guards.ts";
 import { mountRoute, route } from "../route.ts";
 import type { AppSettings } from "../settings.ts";

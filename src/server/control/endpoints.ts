@@ -1,8 +1,8 @@
-import * as requests from "../../api/requests.ts";
-import { DEFAULT_PAGE_SIZE } from "../../engine/delivery-log.ts";
+import * as requests from "../../control/requests.ts";
+import { endpointView, secretView } from "../../control/views.ts";
 import type { Engine } from "../../engine/engine.ts";
-import { endpointView, secretView } from "../../engine/views.ts";
-import { invalidField } from "../../errors.ts";
+import { DEFAULT_PAGE_SIZE } from "../../engine/log/delivery-log.ts";
+import { invalidField } from "../../shared/errors.ts";
 import { type Route, route } from "../route.ts";
 
 export function endpointRoutes({ endpoints, onDemand, now }: Engine): Route[] {

@@ -1,8 +1,8 @@
-import * as requests from "../../api/requests.ts";
+import * as requests from "../../control/requests.ts";
+import { faultView } from "../../control/views.ts";
 import type { Engine } from "../../engine/engine.ts";
-import { activeFault } from "../../engine/faults.ts";
-import { faultView } from "../../engine/views.ts";
 import type { EndpointRecord } from "../../store/endpoints.ts";
+import { activeFault } from "../../store/endpoints.ts";
 import { type Route, route } from "../route.ts";
 
 export function faultRoutes({ endpoints, now }: Engine): Route[] {

@@ -1,9 +1,9 @@
 import swagger from "@fastify/swagger";
 import Fastify from "fastify";
 import { jsonSchemaTransform, serializerCompiler, validatorCompiler } from "fastify-type-provider-zod";
-import { byId } from "../../api/requests.ts";
-import * as responses from "../../api/responses.ts";
-import { VERSION } from "../../package-info.ts";
+import { byId } from "../../control/requests.ts";
+import * as responses from "../../control/responses.ts";
+import { VERSION } from "../../shared/package-info.ts";
 import type { Route } from "../route.ts";
 
 const schemas = { ...responses };

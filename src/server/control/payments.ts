@@ -1,7 +1,7 @@
-import * as requests from "../../api/requests.ts";
-import { DEFAULT_PAGE_SIZE } from "../../engine/delivery-log.ts";
+import * as requests from "../../control/requests.ts";
+import { paymentView } from "../../control/views.ts";
 import type { Engine } from "../../engine/engine.ts";
-import { paymentView } from "../../engine/views.ts";
+import { DEFAULT_PAGE_SIZE } from "../../engine/log/delivery-log.ts";
 import type { StoredPayment } from "../../store/payments.ts";
 import { type Route, route } from "../route.ts";
 

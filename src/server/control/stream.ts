@@ -1,7 +1,7 @@
 import type { FastifyInstance } from "fastify";
 import type { Engine } from "../../engine/engine.ts";
-import { LIMITS } from "../../limits.ts";
-import { clearTimeout, setTimeout } from "../../timers.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import { clearTimeout, setTimeout } from "../../shared/timers.ts";
 
 /** However many commits there are, a reader hears of them five times a second. */
 const CHANGE_INTERVAL_MS = 200;

@@ -1,0 +1,96 @@
+import type { Endpoint } from "../../control/responses.ts";
+import { EVENT_TYPES, type EventType } from "../../gateways/kasera/rules.ts";
+import { badInput } from "../../shared/errors.ts";
+import { readableTime } from "../../shared/time.ts";
+import { EXIT } from "../exit-codes.ts";
+import { clientOf, type RemoteFlags } from "../flags/remote.ts";
+import { answerLines } from "../output/answers.ts";
+import { print } from "../output/print.ts";
+import { table } from "../output/table.ts";
+
+interface EndpointFlags extends RemoteFlags {
+  secret?: string;
+  events?: string;
+  name?: string;
+  url?: string;
+}
+
+const endpointsOf = (flags: RemoteFlags) => clientOf(flags).endpoints;
+const eventsOf = ({ events }: EndpointFlags) => events?.split(/[,\s]+/).filter(Boolean) as EventType[] | undefined;
+const described = ({ name, mode, url }: Endpoint) => `${name} (${mode}) → ${url ?? "no URL yet"}`;
+
+export async function add(name: string, url: string | undefined, flags: EndpointFlags): Promise<void> {
+  if (EVENT_TYPES.some((type) => type === url))
+    throw badInput(`"${url}" is not a URL. Separate the types in --events with commas.`);
+  if (url === undefined && /:\/\/|:\d+(?:\/|$)/.test(name))
+    throw badInput("An endpoint's name comes before its URL, as in: hookladder endpoints add shop URL");
+  const added = await endpointsOf(flags).add({
+    name,
+    url,
+    mode: flags.mode,
+    secret: flags.secret,
+    events: eventsOf(flags),
+  });
+  print(flags, added, () => [`Added ${described(added)}`, ...(flags.secret ? [] : [`  secret: ${added.secret}`])]);
+}
+
+export async function list(flags: RemoteFlags): Promise<void> {
+  const page = await endpointsOf(flags).list({ mode: flags.mode });
+  const rows = page.data
+    .toReversed()
+    .map(({ name, mode, enabled, url, events, id }) => [
+      name,
+      mode,
+      enabled ? "enabled" : "disabled",
+      url ?? "(none)",
+      events.length === EVENT_TYPES.length ? "all" : events.join(","),
+      id,
+    ]);
+  print(flags, page, () =>
+    rows.length > 0
+      ? table(["NAME", "MODE", "STATE", "URL", "EVENTS", "ID"], rows)
+      : "No endpoints. Add one: hookladder endpoints add NAME URL",
+  );
+}
+
+export async function update(endpoint: string, flags: EndpointFlags): Promise<void> {
+  const { name, url, mode } = flags;
+  if ((name ?? url ?? flags.events) === undefined) throw badInput("Say what to change with --name, --url or --events.");
+  const updated = await endpointsOf(flags).update(endpoint, { name, url, events: eventsOf(flags) }, { mode });
+  print(flags, updated, () => `Updated ${described(updated)}`);
+}
+
+export async function disable(endpoint: string, flags: RemoteFlags): Promise<void> {
+  const updated = await endpointsOf(flags).disable(endpoint, { mode: flags.mode });
+  print(flags, updated, () => `Disabled ${updated.name}. Its events are held until it is enabled.`);
+}
+
+export async function enable(endpoint: string, flags: RemoteFlags): Promise<void> {
+  const updated = await endpointsOf(flags).enable(endpoint, { mode: flags.mode });
+  print(flags, updated, () => `Enabled ${updated.name}. What is overdue goes now.`);
+}
+
+export async function rotate(endpoint: string, flags: EndpointFlags): Promise<void> {
+  const rotated = await endpointsOf(flags).rotate(endpoint, { mode: flags.mode, secret: flags.secret });
+  const graceEnd = rotated.previous_secret_expires_at;
+  print(flags, rotated, () => [
+    flags.secret ? "Rotated to the secret that you gave." : `New secret: ${rotated.secret}`,
+    ...(graceEnd ? [`The old one also signs until ${readableTime(graceEnd)} WIB.`] : []),
+  ]);
+}
+
+export async function secret(endpoint: string, flags: RemoteFlags): Promise<void> {
+  const found = await endpointsOf(flags).secret(endpoint, { mode: flags.mode });
+  print(flags, found, () => found.secret);
+}
+
+export async function ping(endpoint: string, flags: RemoteFlags): Promise<void> {
+  const delivery = await endpointsOf(flags).ping(endpoint, { mode: flags.mode });
+  print(flags, delivery, () => [`test.ping ${delivery.event_id}`, ...answerLines([delivery])]);
+  if (delivery.status !== "delivered") process.exitCode = EXIT.checkFailed;
+}
+
+export async function remove(endpoint: string, flags: RemoteFlags): Promise<void> {
+  const removed = await endpointsOf(flags).remove(endpoint, { mode: flags.mode });
+  print(flags, removed, () => `Removed ${described(removed)}`);
+}

@@ -1,0 +1,71 @@
+// Definitions import no command's code: that loads when the command runs, which keeps every start quick.
+import { type Command, Option } from "commander";
+import { DEFAULT_PORT } from "../../shared/own-address.ts";
+
+export function command(
+  parent: Command,
+  usage: string,
+  description: string,
+  example: string,
+  isDefault = false,
+): Command {
+  return parent
+    .command(usage, { isDefault })
+    .description(description)
+    .option("--json", "print JSON")
+    .addHelpText("after", `\nExample:\n  hookladder ${example}`);
+}
+
+export function group(parent: Command, name: string, description: string, example: string): Command {
+  return parent.command(name).description(description).addHelpText("after", `\nExample:\n  hookladder ${example}`);
+}
+
+export const tokenOption = (description: string) => new Option("--token <token>", description).env("HOOKLADDER_TOKEN");
+
+/** A command that talks to a running simulator. */
+export function remoteCommand(...definition: Parameters<typeof command>): Command {
+  return command(...definition)
+    .addOption(
+      new Option("--server <url>", "the running simulator")
+        .env("HOOKLADDER_URL")
+        .default(`http://127.0.0.1:${DEFAULT_PORT}`),
+    )
+    .addOption(tokenOption("its token, if it has one"));
+}
+
+export const modeOption = () => new Option("--mode <mode>", "test or live (default: test)");
+export const modeFilterOption = () => new Option("--mode <mode>", "only test, or only live");
+
+/** The flags of every command that starts a simulator. */
+export function withServerOptions(definition: Command, defaultPort: string): Command {
+  return definition
+    .option("--config <file>", "a config file")
+    .option("--port <port>", `the simulator's port (default: ${defaultPort})`)
+    .option("--host <host>", "the address to listen on; any but loopback needs a token (default: 127.0.0.1)")
+    .addOption(tokenOption("the token that callers must give"))
+    .option("--public-url <url>", "the simulator's address as others reach it, for checkout links")
+    .option("--deadline <duration>", "how long a handler has to answer (default: 10s)");
+}
+
+export const repeatable = (value: string, earlier: string[] = []) => [...earlier, value];
+
+/** An action that loads its module first. */
+export function lazy<Module extends Record<Name, (...args: never[]) => unknown>, Name extends keyof Module>(
+  load: () => Promise<Module>,
+  name: Name,
+) {
+  return async (...args: unknown[]) => void (await (await load())[name](...(args as never[])));
+}
+
+/** The flags of every command that tests an application. */
+export const withApplicationOptions = (definition: Command) =>
+  withServerOptions(
+    definition
+      .option("--new-order <command>", "a shell command that makes one unpaid order in your application")
+      .option("--probe <command>", "a shell command that prints how many times $HOOKLADDER_EXTERNAL_ID was fulfilled")
+      .option("--settle <duration>", "how long a probe's count has to hold (default: 2s)")
+      .option("--wait <duration>", "how long your application may take to start listening")
+      .option("--strict", "also fail on what couldn't be checked")
+      .option("--junit <file>", "write a JUnit report"),
+    "a free one",
+  );

@@ -1,1 +1,0 @@
-export const QUOTE_HINT = "Put a value that has a space in quotes.";

@@ -1,0 +1,37 @@
+import { formatRupiah, parseCount } from "../../shared/input/amount.ts";
+import { excerpt } from "../../shared/text.ts";
+import { readableTime } from "../../shared/time.ts";
+import type { PaymentStatus } from "../../shared/vocabulary.ts";
+import { readFlag } from "../flags/read.ts";
+import { clientOf, type RemoteFlags } from "../flags/remote.ts";
+import { print } from "../output/print.ts";
+import { pageTable } from "../output/table.ts";
+
+interface ListFlags extends RemoteFlags {
+  status?: PaymentStatus;
+  externalId?: string;
+  limit?: string;
+  startingAfter?: string;
+}
+
+export async function list(flags: ListFlags): Promise<void> {
+  const { mode, status, externalId, startingAfter } = flags;
+  const limit = readFlag("--limit", flags.limit, parseCount);
+  const page = await clientOf(flags).payments.list({
+    mode,
+    status,
+    limit,
+    external_id: externalId,
+    starting_after: startingAfter,
+  });
+  print(flags, page, () =>
+    pageTable(page, "No payments.", ["ID", "MODE", "STATUS", "AMOUNT", "ORDER", "CREATED (WIB)"], (each) => [
+      each.id,
+      each.mode,
+      each.status,
+      formatRupiah(each.amount),
+      excerpt(each.external_id ?? ""),
+      readableTime(each.created_at),
+    ]),
+  );
+}

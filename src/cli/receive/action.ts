@@ -1,0 +1,64 @@
+import { runCommand } from "../../harness/app/shell.ts";
+import type { PaidEvent } from "../../receiver/handler.ts";
+import { createReceiver, type Receiver, type ReceiverSettings } from "../../receiver/receiver.ts";
+import { options } from "../../shared/config/options.ts";
+import { cannotRun, messageOf } from "../../shared/errors.ts";
+import * as field from "../../shared/input/fields.ts";
+import { listen } from "../../shared/listen.ts";
+import { excerpt } from "../../shared/text.ts";
+import { checked } from "../flags/server.ts";
+import { createServerLog } from "../output/server-log.ts";
+import { onStopSignal } from "../signals.ts";
+
+interface ReceiveFlags {
+  secret: string;
+  port: string;
+  db: string;
+  fulfil?: string;
+  json?: boolean;
+}
+
+function open(settings: ReceiverSettings): Receiver {
+  try {
+    return createReceiver(settings);
+  } catch (error) {
+    throw cannotRun("database_unusable", `Can't open the database ${settings.db}: ${messageOf(error)}`);
+  }
+}
+
+async function runFulfil(command: string, { id, data }: PaidEvent): Promise<void> {
+  await runCommand("--fulfil", command, {
+    HOOKLADDER_EVENT_ID: id,
+    HOOKLADDER_PAYMENT_ID: data.payment_request_id,
+    HOOKLADDER_EXTERNAL_ID: data.external_id ?? "",
+  });
+}
+
+export async function receive(flags: ReceiveFlags): Promise<void> {
+  const secret = checked("--secret", field.secret, flags.secret);
+  const port = checked("--port", options.shape.port, flags.port);
+  const log = createServerLog(flags.json ?? false);
+  const { fulfil } = flags;
+  const receiver = open({
+    secret: () => secret,
+    db: flags.db,
+    work: fulfil === undefined ? undefined : (event) => runFulfil(fulfil, event),
+    onOutcome: ({ id }, error) =>
+      log.info({ event_id: id, error }, excerpt(`${id}  ${error ? `failed: ${error}` : "fulfilled"}`, 400)),
+  });
+  const logged = async (request: Request) => {
+    const response = await receiver.fetch(request);
+    const { status } = response;
+    log.info(
+      { status },
+      excerpt(`${request.method} ${new URL(request.url).pathname}  ${status}  ${await response.clone().text()}`),
+    );
+    return response;
+  };
+  const listener = await listen(logged, { port }).catch(async (error) => {
+    await receiver.close();
+    throw error;
+  });
+  onStopSignal(() => listener.close().then(receiver.close));
+  log.info({ url: listener.url }, `The reference receiver takes webhooks at ${listener.url}/webhook`);
+}

@@ -1,0 +1,102 @@
+// Imports only types from the server, so it loads quickly and runs in a browser.
+
+import { badInput } from "../../shared/errors.ts";
+import type { Mode } from "../../shared/vocabulary.ts";
+import type * as Takes from "../requests.ts";
+import type * as Gives from "../responses.ts";
+import type { Caller } from "./caller.ts";
+
+/** Where to look for an endpoint that is given by name. The default is `test`. */
+export interface InMode {
+  mode?: Mode;
+}
+
+function segment(id: string): string {
+  // An empty or dotted segment would silently turn the path into another route's.
+  if (typeof id !== "string" || /^\.{0,2}$/.test(id)) throw badInput(`${JSON.stringify(id)} is not a name or an id`);
+  return encodeURIComponent(id);
+}
+
+export function createClient(url: string, { call }: Pick<Caller, "call">) {
+  const at = async <T>(method: string, collection: string, id: string, action = "", query?: object, body?: object) =>
+    call<T>(method, `/${collection}/${segment(id)}${action}`, { query, body });
+  const update = (endpoint: string, changes: Takes.EndpointChanges, where?: InMode) =>
+    at<Gives.Endpoint>("PATCH", "endpoints", endpoint, "", where, changes);
+
+  return {
+    url,
+    health: () => call<Gives.Health>("GET", "/health"),
+
+    /** Resolves once the payment is stored, without waiting for delivery. */
+    pay: (payment: Takes.NewPayment = {}) => call<Gives.PaymentReceipt>("POST", "/payments", { body: payment }),
+    payBatch: (batch: Takes.NewBatch) => call<Gives.BatchReceipt>("POST", "/payments/batch", { body: batch }),
+
+    payments: {
+      /** Makes one that stays pending until it is settled or expires. */
+      create: (payment: Takes.PendingPayment = {}) =>
+        call<Gives.Payment>("POST", "/payments/pending", { body: payment }),
+      list: (query?: Takes.PaymentQuery) => call<Gives.Page<Gives.Payment>>("GET", "/payments", { query }),
+      get: (id: string) => at<Gives.Payment>("GET", "payments", id),
+      settle: (id: string, settlement: Takes.Settlement = {}) =>
+        at<Gives.PaymentReceipt>("POST", "payments", id, "/settle", {}, settlement),
+    },
+
+    endpoints: {
+      add: (endpoint: Takes.NewEndpoint) => call<Gives.EndpointWithSecret>("POST", "/endpoints", { body: endpoint }),
+      list: (query?: Takes.EndpointQuery) => call<Gives.Page<Gives.Endpoint>>("GET", "/endpoints", { query }),
+      get: (endpoint: string, where?: InMode) => at<Gives.Endpoint>("GET", "endpoints", endpoint, "", where),
+      update,
+      disable: (endpoint: string, where?: InMode) => update(endpoint, { enabled: false }, where),
+      enable: (endpoint: string, where?: InMode) => update(endpoint, { enabled: true }, where),
+      remove: (endpoint: string, where?: InMode) => at<Gives.Endpoint>("DELETE", "endpoints", endpoint, "", where),
+      secret: (endpoint: string, where?: InMode) =>
+        at<Gives.EndpointSecret>("GET", "endpoints", endpoint, "/secret", where),
+      rotate: (endpoint: string, { mode, ...body }: InMode & { secret?: string } = {}) =>
+        at<Gives.EndpointSecret>("POST", "endpoints", endpoint, "/rotate", { mode }, body),
+      ping: (endpoint: string, where?: InMode) =>
+        at<Gives.DeliveryDetail>("POST", "endpoints", endpoint, "/ping", where),
+    },
+
+    faults: {
+      /** Replaces the fault that the endpoint has. */
+      add: (endpoint: string, fault: Takes.NewFault, where?: InMode) =>
+        at<Gives.Fault>("POST", "endpoints", endpoint, "/faults", where, fault),
+      list: (endpoint: string, where?: InMode) =>
+        at<Gives.Page<Gives.Fault>>("GET", "endpoints", endpoint, "/faults", where),
+      clear: (endpoint: string, where?: InMode) =>
+        at<Gives.Page<Gives.Fault>>("DELETE", "endpoints", endpoint, "/faults", where),
+    },
+
+    events: {
+      /** With `wait`, resolves once every copy that is due has had its first attempt. */
+      get: (id: string, query?: { wait?: boolean }) => at<Gives.EventDetail>("GET", "events", id, "", query),
+    },
+
+    deliveries: {
+      list: (query?: Takes.DeliveryQuery) => call<Gives.Page<Gives.Delivery>>("GET", "/deliveries", { query }),
+      get: (id: string) => at<Gives.DeliveryDetail>("GET", "deliveries", id),
+      resend: (id: string) => at<Gives.DeliveryDetail>("POST", "deliveries", id, "/resend"),
+      /** Signed afresh, and not sent. */
+      request: (id: string) => at<Gives.SignedRequest>("GET", "deliveries", id, "/request"),
+      resendAll: (filter: Takes.DeliveryFilter) =>
+        call<Gives.BulkResend>("POST", "/deliveries/resend", { body: filter }),
+      /** Deletes finished deliveries that are at least this old in simulated time. */
+      prune: (olderThan: string) =>
+        call<Gives.BatchReceipt>("POST", "/deliveries/prune", { body: { older_than: olderThan } }),
+      summary: (query?: Takes.SummaryQuery) => call<Gives.Summary>("GET", "/summary", { query }),
+    },
+
+    clock: {
+      get: () => call<Gives.ClockReading>("GET", "/clock"),
+      setSpeed: (speed: number) => call<Gives.ClockReading>("PATCH", "/clock", { body: { speed } }),
+      /** Resolves when all that fell due has been answered, so `advance("0s")` just settles. */
+      advance: (by: string) => call<Gives.ClockReading>("POST", "/clock/advance", { body: { by } }),
+      next: () => call<Gives.ClockReading>("POST", "/clock/next"),
+      drain: () => call<Gives.ClockReading>("POST", "/clock/drain"),
+    },
+
+    reset: () => call<Gives.ClockReading>("POST", "/reset"),
+  };
+}
+
+export type Client = ReturnType<typeof createClient>;

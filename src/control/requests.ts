@@ -1,0 +1,124 @@
+// What the control API takes. Each schema gives a route its validation, its types and its OpenAPI entry.
+import * as z from "zod";
+import { parseCount } from "../shared/input/amount.ts";
+import * as field from "../shared/input/fields.ts";
+import { parseBoolean } from "../shared/input/scalars.ts";
+import { LIMITS } from "../shared/limits.ts";
+import { DELIVERY_STATUSES, FAULT_KINDS, PAYMENT_STATUSES } from "../shared/vocabulary.ts";
+
+export const nothing = z.strictObject({});
+export const byId = z.object({ id: z.string() });
+export const inMode = z.strictObject({ mode: field.mode.optional() });
+
+export const newEndpoint = z.strictObject({
+  name: field.endpointName,
+  mode: field.mode.optional(),
+  url: field.endpointUrl.optional(),
+  secret: field.secret.optional(),
+  events: field.eventTypes.optional(),
+});
+
+export const endpointChanges = z.strictObject({
+  name: field.endpointName.optional(),
+  url: field.endpointUrl.optional(),
+  enabled: z.boolean().optional(),
+  events: field.eventTypes.optional(),
+});
+
+export const rotation = z.strictObject({ secret: field.secret.optional() });
+
+export const faultFields = {
+  kind: field.choice(FAULT_KINDS),
+  for: field.positiveDuration.optional(),
+  times: z.int().min(1).optional(),
+  status: z.int().min(300).max(599).optional(),
+  copies: z.int().min(2).max(LIMITS.duplicateCopies).optional(),
+  by: field.positiveDuration.optional(),
+};
+
+export function checkFault(fault: z.output<z.ZodObject<typeof faultFields>>, context: z.RefinementCtx): void {
+  const refuse = (key: string, message: string) => context.addIssue({ code: "custom", path: [key], message });
+  if (fault.for !== undefined && fault.times !== undefined) refuse("times", 'give either "for" or "times", not both');
+  if (fault.kind === "delay" && fault.by === undefined) refuse("by", "is required for a delay");
+  for (const [key, kind] of [
+    ["status", "status"],
+    ["copies", "duplicate"],
+    ["by", "delay"],
+  ] as const) {
+    if (fault[key] !== undefined && fault.kind !== kind) refuse(key, `goes only with the kind "${kind}"`);
+  }
+}
+
+export const newFault = z.strictObject(faultFields).superRefine(checkFault);
+
+export const newPayment = z.strictObject({
+  mode: field.mode.optional(),
+  payment_id: field.paymentId.optional(),
+  amount: field.amount.optional(),
+  external_id: field.label.optional(),
+  merchant_ref: field.label.optional(),
+  customer: field.person.optional(),
+  outcome: field.outcome.optional(),
+  set: field.payloadValues.optional(),
+});
+
+export const newBatch = newPayment.extend({ count: z.int().min(1).max(LIMITS.batchSize) });
+
+export const pendingPayment = newPayment
+  .omit({ outcome: true, set: true })
+  .extend({ expires_in: field.positiveDuration.optional() });
+
+export const settlement = z.strictObject({
+  outcome: field.outcome.optional(),
+  amount: field.amount.optional().describe("What was paid, when that isn't what was asked"),
+  set: field.payloadValues.optional(),
+});
+
+const id = z.string().min(1);
+
+export const deliveryFilter = z.strictObject({
+  mode: field.mode.optional(),
+  endpoint_id: id.optional(),
+  event_id: id.optional(),
+  payment_id: id.optional(),
+  external_id: id.optional(),
+  status: field.choice(DELIVERY_STATUSES).optional(),
+});
+
+const paging = {
+  limit: field.orText(parseCount, z.int().min(1).max(LIMITS.pageSize)).optional(),
+  starting_after: id.optional(),
+};
+
+export const deliveryQuery = deliveryFilter.extend(paging);
+export const endpointQuery = inMode.extend(paging);
+
+export const paymentQuery = inMode.extend({
+  status: field.choice(PAYMENT_STATUSES).optional(),
+  external_id: id.optional(),
+  ...paging,
+});
+
+export const eventQuery = z.strictObject({
+  wait: field.orText(parseBoolean, z.boolean()).optional().describe("Answer once no copy of the event is due"),
+});
+
+export const summaryQuery = inMode.extend({ window: field.duration.optional() });
+export const pruning = z.strictObject({ older_than: field.duration });
+export const speedChange = z.strictObject({ speed: field.speed });
+export const advance = z.strictObject({ by: field.duration });
+
+export type NewEndpoint = z.input<typeof newEndpoint>;
+export type EndpointChanges = z.input<typeof endpointChanges>;
+export type EndpointQuery = z.input<typeof endpointQuery>;
+export type NewPayment = z.input<typeof newPayment>;
+export type NewBatch = z.input<typeof newBatch>;
+export type DeliveryFilter = z.input<typeof deliveryFilter>;
+export type DeliveryQuery = z.input<typeof deliveryQuery>;
+export type SummaryQuery = z.input<typeof summaryQuery>;
+export type NewFault = z.input<typeof newFault>;
+export type ValidFault = z.output<typeof newFault>;
+export type PendingPayment = z.input<typeof pendingPayment>;
+export type ValidPendingPayment = z.output<typeof pendingPayment>;
+export type Settlement = z.input<typeof settlement>;
+export type PaymentQuery = z.input<typeof paymentQuery>;

@@ -1,0 +1,141 @@
+// What the control API gives. The server only needs the types; the schemas are loaded for the OpenAPI document.
+import * as z from "zod";
+import { EVENT_TYPES } from "../gateways/kasera/rules.ts";
+import { DELIVERY_STATUSES, FAULT_KINDS, MODES, PAYMENT_STATUSES } from "../shared/vocabulary.ts";
+
+const time = z.iso.datetime();
+const mode = z.enum(MODES);
+const pageOf = <T extends z.ZodType>(item: T) => z.object({ data: z.array(item), has_more: z.boolean() });
+
+export const refusal = z.object({
+  error: z.object({
+    code: z.string(),
+    message: z.string(),
+    fields: z.record(z.string(), z.string()).optional(),
+    request_id: z.string(),
+  }),
+});
+
+export const health = z.object({ status: z.literal("ok"), version: z.string() });
+
+export const fault = z.object({
+  kind: z.enum(FAULT_KINDS),
+  endpoint_id: z.string(),
+  endpoint_name: z.string(),
+  mode,
+  started_at: time,
+  ends_at: time.nullable(),
+  times_left: z.int().nullable(),
+  status: z.int().optional(),
+  copies: z.int().optional(),
+  by: z.string().optional(),
+});
+export const faultPage = pageOf(fault);
+
+export const endpoint = z.object({
+  id: z.string(),
+  mode,
+  name: z.string(),
+  url: z.string().nullable().describe("With its password masked"),
+  enabled: z.boolean(),
+  events: z.array(z.enum(EVENT_TYPES)),
+  fault: fault.nullable(),
+  previous_secret_expires_at: time.nullable(),
+});
+export const endpointWithSecret = endpoint.extend({ secret: z.string() });
+export const endpointPage = pageOf(endpoint);
+export const endpointSecret = z.object({ secret: z.string(), previous_secret_expires_at: time.nullable() });
+
+export const payment = z.object({
+  id: z.string(),
+  mode,
+  status: z.enum(PAYMENT_STATUSES),
+  amount: z.int(),
+  external_id: z.string().nullable(),
+  merchant_ref: z.string().nullable(),
+  checkout_url: z.string(),
+  created_at: time,
+  expires_at: time,
+  paid_at: time.nullable(),
+});
+export const paymentPage = pageOf(payment);
+export const paymentReceipt = z.object({ payment_id: z.string(), event_id: z.string() });
+export const batchReceipt = z.object({ count: z.int() });
+
+export const attempt = z.object({
+  number: z.int().describe("Counts logged requests from 1"),
+  rung: z.int().nullable().describe("Null when it spent none"),
+  at: time,
+  status_code: z.int().nullable(),
+  error: z.object({ code: z.string(), message: z.string() }).nullable(),
+  duration_ms: z.int(),
+  fault: z.enum(FAULT_KINDS).nullable(),
+  manual: z.boolean(),
+  url: z.string(),
+  request_headers: z.record(z.string(), z.string()),
+  response_body: z.string().nullable(),
+  response_truncated: z.boolean(),
+  location: z.string().nullable().describe("The answer's Location header"),
+});
+
+export const delivery = z.object({
+  id: z.string(),
+  event_id: z.string(),
+  event_type: z.string(),
+  payment_id: z.string().nullable(),
+  external_id: z.string().nullable(),
+  mode,
+  endpoint_id: z.string().nullable(),
+  endpoint_name: z.string().nullable(),
+  status: z.enum(DELIVERY_STATUSES),
+  attempt_count: z.int().describe("Rungs spent"),
+  max_attempts: z.int(),
+  created_at: time,
+  next_attempt_at: time.nullable(),
+});
+export const deliveryPage = pageOf(delivery);
+export const deliveryDetail = delivery.extend({ body: z.string(), attempts: z.array(attempt) });
+export const bulkResend = z.object({ count: z.int(), skipped: z.int() });
+
+const span = z.object({ kind: z.enum(["held", ...FAULT_KINDS]), started_at: time, ended_at: time.nullable() });
+export const eventCopy = deliveryDetail.extend({
+  planned_attempts: z.array(time).describe("When the remaining rungs fall, if each fails"),
+  spans: z.array(span).describe("Holds and faults of its endpoint while it was unfinished"),
+});
+export const eventDetail = z.object({ id: z.string(), deliveries: z.array(eventCopy) });
+
+export const signedRequest = z.object({ url: z.string(), headers: z.record(z.string(), z.string()), body: z.string() });
+
+const tally = z.object({ counts: z.record(z.enum(DELIVERY_STATUSES), z.int()), success_rate: z.number().nullable() });
+export const summary = tally.extend({
+  endpoints: z.array(tally.extend({ endpoint_id: z.string(), endpoint_name: z.string(), mode })),
+});
+
+export const clock = z.object({ now: time, speed: z.number(), next_due_at: time.nullable() });
+
+export type Page<T> = { data: T[]; has_more: boolean };
+export type Refusal = z.infer<typeof refusal>;
+export type Health = z.infer<typeof health>;
+export type Fault = z.infer<typeof fault>;
+export type Endpoint = z.infer<typeof endpoint>;
+export type EndpointWithSecret = z.infer<typeof endpointWithSecret>;
+export type EndpointSecret = z.infer<typeof endpointSecret>;
+export type Payment = z.infer<typeof payment>;
+export type PaymentReceipt = z.infer<typeof paymentReceipt>;
+export type BatchReceipt = z.infer<typeof batchReceipt>;
+export type Attempt = z.infer<typeof attempt>;
+export type Delivery = z.infer<typeof delivery>;
+export type DeliveryDetail = z.infer<typeof deliveryDetail>;
+export type BulkResend = z.infer<typeof bulkResend>;
+export type EventCopy = z.infer<typeof eventCopy>;
+export type SignedRequest = z.infer<typeof signedRequest>;
+export type EventDetail = z.infer<typeof eventDetail>;
+export type Tally = z.infer<typeof tally>;
+export type Summary = z.infer<typeof summary>;
+export type ClockReading = z.infer<typeof clock>;
+
+/** One logged request, as the stream and the server's log tell of it. */
+export interface AttemptNotice {
+  delivery: Delivery;
+  attempt: Attempt;
+}

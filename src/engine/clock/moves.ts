@@ -1,0 +1,157 @@
+import type { ClockReading } from "../../control/responses.ts";
+import { type HookladderError, invalidField } from "../../shared/errors.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import { isoTime } from "../../shared/time.ts";
+import type { Context } from "../context.ts";
+import type { Alarm, Scheduler } from "../delivery/scheduler.ts";
+
+/**
+ * A move also climbs the ladder with deliveries made while it runs, such as those that a handler causes: one for each
+ * in its backlog, and this many more. It doesn't wait for any after those, so a stream of payments can't keep it open.
+ */
+const NEWCOMERS = 50;
+const COUNTED_BACKLOG = 10_000;
+
+interface Move {
+  /** The last delivery that existed at its start. */
+  lastAtStart: number;
+  /** The last delivery that it waits for. */
+  horizon: number;
+  cancelledBy: HookladderError | undefined;
+}
+
+/** Moves time by steps, and only while nothing that is due is in flight. Moves queue behind one another. */
+export class ClockMoves {
+  readonly #context: Context;
+  readonly #scheduler: Scheduler;
+  readonly #expiries: Alarm;
+  readonly #open = new Set<Move>();
+  #last: Promise<unknown> = Promise.resolve();
+  #closedBy: HookladderError | undefined;
+
+  constructor(context: Context, scheduler: Scheduler, expiries: Alarm) {
+    this.#expiries = expiries;
+    this.#context = context;
+    this.#scheduler = scheduler;
+  }
+
+  read(): ClockReading {
+    const { clock, commits } = this.#context;
+    const now = clock.now();
+    // Downtime counts at speed 1, so a faster clock would come back from a crash earlier than it was last seen.
+    if (clock.speed > 1) commits.saveTime();
+    const dueAt = this.#nextDueAt();
+    return {
+      now: isoTime(now),
+      speed: clock.speed,
+      next_due_at: dueAt === Infinity ? null : isoTime(Math.max(dueAt, now)),
+    };
+  }
+
+  setSpeed(speed: number): ClockReading {
+    const { clock, commits, store } = this.#context;
+    commits.now(
+      () => store.clock.save({ ...clock.record(), speed }),
+      () => clock.setSpeed(speed),
+    );
+    this.#scheduler.retime();
+    return this.read();
+  }
+
+  advance(byMs: number): Promise<ClockReading> {
+    return this.#queue(async (move) => {
+      const target = this.#context.clock.now() + byMs;
+      if (target > LIMITS.lastInstantMs)
+        throw invalidField("by", "would take the clock past the year 9000; reset it first");
+      await this.#runTo(move, target);
+    });
+  }
+
+  next(): Promise<ClockReading> {
+    return this.#queue(async (move) => {
+      const dueAt = this.#nextDueAt(move.horizon);
+      if (dueAt !== Infinity) await this.#runTo(move, dueAt);
+    });
+  }
+
+  drain(): Promise<ClockReading> {
+    return this.#queue(async (move) => {
+      for (;;) {
+        const dueAt = this.#scheduler.nextDueAt(move.lastAtStart);
+        if (dueAt > LIMITS.lastInstantMs) return;
+        await this.#runTo(move, dueAt);
+      }
+    });
+  }
+
+  /** Fails the move under way and those queued behind it. */
+  cancel(error: HookladderError): void {
+    for (const move of this.#open) move.cancelledBy = error;
+    this.#scheduler.failWaiters(error);
+  }
+
+  /** Also refuses every move from now on. */
+  close(error: HookladderError): void {
+    this.#closedBy = error;
+    this.cancel(error);
+  }
+
+  #queue(run: (move: Move) => Promise<void>): Promise<ClockReading> {
+    const move: Move = { lastAtStart: 0, horizon: 0, cancelledBy: this.#closedBy };
+    this.#open.add(move);
+    const done = this.#last.then(() => this.#perform(move, run)).finally(() => this.#open.delete(move));
+    this.#last = done.catch(() => {});
+    return done;
+  }
+
+  async #perform(move: Move, run: (move: Move) => Promise<void>): Promise<ClockReading> {
+    const { clock, store, commits } = this.#context;
+    if (move.cancelledBy) throw move.cancelledBy;
+    move.lastAtStart = store.queue.lastId();
+    move.horizon = move.lastAtStart + this.#scheduler.backlog(COUNTED_BACKLOG) + NEWCOMERS;
+    clock.setSuspended(true);
+    try {
+      const inFlight = new Set(this.#scheduler.flights());
+      await this.#until(move, () => !this.#scheduler.hasFlight((flight) => inFlight.has(flight)));
+      await this.#settle(move);
+      await run(move);
+      commits.now(() => {});
+      return this.read();
+    } finally {
+      clock.setSuspended(false);
+      this.#scheduler.retime();
+    }
+  }
+
+  async #runTo(move: Move, target: number): Promise<void> {
+    const { clock } = this.#context;
+    do {
+      clock.moveTo(Math.min(this.#nextDueAt(move.horizon), target));
+      await this.#settle(move);
+    } while (clock.now() < Math.min(target, LIMITS.lastInstantMs));
+  }
+
+  #nextDueAt(horizon?: number): number {
+    return Math.min(this.#scheduler.nextDueAt(horizon), this.#expiries.dueAt);
+  }
+
+  async #settle(move: Move): Promise<void> {
+    const { clock, store } = this.#context;
+    if (this.#expiries.dueAt <= clock.now()) {
+      await this.#until(move, () => this.#expiries.dueAt > clock.now());
+      // The move itself made these events, so it waits for all of them.
+      move.horizon = Math.max(move.horizon, store.queue.lastId());
+    }
+    await this.#until(
+      move,
+      () =>
+        !this.#scheduler.hasFlight(({ deliveryId, manual }) => !manual && deliveryId <= move.horizon) &&
+        this.#scheduler.nextDueAt(move.horizon) > clock.now(),
+    );
+  }
+
+  async #until(move: Move, isDone: () => boolean): Promise<void> {
+    if (!move.cancelledBy) await this.#scheduler.until(isDone);
+    if (move.cancelledBy) throw move.cancelledBy;
+  }
+}

@@ -1,0 +1,105 @@
+// One attempt in three steps: prepare, send, record. Only the middle one touches the network.
+
+import { type Secrets, sign, unixSeconds, webhookHeaders } from "../../gateways/kasera/signature.ts";
+import { USER_AGENT } from "../../shared/package-info.ts";
+import type { AttemptRecord, Exchange } from "../../store/attempts.ts";
+import type { EndpointRecord, FaultRecord } from "../../store/endpoints.ts";
+import { graceEnd } from "../../store/endpoints.ts";
+import type { Job } from "../../store/queue.ts";
+import { type Answer, withoutSecrets } from "../../transport/answer.ts";
+import type { OutgoingRequest } from "../../transport/connection.ts";
+import type { Sender } from "../../transport/sender.ts";
+import type { Context } from "../context.ts";
+import { standingAfter } from "./transition.ts";
+
+interface Start {
+  at: number;
+  manual: boolean;
+  fault: FaultRecord | null;
+}
+
+export interface PreparedAttempt extends Omit<Exchange, "answer"> {
+  job: Job;
+  manual: boolean;
+  request: OutgoingRequest;
+  secrets: Secrets;
+}
+
+function secretsInForce(endpoint: EndpointRecord, now: number): Secrets {
+  const { secret, previousSecret } = endpoint;
+  return previousSecret !== null && graceEnd(endpoint, now) !== null ? [secret, previousSecret] : [secret];
+}
+
+export function prepare(
+  { settings }: Context,
+  endpoint: EndpointRecord,
+  url: string,
+  job: Job,
+  start: Start,
+): PreparedAttempt {
+  const { at, manual } = start;
+  const fault = start.fault?.kind ?? (!manual && job.delayedRung === job.rungsSpent + 1 ? "delay" : null);
+  const rungsLeft = settings.spacesRetries && !manual ? settings.ladderMs.length - job.rungsSpent : 0;
+  const t = settings.signatureTime === "wall" ? unixSeconds(settings.wallNow()) - rungsLeft : unixSeconds(at);
+  const secrets = secretsInForce(endpoint, at);
+  const signatures = sign(secrets, t, job.body);
+  const request = { headers: webhookHeaders(job.eventId, signatures, USER_AGENT), body: job.body };
+  return { job, manual, at, url, userAgent: USER_AGENT, signatures, fault, request, secrets };
+}
+
+const wasStale = (answer: Answer) => answer.error?.code === "stale_connection";
+
+/** Gives an answer for every request that was sent. `isLive` turns false when the attempt has been discarded. */
+export function send(
+  sender: Sender,
+  { request }: PreparedAttempt,
+  isLive: () => boolean,
+  done: (answers: Answer[]) => void,
+): void {
+  sender.send(request, (answer) => {
+    if (wasStale(answer) && isLive()) sender.send(request, (second) => done([answer, second]));
+    else done([answer]);
+  });
+}
+
+export interface Recorded {
+  dueAt: number | null;
+  logged: AttemptRecord[];
+}
+
+export function putOff({ store }: Context, job: Job, dueAt: number): Recorded {
+  store.queue.putOff(job.id, dueAt);
+  return { dueAt, logged: [] };
+}
+
+/** Logs the requests and moves the delivery, inside the caller's transaction. */
+export function record(
+  { store, settings }: Context,
+  endpoint: EndpointRecord,
+  attempt: PreparedAttempt,
+  answers: Answer[],
+): Recorded {
+  const { job, manual, at, url, userAgent, signatures, fault } = attempt;
+  const standing = standingAfter(job, { at, answers, manual, endpointRemoved: endpoint.removed }, settings.ladderMs);
+  const logged: AttemptRecord[] = [];
+  if (store.queue.move(job.id, standing, job.requestsLogged + answers.length)) {
+    for (const answer of answers) {
+      const number = job.requestsLogged + logged.length + 1;
+      const rung = manual || wasStale(answer) ? null : standing.rungsSpent;
+      const entry = {
+        number,
+        rung,
+        manual,
+        at,
+        url,
+        userAgent,
+        signatures,
+        fault,
+        answer: withoutSecrets(answer, attempt.secrets),
+      };
+      store.attempts.insert(job.id, entry);
+      logged.push(entry);
+    }
+  }
+  return { dueAt: standing.dueAt, logged };
+}

@@ -1,0 +1,187 @@
+import { parseTarget } from "../../shared/target.ts";
+import { setImmediate } from "../../shared/timers.ts";
+import type { EndpointRecord, FaultRecord } from "../../store/endpoints.ts";
+import type { Job } from "../../store/queue.ts";
+import { Sender } from "../../transport/sender.ts";
+import type { Context } from "../context.ts";
+import { prepare, putOff, type Recorded, record, send } from "./attempt.ts";
+import { recordFaultUse, sendUnder, takeFault } from "./faults.ts";
+
+/** An attempt from its start until its result is committed. */
+export interface Flight {
+  deliveryId: number;
+  manual: boolean;
+  /** Tells whoever asked for it whether it was made and logged. */
+  report: ((made: boolean) => void) | undefined;
+}
+
+/** Due deliveries read in one query. */
+const READ_AHEAD = 200;
+
+/** One endpoint's attempts, at bounded concurrency. Lanes share nothing, so a dead endpoint delays no other. */
+export class Lane {
+  readonly endpoint: EndpointRecord;
+  readonly flights = new Map<number, Flight>();
+  /** Nothing that is still unread is due before this. */
+  wakeAt = 0;
+
+  readonly #context: Context;
+  /** By URL: attempts to an earlier one may still be in flight. */
+  readonly #senders = new Map<string, Sender>();
+  /** Due, next one last. */
+  #ready: Job[] = [];
+  /** Reading goes on from here, past what is in flight. New deliveries always sort after it. */
+  #lastRead: Job | undefined;
+  /** Pings and resends, which go first. */
+  #requested: Flight[] = [];
+  #awaitingAnswers = 0;
+  #stopped = false;
+
+  constructor(context: Context, endpoint: EndpointRecord) {
+    this.#context = context;
+    this.endpoint = endpoint;
+  }
+
+  get isOpen(): boolean {
+    return this.endpoint.enabled && !this.endpoint.removed && !this.#stopped;
+  }
+
+  /** Starts all that is due and fits. */
+  fill(): void {
+    const { url } = this.endpoint;
+    const { settings, commits } = this.#context;
+    if (!this.isOpen || url === null || commits.blockedBy) return;
+    while (this.#awaitingAnswers < settings.concurrency && (this.#startRequested(url) || this.#startDue(url)));
+  }
+
+  expect(dueAt: number): void {
+    if (dueAt < this.wakeAt) this.wakeAt = dueAt;
+  }
+
+  /** Sends one delivery ahead of the queue. False when the lane closed first. */
+  request(deliveryId: number, manual: boolean): Promise<boolean> {
+    if (!this.isOpen) return Promise.resolve(false);
+    return new Promise((report) => {
+      this.#requested.push({ deliveryId, manual, report });
+      this.fill();
+    });
+  }
+
+  /** Forgets what was read ahead, after the endpoint or its queue has changed. */
+  refresh(): void {
+    this.#ready = [];
+    this.#lastRead = undefined;
+    this.wakeAt = 0;
+    if (!this.isOpen) this.#dropRequested();
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    this.refresh();
+  }
+
+  /** Cuts attempts in flight without logging them. Unless the queue is emptied too, they are simply still due. */
+  discard(): void {
+    for (const flight of this.flights.values()) flight.report?.(false);
+    this.flights.clear();
+    this.#awaitingAnswers = 0;
+    this.#dropRequested();
+    this.refresh();
+    for (const sender of this.#senders.values()) sender.abort();
+  }
+
+  #expectAgain(dueAt: number): void {
+    if (dueAt <= (this.#lastRead?.dueAt ?? -1)) this.#lastRead = undefined;
+    this.expect(dueAt);
+  }
+
+  #dropRequested(): void {
+    for (const flight of this.#requested.splice(0)) flight.report?.(false);
+  }
+
+  #startRequested(url: string): boolean {
+    // One attempt per delivery at a time, so each starts from the standing that the last one left.
+    const index = this.#requested.findIndex(({ deliveryId }) => !this.flights.has(deliveryId));
+    const flight = index < 0 ? undefined : this.#requested.splice(index, 1)[0];
+    if (!flight) return false;
+    const job = this.#context.store.queue.job(flight.deliveryId);
+    this.#ready = this.#ready.filter(({ id }) => id !== flight.deliveryId);
+    if (job && (flight.manual || job.dueAt !== null)) this.#start(url, job, flight);
+    else flight.report?.(job !== undefined);
+    return true;
+  }
+
+  #startDue(url: string): boolean {
+    if (this.#ready.length === 0) this.#readAhead();
+    const job = this.#ready.pop();
+    if (job) this.#start(url, job, { deliveryId: job.id, manual: false, report: undefined });
+    return job !== undefined;
+  }
+
+  #readAhead(): void {
+    const { store, clock } = this.#context;
+    const now = clock.now();
+
+    while (this.#ready.length === 0 && this.wakeAt <= now) {
+      const due = store.queue.due(this.endpoint.id, this.#lastRead, now, READ_AHEAD);
+      if (due.length < READ_AHEAD) this.wakeAt = store.queue.nextDueAt(this.endpoint.id, now);
+      this.#lastRead = due.at(-1) ?? this.#lastRead;
+      this.#ready = due.filter(({ id }) => !this.flights.has(id)).reverse();
+    }
+  }
+
+  #senderFor(url: string): Sender {
+    const sender = this.#senders.get(url) ?? new Sender(parseTarget(url), this.#context.settings);
+    this.#senders.set(url, sender);
+    return sender;
+  }
+
+  #start(url: string, job: Job, flight: Flight): void {
+    const context = this.#context;
+    const sender = this.#senderFor(url);
+    const at = context.clock.now();
+    // Somebody is waiting for a ping or a resend, so those are never put off.
+    const fault = takeFault(this.endpoint, at, job.delayedRung === null && !flight.report);
+    const isLive = () => this.flights.get(job.id) === flight;
+    const land = (write: () => Recorded) => {
+      if (isLive()) this.#land(flight, fault, write);
+    };
+    this.flights.set(job.id, flight);
+    this.#awaitingAnswers++;
+
+    if (fault?.byMs !== undefined) {
+      const dueAt = at + fault.byMs;
+      setImmediate(land, () => putOff(context, job, dueAt));
+      return;
+    }
+    const attempt = prepare(context, this.endpoint, sender.target.shown, job, { at, manual: flight.manual, fault });
+    sendUnder(
+      fault,
+      (done) => send(sender, attempt, isLive, done),
+      (answers) => land(() => record(context, this.endpoint, attempt, answers)),
+    );
+  }
+
+  #land(flight: Flight, fault: FaultRecord | null, write: () => Recorded): void {
+    const context = this.#context;
+    let recorded: Recorded;
+    const hasBacklog = this.#ready.length > 0 || this.wakeAt <= context.clock.now();
+    this.#awaitingAnswers--;
+    context.commits.keep(
+      {
+        write: () => {
+          recorded = write();
+          if (fault) recordFaultUse(context, this.endpoint, fault);
+        },
+        committed: () => {
+          this.flights.delete(flight.deliveryId);
+          if (recorded.dueAt !== null) this.#expectAgain(recorded.dueAt);
+          context.notices.emit("attempts", flight.deliveryId, recorded.logged);
+          flight.report?.(true);
+        },
+      },
+      hasBacklog && !flight.report,
+    );
+    if (hasBacklog) this.fill();
+  }
+}

@@ -1,0 +1,121 @@
+import type { DeliveryFilter } from "../../control/requests.ts";
+import type { BulkResend, DeliveryDetail, EventDetail, SignedRequest } from "../../control/responses.ts";
+import { newEventId } from "../../gateways/kasera/ids.ts";
+import { pingPayload } from "../../gateways/kasera/payloads.ts";
+import { PING_TYPE } from "../../gateways/kasera/rules.ts";
+import { badInput, conflict, type HookladderError } from "../../shared/errors.ts";
+import { parseTarget } from "../../shared/target.ts";
+import type { EndpointRecord } from "../../store/endpoints.ts";
+import type { Context } from "../context.ts";
+import type { Endpoints } from "../endpoints/endpoints.ts";
+import type { DeliveryLog } from "../log/delivery-log.ts";
+import { prepare } from "./attempt.ts";
+import type { Scheduler } from "./scheduler.ts";
+
+const interrupted = () => conflict("interrupted", "The simulator was reset or closed before the answer came.");
+
+function whyUnreachable(endpoint: EndpointRecord | undefined): HookladderError | undefined {
+  if (!endpoint) return conflict("no_endpoint", "This event had no endpoint, so there is nowhere to send it.");
+  const { name } = endpoint;
+  if (endpoint.removed) return conflict("endpoint_removed", `The endpoint "${name}" has been removed.`);
+  if (!endpoint.enabled) return conflict("endpoint_disabled", `The endpoint "${name}" is disabled. Enable it first.`);
+  if (endpoint.url === null) return conflict("endpoint_has_no_url", `The endpoint "${name}" has no URL yet.`);
+  return undefined;
+}
+
+function reachable(endpoint: EndpointRecord | undefined): EndpointRecord {
+  const refusal = whyUnreachable(endpoint);
+  if (refusal || !endpoint) throw refusal;
+  return endpoint;
+}
+
+/** The calls that wait for a handler's answer: pings, resends, and watching an event go out. */
+export class OnDemand {
+  readonly #context: Context;
+  readonly #endpoints: Endpoints;
+  readonly #scheduler: Scheduler;
+  readonly #log: DeliveryLog;
+
+  constructor(context: Context, endpoints: Endpoints, scheduler: Scheduler, log: DeliveryLog) {
+    this.#context = context;
+    this.#endpoints = endpoints;
+    this.#scheduler = scheduler;
+    this.#log = log;
+  }
+
+  async ping(endpoint: EndpointRecord): Promise<DeliveryDetail> {
+    const { store, clock, commits } = this.#context;
+    const { mode } = reachable(endpoint);
+    const [publicId, at] = [newEventId(), clock.now()];
+    const body = JSON.stringify(pingPayload(publicId, mode, at));
+    const id = commits.now(() =>
+      store.events.insertWithCopies({ publicId, paymentId: null, type: PING_TYPE, mode, body, at }, [endpoint]),
+    );
+    this.#scheduler.laneOf(endpoint).expect(at);
+    // One that wasn't sent because its endpoint closed is in the log, and says so itself.
+    if (!(await this.#request(endpoint, id, false)) && !whyUnreachable(endpoint)) throw interrupted();
+    return this.#log.detail(id);
+  }
+
+  async resend(deliveryId: string): Promise<DeliveryDetail> {
+    const { id, endpointId } = this.#log.row(deliveryId);
+    const endpoint = reachable(this.#endpoints.byRowId(endpointId));
+    if (!(await this.#request(endpoint, id, true))) {
+      throw whyUnreachable(endpoint) ?? interrupted();
+    }
+    return this.#log.detail(id);
+  }
+
+  async resendAll(filter: DeliveryFilter): Promise<BulkResend> {
+    if (Object.values(filter).every((value) => value === undefined)) {
+      throw badInput(
+        "Say what to resend with at least one filter, such as status or endpoint_id.",
+        "validation_failed",
+      );
+    }
+    const matches = this.#log.matching(filter);
+    let count = 0;
+    const workers = this.#endpoints.list().flatMap((endpoint) => {
+      const ids = matches.filter(({ endpointId }) => endpointId === endpoint.id).map(({ id }) => id);
+      return Array.from({ length: Math.min(ids.length, this.#context.settings.concurrency) }, async () => {
+        for (let id = ids.pop(); id !== undefined; id = ids.pop()) if (await this.#request(endpoint, id, true)) count++;
+      });
+    });
+    await Promise.all(workers);
+    return { count, skipped: matches.length - count };
+  }
+
+  /** What an attempt would send now, for somebody to send by hand. It is neither sent nor logged. */
+  signedRequest(deliveryId: string): SignedRequest {
+    const { id, endpointId } = this.#log.row(deliveryId);
+    const endpoint = this.#endpoints.byRowId(endpointId);
+    const job = this.#context.store.queue.job(id);
+    if (!endpoint?.url || !job) throw whyUnreachable(endpoint);
+    const url = parseTarget(endpoint.url).shown;
+    return {
+      url,
+      ...prepare(this.#context, endpoint, url, job, { at: this.#context.clock.now(), manual: true, fault: null })
+        .request,
+    };
+  }
+
+  /** With `wait`, answers once every copy has had its first attempt or isn't due. */
+  async event(eventId: string, wait: boolean): Promise<EventDetail> {
+    const { clock, store } = this.#context;
+    const copies = this.#log.copiesOf(eventId);
+    const awaitsFirstAttempt = ({ id, endpointId }: (typeof copies)[number]) => {
+      const job = store.queue.job(id);
+      return (
+        job?.state === "pending" && (job.dueAt ?? 0) <= clock.now() && this.#endpoints.byRowId(endpointId)?.enabled
+      );
+    };
+    if (wait) await this.#scheduler.until(() => !copies.some(awaitsFirstAttempt));
+    return { id: eventId, deliveries: copies.map(({ id }) => this.#log.copy(id)) };
+  }
+
+  #request(endpoint: EndpointRecord, deliveryId: number, manual: boolean): Promise<boolean> {
+    const { blockedBy } = this.#context.commits;
+    if (blockedBy) throw blockedBy;
+    return this.#scheduler.laneOf(endpoint).request(deliveryId, manual);
+  }
+}

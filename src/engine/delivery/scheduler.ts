@@ -1,0 +1,148 @@
+import type { HookladderError } from "../../shared/errors.ts";
+import { clearTimeout, setTimeout } from "../../shared/timers.ts";
+import type { EndpointRecord } from "../../store/endpoints.ts";
+import type { Context } from "../context.ts";
+import { type Flight, Lane } from "./lane.ts";
+
+interface Waiter {
+  isDone: () => boolean;
+  resolve: () => void;
+  reject: (error: unknown) => void;
+}
+
+/** Timed work that isn't a delivery. */
+export interface Alarm {
+  readonly dueAt: number;
+  ring(): void;
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Keeps the lanes going: after every commit, and by one timer for the next due time. It never polls. */
+export class Scheduler {
+  readonly #context: Context;
+  readonly #lanes = new Map<number, Lane>();
+  readonly #waiters = new Set<Waiter>();
+  #timer: NodeJS.Timeout | undefined;
+  #timerDueAt = Infinity;
+  #started = false;
+  #alarm: Alarm | undefined;
+
+  constructor(context: Context) {
+    this.#context = context;
+    context.notices.on("change", () => this.wake());
+  }
+
+  alsoWatch(alarm: Alarm): void {
+    this.#alarm = alarm;
+  }
+
+  start(): void {
+    this.#started = true;
+    this.wake();
+  }
+
+  /** Starts no more attempts. Those in flight go on. */
+  stop(): void {
+    this.#started = false;
+    for (const lane of this.#lanes.values()) lane.stop();
+    this.#setTimer(Infinity);
+  }
+
+  laneOf(endpoint: EndpointRecord): Lane {
+    let lane = this.#lanes.get(endpoint.id);
+    if (!lane) {
+      lane = new Lane(this.#context, endpoint);
+      this.#lanes.set(endpoint.id, lane);
+    }
+    return lane;
+  }
+
+  wake(): void {
+    if (this.#started) this.#fillLanes();
+    const { blockedBy } = this.#context.commits;
+    for (const waiter of this.#waiters) {
+      if (waiter.isDone()) waiter.resolve();
+      else if (blockedBy) waiter.reject(blockedBy);
+      else continue;
+      this.#waiters.delete(waiter);
+    }
+  }
+
+  /** For when time has jumped or changed speed, which makes the timer wrong. */
+  retime(): void {
+    this.#setTimer(Infinity);
+    this.wake();
+  }
+
+  /** Resolves when `isDone` holds, which is asked now and after each commit. */
+  until(isDone: () => boolean): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#waiters.add({ isDone, resolve, reject });
+      this.wake();
+    });
+  }
+
+  flights(): Flight[] {
+    return [...this.#lanes.values()].flatMap((lane) => [...lane.flights.values()]);
+  }
+
+  hasFlight(matches: (flight: Flight) => boolean): boolean {
+    for (const lane of this.#lanes.values())
+      for (const flight of lane.flights.values()) if (matches(flight)) return true;
+    return false;
+  }
+
+  /** The first due time of a delivery up to `lastId` that isn't held. */
+  nextDueAt(lastId?: number): number {
+    return Math.min(
+      ...this.#openLanes().map(({ endpoint }) => this.#context.store.queue.nextDueAt(endpoint.id, -1, lastId)),
+    );
+  }
+
+  /** Unfinished deliveries that aren't held, counting at most `atMostEach` for an endpoint. */
+  backlog(atMostEach: number): number {
+    return this.#openLanes().reduce(
+      (sum, { endpoint }) => sum + this.#context.store.queue.unfinished(endpoint.id, atMostEach),
+      0,
+    );
+  }
+
+  failWaiters(error: HookladderError): void {
+    for (const waiter of this.#waiters) waiter.reject(error);
+    this.#waiters.clear();
+  }
+
+  discardFlights(): void {
+    for (const lane of this.#lanes.values()) lane.discard();
+    this.#context.commits.discardResults();
+  }
+
+  #openLanes(): Lane[] {
+    return [...this.#lanes.values()].filter((lane) => lane.isOpen);
+  }
+
+  #fillLanes(): void {
+    const { clock } = this.#context;
+    const now = clock.now();
+    const alarmAt = this.#alarm?.dueAt ?? Infinity;
+    if (alarmAt <= now) this.#alarm?.ring();
+    let wakeAt = alarmAt > now ? alarmAt : Infinity;
+    for (const lane of this.#lanes.values()) {
+      lane.fill();
+      // A lane that is overdue is full, and its next commit wakes it.
+      if (lane.isOpen && lane.wakeAt > now) wakeAt = Math.min(wakeAt, lane.wakeAt);
+    }
+    this.#setTimer(clock.isRunning ? wakeAt : Infinity);
+  }
+
+  #setTimer(dueAt: number): void {
+    if (dueAt === this.#timerDueAt) return;
+    clearTimeout(this.#timer);
+    this.#timerDueAt = dueAt;
+    if (dueAt === Infinity) return;
+    const { clock } = this.#context;
+    const waitMs = Math.ceil((dueAt - clock.now()) / clock.speed);
+    this.#timer = setTimeout(() => this.retime(), Math.max(0, Math.min(waitMs, LONGEST_TIMER_MS)));
+  }
+}

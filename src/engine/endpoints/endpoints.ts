@@ -1,0 +1,168 @@
+import type { EndpointChanges, NewEndpoint, ValidFault } from "../../control/requests.ts";
+import { newSecret } from "../../gateways/kasera/ids.ts";
+import { type EventType, ROTATION_GRACE_MS } from "../../gateways/kasera/rules.ts";
+import { invalidField, notFound } from "../../shared/errors.ts";
+import { spellingHint } from "../../shared/input/spelling.ts";
+import type { Mode } from "../../shared/vocabulary.ts";
+import type { EndpointRecord, FaultRecord } from "../../store/endpoints.ts";
+import type { Context } from "../context.ts";
+import { newFault } from "../delivery/faults.ts";
+import type { Scheduler } from "../delivery/scheduler.ts";
+import { asConfigured, blankEndpoint, changed, NO_GRACE } from "./drafts.ts";
+import { checkFits } from "./rules.ts";
+
+/** The endpoints, kept in memory. A record changes only after its new form is committed. */
+export class Endpoints {
+  /** Removed ones too, oldest first. */
+  readonly all: EndpointRecord[];
+  readonly #context: Context;
+  readonly #scheduler: Scheduler;
+
+  constructor(context: Context, scheduler: Scheduler) {
+    this.#context = context;
+    this.#scheduler = scheduler;
+    this.all = context.store.endpoints.loadAll();
+    for (const endpoint of this.list()) scheduler.laneOf(endpoint);
+  }
+
+  list(mode?: Mode): EndpointRecord[] {
+    return this.all.filter((endpoint) => !endpoint.removed && (!mode || endpoint.mode === mode));
+  }
+
+  /** Ids are given out in order from 1, and rows are never deleted. */
+  byRowId(id: number | null): EndpointRecord | undefined {
+    return id === null ? undefined : this.all[id - 1];
+  }
+
+  /** By id, or by name within `mode`. */
+  find(reference: string, mode: Mode = "test"): EndpointRecord {
+    const found = this.list().find(({ publicId }) => publicId === reference) ?? this.#named(mode, reference);
+    if (found) return found;
+    const elsewhere = this.list().find(({ name }) => name === reference);
+    const hint = elsewhere
+      ? `there is one in ${elsewhere.mode} mode`
+      : spellingHint(
+          reference,
+          this.list(mode).map(({ name }) => name),
+        );
+    throw notFound(`No endpoint "${reference}" in ${mode} mode; ${hint}`);
+  }
+
+  subscribers(mode: Mode, type: EventType): EndpointRecord[] {
+    return this.list(mode).filter(({ url, events }) => url !== null && events.includes(type));
+  }
+
+  add({ name, mode = "test", secret, ...changes }: NewEndpoint): EndpointRecord {
+    const endpoint = changed(
+      blankEndpoint(this.all.length + 1, mode, name),
+      changes,
+      this.#context.settings.publicOnly,
+    );
+    if (secret) Object.assign(endpoint, { secret, secretWasGiven: true });
+    checkFits(endpoint, this.all);
+    this.save([endpoint]);
+    return endpoint;
+  }
+
+  update(endpoint: EndpointRecord, changes: EndpointChanges): void {
+    const { store, clock, settings } = this.#context;
+    const draft = changed(endpoint, changes, settings.publicOnly);
+    checkFits(draft, this.all);
+    this.save([draft], () => {
+      if (draft.enabled && !endpoint.enabled) store.queue.orderOverdueByAge(endpoint.id, clock.now());
+    });
+  }
+
+  rotate(endpoint: EndpointRecord, given?: string): void {
+    const secret = given ?? newSecret();
+    if (secret === endpoint.secret) throw invalidField("secret", "is the one already in use");
+    const previousSecretExpiresAt = this.#context.clock.now() + ROTATION_GRACE_MS;
+    this.save([
+      {
+        ...endpoint,
+        secret,
+        secretWasGiven: given !== undefined,
+        previousSecret: endpoint.secret,
+        previousSecretExpiresAt,
+      },
+    ]);
+  }
+
+  startFault(endpoint: EndpointRecord, request: ValidFault): FaultRecord {
+    const fault = newFault(request, this.#context.clock.now());
+    this.save([{ ...endpoint, fault }]);
+    // As it began: attempts that were due may have used it already.
+    return { ...fault, timesLeft: request.times ?? null };
+  }
+
+  clearFault(endpoint: EndpointRecord): void {
+    this.save([{ ...endpoint, fault: null }]);
+  }
+
+  remove(endpoint: EndpointRecord): void {
+    const emptied = {
+      ...endpoint,
+      removed: true,
+      url: null,
+      secret: "",
+      ...NO_GRACE,
+      configured: {},
+      fault: null,
+    };
+    this.save([emptied], () => this.#context.store.queue.failUnfinished(endpoint.id));
+  }
+
+  /** Brings the endpoints of a config file into being, all or none, matched by mode and name. */
+  applyConfigured(configured: (NewEndpoint & EndpointChanges)[]): void {
+    const all = [...this.all];
+    const drafts = configured.map(({ name, mode = "test", ...entry }) => {
+      const stored = this.#named(mode, name) ?? blankEndpoint(all.length + 1, mode, name);
+      const draft = asConfigured(stored, entry, this.#context.settings.publicOnly);
+      checkFits(draft, all);
+      all[draft.id - 1] = draft;
+      return draft;
+    });
+    this.save(drafts);
+  }
+
+  /** The endpoints as a reset leaves them. */
+  afterReset(): EndpointRecord[] {
+    return this.list().map((endpoint) => ({ ...endpoint, ...NO_GRACE, fault: null }));
+  }
+
+  /** Commits new forms of endpoints, together with `alsoWrite`. */
+  save(records: EndpointRecord[], alsoWrite?: () => void, alsoCommitted?: () => void): void {
+    const { store, commits } = this.#context;
+    commits.now(
+      () => {
+        for (const record of records) {
+          store.endpoints.save(record);
+          this.#markSpans(this.byRowId(record.id), record);
+        }
+        alsoWrite?.();
+      },
+      () => {
+        for (const record of records) {
+          const endpoint = Object.assign(this.byRowId(record.id) ?? record, record);
+          this.all[record.id - 1] = endpoint;
+          this.#scheduler.laneOf(endpoint).refresh();
+        }
+        alsoCommitted?.();
+      },
+    );
+  }
+
+  #markSpans(before: EndpointRecord | undefined, { id, enabled, fault }: EndpointRecord): void {
+    const { store, clock } = this.#context;
+    const now = clock.now();
+    if (enabled && before?.enabled === false) store.spans.endHold(id, now);
+    if (!enabled && before?.enabled !== false) store.spans.start(id, "held", now, null);
+    if (fault === (before?.fault ?? null)) return;
+    store.spans.endFault(id, now);
+    if (fault) store.spans.start(id, fault.kind, fault.startedAt, fault.endsAt);
+  }
+
+  #named(mode: Mode, name: string): EndpointRecord | undefined {
+    return this.list(mode).find((endpoint) => endpoint.name === name);
+  }
+}

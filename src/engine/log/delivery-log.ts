@@ -1,0 +1,132 @@
+import type { DeliveryFilter, DeliveryQuery } from "../../control/requests.ts";
+import type { AttemptNotice, Delivery, DeliveryDetail, EventCopy, Page } from "../../control/responses.ts";
+import { attemptView, deliveryRowId, deliveryView, isoOrNull, statusOf } from "../../control/views.ts";
+import { invalidField, notFound } from "../../shared/errors.ts";
+import { isoTime } from "../../shared/time.ts";
+import { MODES } from "../../shared/vocabulary.ts";
+import type { AttemptRecord } from "../../store/attempts.ts";
+import type { LogRow, Shelf } from "../../store/log.ts";
+import type { Context } from "../context.ts";
+import { gapsFor } from "../delivery/transition.ts";
+import type { Endpoints } from "../endpoints/endpoints.ts";
+
+export const DEFAULT_PAGE_SIZE = 20;
+
+const ENDPOINT_STATES = ["pending", "retrying", "delivered", "exhausted", "failed"] as const;
+
+const isSameShelf = (a: Shelf, b: Shelf) => a.endpointId === b.endpointId && a.state === b.state && a.mode === b.mode;
+
+/** Reads the delivery log. */
+export class DeliveryLog {
+  readonly #context: Context;
+  readonly #endpoints: Endpoints;
+
+  constructor(context: Context, endpoints: Endpoints) {
+    this.#context = context;
+    this.#endpoints = endpoints;
+  }
+
+  list({ limit = DEFAULT_PAGE_SIZE, starting_after, ...filter }: DeliveryQuery): Page<Delivery> {
+    const before = starting_after === undefined ? undefined : deliveryRowId(starting_after);
+    if (before === 0) throw invalidField("starting_after", "is not a delivery's id", "invalid_cursor");
+    const matches = this.matching(filter, before, limit + 1);
+    return {
+      data: matches.slice(0, limit).map(({ id }) => this.#view(this.row(id))),
+      has_more: matches.length > limit,
+    };
+  }
+
+  /** The deliveries that pass a filter, newest first. */
+  matching(
+    filter: DeliveryFilter,
+    before = Number.MAX_SAFE_INTEGER,
+    limit = -1,
+  ): { id: number; endpointId: number | null }[] {
+    const shelves = this.shelves(filter);
+    const referenced = this.#referenced(filter);
+    const matches = referenced
+      ? referenced.filter((row) => row.id < before && shelves.some((shelf) => isSameShelf(shelf, row)))
+      : shelves
+          .flatMap((shelf) =>
+            this.#context.store.log.idsOn(shelf, before, limit).map((id) => ({ id, endpointId: shelf.endpointId })),
+          )
+          .sort((a, b) => b.id - a.id);
+    return limit < 0 ? matches : matches.slice(0, limit);
+  }
+
+  shelves({ mode, endpoint_id, status }: DeliveryFilter): Shelf[] {
+    const { all } = this.#endpoints;
+    const chosen = endpoint_id
+      ? [all.find(({ publicId }) => publicId === endpoint_id) ?? this.#endpoints.find(endpoint_id, mode)]
+      : all;
+    const shelves: Shelf[] = [
+      ...chosen.flatMap((endpoint) =>
+        ENDPOINT_STATES.map((state) => ({ endpointId: endpoint.id, state, mode: endpoint.mode })),
+      ),
+      ...(endpoint_id ? [] : MODES.map((each) => ({ endpointId: null, state: "no_endpoint" as const, mode: each }))),
+    ];
+    return shelves.filter(
+      (shelf) =>
+        (!mode || shelf.mode === mode) &&
+        (!status || statusOf(shelf.state, this.#endpoints.byRowId(shelf.endpointId)) === status),
+    );
+  }
+
+  row(id: number | string): LogRow {
+    const row = this.#context.store.log.row(typeof id === "string" ? deliveryRowId(id) : id);
+    if (!row) throw notFound(`No delivery ${typeof id === "string" ? id : `dlv_${id}`}.`);
+    return row;
+  }
+
+  detail(id: number | string): DeliveryDetail {
+    const { store } = this.#context;
+    const row = this.row(id);
+    const attempts = store.attempts.of(row.id).map((attempt) => attemptView(attempt, row.eventId));
+    return { ...this.#view(row), body: store.log.body(row.id), attempts };
+  }
+
+  /** A delivery with what a picture of its ladder needs. */
+  copy(id: number): EventCopy {
+    const { store, settings } = this.#context;
+    const { endpointId, createdAt, dueAt, rungsSpent, eventType } = this.row(id);
+    const detail = this.detail(id);
+    const planned = detail.next_attempt_at ? [Date.parse(detail.next_attempt_at)] : [];
+    for (const gap of planned.length > 0 ? gapsFor(eventType, settings.ladderMs).slice(rungsSpent) : [])
+      planned.push((planned.at(-1) ?? 0) + gap);
+    const finishedAt = dueAt === null ? Date.parse(detail.attempts.at(-1)?.at ?? detail.created_at) : Infinity;
+    const spans = (endpointId === null ? [] : store.spans.since(endpointId, createdAt))
+      .filter(({ startedAt }) => startedAt < finishedAt)
+      .map(({ kind, startedAt, endedAt }) => ({ kind, started_at: isoTime(startedAt), ended_at: isoOrNull(endedAt) }));
+    return { ...detail, planned_attempts: planned.map(isoTime), spans };
+  }
+
+  /** An event's copies, oldest first. */
+  copiesOf(eventId: string): LogRow[] {
+    const rows = this.#context.store.log.rowsOf("event", eventId);
+    if (rows.length === 0) throw notFound(`No event ${eventId}.`);
+    return rows.reverse();
+  }
+
+  noticesOf(deliveryId: number, attempts: AttemptRecord[]): AttemptNotice[] {
+    return attempts.map((attempt) => {
+      const delivery = this.#view(this.row(deliveryId));
+      return { delivery, attempt: attemptView(attempt, delivery.event_id) };
+    });
+  }
+
+  /** The rows of the ids that a filter names, which are few. Undefined when it names none. */
+  #referenced({ event_id, payment_id, external_id }: DeliveryFilter): LogRow[] | undefined {
+    const value = event_id ?? payment_id ?? external_id;
+    if (value === undefined) return undefined;
+    return this.#context.store.log
+      .rowsOf(event_id ? "event" : payment_id ? "payment" : "order", value)
+      .filter(
+        (row) => (!payment_id || row.paymentId === payment_id) && (!external_id || row.externalId === external_id),
+      );
+  }
+
+  #view(row: LogRow): Delivery {
+    const { settings, clock } = this.#context;
+    return deliveryView(row, this.#endpoints.byRowId(row.endpointId), settings.ladderMs, clock.now());
+  }
+}

@@ -1,0 +1,38 @@
+import type { Summary, Tally } from "../../control/responses.ts";
+import { statusOf } from "../../control/views.ts";
+import type { Mode } from "../../shared/vocabulary.ts";
+import { DELIVERY_STATUSES } from "../../shared/vocabulary.ts";
+import type { Context } from "../context.ts";
+import type { Endpoints } from "../endpoints/endpoints.ts";
+import type { DeliveryLog } from "./delivery-log.ts";
+
+function tally(shelves: { status: keyof Tally["counts"]; count: number }[]): Tally {
+  const counts = Object.fromEntries(DELIVERY_STATUSES.map((status) => [status, 0])) as Tally["counts"];
+  for (const { status, count } of shelves) counts[status] += count;
+  const tried = counts.delivered + counts.retrying + counts.exhausted + counts.failed;
+  return { counts, success_rate: tried === 0 ? null : counts.delivered / tried };
+}
+
+/** Counts the deliveries created in the last `windowMs`, or all of them, pings aside. */
+export function summarise(
+  { store, clock }: Context,
+  endpoints: Endpoints,
+  log: DeliveryLog,
+  mode?: Mode,
+  windowMs?: number,
+): Summary {
+  const fromId = windowMs === undefined ? 0 : store.log.firstIdSince(clock.now() - windowMs, store.queue.lastId());
+  const shelves = log.shelves({ mode }).map((shelf) => ({
+    endpointId: shelf.endpointId,
+    status: statusOf(shelf.state, endpoints.byRowId(shelf.endpointId)),
+    count: store.log.countWithoutPings(shelf, fromId),
+  }));
+  const perEndpoint = endpoints.all.flatMap((endpoint) => {
+    const own = shelves.filter(({ endpointId }) => endpointId === endpoint.id);
+    const isListed = own.some(({ count }) => count > 0 || !endpoint.removed);
+    return isListed
+      ? [{ endpoint_id: endpoint.publicId, endpoint_name: endpoint.name, mode: endpoint.mode, ...tally(own) }]
+      : [];
+  });
+  return { ...tally(shelves), endpoints: perEndpoint };
+}

@@ -1,0 +1,158 @@
+import { isDeepStrictEqual } from "node:util";
+import type { NewBatch, NewPayment, ValidPendingPayment } from "../../control/requests.ts";
+import type { BatchReceipt, Page, PaymentReceipt } from "../../control/responses.ts";
+import type { TransactionRequest } from "../../gateways/kasera/api/transaction-request.ts";
+import { newPaymentId } from "../../gateways/kasera/ids.ts";
+import { DEFAULT_EXPIRY_MS } from "../../gateways/kasera/rules.ts";
+import { conflict, HookladderError, invalidField, notFound } from "../../shared/errors.ts";
+import type { Mode, PaymentStatus } from "../../shared/vocabulary.ts";
+import type { PaymentFilter, PaymentRecord, StoredPayment } from "../../store/payments.ts";
+import type { Context } from "../context.ts";
+import type { FanOut } from "./fan-out.ts";
+import type { Settler } from "./settler.ts";
+
+const DEFAULT_AMOUNT = 150_000;
+
+/** Payments of a batch per commit: about ten milliseconds of work, so other calls are served in between. */
+const BATCH_SLICE = 200;
+
+export class Payments {
+  readonly #context: Context;
+  readonly #fanOut: FanOut;
+  readonly #settler: Settler;
+  readonly #batches = new Set<{ cancelledBy?: HookladderError }>();
+
+  constructor(context: Context, fanOut: FanOut, settler: Settler) {
+    this.#settler = settler;
+    this.#context = context;
+    this.#fanOut = fanOut;
+  }
+
+  /** Makes a payment that has already ended, with its event and deliveries. */
+  pay(request: NewPayment): Promise<PaymentReceipt> {
+    return this.#context.commits.submit(() => this.#insertEnded(request));
+  }
+
+  async payBatch({ count, ...request }: NewBatch): Promise<BatchReceipt> {
+    if (request.payment_id && count > 1) throw invalidField("payment_id", "names one payment, so count must be 1");
+    const batch: { cancelledBy?: HookladderError } = {};
+    let made = 0;
+    this.#batches.add(batch);
+    try {
+      while (made < count) {
+        const slice = Math.min(BATCH_SLICE, count - made);
+        await this.#context.commits.submit(() => {
+          if (batch.cancelledBy) throw batch.cancelledBy;
+          for (let index = 0; index < slice; index++) this.#insertEnded(request);
+        });
+        made += slice;
+      }
+      return { count };
+    } catch (error) {
+      if (made === 0 || !(error instanceof HookladderError)) throw error;
+      throw new HookladderError(
+        error.status,
+        error.code,
+        `${error.message} ${made} of ${count} payments were made before that.`,
+      );
+    } finally {
+      this.#batches.delete(batch);
+    }
+  }
+
+  /** Makes a payment that waits for its buyer. */
+  async open({ expires_in, ...request }: ValidPendingPayment): Promise<StoredPayment> {
+    return this.byRowId(
+      await this.#context.commits.submit(() => this.#insertPending(this.#draft(request, "pending", expires_in))),
+    );
+  }
+
+  /** As `open`, for the provider's API. With an idempotency key that is known, it gives the first payment instead. */
+  async openTransaction(mode: Mode, request: TransactionRequest, idempotency?: { key: string; body: unknown }) {
+    const { store, commits } = this.#context;
+    const { id, isNew } = await commits.submit(() => {
+      const earlier = idempotency && store.idempotency.find(mode, idempotency.key);
+      if (earlier && !isDeepStrictEqual(earlier.body, idempotency.body)) {
+        throw conflict("idempotency_conflict", "This Idempotency-Key was used with another body.");
+      }
+      if (earlier) return { id: earlier.paymentId, isNew: false };
+      const id = this.#insertPending({
+        ...this.#draft({ ...request, mode }, "pending", request.expiresInMs),
+        details: request.details,
+      });
+      if (idempotency) store.idempotency.insert(mode, idempotency.key, idempotency.body, id);
+      return { id, isNew: true };
+    });
+    return { payment: this.byRowId(id), isNew };
+  }
+
+  find(publicId: string, mode?: Mode): StoredPayment {
+    const payment = this.#context.store.payments.byPublicId(publicId);
+    if (!payment || (mode && payment.mode !== mode)) throw notFound(`No payment ${publicId}.`);
+    return payment;
+  }
+
+  byRowId(id: number): StoredPayment {
+    const payment = this.#context.store.payments.byRowId(id);
+    if (!payment) throw conflict("reset", "The simulator was reset.");
+    return payment;
+  }
+
+  byCheckoutToken(token: string): StoredPayment | undefined {
+    return this.#context.store.payments.byCheckoutToken(token);
+  }
+
+  list(filter: PaymentFilter, limit: number, startingAfter: string | undefined): Page<StoredPayment> {
+    const { payments } = this.#context.store;
+    const cursor = startingAfter === undefined ? undefined : payments.byPublicId(startingAfter);
+    if (startingAfter !== undefined && (!cursor || cursor.mode !== (filter.mode ?? cursor.mode))) {
+      throw invalidField("starting_after", "is not a payment's id", "invalid_cursor");
+    }
+    const rows = payments.list({ ...filter, beforeId: cursor?.id }, limit + 1);
+    return { data: rows.slice(0, limit), has_more: rows.length > limit };
+  }
+
+  cancelBatches(error: HookladderError): void {
+    for (const batch of this.#batches) batch.cancelledBy = error;
+  }
+
+  #insertEnded(request: NewPayment): PaymentReceipt {
+    const { outcome = "succeeded" } = request;
+    const payment = this.#draft(request, outcome);
+    const id = this.#context.store.payments.insert(payment);
+    return {
+      payment_id: payment.publicId,
+      event_id: this.#fanOut({ ...payment, id }, outcome, payment.createdAt, request.set),
+    };
+  }
+
+  #insertPending(payment: Omit<PaymentRecord, "id">): number {
+    const id = this.#context.store.payments.insert(payment);
+    this.#settler.expect(payment.expiresAt);
+    return id;
+  }
+
+  #draft(request: NewPayment, status: PaymentStatus, expiresInMs = DEFAULT_EXPIRY_MS): Omit<PaymentRecord, "id"> {
+    const { store, clock } = this.#context;
+    const { payment_id, customer } = request;
+    if (payment_id && store.payments.byPublicId(payment_id)) {
+      throw conflict(
+        "payment_exists",
+        `The payment ${payment_id} already exists. To settle it, give its id without an amount or order.`,
+      );
+    }
+    const now = clock.now();
+    return {
+      publicId: payment_id ?? newPaymentId(),
+      mode: request.mode ?? "test",
+      status,
+      amount: request.amount ?? DEFAULT_AMOUNT,
+      externalId: request.external_id ?? null,
+      merchantRef: request.merchant_ref ?? null,
+      details: { customer },
+      createdAt: now,
+      expiresAt: now + expiresInMs,
+      paidAt: status === "succeeded" ? now : null,
+    };
+  }
+}

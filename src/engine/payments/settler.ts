@@ -1,0 +1,80 @@
+// pending ──► succeeded | expired | failed;   expired, failed ──► succeeded, as a late payment
+import type { Settlement } from "../../control/requests.ts";
+import type { PaymentReceipt } from "../../control/responses.ts";
+import type { PaymentDetails } from "../../gateways/kasera/payloads.ts";
+import { conflict, notFound } from "../../shared/errors.ts";
+import type { PaymentRecord } from "../../store/payments.ts";
+import type { Context } from "../context.ts";
+import type { Alarm } from "../delivery/scheduler.ts";
+import type { FanOut } from "./fan-out.ts";
+
+interface Ending extends Settlement {
+  /** What the buyer chose and typed at checkout. */
+  details?: PaymentDetails;
+  mayBeLate?: boolean;
+}
+
+/** Expiries per commit, so that other calls are served in between. */
+const EXPIRY_SLICE = 200;
+
+/** Ends pending payments: on request, and when their time runs out. */
+export class Settler implements Alarm {
+  dueAt = Infinity;
+  readonly #context: Context;
+  readonly #fanOut: FanOut;
+  #isExpiring = false;
+
+  constructor(context: Context, fanOut: FanOut) {
+    this.#context = context;
+    this.#fanOut = fanOut;
+    this.refresh();
+  }
+
+  /** Reads and writes in one transaction, so settling twice at the same moment makes one event. */
+  async settle(publicId: string, ending: Ending): Promise<PaymentReceipt> {
+    const { store, commits } = this.#context;
+    const { outcome = "succeeded" } = ending;
+    const event_id = await commits.submit(() => {
+      const payment = store.payments.byPublicId(publicId);
+      if (!payment) throw notFound(`No payment ${publicId}.`);
+      const earlierEvent = payment.status === outcome && store.events.lastIdOf(payment.id);
+      if (earlierEvent) return earlierEvent;
+      const isLatePayment = ending.mayBeLate && outcome === "succeeded" && payment.status !== "succeeded";
+      if (payment.status !== "pending" && !isLatePayment)
+        throw conflict("not_pending", `The payment ${publicId} has already ${payment.status}.`);
+      return this.#end(payment, ending);
+    });
+    if (!this.#isExpiring) this.refresh();
+    return { payment_id: publicId, event_id };
+  }
+
+  expect(expiresAt: number): void {
+    this.dueAt = Math.min(this.dueAt, expiresAt);
+  }
+
+  refresh(): void {
+    this.#isExpiring = false;
+    this.dueAt = this.#context.store.payments.nextExpiry();
+  }
+
+  ring(): void {
+    if (this.#isExpiring) return;
+    this.#isExpiring = true;
+    const { store, clock, commits } = this.#context;
+    commits.keep({
+      write: () => {
+        for (const payment of store.payments.overdue(clock.now(), EXPIRY_SLICE))
+          this.#end(payment, { outcome: "expired" });
+      },
+      committed: () => this.refresh(),
+    });
+  }
+
+  #end(payment: PaymentRecord, { outcome = "succeeded", amount = payment.amount, details, set }: Ending): string {
+    const now = this.#context.clock.now();
+    const paidAt = outcome === "succeeded" ? now : null;
+    const ended = { ...payment, status: outcome, amount, paidAt, details: { ...payment.details, ...details } };
+    this.#context.store.payments.update(ended);
+    return this.#fanOut(ended, outcome, now, set);
+  }
+}

@@ -1,0 +1,130 @@
+import { cannotRun } from "../../shared/errors.ts";
+import { pause } from "../../shared/timers.ts";
+import { isSuccess } from "../../transport/answer.ts";
+import { type Check, type CheckReport, FLAGS_OF } from "./check.ts";
+import { genuine } from "./checks/accepting.ts";
+
+import { countEffects, countLate, NO_PROBE, OWN_ORDERS_ONLY, sendMarker } from "./counting.ts";
+import { diagnose } from "./diagnose.ts";
+import { type Effects, judge, objectionsTo } from "./judge.ts";
+import type { Session } from "./session.ts";
+import { HandlerDown, Trial } from "./trial.ts";
+
+const REFUSES_ALL = "The genuine event was refused, and a handler that refuses everything proves nothing here.";
+
+/** Time for a handler to trip over junk just after it has answered. */
+const AFTERMATH_MS = 150;
+
+/** Runs checks in order against one handler, and judges them once their effects have been counted. */
+export class Conductor {
+  readonly #session: Session;
+  readonly #trials = new Map<Check, Trial>();
+  /** Why nothing more is sent. */
+  #halted: string | undefined;
+  #effects: { all: Effects; genuine?: Effects } = { all: { unseen: NO_PROBE } };
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  get whyUncounted(): string | undefined {
+    return "unseen" in this.#effects.all ? this.#effects.all.unseen : undefined;
+  }
+
+  /** The genuine event always goes first, since all else rests on it. Its report is the first. */
+  async conduct(chosen: Check[]): Promise<CheckReport[]> {
+    const checks = chosen.filter((check) => check !== genuine);
+    await this.#session.warmUp();
+    const answer = (await this.#unlessItFalls(() => this.#run(genuine)))?.exchanges[0]?.answer;
+    const cause = answer && !isSuccess(answer.status) ? await diagnose(this.#session, answer) : undefined;
+    if (cause) this.#halt(REFUSES_ALL);
+    if (!this.#halted) await this.#unlessItFalls(() => this.#runAll(checks));
+    return this.#judge([genuine, ...checks]).map((report) =>
+      report.id === genuine.id ? this.#explainGenuine(report, cause) : report,
+    );
+  }
+
+  async #runAll(checks: Check[]): Promise<void> {
+    const session = this.#session;
+    const inPhase = (phase: Check["phase"]) => checks.filter((check) => check.phase === phase);
+    for (const check of inPhase(undefined)) await this.#run(check);
+    const marker = await sendMarker(session);
+    for (const check of inPhase("junk")) await this.#run(check);
+    await pause(Math.min(AFTERMATH_MS, session.settings.settleMs));
+    if (!(await session.comesBack())) throw new HandlerDown();
+
+    this.#effects = await countEffects(session, [...this.#trials.values()], marker);
+    const { all } = this.#effects;
+    if (!("counts" in all)) return;
+    for (const check of inPhase("outage")) {
+      const trial = await this.#run(check);
+      if (trial) await countLate(trial, all.counts);
+    }
+  }
+
+  #lacking({ needs = [] }: Check): string[] {
+    return needs.filter((need) => !this.#session.settings[need]).map((need) => FLAGS_OF[need]);
+  }
+
+  async #run(check: Check): Promise<Trial | undefined> {
+    if (this.#lacking(check).length > 0) return undefined;
+    const trial = new Trial(this.#session);
+    this.#trials.set(check, trial);
+    await check.run(trial);
+    return trial;
+  }
+
+  /** A handler that has fallen fails whatever comes next, a user's command included. The blame is its last request's. */
+  async #unlessItFalls<T>(work: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof HandlerDown) && (await this.#session.comesBack())) throw error;
+      for (const [check, trial] of [...this.#trials].reverse()) {
+        trial.fatal = trial.exchanges.findLast(({ answer }) => answer.error?.code !== "connection_refused");
+        if (trial.fatal) return void this.#halt(`The handler went down during ${check.id}.`);
+        this.#trials.delete(check);
+      }
+      throw cannotRun(
+        "handler_unreachable",
+        "The handler stopped listening after the audit's first request, a real paid event.",
+      );
+    }
+  }
+
+  #halt(why: string): void {
+    this.#halted = why;
+    if (this.#session.counter && !this.#effects.genuine) this.#effects = { all: { unseen: why } };
+  }
+
+  #judge(checks: Check[]): CheckReport[] {
+    const effectsFor = (check: Check) => (check === genuine && this.#effects.genuine) || this.#effects.all;
+    const hasFailed = ([check, trial]: [Check, Trial]) =>
+      objectionsTo(trial, effectsFor(check)).some(({ verdict }) => verdict === "fail");
+    const failed = new Set([...this.#trials].filter(hasFailed).map(([{ id }]) => id));
+    return checks.map((check) => {
+      const trial = this.#trials.get(check);
+      if (trial) return judge(check, trial, effectsFor(check), failed);
+      const lacking = this.#lacking(check);
+      const detail =
+        lacking.length > 0
+          ? `To turn it on, add ${lacking.join(", and ")}.`
+          : (this.#halted ?? this.whyUncounted ?? "");
+      return { id: check.id, verdict: "skip", detail };
+    });
+  }
+
+  #explainGenuine(report: CheckReport, cause: string | undefined): CheckReport {
+    if (cause)
+      return {
+        ...report,
+        detail: `${report.detail} ${cause}`,
+        consequence: "No payment reaches your application.",
+        fix: cause,
+      };
+    if (this.whyUncounted === OWN_ORDERS_ONLY)
+      return { id: report.id, verdict: "skip", detail: `It answered 2xx. ${OWN_ORDERS_ONLY}` };
+    const hint = "If it answers 2xx to a bad signature, check the secret.";
+    return report.detail.includes("never fulfilled") ? { ...report, detail: `${report.detail} ${hint}` } : report;
+  }
+}

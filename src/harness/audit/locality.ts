@@ -1,0 +1,28 @@
+import { lookup } from "node:dns/promises";
+import { badInput, cannotRun, codeOf } from "../../shared/errors.ts";
+import { parseTarget } from "../../shared/target.ts";
+import { reachOf } from "../../transport/addresses.ts";
+
+export function refusePublic(hostname: string, addresses: string[]): void {
+  if (!addresses.some((address) => reachOf(address) === "public")) return;
+  throw badInput(
+    `${hostname} is a public address, and the audit sends fake payments. If that handler is yours and holds no real orders, add --allow-remote.`,
+    "remote_refused",
+  );
+}
+
+export async function demandLocal(url: string): Promise<void> {
+  const { hostname } = parseTarget(url);
+  const found = reachOf(hostname)
+    ? [{ address: hostname }]
+    : await lookup(hostname, { all: true }).catch((error) => {
+        throw cannotRun(
+          "handler_unreachable",
+          `The name ${hostname} doesn't resolve (${codeOf(error)}). Check its spelling. A public address also needs --allow-remote.`,
+        );
+      });
+  refusePublic(
+    hostname,
+    found.map(({ address }) => address),
+  );
+}

@@ -1,0 +1,93 @@
+import type { Answer } from "../../transport/answer.ts";
+import type { OutgoingRequest } from "../../transport/connection.ts";
+import type { AuditOrder } from "./events.ts";
+import { buildRequest, type Crookedness } from "./requests.ts";
+import type { Session } from "./session.ts";
+
+/** What an answer has to be. `forged` wants a 4xx; `calm` wants a 2xx or a 4xx. */
+export type Wanted = "accepted" | "forged" | "calm" | "anything";
+
+export interface Sending extends Crookedness {
+  /** Another check whose failure would cause this one's. */
+  explainedBy?: string;
+  mayBeDown?: boolean;
+  mayBeLimited?: boolean;
+}
+
+export interface Exchange {
+  label: string;
+  wanted: Wanted;
+  request: OutgoingRequest;
+  answer: Answer;
+  /** For a forgery, the order that it must not fulfil. */
+  order?: AuditOrder;
+  explainedBy?: string;
+  /** Set by a check that judges more than the status. */
+  warning?: string;
+}
+
+export interface EffectRule {
+  order: AuditOrder;
+  times: number;
+  /** The handler may be on retries of its own, so a missing effect gets more time. */
+  mayComeLate?: boolean;
+  /** The last request about the order. */
+  after: Exchange;
+  explainedBy?: string;
+}
+
+/** Thrown when the handler has stopped listening and doesn't come back. */
+export class HandlerDown extends Error {}
+
+/** One check's run: what it sent, what came back, and what it demands of the orders. */
+export class Trial {
+  readonly session: Session;
+  readonly exchanges: Exchange[] = [];
+  readonly effectRules: EffectRule[] = [];
+  /** Said in place of the usual words when it passes. */
+  note: string | undefined;
+  /** Why it could show nothing. */
+  skipped: string | undefined;
+  /** A rate limiter's refusal says nothing of the handler behind it. */
+  wasLimited = false;
+  /** The request after which the handler was gone. */
+  fatal: Exchange | undefined;
+
+  constructor(session: Session) {
+    this.session = session;
+  }
+
+  async send(label: string, wanted: Wanted, event: { id: string }, sending: Sending = {}): Promise<Exchange> {
+    const request = buildRequest(event, this.session.settings.secret, sending);
+    const answer = await this.session.send(request);
+    const exchange = { label, wanted, request, answer, explainedBy: sending.explainedBy };
+    this.exchanges.push(exchange);
+    if (answer.status === 429 && !sending.mayBeLimited) this.wasLimited = true;
+    if (answer.error && answer.error.code !== "timeout" && !sending.mayBeDown && !(await this.session.comesBack())) {
+      throw new HandlerDown(answer.error.message);
+    }
+    return exchange;
+  }
+
+  demandEffects(order: AuditOrder, times: number, after: Exchange, explainedBy?: string): void {
+    this.effectRules.push({ order, times, after, explainedBy });
+  }
+
+  /** Pays a fresh order, and demands that its event is accepted and fulfilled once. */
+  async mustAccept(label: string, sendingFor: (event: PaidEvent) => Sending = () => ({})): Promise<void> {
+    const order = await this.session.order();
+    const event = await order.settle();
+    this.demandEffects(order, 1, await this.send(label, "accepted", event, sendingFor(event)));
+  }
+
+  /** Pays a fresh order, and sends only forgeries of its event. */
+  async mustReject(forgeriesOf: (event: PaidEvent) => Record<string, Sending>): Promise<void> {
+    const order = await this.session.order();
+    const event = await order.settle();
+    for (const [label, sending] of Object.entries(forgeriesOf(event))) {
+      (await this.send(label, "forged", event, sending)).order = order;
+    }
+  }
+}
+
+type PaidEvent = Awaited<ReturnType<AuditOrder["settle"]>>;

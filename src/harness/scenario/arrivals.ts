@@ -1,0 +1,47 @@
+import type { Attempt, DeliveryDetail } from "../../control/responses.ts";
+import type { Expectation } from "./schema.ts";
+import type { Stage } from "./stage.ts";
+
+/** Failures that come only after the request has been handed over. */
+const AFTER_ARRIVAL = ["timeout", "connection_reset", "invalid_response"];
+
+export function reachedHandler({ fault, error }: Attempt): boolean {
+  if (fault === "refuse" || fault === "timeout" || fault === "status") return false;
+  return error === null || AFTER_ARRIVAL.includes(error.code);
+}
+
+/** Steps at one simulated time still come one after another, so arrivals are noted after each. */
+export async function noteArrivals(stage: Stage, stepIndex: number): Promise<void> {
+  if (!stage.scenario.steps.some(({ expect }) => expect?.before ?? expect?.after)) return;
+  for (const { id } of await stage.select({})) {
+    if (stage.arrivalSteps.has(id)) continue;
+    if ((await stage.sim.deliveries.get(id)).attempts.some(reachedHandler)) stage.arrivalSteps.set(id, stepIndex);
+  }
+}
+
+function compareArrivals({ arrivalSteps }: Stage, a: DeliveryDetail, b: DeliveryDetail): string {
+  const [first, second] = [a, b].map(({ attempts }) => attempts.find(reachedHandler));
+  if (!first) return "it never arrived";
+  if (!second) return "the other never arrived";
+  const lead =
+    Date.parse(second.at) - Date.parse(first.at) || (arrivalSteps.get(b.id) ?? 0) - (arrivalSteps.get(a.id) ?? 0);
+  return lead === 0 ? "sent at the same moment, in no fixed order" : lead > 0 ? "before" : "after";
+}
+
+/** `wanted` when the delivery arrived so against all the others; else what happened. */
+export async function arrivalOrder(
+  stage: Stage,
+  delivery: DeliveryDetail,
+  expectation: Expectation,
+  wanted: "before" | "after",
+): Promise<string> {
+  const { endpoint, payment, event, mode } = expectation;
+  const others = (await stage.select({ endpoint, payment, event, mode, ...expectation[wanted] })).filter(
+    ({ id }) => id !== delivery.id,
+  );
+  for (const { id } of others) {
+    const order = compareArrivals(stage, delivery, await stage.sim.deliveries.get(id));
+    if (order !== wanted) return order;
+  }
+  return others.length > 0 ? wanted : "there is no other delivery to compare with";
+}

@@ -1,0 +1,77 @@
+import type { Delivery, DeliveryDetail } from "../../control/responses.ts";
+import { timeline } from "../../control/timeline.ts";
+import { SIGNATURE_HEADER } from "../../gateways/kasera/signature.ts";
+import { counted } from "../../shared/text.ts";
+import { formatSpan, spanBetween } from "../../shared/time.ts";
+import { isSuccess } from "../../transport/answer.ts";
+import { arrivalOrder, reachedHandler } from "./arrivals.ts";
+import type { Outcome } from "./result.ts";
+import type { Expectation } from "./schema.ts";
+import type { Stage } from "./stage.ts";
+
+type Comparison = [key: string, expected: string | number | undefined, actual: string | number];
+
+async function comparisons(stage: Stage, delivery: DeliveryDetail, wanted: Expectation): Promise<Comparison[]> {
+  const { attempts, created_at } = delivery;
+  const last = attempts.at(-1);
+  const success = attempts.find(({ status_code }) => isSuccess(status_code));
+  const signature = last?.request_headers[SIGNATURE_HEADER.toLowerCase()];
+  const order = async (key: "before" | "after"): Promise<Comparison> =>
+    wanted[key] ? ["arrival", key, await arrivalOrder(stage, delivery, wanted, key)] : [key, undefined, ""];
+  return [
+    ["status", wanted.status, delivery.status],
+    ["attempts", wanted.attempts, delivery.attempt_count],
+    ["received", wanted.received, attempts.filter(reachedHandler).length],
+    ["answer", wanted.answer, String(last?.error?.code ?? last?.status_code ?? "no attempt")],
+    [
+      "delivered_after",
+      wanted.delivered_after === undefined ? undefined : formatSpan(wanted.delivered_after),
+      success ? spanBetween(created_at, success.at) : "never",
+    ],
+    ["signatures", wanted.signatures, signature ? signature.split(",v1=").length - 1 : "no attempt"],
+    await order("before"),
+    await order("after"),
+  ];
+}
+
+export function timelineOf(delivery: DeliveryDetail): string[] {
+  const { event_type, external_id, endpoint_name, status } = delivery;
+  return [
+    `${event_type}${external_id ? ` of ${external_id}` : ""} to ${endpoint_name ?? "no endpoint"}: ${status}`,
+    ...timeline(delivery),
+  ];
+}
+
+/** Judges all that the delivery log can show. */
+export async function judgeLog(stage: Stage, selected: Delivery[], wanted: Expectation): Promise<Outcome> {
+  if (wanted.count === undefined ? selected.length === 0 : selected.length !== wanted.count) {
+    const expected = wanted.count ?? "at least 1";
+    const [first] = selected;
+    const shown = first && timelineOf(await stage.sim.deliveries.get(first.id));
+    const message = `It selects ${counted(selected.length, "delivery", "deliveries")}; expected ${expected}.`;
+    return { verdict: "fail", message, expected, actual: selected.length, timeline: shown };
+  }
+  for (const { id } of selected) {
+    const delivery = await stage.sim.deliveries.get(id);
+    const wrong = (await comparisons(stage, delivery, wanted)).filter(
+      ([, expected, actual]) => expected !== undefined && expected !== actual,
+    );
+    if (!wrong[0]) continue;
+    const message = wrong.map(([key, expected, actual]) => `${key}: expected ${expected}, actual ${actual}`).join("; ");
+    const lacksSecret = stage.endpoints.some(
+      ({ id, builtIn, wasGivenSecret }) => id === delivery.endpoint_id && !builtIn && !wasGivenSecret,
+    );
+    const hint =
+      lacksSecret && delivery.status !== "delivered"
+        ? ". This handler's secret wasn't given, so a random one signed; see --secret."
+        : "";
+    return {
+      verdict: "fail",
+      message: message + hint,
+      expected: wrong[0][1],
+      actual: wrong[0][2],
+      timeline: timelineOf(delivery),
+    };
+  }
+  return { verdict: "pass" };
+}

@@ -1,0 +1,205 @@
+// What a scenario file may hold. The JSON Schema for editors is generated from this.
+import * as z from "zod";
+import { checkFault, faultFields } from "../../control/requests.ts";
+import { EVENT_TYPES, PING_TYPE } from "../../gateways/kasera/rules.ts";
+import { endpointSettings } from "../../shared/config/options.ts";
+import { parseAmount, parseCount } from "../../shared/input/amount.ts";
+import { parseDuration } from "../../shared/input/duration.ts";
+import * as field from "../../shared/input/fields.ts";
+import { parseBoolean, parsePayloadValue, parseSpeed } from "../../shared/input/scalars.ts";
+import { spellingHint } from "../../shared/input/spelling.ts";
+import { parsedBy } from "../../shared/input/validate.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import { isoTime } from "../../shared/time.ts";
+import { DELIVERY_STATUSES } from "../../shared/vocabulary.ts";
+
+/** Stands for the URL of an endpoint that has none until a `give_url` step. */
+export const LATER = "http://later";
+
+const name = z.string().trim().min(1);
+const whole = <T extends z.ZodType>(schema: T) => field.orText(parseCount, schema);
+const count = whole(z.int().min(0));
+const flag = field.orText(parseBoolean, z.boolean());
+const amount = field.orText(parseAmount, field.amount);
+const nothing = z.strictObject({}).nullable();
+
+/** An object that may be left empty. */
+const orEmpty = <T extends z.ZodType>(schema: T) =>
+  z.preprocess((input) => input ?? {}, schema).meta({ shorthand: "null" });
+
+/** An object whose one usual key may be given alone, as in `rotate: shop`. */
+const orJust = <T extends z.ZodType>(key: string, schema: T) =>
+  z.preprocess((input) => (typeof input === "string" ? { [key]: input } : input), schema);
+
+const receiver = z.strictObject({
+  secret: field.secret.optional().describe("Verify with this secret, not the endpoint's"),
+  keep_secret: flag.optional().describe("Keep the old secret through a rotation"),
+  forward: field
+    .choice(["acknowledge_first", "fail_with_it"])
+    .optional()
+    .describe("Pass each event on to a second system"),
+});
+
+const endpoint = endpointSettings.extend({
+  enabled: flag.optional(),
+  receiver: receiver.optional().describe("Settings for the built-in receiver"),
+});
+
+const typedValues = (values: Record<string, unknown>) =>
+  Object.fromEntries(
+    Object.entries(values).map(([path, value]) => [
+      path,
+      typeof value === "string" ? parsePayloadValue(path, value) : value,
+    ]),
+  );
+
+const order = {
+  as: name.optional().describe("A name for later steps"),
+  mode: field.mode.optional(),
+  amount: amount.optional(),
+  external_id: field.label.optional(),
+  merchant_ref: field.label.optional(),
+  customer: field.person.optional(),
+  payment_id: field.paymentId.optional(),
+};
+
+const ending = {
+  outcome: field.outcome.optional(),
+  set: field.payloadValues.transform(parsedBy(typedValues)).optional(),
+};
+
+const selectors = {
+  endpoint: name.optional(),
+  payment: name.optional().describe("A name given with `as`"),
+  event: field.choice([...EVENT_TYPES, PING_TYPE]).optional(),
+  mode: field.mode.optional(),
+};
+
+const other = orJust("endpoint", z.strictObject({ endpoint: selectors.endpoint, payment: selectors.payment }));
+const status = field.choice(DELIVERY_STATUSES);
+
+const assertions = {
+  count: count.optional().describe("How many deliveries are selected"),
+  status: status.optional(),
+  attempts: count.optional().describe("Rungs spent"),
+  received: count.optional().describe("Requests that reached the handler"),
+  answer: z.string().optional().describe("The last attempt's status code or error code"),
+  delivered_after: field.duration.optional().describe("From the event to its first 2xx"),
+  signatures: count.optional().describe("v1 entries on the last attempt"),
+  before: other.optional().describe("It reached its handler before these did"),
+  after: other.optional().describe("It reached its handler after these did"),
+  effects: count.optional().describe("Times that the order was fulfilled"),
+  forwarded: count.optional().describe("Times that a forwarding receiver's second system fulfilled it"),
+};
+
+const expectation = z.strictObject({ ...selectors, ...assertions }).superRefine((given, context) => {
+  const asserted = Object.keys(assertions).filter((key) => key in given);
+  if (asserted.length === 0) context.addIssue(`asserts nothing; add one of: ${Object.keys(assertions).join(", ")}`);
+  if (given.count === 0 && asserted.length > 1)
+    context.addIssue("with count: 0 nothing is selected, so nothing else can be asserted");
+});
+
+const actions = {
+  add: orJust("name", endpoint.extend({ name: field.endpointName })),
+  update: z.strictObject({
+    endpoint: name,
+    name: field.endpointName.optional(),
+    url: field.endpointUrl.optional(),
+    events: field.eventTypes.optional(),
+  }),
+  give_url: name,
+  disable: name,
+  enable: name,
+  remove: name,
+  ping: name,
+  rotate: orJust(
+    "endpoint",
+    z.strictObject({
+      endpoint: name,
+      secret: field.secret.optional(),
+      back: flag.optional().describe("To its first secret"),
+    }),
+  ),
+  receiver: z.strictObject({
+    endpoint: name,
+    secret: field.secret.optional().describe("A secret, or `current` for the endpoint's"),
+    second_system: field.choice(["up", "down"]).optional(),
+  }),
+  fault: z
+    .strictObject({
+      endpoint: name,
+      ...faultFields,
+      times: whole(faultFields.times),
+      status: whole(faultFields.status),
+      copies: whole(faultFields.copies),
+    })
+    .superRefine(checkFault),
+  clear_fault: name,
+  pay: orEmpty(
+    z.strictObject({
+      ...order,
+      ...ending,
+      count: whole(z.int().min(1).max(LIMITS.paymentsPerStep)).optional(),
+    }),
+  ),
+  create: orEmpty(z.strictObject({ ...order, expires_in: field.positiveDuration.optional() })),
+  settle: orEmpty(orJust("payment", z.strictObject({ payment: selectors.payment, as: order.as, ...ending }))),
+  resend: orEmpty(orJust("endpoint", z.strictObject({ ...selectors, status: status.optional() }))),
+  advance: field.duration,
+  next: nothing,
+  drain: nothing,
+  speed: field.orText(parseSpeed, field.speed),
+  reset: nothing,
+  exec: orJust(
+    "run",
+    z.strictObject({
+      run: z.string().min(1),
+      wait_for: name.optional().describe("Then wait until this endpoint listens"),
+    }),
+  ),
+  expect: expectation,
+};
+
+function spelledOut(input: unknown): unknown {
+  if (typeof input !== "string") return input;
+  if (Object.hasOwn(actions, input)) return { [input]: null };
+  throw new Error(`"${input}" is not a step; ${spellingHint(input, Object.keys(actions))}`);
+}
+
+const step = z.preprocess(
+  parsedBy(spelledOut),
+  z
+    .strictObject({ ...actions, refused: name.describe("The code that this step has to be refused with") })
+    .partial()
+    .superRefine(({ refused, ...given }, context) => {
+      const keys = Object.keys(given);
+      if (keys.length !== 1)
+        context.addIssue(`a step does one thing, and this has ${keys.join(" and ") || "none"}; start each with "- "`);
+      if (refused && (given.expect || given.exec || given.receiver))
+        context.addIssue("only a call to the simulator can be refused");
+    }),
+);
+
+function resolveAgo(text: string): string {
+  const ago = /^(.+) ago$/i.exec(text.trim())?.[1];
+  return ago ? isoTime(Date.now() - parseDuration(ago)) : text;
+}
+
+export const scenarioSchema = z.strictObject({
+  $schema: z.string().optional(),
+  name: name.optional(),
+  description: z.string().optional(),
+  start: field
+    .orText(resolveAgo, field.clockStart)
+    .optional()
+    .describe("Where the clock starts: 2026-12-25T02:00:00+07:00, or 10h ago"),
+  endpoints: z.record(field.endpointName, orEmpty(endpoint)).nullish(),
+  steps: z.array(step).min(1).max(LIMITS.scenarioSteps),
+});
+
+export type Actions = { [Name in keyof typeof actions]: z.output<(typeof actions)[Name]> };
+export type Step = z.output<typeof step>;
+export type EndpointSpec = z.output<typeof endpoint>;
+export type Expectation = Actions["expect"];
+export type Selection = Pick<Expectation, keyof typeof selectors>;
+export type ScenarioContents = z.output<typeof scenarioSchema>;

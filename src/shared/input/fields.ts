@@ -1,0 +1,97 @@
+// Field schemas that the control API, the config file and scenario files share.
+import * as z from "zod";
+import { PAYLOAD_PATHS } from "../../gateways/kasera/payload-paths.ts";
+import { EVENT_TYPES, MAX_AMOUNT, MAX_LABEL_LENGTH } from "../../gateways/kasera/rules.ts";
+import { LIMITS } from "../limits.ts";
+import { parseTarget, withScheme } from "../target.ts";
+import { MODES, OUTCOMES } from "../vocabulary.ts";
+import { parseDuration } from "./duration.ts";
+import { spellingHint } from "./spelling.ts";
+import { parsedBy } from "./validate.ts";
+
+/** A schema that also takes its value as typed text, which is all that a YAML file or a query string holds. */
+export function orText<T extends z.ZodType>(parse: (text: string) => unknown, schema: T) {
+  const read = (input: z.input<T>) => (typeof input === "string" ? parse(input) : input);
+  return z.preprocess(parsedBy(read), schema);
+}
+
+/** One of `values`, in any letter case. */
+export function choice<const T extends readonly [string, ...string[]]>(values: T) {
+  return orText((text) => text.trim().toLowerCase(), z.enum(values));
+}
+
+export const mode = choice(MODES);
+export const outcome = choice(OUTCOMES);
+export const eventTypes = z.array(choice(EVENT_TYPES)).min(1);
+export const amount = z.int().min(1).max(MAX_AMOUNT).describe("Whole rupiah");
+export const label = z.string().max(MAX_LABEL_LENGTH);
+export const speed = z.number().min(0).max(LIMITS.clockSpeed);
+export const secret = z.string().min(1).max(LIMITS.secretLength);
+
+export const duration = z
+  .string({ error: (issue) => (issue.input === undefined ? undefined : 'must be text with a unit, such as "6h"') })
+  .transform(parsedBy(parseDuration))
+  .describe("A duration, such as 6h, 1h30m, 90 min or 2 days");
+
+export const positiveDuration = duration.refine((ms) => ms > 0, "must be longer than zero");
+
+export const instant = z.iso
+  .datetime({
+    offset: true,
+    error: "must be a time with its offset, such as 2026-12-25T02:00:00+07:00 (in a URL, write the + as %2B)",
+  })
+  .transform((text) => Date.parse(text));
+
+/** Also as people type it: with a space before the time, and `+0700`. */
+const tidyTime = (text: string) =>
+  text
+    .trim()
+    .replace(/(?<=\d) (?=\d\d:)/, "T")
+    .replace(/ ?([+-]\d\d):?(\d\d)$/, "$1:$2");
+
+export const clockStart = orText(tidyTime, instant).refine(
+  (ms) => ms >= 0 && ms < LIMITS.lastInstantMs,
+  "must be between the years 1970 and 8999",
+);
+
+export const endpointName = z
+  .string()
+  .trim()
+  .min(1)
+  .max(LIMITS.nameLength)
+  .refine((name) => !/\p{Cc}/u.test(name), "must not contain control characters")
+  .refine((name) => name !== "." && name !== "..", "can't be used in a URL path");
+
+function checkedUrl(typed: string): string {
+  const url = withScheme(typed);
+  parseTarget(url);
+  return url;
+}
+
+export const endpointUrl = z
+  .string({ error: (issue) => (issue.input === null ? "a URL can be changed but not removed" : undefined) })
+  .max(LIMITS.urlLength)
+  .transform(parsedBy(checkedUrl))
+  .describe("Where webhooks go. Without a scheme it means http");
+
+export const paymentId = z.string().regex(/^[\w.:-]{1,100}$/, "must be 1 to 100 letters, digits or _ . : -");
+
+export const person = z.strictObject({
+  name: z.string().max(120).optional(),
+  email: z.string().max(254).optional(),
+  phone: z.string().max(32).optional(),
+});
+
+export const payloadValues = z
+  .record(z.string(), z.unknown())
+  .superRefine((values, context) => {
+    for (const path of Object.keys(values).filter((key) => !Object.hasOwn(PAYLOAD_PATHS, key))) {
+      const message = `the payload has no such path; ${spellingHint(path, Object.keys(PAYLOAD_PATHS))}`;
+      context.addIssue({ code: "custom", path: [path], message });
+    }
+    if (typeof values.id === "string" && !/^[!-~]{1,200}$/.test(values.id)) {
+      const message = "is also sent as a header, so it must be 1 to 200 ASCII characters without spaces";
+      context.addIssue({ code: "custom", path: ["id"], message });
+    }
+  })
+  .describe('Changes to the event body by dotted path, such as {"data.amount": 1}');

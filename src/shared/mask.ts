@@ -1,0 +1,7 @@
+export const MASK = "***";
+
+/** Shorter ones would match ordinary words. */
+const SHORTEST_MASKED_SECRET = 8;
+
+export const maskSecret = (text: string, secret: string) =>
+  secret.length < SHORTEST_MASKED_SECRET ? text : text.replaceAll(secret, MASK);

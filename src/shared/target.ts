@@ -1,0 +1,54 @@
+import { unescape as percentDecode } from "node:querystring";
+import { badInput } from "./errors.ts";
+import { MASK } from "./mask.ts";
+
+/** A handler's URL, taken apart for sending. */
+export interface Target {
+  origin: string;
+  /** Without brackets. */
+  hostname: string;
+  /** Path and query as typed. */
+  path: string;
+  authorization: string | undefined;
+  /** The URL with its password masked, for lists and logs. */
+  shown: string;
+}
+
+const HAS_SCHEME = /^[a-z][a-z\d+.-]*:\/\//i;
+const AFTER_AUTHORITY = /^https?:\/\/[^/?#\\]+([/?][^#]*)?(?:#.*)?$/i;
+
+export function withScheme(typed: string): string {
+  const url = typed.trim();
+  return HAS_SCHEME.test(url) ? url : `http://${url}`;
+}
+
+export function parseTarget(url: string): Target {
+  if (!/^https?:/i.test(url)) throw badInput("must start with http:// or https://");
+  const match = AFTER_AUTHORITY.exec(url);
+  const parsed = match && URL.canParse(url) ? new URL(url) : undefined;
+  // "3000" parses as the address 0.0.11.184, and "http:/host" as a host named http.
+  if (!parsed || /^https?:\/\/(?:\d+|https?:?)(?:\/|$)/i.test(url) || parsed.port === "0") {
+    throw badInput("is not a URL; write it as localhost:3000/webhook or https://example.com/webhook");
+  }
+  if (parsed.password === MASK) throw badInput(`has the masked password ${MASK}; type the real one`);
+  // Not `parsed.pathname`, which resolves dots and re-encodes: only what HTTP can't carry is escaped.
+  const typedPath = (match?.[1] ?? "").replace(/[^!-~]+/g, (text) => encodeURI(Buffer.from(text).toString()));
+  const { origin, protocol, host, username, password } = parsed;
+  const credentials = username || password ? `${percentDecode(username)}:${percentDecode(password)}` : undefined;
+  // With no password, the user name is the credential.
+  const maskedUser = credentials ? `${password ? `${username}:` : ""}${MASK}@` : "";
+  return {
+    origin,
+    hostname: parsed.hostname.replace(/^\[|\]$/g, ""),
+    path: typedPath.startsWith("/") ? typedPath : `/${typedPath}`,
+    authorization: credentials && `Basic ${Buffer.from(credentials).toString("base64")}`,
+    shown: `${protocol}//${maskedUser}${host}${typedPath}`,
+  };
+}
+
+/** A server's address, for paths to be added to. */
+export function parseBaseUrl(typed: string): string {
+  const { origin, path, authorization } = parseTarget(withScheme(typed));
+  if (authorization || path.includes("?")) throw badInput("must be a base URL, with no password or query");
+  return `${origin}${path}`.replace(/\/+$/, "");
+}

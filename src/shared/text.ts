@@ -1,0 +1,15 @@
+export const counted = (count: number, one: string, many = `${one}s`) =>
+  `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+
+export const percent = (rate: number | null) => (rate === null ? "n/a" : `${Math.floor(rate * 1000 + 1e-9) / 10}%`);
+
+/** Someone else's text on one line, with nothing in it that a terminal would obey. */
+export function excerpt(text: string, length = 160): string {
+  const line = text
+    .replace(/\s+/g, " ")
+    .replace(/\p{Cc}/gu, "\ufffd")
+    .trim();
+  return line.length > length ? `${line.slice(0, length)}…` : line;
+}
+
+export const times = (count: number) => ["never", "once", "twice"][count] ?? `${count} times`;

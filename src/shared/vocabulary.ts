@@ -1,0 +1,27 @@
+// The simulator's own words, which are the same for every gateway.
+
+export const MODES = ["test", "live"] as const;
+export type Mode = (typeof MODES)[number];
+
+export const OUTCOMES = ["succeeded", "expired", "failed"] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** Nothing here cancels a payment, but the provider's lists can be filtered by it. */
+export const PAYMENT_STATUSES = ["pending", ...OUTCOMES, "canceled"] as const;
+export type PaymentStatus = (typeof PAYMENT_STATUSES)[number];
+
+export const DELIVERY_STATUSES = [
+  "pending",
+  "retrying",
+  "held",
+  "delivered",
+  "exhausted",
+  "failed",
+  "no_endpoint",
+] as const;
+export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
+
+export const FAULT_KINDS = ["refuse", "timeout", "status", "lost_ack", "duplicate", "delay"] as const;
+export type FaultKind = (typeof FAULT_KINDS)[number];
+
+export const IN_MEMORY = ":memory:";
