@@ -1,7 +1,7 @@
 import { createServer } from "node:http";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { connect, createSimulator } from "../dist/index.js";
+import { connect, createSimulator } from "../src/index.ts";
 import { inProject, start } from "./support/processes.js";
 import { handler, payAndSettle, simulator } from "./support/servers.js";
 

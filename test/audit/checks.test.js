@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { CHECKS } from "../../dist/harness/audit/checks/all.js";
-import { checksPage } from "../../dist/harness/audit/checks-page.js";
-import { audit, listen } from "../../dist/index.js";
-import { createReceiver } from "../../dist/receiver/receiver.js";
+import { CHECKS } from "../../src/harness/audit/checks/all.ts";
+import { checksPage } from "../../src/harness/audit/checks-page.ts";
+import { audit, listen } from "../../src/index.ts";
+import { createReceiver } from "../../src/receiver/receiver.ts";
 import { exampleShop, paymentApi } from "../support/payment-api.js";
 import { inProject } from "../support/processes.js";
 import { closedPortUrl, http } from "../support/servers.js";

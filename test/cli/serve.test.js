@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { connect } from "../../dist/index.js";
+import { connect } from "../../src/index.ts";
 import { cli, inProject, serve, startListening } from "../support/processes.js";
 import { deliveryOf, HANG, handler, LADDER_MINUTES, minutesOf, tempFile, tempFolder } from "../support/servers.js";
 

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { readConfigFile } from "../../dist/shared/config/config-file.js";
+import { readConfigFile } from "../../src/shared/config/config-file.ts";
 import { tempFile } from "../support/servers.js";
 
 const CLEAN = `# for a café

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { parseAmount } from "../../dist/shared/input/amount.js";
-import { parseDuration } from "../../dist/shared/input/duration.js";
+import { parseAmount } from "../../src/shared/input/amount.ts";
+import { parseDuration } from "../../src/shared/input/duration.ts";
 
 test.each([
   "150000",

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { sign } from "../../dist/gateways/kasera/signature.js";
+import { sign } from "../../src/gateways/kasera/signature.ts";
 import { hmac, payAndSettle, signers, withShop } from "../support/servers.js";
 
 const start_time = "2026-12-25T02:00:00+07:00";

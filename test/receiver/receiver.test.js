@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { createReceiver } from "../../dist/receiver/receiver.js";
+import { createReceiver } from "../../src/receiver/receiver.ts";
 import { http, payAndSettle, simulator, tempFolder } from "../support/servers.js";
 
 async function setUp(settings) {

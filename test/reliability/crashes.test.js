@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
-import { connect } from "../../dist/index.js";
+import { connect } from "../../src/index.ts";
 import { MAIN, serve, startListening } from "../support/processes.js";
 import { deliveryOf, HANG, handler, tempFolder } from "../support/servers.js";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
-import { loadScenario } from "../../dist/harness/scenario/load.js";
+import { loadScenario } from "../../src/harness/scenario/load.ts";
 import { handler, payAndSettle, simulator, tempFile, tempFolder, withShop } from "../support/servers.js";
 
 test.each([

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createSimulator } from "../../dist/index.js";
+import { createSimulator } from "../../src/index.ts";
 import { handler, MINUTE, signers, tempFolder } from "../support/servers.js";
 import { Model } from "./model.js";
 

@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import Ajv from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { findScenarioFiles } from "../../dist/harness/scenario/find.js";
-import { scenarioJsonSchema } from "../../dist/harness/scenario/json-schema.js";
-import { loadScenario } from "../../dist/harness/scenario/load.js";
+import { findScenarioFiles } from "../../src/harness/scenario/find.ts";
+import { scenarioJsonSchema } from "../../src/harness/scenario/json-schema.ts";
+import { loadScenario } from "../../src/harness/scenario/load.ts";
 import { inProject } from "../support/processes.js";
 import { tempFile } from "../support/servers.js";
 

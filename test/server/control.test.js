@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import * as responses from "../../dist/control/responses.js";
-import { connect, createSimulator } from "../../dist/index.js";
+import * as responses from "../../src/control/responses.ts";
+import { connect, createSimulator } from "../../src/index.ts";
 import { http, payAndSettle, simulator, withShop } from "../support/servers.js";
 
 test.each([

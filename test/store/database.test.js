@@ -2,7 +2,7 @@ import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
-import { createSimulator } from "../../dist/index.js";
+import { createSimulator } from "../../src/index.ts";
 import {
   deliveryOf,
   LADDER_MINUTES,

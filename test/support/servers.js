@@ -5,7 +5,7 @@ import { createServer, request as httpRequest } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { createSimulator } from "../../dist/index.js";
+import { createSimulator } from "../../src/index.ts";
 
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;

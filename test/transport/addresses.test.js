@@ -1,8 +1,8 @@
 // Pure functions only: nothing here opens a connection.
 import { expect, test } from "vitest";
-import { checkUrl } from "../../dist/engine/endpoints/rules.js";
-import { parseTarget, withScheme } from "../../dist/shared/target.js";
-import { allowedAddresses } from "../../dist/transport/lookup.js";
+import { checkUrl } from "../../src/engine/endpoints/rules.ts";
+import { parseTarget, withScheme } from "../../src/shared/target.ts";
+import { allowedAddresses } from "../../src/transport/lookup.ts";
 
 test.each(["169.254.1.1", "0xa9fe0101", "[fe80::1]", "[::ffff:169.254.1.1]"])("%s is always refused", (host) => {
   expect(() => checkUrl(`http://${host}/`, false)).toThrow("link-local");
