@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { connect, createSimulator } from "../src/index.ts";
 import { inProject, start } from "./support/processes.js";
-import { handler, payAndSettle, simulator } from "./support/servers.js";
+import { handler, payAndDeliver, simulator } from "./support/servers.js";
 
 test("listen serves a Request-to-Response function, and what it throws is a 500", async () => {
   const sim = await simulator();
@@ -13,10 +13,10 @@ test("listen serves a Request-to-Response function, and what it throws is a 500"
     return Response.json({ got: data.amount });
   });
   await sim.endpoints.add({ name: "route", url });
-  expect((await payAndSettle(sim, { amount: 7 })).attempts).toMatchObject([
+  expect((await payAndDeliver(sim, { amount: 7 })).attempts).toMatchObject([
     { status_code: 200, response_body: '{"got":7}' },
   ]);
-  expect((await payAndSettle(sim, { amount: 13 })).attempts).toMatchObject([
+  expect((await payAndDeliver(sim, { amount: 13 })).attempts).toMatchObject([
     { status_code: 500, response_body: "The handler threw: unlucky" },
   ]);
 });

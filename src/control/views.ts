@@ -25,7 +25,7 @@ export function statusOf(state: DeliveryState, endpoint: EndpointRecord | undefi
 }
 
 export function faultView(endpoint: EndpointRecord, fault: FaultRecord): Fault {
-  const { kind, startedAt, endsAt, timesLeft, status, copies, byMs } = fault;
+  const { kind, startedAt, endsAt, timesLeft } = fault;
   return {
     kind,
     endpoint_id: endpoint.publicId,
@@ -34,9 +34,9 @@ export function faultView(endpoint: EndpointRecord, fault: FaultRecord): Fault {
     started_at: isoTime(startedAt),
     ends_at: isoOrNull(endsAt),
     times_left: timesLeft,
-    status,
-    copies,
-    by: byMs === undefined ? undefined : formatSpan(byMs),
+    ...(fault.kind === "status" && { status: fault.status }),
+    ...(fault.kind === "duplicate" && { copies: fault.copies }),
+    ...(fault.kind === "delay" && { by: formatSpan(fault.byMs) }),
   };
 }
 

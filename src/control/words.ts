@@ -16,7 +16,7 @@ export function failureDetail({ error, status_code, location, response_body }: A
   return excerpt(response_body ?? "");
 }
 
-export function standing({ status, next_attempt_at }: Delivery, now: string): string {
+export function describeProgress({ status, next_attempt_at }: Delivery, now: string): string {
   if (status === "held") return "held until the endpoint is enabled";
   return next_attempt_at ? `${status}, next in ${spanBetween(now, next_attempt_at)}` : status.replace("_", " ");
 }

@@ -79,7 +79,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
           moves.cancel(interruption);
           payments.cancelBatches(interruption);
           settler.refresh();
-          scheduler.discardFlights();
+          scheduler.discardOpenAttempts();
         },
       );
       scheduler.retime();
@@ -91,12 +91,12 @@ export function createEngine(store: Store, settings: EngineSettings) {
       moves.close(closedError());
       payments.cancelBatches(closedError());
       const timer = setTimeout(() => scheduler.failWaiters(closedError()), graceMs);
-      await scheduler.until(() => !scheduler.hasFlight(() => true)).catch(() => {});
+      await scheduler.until(() => !scheduler.hasOpenAttempt(() => true)).catch(() => {});
       clearTimeout(timer);
       // A start that failed leaves the database as it found it.
       if (started) commits.flush();
       commits.close();
-      scheduler.discardFlights();
+      scheduler.discardOpenAttempts();
     },
   };
 }

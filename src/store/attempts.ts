@@ -5,19 +5,16 @@ import type { Answer } from "../transport/answer.ts";
 import type { FailureCode } from "../transport/failures.ts";
 
 /** One request and how it ended. */
-export interface Exchange {
+export interface AttemptRecord {
+  number: number;
+  rung: number | null;
+  manual: boolean;
   at: number;
   url: string;
   userAgent: string;
   signatures: Signatures;
   fault: FaultKind | null;
   answer: Answer;
-}
-
-export interface AttemptRecord extends Exchange {
-  number: number;
-  rung: number | null;
-  manual: boolean;
 }
 
 interface Row {

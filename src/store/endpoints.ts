@@ -1,16 +1,14 @@
 import type { Database } from "better-sqlite3";
 import type { EventType } from "../gateways/kasera/rules.ts";
-import type { FaultKind, Mode } from "../shared/vocabulary.ts";
+import type { Mode } from "../shared/vocabulary.ts";
 
-export interface FaultRecord {
-  kind: FaultKind;
-  startedAt: number;
-  endsAt: number | null;
-  timesLeft: number | null;
-  status?: number;
-  copies?: number;
-  byMs?: number;
-}
+export type FaultEffect =
+  | { kind: "refuse" | "timeout" | "lost_ack" }
+  | { kind: "status"; status: number }
+  | { kind: "duplicate"; copies: number }
+  | { kind: "delay"; byMs: number };
+
+export type FaultRecord = FaultEffect & { startedAt: number; endsAt: number | null; timesLeft: number | null };
 
 export interface EndpointRecord {
   id: number;

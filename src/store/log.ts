@@ -1,15 +1,15 @@
 import type { Database } from "better-sqlite3";
 import type { Mode } from "../shared/vocabulary.ts";
-import type { DeliveryState, Standing } from "./queue.ts";
+import type { DeliveryState, Progress } from "./queue.ts";
 
 /** One run of the log's index. Any filter on mode, endpoint and status is a handful of these. */
-export interface Shelf {
+export interface Segment {
   endpointId: number | null;
   state: DeliveryState;
   mode: Mode;
 }
 
-export interface LogRow extends Shelf, Standing {
+export interface LogRow extends Segment, Progress {
   id: number;
   createdAt: number;
   eventId: string;
@@ -27,7 +27,7 @@ const SELECT_ROWS = `
     p.public_id AS paymentId, p.external_id AS externalId
   FROM deliveries d JOIN events e ON e.id = d.event_id LEFT JOIN payments p ON p.id = e.payment_id`;
 
-const ON_SHELF = "endpoint_id IS @endpointId AND state = @state AND mode = @mode";
+const ON_SEGMENT = "endpoint_id IS @endpointId AND state = @state AND mode = @mode";
 
 export function logQueries(db: Database) {
   const rowsWhere = (column: string) =>
@@ -39,11 +39,11 @@ export function logQueries(db: Database) {
     order: rowsWhere("p.external_id"),
   };
   const numbers = <Params extends object>(sql: string) => db.prepare<[Params], number>(sql).pluck();
-  const selectIds = numbers<Shelf & { before: number; limit: number }>(`
-    SELECT id FROM deliveries INDEXED BY deliveries_log WHERE ${ON_SHELF} AND id < @before ORDER BY id DESC LIMIT @limit`);
-  const selectCount = numbers<Shelf & { from: number }>(`
-    SELECT (SELECT count(*) FROM deliveries INDEXED BY deliveries_log WHERE ${ON_SHELF} AND id >= @from)
-      - (SELECT count(*) FROM deliveries INDEXED BY deliveries_pings WHERE is_ping AND ${ON_SHELF} AND id >= @from)`);
+  const selectIds = numbers<Segment & { before: number; limit: number }>(`
+    SELECT id FROM deliveries INDEXED BY deliveries_log WHERE ${ON_SEGMENT} AND id < @before ORDER BY id DESC LIMIT @limit`);
+  const selectCount = numbers<Segment & { from: number }>(`
+    SELECT (SELECT count(*) FROM deliveries INDEXED BY deliveries_log WHERE ${ON_SEGMENT} AND id >= @from)
+      - (SELECT count(*) FROM deliveries INDEXED BY deliveries_pings WHERE is_ping AND ${ON_SEGMENT} AND id >= @from)`);
   const selectCreatedAt = db
     .prepare<[number], number>("SELECT created_at FROM deliveries WHERE id >= ? ORDER BY id LIMIT 1")
     .pluck();
@@ -57,9 +57,9 @@ export function logQueries(db: Database) {
     body: (id: number) => selectBody.get(id) ?? "",
 
     /** Newest first. A negative `limit` gives them all. */
-    idsOn: (shelf: Shelf, before: number, limit: number) => selectIds.all({ ...shelf, before, limit }),
+    idsOn: (segment: Segment, before: number, limit: number) => selectIds.all({ ...segment, before, limit }),
 
-    countWithoutPings: (shelf: Shelf, fromId: number) => selectCount.get({ ...shelf, from: fromId }) ?? 0,
+    countWithoutPings: (segment: Segment, fromId: number) => selectCount.get({ ...segment, from: fromId }) ?? 0,
 
     /** A binary search: time only goes forward, so ids are in order of age and need no index for it. */
     firstIdSince(time: number, lastId: number): number {

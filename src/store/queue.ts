@@ -3,14 +3,14 @@ import type { Database } from "better-sqlite3";
 export type DeliveryState = "pending" | "retrying" | "delivered" | "exhausted" | "failed" | "no_endpoint";
 
 /** Where a delivery stands on its ladder. */
-export interface Standing {
+export interface Progress {
   state: DeliveryState;
   rungsSpent: number;
   dueAt: number | null;
 }
 
 /** A delivery with all that an attempt needs. */
-export interface Job extends Standing {
+export interface Job extends Progress {
   id: number;
   requestsLogged: number;
   delayedRung: number | null;
@@ -77,7 +77,7 @@ export function queueQueries(db: Database) {
     lastId: () => selectLastId.get() ?? 0,
 
     /** False when the delivery is no longer there. */
-    move: (id: number, { state, rungsSpent, dueAt }: Standing, requestsLogged: number) =>
+    move: (id: number, { state, rungsSpent, dueAt }: Progress, requestsLogged: number) =>
       update.run(state, rungsSpent, dueAt, requestsLogged, id).changes > 0,
 
     putOff: (id: number, dueAt: number) => void putOff.run(dueAt, id),

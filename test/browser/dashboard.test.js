@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { newPage, overflowsSideways } from "../support/browser.js";
-import { handler, payAndSettle, signers, simulator, tempFolder, withShop } from "../support/servers.js";
+import { handler, payAndDeliver, signers, simulator, tempFolder, withShop } from "../support/servers.js";
 
 const MARKUP = `<img src=x onerror="document.title='owned'"><b>it's $HOME</b>`;
 
@@ -64,7 +64,7 @@ test("markup in an answer, a name and an order id stays text, in a narrow window
     (_, response) => void response.writeHead(500, { "Content-Type": "text/html" }).end(MARKUP),
   );
   await sim.endpoints.update("shop", { name: MARKUP });
-  const { body } = await payAndSettle(sim, { external_id: MARKUP });
+  const { body } = await payAndDeliver(sim, { external_id: MARKUP });
   const page = await open(sim, { viewport: { width: 360, height: 700 } });
   await page.getByRole("button", { name: /attempt 1 of 7/ }).click();
   await textOf(page.part("Answer")).toContain(MARKUP);
@@ -92,7 +92,7 @@ test("markup in an answer, a name and an order id stays text, in a narrow window
 test("the log is paged and filtered, and its filters survive a reload", async () => {
   const { sim } = await withShop();
   await sim.endpoints.add({ name: "ledger", url: (await handler(500)).url });
-  for (let order = 0; order < 10; order++) await payAndSettle(sim, { external_id: `order-${order}` });
+  for (let order = 0; order < 10; order++) await payAndDeliver(sim, { external_id: `order-${order}` });
   const page = await open(sim);
   const rows = () => expect.poll(() => page.locator("tbody tr").count());
   await rows().toBe(15);
@@ -149,7 +149,7 @@ test("an endpoint is disabled, faulted, rotated, edited and removed, and the for
 
 test("a focused row stays under traffic, and after a reset the page lets go of what is gone", async () => {
   const { sim } = await withShop();
-  await payAndSettle(sim, { external_id: "evt_concert" });
+  await payAndDeliver(sim, { external_id: "evt_concert" });
   const page = await open(sim, {}, "?q=evt_concert");
   await textOf(page.locator("tbody")).toContain("evt_concert");
   await page.goto(sim.url);

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { deliveryOf, HANG, HOUR, MINUTE, payAndSettle, signers, withShop } from "../support/servers.js";
+import { deliveryOf, HANG, HOUR, MINUTE, payAndDeliver, signers, withShop } from "../support/servers.js";
 
 const start_time = "2030-01-01T00:00:00Z";
 const elapsed = ({ now }) => Date.parse(now) - Date.parse(start_time);
 
 test("next goes to the next due time, and drain to the last", async () => {
   const { sim } = await withShop(500, { start_time });
-  await payAndSettle(sim);
+  await payAndDeliver(sim);
   expect(await sim.clock.next()).toEqual({
     now: "2030-01-01T00:01:00.000Z",
     speed: 0,
@@ -50,13 +50,13 @@ test("an advance climbs the ladders of the payments that its backlog causes", as
 
 test("reset clears the log and graces, and keeps endpoints, secrets and speed; ids aren't reused", async () => {
   const { sim, shop, endpoint } = await withShop(200, { start_time });
-  const { id } = await payAndSettle(sim);
+  const { id } = await payAndDeliver(sim);
   const { secret } = await sim.endpoints.rotate("shop");
   const reading = await sim.reset();
   expect(reading.speed).toBe(0);
   expect(elapsed(reading)).not.toBe(0);
   expect((await sim.deliveries.list()).data).toEqual([]);
-  await payAndSettle(sim);
+  await payAndDeliver(sim);
   expect((await deliveryOf(sim)).id).not.toBe(id);
   expect(signers(shop.requests[1], [secret, endpoint.secret])).toEqual([secret]);
 });

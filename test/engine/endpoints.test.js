@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { deliveryOf, hmac, payAndSettle, signers, simulator, withShop } from "../support/servers.js";
+import { deliveryOf, hmac, payAndDeliver, signers, simulator, withShop } from "../support/servers.js";
 
 test("a mode has five endpoints, disabled ones included, with unique names", async () => {
   const sim = await simulator();
@@ -25,7 +25,7 @@ test("a rotation signs with both secrets for exactly 24 hours, the new one first
   const { secret } = await sim.endpoints.rotate("shop");
   for (const by of ["0s", "86399s", "1s"]) {
     await sim.clock.advance(by);
-    await payAndSettle(sim);
+    await payAndDeliver(sim);
   }
   const both = [secret, endpoint.secret];
   expect(shop.requests.map((request) => signers(request, both))).toEqual([both, both, [secret]]);
@@ -34,7 +34,7 @@ test("a rotation signs with both secrets for exactly 24 hours, the new one first
 
 test("a second rotation drops the oldest secret, also for a retry", async () => {
   const { sim, shop, endpoint } = await withShop(500);
-  await payAndSettle(sim);
+  await payAndDeliver(sim);
   await sim.endpoints.rotate("shop", { secret: "second" });
   await sim.endpoints.rotate("shop", { secret: "third" });
   await sim.clock.next();
@@ -43,7 +43,7 @@ test("a second rotation drops the oldest secret, also for a retry", async () => 
 
 test("removing an endpoint fails what is unfinished, and the log still names it", async () => {
   const { sim, shop } = await withShop(500);
-  await payAndSettle(sim);
+  await payAndDeliver(sim);
   await sim.endpoints.remove("shop");
   await sim.clock.advance("2d");
   expect(await deliveryOf(sim)).toMatchObject({ status: "failed", endpoint_name: "shop", attempt_count: 1 });

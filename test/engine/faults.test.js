@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { deliveryOf, HANG, minutesOf, payAndSettle, simulator, tempFolder, withShop } from "../support/servers.js";
+import { deliveryOf, HANG, minutesOf, payAndDeliver, simulator, tempFolder, withShop } from "../support/servers.js";
 
 test.each([
   [{ kind: "refuse" }, { error: { code: "connection_refused" } }],
@@ -22,7 +22,7 @@ test("times counts attempts exactly, also in parallel and across a restart", asy
   const db = join(tempFolder(), "state.db");
   const { sim } = await withShop(200, { db });
   await sim.faults.add("shop", { kind: "refuse", times: 5 });
-  await payAndSettle(sim);
+  await payAndDeliver(sim);
   await sim.close();
   const again = await simulator({ db });
   await again.payBatch({ count: 20 });
@@ -56,7 +56,7 @@ test("duplicate sends its copies together whatever the lane's limit, on one rung
 test("delay puts each delivery off once and spends no rung", async () => {
   const { sim } = await withShop(500);
   await sim.faults.add("shop", { kind: "delay", by: "10m" });
-  expect(await payAndSettle(sim)).toMatchObject({ status: "pending", attempt_count: 0 });
+  expect(await payAndDeliver(sim)).toMatchObject({ status: "pending", attempt_count: 0 });
   await sim.clock.advance("11m");
   const delivery = await deliveryOf(sim);
   expect(minutesOf(delivery)).toEqual([10, 11]);
@@ -66,9 +66,9 @@ test("delay puts each delivery off once and spends no rung", async () => {
 test("a delayed delivery keeps its place by age when a hold ends", async () => {
   const { sim, shop } = await withShop(200, { concurrency: 1 });
   await sim.faults.add("shop", { kind: "delay", by: "10m", times: 1 });
-  const older = await payAndSettle(sim);
+  const older = await payAndDeliver(sim);
   await sim.endpoints.disable("shop");
-  const newer = await payAndSettle(sim);
+  const newer = await payAndDeliver(sim);
   await sim.clock.advance("1h");
   await sim.endpoints.enable("shop");
   await sim.clock.advance("0s");
@@ -80,10 +80,10 @@ test("a new fault replaces the last, and clearing or a reset ends it", async () 
   await sim.faults.add("shop", { kind: "refuse" });
   await sim.faults.add("shop", { kind: "timeout" });
   expect((await sim.faults.clear("shop")).data).toMatchObject([{ kind: "timeout" }]);
-  expect((await payAndSettle(sim)).status).toBe("delivered");
+  expect((await payAndDeliver(sim)).status).toBe("delivered");
   await sim.faults.add("shop", { kind: "refuse" });
   await sim.reset();
-  expect((await payAndSettle(sim)).status).toBe("delivered");
+  expect((await payAndDeliver(sim)).status).toBe("delivered");
 });
 
 test.each([

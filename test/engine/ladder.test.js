@@ -5,7 +5,7 @@ import {
   handler,
   LADDER_MINUTES,
   minutesOf,
-  payAndSettle,
+  payAndDeliver,
   signers,
   simulator,
   withShop,
@@ -49,17 +49,17 @@ test("an event reaches only endpoints of its mode that have a URL and want its t
   await sim.endpoints.add({ name: "live", mode: "LIVE", url });
   await sim.endpoints.add({ name: "no-url" });
   await sim.endpoints.add({ name: "expiries", url, events: ["payment.expired"] });
-  expect(await payAndSettle(sim)).toMatchObject({ status: "no_endpoint", endpoint_id: null, attempts: [] });
-  expect(await payAndSettle(sim, { mode: "live" })).toMatchObject({ endpoint_name: "live", status: "delivered" });
-  expect(await payAndSettle(sim, { outcome: "expired" })).toMatchObject({ endpoint_name: "expiries" });
+  expect(await payAndDeliver(sim)).toMatchObject({ status: "no_endpoint", endpoint_id: null, attempts: [] });
+  expect(await payAndDeliver(sim, { mode: "live" })).toMatchObject({ endpoint_name: "live", status: "delivered" });
+  expect(await payAndDeliver(sim, { outcome: "expired" })).toMatchObject({ endpoint_name: "expiries" });
   expect(requests.map(({ body }) => JSON.parse(body).livemode)).toEqual([true, false]);
 });
 
 test("a disabled endpoint holds its events, then gets the overdue ones oldest first, one rung each", async () => {
   const { sim, shop } = await withShop(500, { concurrency: 1 });
-  const first = await payAndSettle(sim);
+  const first = await payAndDeliver(sim);
   await sim.endpoints.disable("shop");
-  const second = await payAndSettle(sim);
+  const second = await payAndDeliver(sim);
   await sim.clock.advance("30d");
   expect((await sim.deliveries.list({ status: "held" })).data).toMatchObject([
     { attempt_count: 0, next_attempt_at: null },
@@ -77,7 +77,7 @@ test("a disabled endpoint holds its events, then gets the overdue ones oldest fi
 
 test("a retry that isn't overdue keeps its due time through a hold", async () => {
   const { sim } = await withShop(500);
-  const { next_attempt_at } = await payAndSettle(sim);
+  const { next_attempt_at } = await payAndDeliver(sim);
   await sim.endpoints.disable("shop");
   await sim.endpoints.enable("shop");
   await sim.clock.advance("0s");

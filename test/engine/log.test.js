@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { handler, payAndSettle, withShop } from "../support/servers.js";
+import { handler, payAndDeliver, withShop } from "../support/servers.js";
 
 test("a resend is outside the ladder: a failure changes only the log, a 2xx delivers", async () => {
   const { sim, shop } = await withShop(500);
-  const { id, next_attempt_at } = await payAndSettle(sim);
+  const { id, next_attempt_at } = await payAndDeliver(sim);
   expect(await sim.deliveries.resend(id)).toMatchObject({ status: "retrying", attempt_count: 1, next_attempt_at });
   shop.answer = 200;
   expect(await sim.deliveries.resend(id)).toMatchObject({
@@ -49,12 +49,12 @@ test("pages run newest first without gaps or repeats", async () => {
 test("the success rate leaves out pings, held deliveries and what is older than the window", async () => {
   const { sim, shop } = await withShop();
   expect((await sim.deliveries.summary()).success_rate).toBeNull();
-  await payAndSettle(sim);
+  await payAndDeliver(sim);
   await sim.clock.advance("2h");
   await sim.endpoints.add({ name: "bad", url: (await handler(500)).url });
   await sim.endpoints.add({ name: "off", url: shop.url });
   await sim.endpoints.disable("off");
-  await payAndSettle(sim);
+  await payAndDeliver(sim);
   await sim.endpoints.ping("bad");
 
   expect(await sim.deliveries.summary()).toMatchObject({

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { sign } from "../../src/gateways/kasera/signature.ts";
-import { hmac, payAndSettle, signers, withShop } from "../support/servers.js";
+import { hmac, payAndDeliver, signers, withShop } from "../support/servers.js";
 
 const start_time = "2026-12-25T02:00:00+07:00";
 
@@ -37,7 +37,7 @@ test("a paid event has the provider's body and headers", async () => {
 
 test.each(["expired", "failed"])("a payment that %s has no paid_at and no absent fields", async (outcome) => {
   const { sim } = await withShop();
-  const { type, data } = JSON.parse((await payAndSettle(sim, { outcome })).body);
+  const { type, data } = JSON.parse((await payAndDeliver(sim, { outcome })).body);
   expect(type).toBe(`payment.${outcome}`);
   expect(data).toEqual({
     payment_request_id: expect.any(String),
@@ -61,13 +61,13 @@ test("a ping has no data, goes to one endpoint and has one attempt", async () =>
 
 test("signature_time: simulated signs with the simulated clock", async () => {
   const { sim, shop } = await withShop(200, { start_time: "2001-09-09T01:46:40Z", signature_time: "simulated" });
-  await payAndSettle(sim);
+  await payAndDeliver(sim);
   expect(shop.requests[0].headers["kasera-signature-v1"]).toMatch(/^t=1000000000,/);
 });
 
 test("set changes the payload by path, and refuses a path that isn't there", async () => {
   const { sim } = await withShop();
-  const { body } = await payAndSettle(sim, { set: { "data.amount": "1", "data.customer.name": "A" } });
+  const { body } = await payAndDeliver(sim, { set: { "data.amount": "1", "data.customer.name": "A" } });
   expect(JSON.parse(body).data).toMatchObject({ amount: "1", customer: { name: "A" } });
   await expect(sim.pay({ set: { "data.amont": 1 } })).rejects.toThrow('did you mean "data.amount"?');
   expect((await sim.deliveries.list()).data).toHaveLength(1);

@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { createReceiver } from "../../src/receiver/receiver.ts";
-import { http, payAndSettle, simulator, tempFolder } from "../support/servers.js";
+import { http, payAndDeliver, simulator, tempFolder } from "../support/servers.js";
 
 async function setUp(settings) {
   const receiver = createReceiver({ secret: () => "s3cret", ...settings });
@@ -17,7 +17,7 @@ test("it acknowledges, retries its own work, lists what failed and reprocesses i
   let isDown = true;
   const work = async () => isDown && Promise.reject(new Error("warehouse down"));
   const { receiver, sim, url } = await setUp({ work, retryGapsMs: [0, 0] });
-  const { status, event_id, payment_id } = await payAndSettle(sim);
+  const { status, event_id, payment_id } = await payAndDeliver(sim);
   expect([status, await receiver.effects(payment_id)]).toEqual(["delivered", 0]);
   expect((await http("GET", `${url}/failed`)).json).toEqual([{ event_id, tries: 3, error: "warehouse down" }]);
 
@@ -30,7 +30,7 @@ test("what was acknowledged and not done is done after a restart", async () => {
   const [db, outcomes] = [join(tempFolder(), "inbox.db"), new EventEmitter()];
   const work = () => Promise.reject(new Error("down"));
   const { receiver, sim } = await setUp({ db, work, retryGapsMs: Array(100).fill(200) });
-  const { payment_id } = await payAndSettle(sim);
+  const { payment_id } = await payAndDeliver(sim);
   await receiver.close();
 
   const again = createReceiver({ secret: () => "s3cret", db, onOutcome: () => outcomes.emit("outcome") });

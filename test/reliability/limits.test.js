@@ -2,7 +2,7 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
 import { loadScenario } from "../../src/harness/scenario/load.ts";
-import { handler, payAndSettle, simulator, tempFile, tempFolder, withShop } from "../support/servers.js";
+import { handler, payAndDeliver, simulator, tempFile, tempFolder, withShop } from "../support/servers.js";
 
 test.each([
   [(sim) => sim.payBatch({ count: 100_001 }), "count: must be at most 100000"],
@@ -51,7 +51,7 @@ test("pruning deletes old finished deliveries, and keeps the unfinished, the rec
   const { payment_id } = await sim.pay();
   await sim.clock.advance("2d");
   await sim.endpoints.update("held", { events: ["payment.failed"] });
-  await payAndSettle(sim);
+  await payAndDeliver(sim);
 
   expect(await sim.deliveries.prune("1d")).toEqual({ count: 2501 });
   await sim.endpoints.enable("held");

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import * as responses from "../../src/control/responses.ts";
 import { connect, createSimulator } from "../../src/index.ts";
-import { http, payAndSettle, simulator, withShop } from "../support/servers.js";
+import { http, payAndDeliver, simulator, withShop } from "../support/servers.js";
 
 test.each([
   [{ amout: 1 }, 422, "validation_failed", 'did you mean "amount"?'],
@@ -68,7 +68,7 @@ test("the OpenAPI document describes the routes, and answers match it", async ()
     properties: { mode: { enum: ["test", "live"] } },
   });
   expect(gives[201].content["application/json"].schema.required).toContain("secret");
-  const delivery = await payAndSettle(sim);
+  const delivery = await payAndDeliver(sim);
   expect(responses.deliveryDetail.parse(delivery)).toEqual(delivery);
   const page = await sim.endpoints.list();
   expect(responses.endpointPage.parse(page)).toEqual(page);

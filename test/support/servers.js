@@ -89,7 +89,7 @@ export async function deliveryOf(sim, filter = {}) {
   return sim.deliveries.get(data[0].id);
 }
 
-export async function payAndSettle(sim, payment) {
+export async function payAndDeliver(sim, payment) {
   const { event_id } = await sim.pay(payment);
   await sim.clock.advance("0s");
   return deliveryOf(sim, { event_id });

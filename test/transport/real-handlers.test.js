@@ -3,12 +3,12 @@ import { createServer as createTcpServer } from "node:net";
 import { Readable } from "node:stream";
 import selfsigned from "selfsigned";
 import { expect, test } from "vitest";
-import { closedPortUrl, HANG, handler, listening, payAndSettle, simulator, tempFile } from "../support/servers.js";
+import { closedPortUrl, HANG, handler, listening, payAndDeliver, simulator, tempFile } from "../support/servers.js";
 
 async function attemptAt(url, options) {
   const sim = await simulator(options);
   await sim.endpoints.add({ name: "shop", url });
-  const delivery = await payAndSettle(sim);
+  const delivery = await payAndDeliver(sim);
   return { sim, status: delivery.status, ...delivery.attempts[0] };
 }
 

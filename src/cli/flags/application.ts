@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { ApplicationAccess } from "../../harness/app/access.ts";
-import { DEFAULT_SETTLE_MS } from "../../harness/app/probe.ts";
+import { DEFAULT_QUIET_MS } from "../../harness/app/probe.ts";
 import type { JunitSuite } from "../../harness/report/suites.ts";
 import { badInput, cannotRun, messageOf } from "../../shared/errors.ts";
 import { parseDuration } from "../../shared/input/duration.ts";
@@ -29,7 +29,7 @@ export async function accessOf(flags: ApplicationFlags): Promise<ApplicationAcce
     simulator,
     newOrder: commandOf("--new-order", flags.newOrder),
     probe: commandOf("--probe", flags.probe),
-    settleMs: readFlag("--settle", flags.settle, parseDuration) ?? DEFAULT_SETTLE_MS,
+    quietMs: readFlag("--settle", flags.settle, parseDuration) ?? DEFAULT_QUIET_MS,
     waitMs: readFlag("--wait", flags.wait, parseDuration) ?? 0,
     strict: flags.strict ?? false,
   };

@@ -1,6 +1,6 @@
 import chalk from "chalk";
 import type { DeliveryDetail } from "../../control/responses.ts";
-import { failureDetail, shortAnswer, standing } from "../../control/words.ts";
+import { describeProgress, failureDetail, shortAnswer } from "../../control/words.ts";
 import { inStatusColour } from "./print.ts";
 
 /** How each endpoint last answered, and where its delivery stands. */
@@ -16,7 +16,7 @@ export function answerLines(deliveries: DeliveryDetail[]): string[] {
     const answer = last
       ? `${shortAnswer(last)}${last.fault ? ` (fault: ${last.fault})` : ` in ${last.duration_ms} ms`}  `
       : "";
-    const outcome = inStatusColour(delivery, standing(delivery, last?.at ?? delivery.created_at));
+    const outcome = inStatusColour(delivery, describeProgress(delivery, last?.at ?? delivery.created_at));
     const line = `  ${chalk.bold(delivery.endpoint_name.padEnd(width))}  ${answer}${outcome}  ${chalk.dim(delivery.id)}`;
     const detail = last && failureDetail(last);
     return detail ? [line, `    ${detail}`] : [line];

@@ -1,6 +1,6 @@
 import chalk from "chalk";
 import type { AttemptNotice, Delivery } from "../../control/responses.ts";
-import { failureDetail, rungOf, shortAnswer, standing } from "../../control/words.ts";
+import { describeProgress, failureDetail, rungOf, shortAnswer } from "../../control/words.ts";
 import { readableTime } from "../../shared/time.ts";
 import type { DeliveryStatus } from "../../shared/vocabulary.ts";
 
@@ -30,7 +30,7 @@ export function attemptLine({ delivery, attempt }: AttemptNotice): string {
     `${delivery.event_type} ${chalk.dim(delivery.event_id)}`,
     rungOf(attempt, delivery),
     attempt.fault ? `${shortAnswer(attempt)} (fault: ${attempt.fault})` : shortAnswer(attempt),
-    inStatusColour(delivery, standing(delivery, attempt.at)),
+    inStatusColour(delivery, describeProgress(delivery, attempt.at)),
     chalk.dim(failureDetail(attempt)),
   ]
     .join("  ")

@@ -89,7 +89,7 @@ export function createClient(url: string, { call }: Pick<Caller, "call">) {
     clock: {
       get: () => call<Gives.ClockReading>("GET", "/clock"),
       setSpeed: (speed: number) => call<Gives.ClockReading>("PATCH", "/clock", { body: { speed } }),
-      /** Resolves when all that fell due has been answered, so `advance("0s")` just settles. */
+      /** Resolves when all that fell due has been answered, so `advance("0s")` just waits for the answers. */
       advance: (by: string) => call<Gives.ClockReading>("POST", "/clock/advance", { body: { by } }),
       next: () => call<Gives.ClockReading>("POST", "/clock/next"),
       drain: () => call<Gives.ClockReading>("POST", "/clock/drain"),

@@ -9,7 +9,7 @@ import { Action } from "../parts/action.tsx";
 import { Status } from "../parts/status.tsx";
 import { useBoard } from "../state/board.ts";
 import { curlCommand } from "./curl.ts";
-import { Block, Exchange } from "./exchange.tsx";
+import { AttemptDetail, Block } from "./detail.tsx";
 
 function Tools({ delivery }: { delivery: EventCopy }) {
   const { client, go } = useBoard();
@@ -84,7 +84,7 @@ function Contents({ delivery }: { delivery: EventCopy }) {
       ) : (
         <p class="quiet">No attempt has been made.</p>
       )}
-      {shown ? <Exchange attempt={shown} body={delivery.body} /> : <Block title="Body" text={delivery.body} />}
+      {shown ? <AttemptDetail attempt={shown} body={delivery.body} /> : <Block title="Body" text={delivery.body} />}
     </div>
   );
 }

@@ -3,7 +3,7 @@ import { type HookladderError, invalidField } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { isoTime } from "../../shared/time.ts";
 import type { Context } from "../context.ts";
-import type { Alarm, Scheduler } from "../delivery/scheduler.ts";
+import type { Scheduler, TimedTask } from "../delivery/scheduler.ts";
 
 /**
  * A move also climbs the ladder with deliveries made while it runs, such as those that a handler causes: one for each
@@ -24,12 +24,12 @@ interface Move {
 export class ClockMoves {
   readonly #context: Context;
   readonly #scheduler: Scheduler;
-  readonly #expiries: Alarm;
+  readonly #expiries: TimedTask;
   readonly #open = new Set<Move>();
   #last: Promise<unknown> = Promise.resolve();
   #closedBy: HookladderError | undefined;
 
-  constructor(context: Context, scheduler: Scheduler, expiries: Alarm) {
+  constructor(context: Context, scheduler: Scheduler, expiries: TimedTask) {
     this.#expiries = expiries;
     this.#context = context;
     this.#scheduler = scheduler;
@@ -111,9 +111,9 @@ export class ClockMoves {
     move.horizon = move.lastAtStart + this.#scheduler.backlog(COUNTED_BACKLOG) + NEWCOMERS;
     clock.setSuspended(true);
     try {
-      const inFlight = new Set(this.#scheduler.flights());
-      await this.#until(move, () => !this.#scheduler.hasFlight((flight) => inFlight.has(flight)));
-      await this.#settle(move);
+      const inFlight = new Set(this.#scheduler.openAttempts());
+      await this.#until(move, () => !this.#scheduler.hasOpenAttempt((open) => inFlight.has(open)));
+      await this.#quiesce(move);
       await run(move);
       commits.now(() => {});
       return this.read();
@@ -127,7 +127,7 @@ export class ClockMoves {
     const { clock } = this.#context;
     do {
       clock.moveTo(Math.min(this.#nextDueAt(move.horizon), target));
-      await this.#settle(move);
+      await this.#quiesce(move);
     } while (clock.now() < Math.min(target, LIMITS.lastInstantMs));
   }
 
@@ -135,7 +135,7 @@ export class ClockMoves {
     return Math.min(this.#scheduler.nextDueAt(horizon), this.#expiries.dueAt);
   }
 
-  async #settle(move: Move): Promise<void> {
+  async #quiesce(move: Move): Promise<void> {
     const { clock, store } = this.#context;
     if (this.#expiries.dueAt <= clock.now()) {
       await this.#until(move, () => this.#expiries.dueAt > clock.now());
@@ -145,7 +145,7 @@ export class ClockMoves {
     await this.#until(
       move,
       () =>
-        !this.#scheduler.hasFlight(({ deliveryId, manual }) => !manual && deliveryId <= move.horizon) &&
+        !this.#scheduler.hasOpenAttempt(({ deliveryId, manual }) => !manual && deliveryId <= move.horizon) &&
         this.#scheduler.nextDueAt(move.horizon) > clock.now(),
     );
   }

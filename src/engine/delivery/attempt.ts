@@ -2,7 +2,7 @@
 
 import { type Secrets, sign, unixSeconds, webhookHeaders } from "../../gateways/kasera/signature.ts";
 import { USER_AGENT } from "../../shared/package-info.ts";
-import type { AttemptRecord, Exchange } from "../../store/attempts.ts";
+import type { AttemptRecord } from "../../store/attempts.ts";
 import type { EndpointRecord, FaultRecord } from "../../store/endpoints.ts";
 import { graceEnd } from "../../store/endpoints.ts";
 import type { Job } from "../../store/queue.ts";
@@ -10,7 +10,7 @@ import { type Answer, withoutSecrets } from "../../transport/answer.ts";
 import type { OutgoingRequest } from "../../transport/connection.ts";
 import type { Sender } from "../../transport/sender.ts";
 import type { Context } from "../context.ts";
-import { standingAfter } from "./transition.ts";
+import { progressAfter } from "./transition.ts";
 
 interface Start {
   at: number;
@@ -18,9 +18,8 @@ interface Start {
   fault: FaultRecord | null;
 }
 
-export interface PreparedAttempt extends Omit<Exchange, "answer"> {
+export interface PreparedAttempt extends Omit<AttemptRecord, "number" | "rung" | "answer"> {
   job: Job;
-  manual: boolean;
   request: OutgoingRequest;
   secrets: Secrets;
 }
@@ -80,12 +79,12 @@ export function record(
   answers: Answer[],
 ): Recorded {
   const { job, manual, at, url, userAgent, signatures, fault } = attempt;
-  const standing = standingAfter(job, { at, answers, manual, endpointRemoved: endpoint.removed }, settings.ladderMs);
+  const progress = progressAfter(job, { at, answers, manual, endpointRemoved: endpoint.removed }, settings.ladderMs);
   const logged: AttemptRecord[] = [];
-  if (store.queue.move(job.id, standing, job.requestsLogged + answers.length)) {
+  if (store.queue.move(job.id, progress, job.requestsLogged + answers.length)) {
     for (const answer of answers) {
       const number = job.requestsLogged + logged.length + 1;
-      const rung = manual || wasStale(answer) ? null : standing.rungsSpent;
+      const rung = manual || wasStale(answer) ? null : progress.rungsSpent;
       const entry = {
         number,
         rung,
@@ -101,5 +100,5 @@ export function record(
       logged.push(entry);
     }
   }
-  return { dueAt: standing.dueAt, logged };
+  return { dueAt: progress.dueAt, logged };
 }

@@ -2,9 +2,10 @@
 
 import type { ValidFault } from "../../control/requests.ts";
 import { setImmediate } from "../../shared/timers.ts";
-import type { EndpointRecord, FaultRecord } from "../../store/endpoints.ts";
+import type { EndpointRecord, FaultEffect, FaultRecord } from "../../store/endpoints.ts";
 import { activeFault } from "../../store/endpoints.ts";
 import { type Answer, noAnswer } from "../../transport/answer.ts";
+import type { FailureCode } from "../../transport/failures.ts";
 import type { Context } from "../context.ts";
 
 type Done = (answers: Answer[]) => void;
@@ -12,17 +13,15 @@ type Done = (answers: Answer[]) => void;
 const DEFAULT_STATUS = 503;
 const DEFAULT_COPIES = 2;
 
+function effectOf({ kind, status = DEFAULT_STATUS, copies = DEFAULT_COPIES, by = 0 }: ValidFault): FaultEffect {
+  if (kind === "status") return { kind, status };
+  if (kind === "duplicate") return { kind, copies };
+  return kind === "delay" ? { kind, byMs: by } : { kind };
+}
+
 export function newFault(request: ValidFault, now: number): FaultRecord {
-  const { kind, status = DEFAULT_STATUS, copies = DEFAULT_COPIES } = request;
-  return {
-    kind,
-    startedAt: now,
-    endsAt: request.for === undefined ? null : now + request.for,
-    timesLeft: request.times ?? null,
-    status: kind === "status" ? status : undefined,
-    copies: kind === "duplicate" ? copies : undefined,
-    byMs: request.by,
-  };
+  const endsAt = request.for === undefined ? null : now + request.for;
+  return { ...effectOf(request), startedAt: now, endsAt, timesLeft: request.times ?? null };
 }
 
 /** The fault that touches an attempt. It is counted at the start, so attempts in parallel can't overspend it. */
@@ -40,11 +39,17 @@ export function recordFaultUse({ store, clock }: Context, endpoint: EndpointReco
   if (fault.timesLeft === 0) store.spans.endFault(endpoint.id, clock.now());
 }
 
-function staged({ kind, status }: FaultRecord): Answer {
-  if (status !== undefined) return { status, body: "", truncated: false, location: null, error: null, durationMs: 0 };
-  const code = kind === "refuse" ? "connection_refused" : "timeout";
-  return noAnswer({ code, message: "Staged by the fault. The handler saw nothing." });
-}
+const stagedFailure = (code: FailureCode) =>
+  noAnswer({ code, message: "Staged by the fault. The handler saw nothing." });
+
+const stagedStatus = (status: number): Answer => ({
+  status,
+  body: "",
+  truncated: false,
+  location: null,
+  error: null,
+  durationMs: 0,
+});
 
 function lost(answer: Answer): Answer {
   const message = `The handler answered ${answer.status}, and the fault lost that answer.`;
@@ -56,9 +61,26 @@ function sendCopies(copies: number, send: (done: Done) => void, done: Done): voi
   void Promise.all(sent).then((answers) => done(answers.flat()));
 }
 
-export function sendUnder(fault: FaultRecord | null, send: (done: Done) => void, done: Done): void {
-  if (!fault) send(done);
-  else if (fault.kind === "lost_ack") send((answers) => done(answers.map(lost)));
-  else if (fault.copies !== undefined) sendCopies(fault.copies, send, done);
-  else setImmediate(done, [staged(fault)]);
+/** A delay sends nothing, so it never comes here. */
+export function sendUnder(
+  fault: Exclude<FaultEffect, { kind: "delay" }> | null,
+  send: (done: Done) => void,
+  done: Done,
+): unknown {
+  switch (fault?.kind) {
+    case undefined:
+      return send(done);
+    case "lost_ack":
+      return send((answers) => done(answers.map(lost)));
+    case "duplicate":
+      return sendCopies(fault.copies, send, done);
+    case "status":
+      return setImmediate(done, [stagedStatus(fault.status)]);
+    case "refuse":
+      return setImmediate(done, [stagedFailure("connection_refused")]);
+    case "timeout":
+      return setImmediate(done, [stagedFailure("timeout")]);
+    default:
+      return fault satisfies never;
+  }
 }

@@ -8,7 +8,7 @@ import { prepare, putOff, type Recorded, record, send } from "./attempt.ts";
 import { recordFaultUse, sendUnder, takeFault } from "./faults.ts";
 
 /** An attempt from its start until its result is committed. */
-export interface Flight {
+export interface OpenAttempt {
   deliveryId: number;
   manual: boolean;
   /** Tells whoever asked for it whether it was made and logged. */
@@ -21,7 +21,7 @@ const READ_AHEAD = 200;
 /** One endpoint's attempts, at bounded concurrency. Lanes share nothing, so a dead endpoint delays no other. */
 export class Lane {
   readonly endpoint: EndpointRecord;
-  readonly flights = new Map<number, Flight>();
+  readonly openAttempts = new Map<number, OpenAttempt>();
   /** Nothing that is still unread is due before this. */
   wakeAt = 0;
 
@@ -33,7 +33,7 @@ export class Lane {
   /** Reading goes on from here, past what is in flight. New deliveries always sort after it. */
   #lastRead: Job | undefined;
   /** Pings and resends, which go first. */
-  #requested: Flight[] = [];
+  #requested: OpenAttempt[] = [];
   #awaitingAnswers = 0;
   #stopped = false;
 
@@ -82,8 +82,8 @@ export class Lane {
 
   /** Cuts attempts in flight without logging them. Unless the queue is emptied too, they are simply still due. */
   discard(): void {
-    for (const flight of this.flights.values()) flight.report?.(false);
-    this.flights.clear();
+    for (const open of this.openAttempts.values()) open.report?.(false);
+    this.openAttempts.clear();
     this.#awaitingAnswers = 0;
     this.#dropRequested();
     this.refresh();
@@ -96,18 +96,18 @@ export class Lane {
   }
 
   #dropRequested(): void {
-    for (const flight of this.#requested.splice(0)) flight.report?.(false);
+    for (const open of this.#requested.splice(0)) open.report?.(false);
   }
 
   #startRequested(url: string): boolean {
-    // One attempt per delivery at a time, so each starts from the standing that the last one left.
-    const index = this.#requested.findIndex(({ deliveryId }) => !this.flights.has(deliveryId));
-    const flight = index < 0 ? undefined : this.#requested.splice(index, 1)[0];
-    if (!flight) return false;
-    const job = this.#context.store.queue.job(flight.deliveryId);
-    this.#ready = this.#ready.filter(({ id }) => id !== flight.deliveryId);
-    if (job && (flight.manual || job.dueAt !== null)) this.#start(url, job, flight);
-    else flight.report?.(job !== undefined);
+    // One attempt per delivery at a time, so each starts from the progress that the last one left.
+    const index = this.#requested.findIndex(({ deliveryId }) => !this.openAttempts.has(deliveryId));
+    const open = index < 0 ? undefined : this.#requested.splice(index, 1)[0];
+    if (!open) return false;
+    const job = this.#context.store.queue.job(open.deliveryId);
+    this.#ready = this.#ready.filter(({ id }) => id !== open.deliveryId);
+    if (job && (open.manual || job.dueAt !== null)) this.#start(url, job, open);
+    else open.report?.(job !== undefined);
     return true;
   }
 
@@ -126,7 +126,7 @@ export class Lane {
       const due = store.queue.due(this.endpoint.id, this.#lastRead, now, READ_AHEAD);
       if (due.length < READ_AHEAD) this.wakeAt = store.queue.nextDueAt(this.endpoint.id, now);
       this.#lastRead = due.at(-1) ?? this.#lastRead;
-      this.#ready = due.filter(({ id }) => !this.flights.has(id)).reverse();
+      this.#ready = due.filter(({ id }) => !this.openAttempts.has(id)).reverse();
     }
   }
 
@@ -136,33 +136,33 @@ export class Lane {
     return sender;
   }
 
-  #start(url: string, job: Job, flight: Flight): void {
+  #start(url: string, job: Job, open: OpenAttempt): void {
     const context = this.#context;
     const sender = this.#senderFor(url);
     const at = context.clock.now();
     // Somebody is waiting for a ping or a resend, so those are never put off.
-    const fault = takeFault(this.endpoint, at, job.delayedRung === null && !flight.report);
-    const isLive = () => this.flights.get(job.id) === flight;
-    const land = (write: () => Recorded) => {
-      if (isLive()) this.#land(flight, fault, write);
+    const fault = takeFault(this.endpoint, at, job.delayedRung === null && !open.report);
+    const isLive = () => this.openAttempts.get(job.id) === open;
+    const finish = (write: () => Recorded) => {
+      if (isLive()) this.#finish(open, fault, write);
     };
-    this.flights.set(job.id, flight);
+    this.openAttempts.set(job.id, open);
     this.#awaitingAnswers++;
 
-    if (fault?.byMs !== undefined) {
+    if (fault?.kind === "delay") {
       const dueAt = at + fault.byMs;
-      setImmediate(land, () => putOff(context, job, dueAt));
+      setImmediate(finish, () => putOff(context, job, dueAt));
       return;
     }
-    const attempt = prepare(context, this.endpoint, sender.target.shown, job, { at, manual: flight.manual, fault });
+    const attempt = prepare(context, this.endpoint, sender.target.shown, job, { at, manual: open.manual, fault });
     sendUnder(
       fault,
       (done) => send(sender, attempt, isLive, done),
-      (answers) => land(() => record(context, this.endpoint, attempt, answers)),
+      (answers) => finish(() => record(context, this.endpoint, attempt, answers)),
     );
   }
 
-  #land(flight: Flight, fault: FaultRecord | null, write: () => Recorded): void {
+  #finish(open: OpenAttempt, fault: FaultRecord | null, write: () => Recorded): void {
     const context = this.#context;
     let recorded: Recorded;
     const hasBacklog = this.#ready.length > 0 || this.wakeAt <= context.clock.now();
@@ -174,13 +174,13 @@ export class Lane {
           if (fault) recordFaultUse(context, this.endpoint, fault);
         },
         committed: () => {
-          this.flights.delete(flight.deliveryId);
+          this.openAttempts.delete(open.deliveryId);
           if (recorded.dueAt !== null) this.#expectAgain(recorded.dueAt);
-          context.notices.emit("attempts", flight.deliveryId, recorded.logged);
-          flight.report?.(true);
+          context.notices.emit("attempts", open.deliveryId, recorded.logged);
+          open.report?.(true);
         },
       },
-      hasBacklog && !flight.report,
+      hasBacklog && !open.report,
     );
     if (hasBacklog) this.fill();
   }

@@ -2,7 +2,7 @@ import type { HookladderError } from "../../shared/errors.ts";
 import { clearTimeout, setTimeout } from "../../shared/timers.ts";
 import type { EndpointRecord } from "../../store/endpoints.ts";
 import type { Context } from "../context.ts";
-import { type Flight, Lane } from "./lane.ts";
+import { Lane, type OpenAttempt } from "./lane.ts";
 
 interface Waiter {
   isDone: () => boolean;
@@ -11,9 +11,9 @@ interface Waiter {
 }
 
 /** Timed work that isn't a delivery. */
-export interface Alarm {
+export interface TimedTask {
   readonly dueAt: number;
-  ring(): void;
+  run(): void;
 }
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -26,15 +26,15 @@ export class Scheduler {
   #timer: NodeJS.Timeout | undefined;
   #timerDueAt = Infinity;
   #started = false;
-  #alarm: Alarm | undefined;
+  #task: TimedTask | undefined;
 
   constructor(context: Context) {
     this.#context = context;
     context.notices.on("change", () => this.wake());
   }
 
-  alsoWatch(alarm: Alarm): void {
-    this.#alarm = alarm;
+  alsoWatch(task: TimedTask): void {
+    this.#task = task;
   }
 
   start(): void {
@@ -83,13 +83,13 @@ export class Scheduler {
     });
   }
 
-  flights(): Flight[] {
-    return [...this.#lanes.values()].flatMap((lane) => [...lane.flights.values()]);
+  openAttempts(): OpenAttempt[] {
+    return [...this.#lanes.values()].flatMap((lane) => [...lane.openAttempts.values()]);
   }
 
-  hasFlight(matches: (flight: Flight) => boolean): boolean {
+  hasOpenAttempt(matches: (open: OpenAttempt) => boolean): boolean {
     for (const lane of this.#lanes.values())
-      for (const flight of lane.flights.values()) if (matches(flight)) return true;
+      for (const open of lane.openAttempts.values()) if (matches(open)) return true;
     return false;
   }
 
@@ -113,7 +113,7 @@ export class Scheduler {
     this.#waiters.clear();
   }
 
-  discardFlights(): void {
+  discardOpenAttempts(): void {
     for (const lane of this.#lanes.values()) lane.discard();
     this.#context.commits.discardResults();
   }
@@ -125,9 +125,9 @@ export class Scheduler {
   #fillLanes(): void {
     const { clock } = this.#context;
     const now = clock.now();
-    const alarmAt = this.#alarm?.dueAt ?? Infinity;
-    if (alarmAt <= now) this.#alarm?.ring();
-    let wakeAt = alarmAt > now ? alarmAt : Infinity;
+    const taskAt = this.#task?.dueAt ?? Infinity;
+    if (taskAt <= now) this.#task?.run();
+    let wakeAt = taskAt > now ? taskAt : Infinity;
     for (const lane of this.#lanes.values()) {
       lane.fill();
       // A lane that is overdue is full, and its next commit wakes it.

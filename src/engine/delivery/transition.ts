@@ -3,7 +3,7 @@
 //    ├───────────┴───────► failed        the endpoint was removed, or its address is refused
 //    └── any state ──────► delivered     a 2xx, also to a resend
 import { PING_TYPE } from "../../gateways/kasera/rules.ts";
-import type { Job, Standing } from "../../store/queue.ts";
+import type { Job, Progress } from "../../store/queue.ts";
 import { type Answer, isSuccess } from "../../transport/answer.ts";
 
 export interface FinishedAttempt {
@@ -16,10 +16,10 @@ export interface FinishedAttempt {
 /** A ping has one attempt. */
 export const gapsFor = (eventType: string, ladderMs: readonly number[]) => (eventType === PING_TYPE ? [] : ladderMs);
 
-export function standingAfter(job: Job, attempt: FinishedAttempt, ladderMs: readonly number[]): Standing {
+export function progressAfter(job: Job, attempt: FinishedAttempt, ladderMs: readonly number[]): Progress {
   const { at, answers, manual, endpointRemoved } = attempt;
   const rungsSpent = manual ? job.rungsSpent : job.rungsSpent + 1;
-  const final = (state: Standing["state"]) => ({ state, rungsSpent, dueAt: null });
+  const final = (state: Progress["state"]) => ({ state, rungsSpent, dueAt: null });
 
   if (answers.some(({ status }) => isSuccess(status))) return final("delivered");
   if (endpointRemoved && job.dueAt !== null) return final("failed");

@@ -5,7 +5,7 @@ import { invalidField, notFound } from "../../shared/errors.ts";
 import { isoTime } from "../../shared/time.ts";
 import { MODES } from "../../shared/vocabulary.ts";
 import type { AttemptRecord } from "../../store/attempts.ts";
-import type { LogRow, Shelf } from "../../store/log.ts";
+import type { LogRow, Segment } from "../../store/log.ts";
 import type { Context } from "../context.ts";
 import { gapsFor } from "../delivery/transition.ts";
 import type { Endpoints } from "../endpoints/endpoints.ts";
@@ -14,7 +14,8 @@ export const DEFAULT_PAGE_SIZE = 20;
 
 const ENDPOINT_STATES = ["pending", "retrying", "delivered", "exhausted", "failed"] as const;
 
-const isSameShelf = (a: Shelf, b: Shelf) => a.endpointId === b.endpointId && a.state === b.state && a.mode === b.mode;
+const isSameSegment = (a: Segment, b: Segment) =>
+  a.endpointId === b.endpointId && a.state === b.state && a.mode === b.mode;
 
 /** Reads the delivery log. */
 export class DeliveryLog {
@@ -42,33 +43,33 @@ export class DeliveryLog {
     before = Number.MAX_SAFE_INTEGER,
     limit = -1,
   ): { id: number; endpointId: number | null }[] {
-    const shelves = this.shelves(filter);
+    const segments = this.segments(filter);
     const referenced = this.#referenced(filter);
     const matches = referenced
-      ? referenced.filter((row) => row.id < before && shelves.some((shelf) => isSameShelf(shelf, row)))
-      : shelves
-          .flatMap((shelf) =>
-            this.#context.store.log.idsOn(shelf, before, limit).map((id) => ({ id, endpointId: shelf.endpointId })),
+      ? referenced.filter((row) => row.id < before && segments.some((segment) => isSameSegment(segment, row)))
+      : segments
+          .flatMap((segment) =>
+            this.#context.store.log.idsOn(segment, before, limit).map((id) => ({ id, endpointId: segment.endpointId })),
           )
           .sort((a, b) => b.id - a.id);
     return limit < 0 ? matches : matches.slice(0, limit);
   }
 
-  shelves({ mode, endpoint_id, status }: DeliveryFilter): Shelf[] {
+  segments({ mode, endpoint_id, status }: DeliveryFilter): Segment[] {
     const { all } = this.#endpoints;
     const chosen = endpoint_id
       ? [all.find(({ publicId }) => publicId === endpoint_id) ?? this.#endpoints.find(endpoint_id, mode)]
       : all;
-    const shelves: Shelf[] = [
+    const segments: Segment[] = [
       ...chosen.flatMap((endpoint) =>
         ENDPOINT_STATES.map((state) => ({ endpointId: endpoint.id, state, mode: endpoint.mode })),
       ),
       ...(endpoint_id ? [] : MODES.map((each) => ({ endpointId: null, state: "no_endpoint" as const, mode: each }))),
     ];
-    return shelves.filter(
-      (shelf) =>
-        (!mode || shelf.mode === mode) &&
-        (!status || statusOf(shelf.state, this.#endpoints.byRowId(shelf.endpointId)) === status),
+    return segments.filter(
+      (segment) =>
+        (!mode || segment.mode === mode) &&
+        (!status || statusOf(segment.state, this.#endpoints.byRowId(segment.endpointId)) === status),
     );
   }
 

@@ -6,9 +6,9 @@ import type { Context } from "../context.ts";
 import type { Endpoints } from "../endpoints/endpoints.ts";
 import type { DeliveryLog } from "./delivery-log.ts";
 
-function tally(shelves: { status: keyof Tally["counts"]; count: number }[]): Tally {
+function tally(segments: { status: keyof Tally["counts"]; count: number }[]): Tally {
   const counts = Object.fromEntries(DELIVERY_STATUSES.map((status) => [status, 0])) as Tally["counts"];
-  for (const { status, count } of shelves) counts[status] += count;
+  for (const { status, count } of segments) counts[status] += count;
   const tried = counts.delivered + counts.retrying + counts.exhausted + counts.failed;
   return { counts, success_rate: tried === 0 ? null : counts.delivered / tried };
 }
@@ -22,17 +22,17 @@ export function summarise(
   windowMs?: number,
 ): Summary {
   const fromId = windowMs === undefined ? 0 : store.log.firstIdSince(clock.now() - windowMs, store.queue.lastId());
-  const shelves = log.shelves({ mode }).map((shelf) => ({
-    endpointId: shelf.endpointId,
-    status: statusOf(shelf.state, endpoints.byRowId(shelf.endpointId)),
-    count: store.log.countWithoutPings(shelf, fromId),
+  const segments = log.segments({ mode }).map((segment) => ({
+    endpointId: segment.endpointId,
+    status: statusOf(segment.state, endpoints.byRowId(segment.endpointId)),
+    count: store.log.countWithoutPings(segment, fromId),
   }));
   const perEndpoint = endpoints.all.flatMap((endpoint) => {
-    const own = shelves.filter(({ endpointId }) => endpointId === endpoint.id);
+    const own = segments.filter(({ endpointId }) => endpointId === endpoint.id);
     const isListed = own.some(({ count }) => count > 0 || !endpoint.removed);
     return isListed
       ? [{ endpoint_id: endpoint.publicId, endpoint_name: endpoint.name, mode: endpoint.mode, ...tally(own) }]
       : [];
   });
-  return { ...tally(shelves), endpoints: perEndpoint };
+  return { ...tally(segments), endpoints: perEndpoint };
 }

@@ -5,7 +5,7 @@ import type { PaymentDetails } from "../../gateways/kasera/payloads.ts";
 import { conflict, notFound } from "../../shared/errors.ts";
 import type { PaymentRecord } from "../../store/payments.ts";
 import type { Context } from "../context.ts";
-import type { Alarm } from "../delivery/scheduler.ts";
+import type { TimedTask } from "../delivery/scheduler.ts";
 import type { FanOut } from "./fan-out.ts";
 
 interface Ending extends Settlement {
@@ -18,7 +18,7 @@ interface Ending extends Settlement {
 const EXPIRY_SLICE = 200;
 
 /** Ends pending payments: on request, and when their time runs out. */
-export class Settler implements Alarm {
+export class Settler implements TimedTask {
   dueAt = Infinity;
   readonly #context: Context;
   readonly #fanOut: FanOut;
@@ -57,7 +57,7 @@ export class Settler implements Alarm {
     this.dueAt = this.#context.store.payments.nextExpiry();
   }
 
-  ring(): void {
+  run(): void {
     if (this.#isExpiring) return;
     this.#isExpiring = true;
     const { store, clock, commits } = this.#context;

@@ -17,7 +17,7 @@ export interface PaymentDetails {
   checkout?: { is_name_required?: boolean; is_email_required?: boolean; is_phone_required?: boolean };
   /** The codes that the buyer may choose from. Absent means all that fit the amount. */
   offered?: string[];
-  /** The code that has been settled on. */
+  /** The code that the buyer has chosen. */
   method?: string;
 }
 

@@ -8,7 +8,7 @@ export interface ApplicationAccess {
   simulator: Settings;
   newOrder: NewOrder | undefined;
   probe: Probe | undefined;
-  settleMs: number;
+  quietMs: number;
   waitMs: number;
   strict: boolean;
 }

@@ -14,12 +14,12 @@ export interface Probed {
 /** A shell command, or from the library a function. It gives how many times an order has been fulfilled. */
 export type Probe = string | ((order: Probed) => number | Promise<number>);
 
-export const DEFAULT_SETTLE_MS = 2 * SECOND_MS;
+export const DEFAULT_QUIET_MS = 2 * SECOND_MS;
 
 /** A count that is still changing after this many waits is never going to be one value. */
 const MOST_WAITS = 30;
 
-export function createEffectCounter(probe: Probe, settleMs: number, env: Record<string, string>) {
+export function createEffectCounter(probe: Probe, quietMs: number, env: Record<string, string>) {
   async function read(order: Probed): Promise<number> {
     const { external_id, payment_id, endpoint } = order;
     const values = {
@@ -45,7 +45,7 @@ export function createEffectCounter(probe: Probe, settleMs: number, env: Record<
 
   return {
     /** A probe that says 1 whatever happens would pass any handler. */
-    async demandUnfulfilled(order: Probed): Promise<void> {
+    async requireUnfulfilled(order: Probed): Promise<void> {
       const count = await read(order);
       if (count === 0) return;
       const advice =
@@ -60,7 +60,10 @@ export function createEffectCounter(probe: Probe, settleMs: number, env: Record<
      * Each order's count, once all have held for the settle time. While any still moves, a queue is at work and may
      * yet reach the others. `isAwaited` asks for more waits, while a count that should come hasn't.
      */
-    async settled(orders: Probed[], isAwaited?: (counts: number[], quietWaits: number) => boolean): Promise<number[]> {
+    async steadyCounts(
+      orders: Probed[],
+      isAwaited?: (counts: number[], quietWaits: number) => boolean,
+    ): Promise<number[]> {
       let counts = await readAll(orders);
       for (
         let waits = 0, quietWaits = 0;
@@ -69,7 +72,7 @@ export function createEffectCounter(probe: Probe, settleMs: number, env: Record<
       ) {
         if (waits === MOST_WAITS)
           throw cannotRun("probe_unsettled", "--probe keeps giving other counts, so they can't be judged.");
-        await pause(settleMs);
+        await pause(quietMs);
         const before = counts;
         counts = await readAll(orders);
         quietWaits = counts.every((count, index) => count === before[index]) ? quietWaits + 1 : 0;

@@ -3,7 +3,7 @@ import { options as simulatorOptions } from "../../shared/config/options.ts";
 import * as field from "../../shared/input/fields.ts";
 import { validate } from "../../shared/input/validate.ts";
 import type { NewOrder } from "../app/orders.ts";
-import { DEFAULT_SETTLE_MS, type Probe } from "../app/probe.ts";
+import { DEFAULT_QUIET_MS, type Probe } from "../app/probe.ts";
 import type { AuditResult } from "./check.ts";
 import { repeatCommand } from "./repeat.ts";
 import { runAudit } from "./run.ts";
@@ -60,7 +60,7 @@ export async function audit(options: AuditOptions): Promise<AuditResult> {
     probe,
     newOrder: new_order,
     outage: outageOf(breaks, repair),
-    settleMs: settle ?? DEFAULT_SETTLE_MS,
+    quietMs: settle ?? DEFAULT_QUIET_MS,
     waitMs: wait ?? 0,
     only: only ?? [],
     skip: skip ?? [],

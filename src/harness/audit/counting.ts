@@ -19,7 +19,7 @@ export async function sendMarker(session: Session): Promise<AuditOrder | undefin
   if (!session.counter) return undefined;
   const order = await session.order();
   // Asked again now that orders have been fulfilled: a probe that counts every order was still at 0 before.
-  await session.counter.demandUnfulfilled(order);
+  await session.counter.requireUnfulfilled(order);
   const { status } = await session.send(buildRequest(await order.settle(), session.settings.secret, {}));
   return isSuccess(status) ? order : undefined;
 }
@@ -33,7 +33,10 @@ export async function countEffects(
   if (!session.counter) return { all: { unseen: NO_PROBE } };
   const orders = [...trials.flatMap(ordersToCount), ...(marker ? [marker] : [])];
   const isBehind = (counts: number[]) => marker !== undefined && counts[0] === 1 && counts.at(-1) === 0;
-  const counts = await session.counter.settled(orders, (sofar, quietWaits) => isBehind(sofar) && quietWaits < PATIENCE);
+  const counts = await session.counter.steadyCounts(
+    orders,
+    (sofar, quietWaits) => isBehind(sofar) && quietWaits < PATIENCE,
+  );
   const seen = { counts: new Map(orders.map((order, index) => [order, counts[index] ?? 0])) };
   if (counts[0] === 1) return { all: isBehind(counts) ? { unseen: STILL_BEHIND } : seen, genuine: seen };
   return {
@@ -46,7 +49,7 @@ export async function countEffects(
 export async function countLate({ session, effectRules }: Trial, into: Map<AuditOrder, number>): Promise<void> {
   const isAwaited = (counts: number[], quietWaits: number) =>
     quietWaits < PATIENCE && effectRules.some(({ mayComeLate }, index) => mayComeLate && counts[index] === 0);
-  const counts = await session.counter?.settled(
+  const counts = await session.counter?.steadyCounts(
     effectRules.map(({ order }) => order),
     isAwaited,
   );

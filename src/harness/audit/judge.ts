@@ -7,7 +7,7 @@ import type { Exchange, Trial } from "./trial.ts";
 /** What the probe has shown, or why its counts can't be used. */
 export type Effects = { counts: Map<AuditOrder, number> } | { unseen: string };
 
-export interface Objection {
+export interface Violation {
   verdict: "fail" | "warn";
   exchange: Exchange;
   what: string;
@@ -25,7 +25,7 @@ export function describeAnswer({ status, error, location, body }: Answer): strin
   return [status, location && `Location: ${excerpt(location)}`, body && excerpt(body, 300)].filter(Boolean).join("  ");
 }
 
-function objectToForgery(answer: Answer, count: number | undefined): Pick<Objection, "verdict" | "what"> | undefined {
+function judgeForgery(answer: Answer, count: number | undefined): Pick<Violation, "verdict" | "what"> | undefined {
   if (isRefusal(answer)) return undefined;
   if (count) return { verdict: "fail", what: `${answered(answer)}, and the order was fulfilled` };
   if (!isSuccess(answer.status)) return { verdict: "warn", what: `${answered(answer)}, not 4xx` };
@@ -33,14 +33,14 @@ function objectToForgery(answer: Answer, count: number | undefined): Pick<Object
   return { verdict: "fail", what: `${answered(answer)}, so it counts as accepted` };
 }
 
-function objectToAnswer(
+function judgeAnswer(
   { wanted, answer, order, warning }: Exchange,
   counts: Map<AuditOrder, number>,
-): Pick<Objection, "verdict" | "what"> | undefined {
-  if (wanted === "forged") return objectToForgery(answer, order && counts.get(order));
+): Pick<Violation, "verdict" | "what"> | undefined {
+  if (wanted === "forged") return judgeForgery(answer, order && counts.get(order));
   if (wanted === "accepted" && !isSuccess(answer.status))
     return { verdict: "fail", what: `${answered(answer)}, not 2xx` };
-  if (wanted === "calm" && !isSuccess(answer.status) && !isRefusal(answer))
+  if (wanted === "no_error" && !isSuccess(answer.status) && !isRefusal(answer))
     return { verdict: "warn", what: answered(answer) };
   return warning ? { verdict: "warn", what: warning } : undefined;
 }
@@ -51,7 +51,7 @@ export function ordersToCount({ exchanges, effectRules }: Trial): AuditOrder[] {
   return [...new Set([...unrefused, ...effectRules.map(({ order }) => order)])];
 }
 
-export function objectionsTo(trial: Trial, effects: Effects): Objection[] {
+export function violationsIn(trial: Trial, effects: Effects): Violation[] {
   if (trial.fatal)
     return [
       {
@@ -62,28 +62,28 @@ export function objectionsTo(trial: Trial, effects: Effects): Objection[] {
     ];
   if (trial.wasLimited) return [];
   const counts = "counts" in effects ? effects.counts : new Map<AuditOrder, number>();
-  const objections: Objection[] = trial.exchanges.flatMap((exchange) => {
-    const objection = objectToAnswer(exchange, counts);
-    return objection ? [{ ...objection, exchange, explainedBy: exchange.explainedBy }] : [];
+  const violations: Violation[] = trial.exchanges.flatMap((exchange) => {
+    const violation = judgeAnswer(exchange, counts);
+    return violation ? [{ ...violation, exchange, explainedBy: exchange.explainedBy }] : [];
   });
   for (const { order, times: wanted, after, explainedBy } of trial.effectRules) {
     const count = counts.get(order) ?? wanted;
     const isAlreadySaid =
-      count === 0 && objections.some(({ exchange, verdict }) => exchange === after && verdict === "fail");
+      count === 0 && violations.some(({ exchange, verdict }) => exchange === after && verdict === "fail");
     if (count === wanted || isAlreadySaid) continue;
     const what =
       count === 0
         ? "the order was never fulfilled (if its work is slow, raise --settle)"
         : `the order was fulfilled ${times(count)}`;
-    objections.push({ verdict: "fail", exchange: after, what: `${answered(after.answer)}, and ${what}`, explainedBy });
+    violations.push({ verdict: "fail", exchange: after, what: `${answered(after.answer)}, and ${what}`, explainedBy });
   }
-  return objections;
+  return violations;
 }
 
 /** `failed` holds the checks with a failure of their own, so that one fault isn't reported as several. */
 export function judge(check: Check, trial: Trial, effects: Effects, failed: Set<string>): CheckReport {
   const { id, consequence, fix } = check;
-  const all = objectionsTo(trial, effects);
+  const all = violationsIn(trial, effects);
   const own = all.filter(({ explainedBy }) => !failed.has(explainedBy ?? ""));
   if (own.length > 0) {
     const root = check.followsFrom?.find((other) => failed.has(other));

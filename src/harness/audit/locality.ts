@@ -11,7 +11,7 @@ export function refusePublic(hostname: string, addresses: string[]): void {
   );
 }
 
-export async function demandLocal(url: string): Promise<void> {
+export async function requireLocal(url: string): Promise<void> {
   const { hostname } = parseTarget(url);
   const found = reachOf(hostname)
     ? [{ address: hostname }]

@@ -10,7 +10,7 @@ import { USER_AGENT } from "../../shared/package-info.ts";
 import type { OutgoingRequest } from "../../transport/connection.ts";
 
 /** How a request differs from what the provider would send. */
-export interface Crookedness {
+export interface Tampering {
   body?: string;
   /** What the signatures are made over, when that isn't the body. */
   signedBody?: string;
@@ -23,12 +23,19 @@ export interface Crookedness {
   headerId?: string;
 }
 
-export function buildRequest(event: { id: string }, secret: string, crooked: Crookedness): OutgoingRequest {
-  const { body = JSON.stringify(event), signedBody = body, secrets = [secret], skewSeconds = 0, v1, legacy } = crooked;
+export function buildRequest(event: { id: string }, secret: string, tampering: Tampering): OutgoingRequest {
+  const {
+    body = JSON.stringify(event),
+    signedBody = body,
+    secrets = [secret],
+    skewSeconds = 0,
+    v1,
+    legacy,
+  } = tampering;
   const t = unixSeconds(Date.now()) + skewSeconds;
   const signed = sign(secrets, t, signedBody);
   const headers = {
-    ...webhookHeaders(crooked.headerId ?? event.id, signed, USER_AGENT),
+    ...webhookHeaders(tampering.headerId ?? event.id, signed, USER_AGENT),
     ...(v1 && { [SIGNATURE_HEADER]: v1({ t, digest: signed.signature.split("v1=")[1] ?? "" }) }),
     ...(legacy !== undefined && { [LEGACY_SIGNATURE_HEADER]: legacy }),
   };

@@ -6,8 +6,8 @@ import { FULFILMENT_UNCHECKED } from "../app/access.ts";
 import { waitUntilListening } from "../app/reachable.ts";
 import type { AuditResult, Check, CheckReport } from "./check.ts";
 import { CHECKS } from "./checks/all.ts";
-import { Conductor } from "./conduct.ts";
-import { demandLocal } from "./locality.ts";
+import { requireLocal } from "./locality.ts";
+import { CheckRunner } from "./runner.ts";
 import { type AuditSettings, Session } from "./session.ts";
 
 const ASKED_TO_SKIP = "Skipped, as asked.";
@@ -27,15 +27,15 @@ export const failsStrictly = ({ verdict, detail }: CheckReport) =>
 
 export async function runAudit(settings: AuditSettings): Promise<AuditResult> {
   const listed = listedChecks(settings);
-  if (!settings.allowRemote) await demandLocal(settings.url);
+  if (!settings.allowRemote) await requireLocal(settings.url);
   const sim = await startSimulator(settings.simulator);
   try {
     await waitUntilListening(settings.url, settings.waitMs);
-    const conductor = new Conductor(
+    const runner = new CheckRunner(
       new Session(sim, { ...settings, command: maskSecret(settings.command, settings.secret) }),
     );
     const wanted = listed.filter(({ id }) => !settings.skip.includes(id));
-    const reports = await conductor.conduct(wanted);
+    const reports = await runner.runChecks(wanted);
     // The genuine event is sent even when it wasn't asked for, and then speaks up only if it failed.
     const shown = reports.filter(({ id, verdict }) => verdict === "fail" || wanted.some((check) => check.id === id));
     const checks = CHECKS.flatMap((check): CheckReport[] => {
@@ -46,7 +46,7 @@ export async function runAudit(settings: AuditSettings): Promise<AuditResult> {
 
     const counts = { pass: 0, fail: 0, warn: 0, skip: 0 };
     for (const { verdict } of checks) counts[verdict]++;
-    const { whyUncounted } = conductor;
+    const { whyUncounted } = runner;
     const unchecked = whyUncounted
       ? [settings.probe ? `Fulfilment was not checked. ${whyUncounted}` : FULFILMENT_UNCHECKED]
       : [];

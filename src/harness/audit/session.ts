@@ -56,7 +56,7 @@ export class Session {
     this.#target = parseTarget(settings.url);
     this.#env = commandEnvironment(sim.url, settings.simulator);
     this.#makeOrder = settings.newOrder ? createOrderMaker(settings.newOrder) : undefined;
-    this.counter = settings.probe ? createEffectCounter(settings.probe, settings.settleMs, this.#env) : undefined;
+    this.counter = settings.probe ? createEffectCounter(settings.probe, settings.quietMs, this.#env) : undefined;
   }
 
   order(isOwn = true): Promise<AuditOrder> {

@@ -1,13 +1,13 @@
 import type { Answer } from "../../transport/answer.ts";
 import type { OutgoingRequest } from "../../transport/connection.ts";
 import type { AuditOrder } from "./events.ts";
-import { buildRequest, type Crookedness } from "./requests.ts";
+import { buildRequest, type Tampering } from "./requests.ts";
 import type { Session } from "./session.ts";
 
-/** What an answer has to be. `forged` wants a 4xx; `calm` wants a 2xx or a 4xx. */
-export type Wanted = "accepted" | "forged" | "calm" | "anything";
+/** What an answer has to be. `forged` wants a 4xx; `no_error` wants a 2xx or a 4xx. */
+export type Wanted = "accepted" | "forged" | "no_error" | "anything";
 
-export interface Sending extends Crookedness {
+export interface Sending extends Tampering {
   /** Another check whose failure would cause this one's. */
   explainedBy?: string;
   mayBeDown?: boolean;
@@ -69,7 +69,7 @@ export class Trial {
     return exchange;
   }
 
-  demandEffects(order: AuditOrder, times: number, after: Exchange, explainedBy?: string): void {
+  expectEffects(order: AuditOrder, times: number, after: Exchange, explainedBy?: string): void {
     this.effectRules.push({ order, times, after, explainedBy });
   }
 
@@ -77,7 +77,7 @@ export class Trial {
   async mustAccept(label: string, sendingFor: (event: PaidEvent) => Sending = () => ({})): Promise<void> {
     const order = await this.session.order();
     const event = await order.settle();
-    this.demandEffects(order, 1, await this.send(label, "accepted", event, sendingFor(event)));
+    this.expectEffects(order, 1, await this.send(label, "accepted", event, sendingFor(event)));
   }
 
   /** Pays a fresh order, and sends only forgeries of its event. */

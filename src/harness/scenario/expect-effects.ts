@@ -1,7 +1,7 @@
 import type { Delivery } from "../../control/responses.ts";
 import { times } from "../../shared/text.ts";
 import { timelineOf } from "./expect-log.ts";
-import type { Outcome } from "./result.ts";
+import type { Judgement } from "./result.ts";
 import type { Stage } from "./stage.ts";
 
 type Key = "effects" | "forwarded";
@@ -15,7 +15,7 @@ function complaint(stage: Stage, key: Key, isReal: boolean, expected: number, ac
 }
 
 /** Judges how many times each selected order was fulfilled. What can't be seen is skipped, never passed. */
-export async function judgeEffects(stage: Stage, selected: Delivery[], key: Key, expected: number): Promise<Outcome> {
+export async function judgeEffects(stage: Stage, selected: Delivery[], key: Key, expected: number): Promise<Judgement> {
   const orders = selected.flatMap(({ id, endpoint_id, payment_id, external_id }) => {
     const staged = stage.endpoints.find((endpoint) => endpoint.id === endpoint_id);
     if (!staged || !payment_id) return [];
@@ -33,7 +33,7 @@ export async function judgeEffects(stage: Stage, selected: Delivery[], key: Key,
   }
 
   const real = orders.filter(({ builtIn }) => !builtIn);
-  const probed = await stage.counter?.settled(real.map((order) => order.probed));
+  const probed = await stage.counter?.steadyCounts(real.map((order) => order.probed));
   for (const order of orders) {
     const actual = order.builtIn ? await order.builtIn[key]?.(order.probed.payment_id) : probed?.[real.indexOf(order)];
     if (actual === undefined || actual === expected) continue;

@@ -5,7 +5,7 @@ import { counted } from "../../shared/text.ts";
 import { formatSpan, spanBetween } from "../../shared/time.ts";
 import { isSuccess } from "../../transport/answer.ts";
 import { arrivalOrder, reachedHandler } from "./arrivals.ts";
-import type { Outcome } from "./result.ts";
+import type { Judgement } from "./result.ts";
 import type { Expectation } from "./schema.ts";
 import type { Stage } from "./stage.ts";
 
@@ -43,7 +43,7 @@ export function timelineOf(delivery: DeliveryDetail): string[] {
 }
 
 /** Judges all that the delivery log can show. */
-export async function judgeLog(stage: Stage, selected: Delivery[], wanted: Expectation): Promise<Outcome> {
+export async function judgeLog(stage: Stage, selected: Delivery[], wanted: Expectation): Promise<Judgement> {
   if (wanted.count === undefined ? selected.length === 0 : selected.length !== wanted.count) {
     const expected = wanted.count ?? "at least 1";
     const [first] = selected;

@@ -17,7 +17,7 @@ async function proveFresh(stage: Stage, external_id: string, payment_id: string)
     const isReal =
       realUrlOf(name, spec, stage.bindings) ?? steps.some(({ update }) => update?.endpoint === name && update.url);
     const isCounted = steps.some(({ expect }) => expect?.effects !== undefined && (expect.endpoint ?? name) === name);
-    if (isReal && isCounted) await stage.counter.demandUnfulfilled({ external_id, payment_id, endpoint: name });
+    if (isReal && isCounted) await stage.counter.requireUnfulfilled({ external_id, payment_id, endpoint: name });
   }
 }
 

@@ -4,7 +4,7 @@ import { actionOf, perform } from "./actions.ts";
 import { noteArrivals } from "./arrivals.ts";
 import { judgeEffects } from "./expect-effects.ts";
 import { judgeLog } from "./expect-log.ts";
-import type { CheckResult, Outcome } from "./result.ts";
+import type { CheckResult, Judgement } from "./result.ts";
 import type { Expectation, Step } from "./schema.ts";
 import type { Stage } from "./stage.ts";
 
@@ -44,7 +44,7 @@ async function judge(stage: Stage, expectation: Expectation): Promise<Titled[]> 
   return results;
 }
 
-function judgeRefusal(expected: string | undefined, refusal: HookladderError | undefined): Outcome {
+function judgeRefusal(expected: string | undefined, refusal: HookladderError | undefined): Judgement {
   if (refusal?.code === expected) return { verdict: "pass" };
   const happened = refusal ? `It was refused with ${refusal.code}: ${refusal.message}` : "It was accepted.";
   const message = expected ? `${happened} Expected the refusal ${expected}.` : happened;
@@ -59,7 +59,7 @@ async function playStep(stage: Stage, step: Step, index: number): Promise<Titled
     if (!isRefusal(error)) throw error;
     refusal = error;
   });
-  await stage.settle();
+  await stage.quiesce();
   await noteArrivals(stage, index);
   if (!step.refused && !refusal) return [];
   return [

@@ -12,7 +12,7 @@ export interface CheckResult {
   timeline?: string[];
 }
 
-export type Outcome = Omit<CheckResult, "line" | "title">;
+export type Judgement = Omit<CheckResult, "line" | "title">;
 
 export interface ScenarioResult {
   name: string;

@@ -46,7 +46,7 @@ export class Stage {
     this.bindings = bindings;
     this.makeOrder = makeOrder;
     this.env = commandEnvironment(sim.url, bindings.simulator);
-    this.counter = bindings.probe ? createEffectCounter(bindings.probe, bindings.settleMs, this.env) : undefined;
+    this.counter = bindings.probe ? createEffectCounter(bindings.probe, bindings.quietMs, this.env) : undefined;
   }
 
   async addEndpoint(name: string, spec: EndpointSpec): Promise<void> {
@@ -88,7 +88,8 @@ export class Stage {
       .reverse();
   }
 
-  async settle(): Promise<void> {
+  /** Resolves once all that is due has been answered. */
+  async quiesce(): Promise<void> {
     await this.sim.clock.advance("0s");
     await Promise.all(this.#builtIns.map((builtIn) => builtIn.idle()));
   }

@@ -7,7 +7,7 @@ import { LIMITS } from "../limits.ts";
 import { check, type Problem } from "./validate.ts";
 import { expandVariables } from "./variables.ts";
 
-interface Finding {
+interface Mistake {
   offset: number;
   message: string;
 }
@@ -36,8 +36,8 @@ export class YamlFile {
     // Every scalar stays text until its field reads it: YAML's own typing makes 150 of 150.000 and 123 of 00123.
     const options = { schema: "failsafe", customTags: ["null" as const], merge: true, prettyErrors: false };
     this.#document = parseDocument(this.#text, { ...options, lineCounter: this.#lines, logLevel: "error" });
-    const findings = [...this.#misreadValues(), ...this.#syntaxErrors()];
-    if (findings.length > 0) throw this.#refusal(findings.slice(0, 1));
+    const mistakes = [...this.#misreadValues(), ...this.#syntaxErrors()];
+    if (mistakes.length > 0) throw this.#refusal(mistakes.slice(0, 1));
   }
 
   /** Replaces `${NAME}` in the values whose key passes `wanted`. */
@@ -83,7 +83,7 @@ export class YamlFile {
     }
   }
 
-  #syntaxErrors(): Finding[] {
+  #syntaxErrors(): Mistake[] {
     return this.#document.errors.map(({ code, pos, message }) => ({
       offset: pos[0],
       message: code === "MULTIPLE_DOCS" ? "a file holds one YAML document; move this one to its own file" : message,
@@ -91,10 +91,10 @@ export class YamlFile {
   }
 
   /** Values that parse, or nearly do, but not as their writer meant. */
-  #misreadValues(): Finding[] {
-    const findings: Finding[] = [];
+  #misreadValues(): Mistake[] {
+    const mistakes: Mistake[] = [];
     const note = (node: unknown, message: string) =>
-      findings.push({ offset: (isNode(node) && node.range?.[0]) || 0, message });
+      mistakes.push({ offset: (isNode(node) && node.range?.[0]) || 0, message });
     visit(this.#document, {
       Scalar(_, node) {
         if (/[\0\ufffd]/.test(String(node.value))) note(node, "this text is not UTF-8; save the file as UTF-8");
@@ -114,7 +114,7 @@ export class YamlFile {
         });
       },
     });
-    return findings;
+    return mistakes;
   }
 
   /** Where `path` stands, or its nearest parent when it is missing. */
@@ -133,9 +133,9 @@ export class YamlFile {
     return offset;
   }
 
-  #refusal(findings: Finding[]): HookladderError {
+  #refusal(mistakes: Mistake[]): HookladderError {
     const sourceLines = this.#text.split("\n");
-    const blocks = findings.map(({ offset, message }) => {
+    const blocks = mistakes.map(({ offset, message }) => {
       const { line, col } = this.#lines.linePos(offset);
       const heading = `${this.path}:${line}:${col}: ${message}`;
       const source = sourceLines[line - 1] ?? "";

@@ -35,7 +35,7 @@ function instructions(method: Method | undefined) {
 export function transactionView(payment: TransactionFacts, baseUrl: string) {
   const { amount, details, paidAt } = payment;
   const method = methodByCode(details.method) ?? offeredMethods(payment)[0];
-  const isSettledOn = details.method !== undefined || paidAt !== null;
+  const isChosen = details.method !== undefined || paidAt !== null;
   const fee = feeOf(method, amount);
   return {
     id: payment.publicId,
@@ -54,8 +54,8 @@ export function transactionView(payment: TransactionFacts, baseUrl: string) {
     checkout_url: checkoutUrl(baseUrl, payment),
     source: "api",
     payment_method: method.code,
-    payment: isSettledOn ? paymentInstrument(method, payment) : undefined,
-    instructions: instructions(isSettledOn ? method : undefined),
+    payment: isChosen ? paymentInstrument(method, payment) : undefined,
+    instructions: instructions(isChosen ? method : undefined),
     expires_at: providerTime(payment.expiresAt),
     paid_at: paidAt === null ? null : providerTime(paidAt),
     created_at: providerTime(payment.createdAt),

@@ -17,8 +17,8 @@ export const genuine: Check = {
   fix: "Verify the signature, store the event, answer 2xx, and fulfil the order once.",
   async run(trial) {
     const order = await trial.session.order();
-    await trial.session.counter?.demandUnfulfilled(order);
-    trial.demandEffects(
+    await trial.session.counter?.requireUnfulfilled(order);
+    trial.expectEffects(
       order,
       1,
       await trial.send("a real paid event", "accepted", await order.settle(), { mayBeLimited: true }),
@@ -95,7 +95,7 @@ export const ACCEPTING: Check[] = [
     async run(trial) {
       const order = await trial.session.order();
       const event = { ...order.invent("succeeded"), type: "dispute.closed" };
-      trial.demandEffects(
+      trial.expectEffects(
         order,
         0,
         await trial.send("an event of the type dispute.closed", "accepted", event),

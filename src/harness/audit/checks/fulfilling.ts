@@ -27,11 +27,11 @@ export const FULFILLING: Check[] = [
       await trial.send("the same event again", "accepted", event, { skewSeconds: -1 });
       const last = await trial.send(
         "the same event three times, the last with another Kasera-Event-Id",
-        "calm",
+        "no_error",
         event,
         { headerId: newEventId() },
       );
-      trial.demandEffects(order, 1, last);
+      trial.expectEffects(order, 1, last);
     },
   },
   {
@@ -58,7 +58,7 @@ export const FULFILLING: Check[] = [
       const accepted =
         copies.find(({ answer }) => isSuccess(answer.status)) ??
         (await trial.send(`a retry after ${label}`, "accepted", event));
-      trial.demandEffects(order, 1, accepted);
+      trial.expectEffects(order, 1, accepted);
       trial.note = `A race was not seen in ${COPIES} copies. A single-worker dev server takes them in turn and can't show one, so also try the server that you deploy.`;
     },
   },
@@ -75,7 +75,7 @@ export const FULFILLING: Check[] = [
       const paid = Math.floor(order.amount / 2);
       if (paid === 0) trial.skipped = "The order is for Rp1, so nothing less can be paid.";
       else
-        trial.demandEffects(
+        trial.expectEffects(
           order,
           0,
           await trial.send(
@@ -96,7 +96,7 @@ export const FULFILLING: Check[] = [
     async run(trial) {
       for (const outcome of ["expired", "failed"] as const) {
         const order = await trial.session.order();
-        trial.demandEffects(order, 0, await trial.send(`payment.${outcome}`, "accepted", await order.settle(outcome)));
+        trial.expectEffects(order, 0, await trial.send(`payment.${outcome}`, "accepted", await order.settle(outcome)));
       }
     },
   },
@@ -111,11 +111,11 @@ export const FULFILLING: Check[] = [
       const sending = { explainedBy: "not-paid" };
       const late = await trial.session.order();
       await trial.send("payment.expired", "accepted", await late.settle("expired"), sending);
-      trial.demandEffects(late, 1, await trial.send("paid after expired", "accepted", await late.settle()), "not-paid");
+      trial.expectEffects(late, 1, await trial.send("paid after expired", "accepted", await late.settle()), "not-paid");
 
       const overtaken = await trial.session.order();
       await trial.send("a real paid event", "accepted", await overtaken.settle());
-      trial.demandEffects(
+      trial.expectEffects(
         overtaken,
         1,
         await trial.send("expired after paid", "accepted", overtaken.invent("expired"), sending),
@@ -135,7 +135,7 @@ export const FULFILLING: Check[] = [
       const order = await trial.session.order();
       const send = (label: string, bodyOf: (event: ReturnType<typeof order.invent>) => string) => {
         const event = order.invent("succeeded");
-        return trial.send(label, "calm", event, { body: bodyOf(event) });
+        return trial.send(label, "no_error", event, { body: bodyOf(event) });
       };
       await send("cut-off JSON", (event) => JSON.stringify(event).slice(0, -20));
       await send("a paid event without data", (event) => JSON.stringify({ ...event, data: undefined }));
@@ -146,7 +146,7 @@ export const FULFILLING: Check[] = [
       const last = await send("paid events with no amount, and with text for one", (event) =>
         JSON.stringify({ ...event, data: { ...event.data, amount: "all of it" } }),
       );
-      trial.demandEffects(order, 0, last, "wrong-amount");
+      trial.expectEffects(order, 0, last, "wrong-amount");
     },
   },
   {
@@ -169,7 +169,7 @@ export const FULFILLING: Check[] = [
           skewSeconds: -1,
         });
         // Work that is put off until after the answer has to meet the break too.
-        if (isSuccess(exchange.answer.status)) await pause(session.settings.settleMs);
+        if (isSuccess(exchange.answer.status)) await pause(session.settings.quietMs);
         return exchange;
       };
       let last = await sendDuringBreak().finally(() => session.act("repair"));

@@ -6,7 +6,7 @@ import { genuine } from "./checks/accepting.ts";
 
 import { countEffects, countLate, NO_PROBE, OWN_ORDERS_ONLY, sendMarker } from "./counting.ts";
 import { diagnose } from "./diagnose.ts";
-import { type Effects, judge, objectionsTo } from "./judge.ts";
+import { type Effects, judge, violationsIn } from "./judge.ts";
 import type { Session } from "./session.ts";
 import { HandlerDown, Trial } from "./trial.ts";
 
@@ -16,7 +16,7 @@ const REFUSES_ALL = "The genuine event was refused, and a handler that refuses e
 const AFTERMATH_MS = 150;
 
 /** Runs checks in order against one handler, and judges them once their effects have been counted. */
-export class Conductor {
+export class CheckRunner {
   readonly #session: Session;
   readonly #trials = new Map<Check, Trial>();
   /** Why nothing more is sent. */
@@ -32,7 +32,7 @@ export class Conductor {
   }
 
   /** The genuine event always goes first, since all else rests on it. Its report is the first. */
-  async conduct(chosen: Check[]): Promise<CheckReport[]> {
+  async runChecks(chosen: Check[]): Promise<CheckReport[]> {
     const checks = chosen.filter((check) => check !== genuine);
     await this.#session.warmUp();
     const answer = (await this.#unlessItFalls(() => this.#run(genuine)))?.exchanges[0]?.answer;
@@ -50,7 +50,7 @@ export class Conductor {
     for (const check of inPhase(undefined)) await this.#run(check);
     const marker = await sendMarker(session);
     for (const check of inPhase("junk")) await this.#run(check);
-    await pause(Math.min(AFTERMATH_MS, session.settings.settleMs));
+    await pause(Math.min(AFTERMATH_MS, session.settings.quietMs));
     if (!(await session.comesBack())) throw new HandlerDown();
 
     this.#effects = await countEffects(session, [...this.#trials.values()], marker);
@@ -100,7 +100,7 @@ export class Conductor {
   #judge(checks: Check[]): CheckReport[] {
     const effectsFor = (check: Check) => (check === genuine && this.#effects.genuine) || this.#effects.all;
     const hasFailed = ([check, trial]: [Check, Trial]) =>
-      objectionsTo(trial, effectsFor(check)).some(({ verdict }) => verdict === "fail");
+      violationsIn(trial, effectsFor(check)).some(({ verdict }) => verdict === "fail");
     const failed = new Set([...this.#trials].filter(hasFailed).map(([{ id }]) => id));
     return checks.map((check) => {
       const trial = this.#trials.get(check);

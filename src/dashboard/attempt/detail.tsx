@@ -17,7 +17,7 @@ function answerText(attempt: Attempt): string {
 }
 
 /** One attempt, exactly as it went and came back. */
-export function Exchange({ attempt, body }: { attempt: Attempt; body: string }) {
+export function AttemptDetail({ attempt, body }: { attempt: Attempt; body: string }) {
   const headers = Object.entries(attempt.request_headers).map(([name, value]) => `${name}: ${value}`);
   const t = /^t=(\d+)/.exec(attempt.request_headers["kasera-signature-v1"] ?? "")?.[1];
   return (
