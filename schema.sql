@@ -1,6 +1,13 @@
--- Format 1. Times are milliseconds since the epoch on the simulated clock, unless a name says "wall".
+-- Format 2. Times are milliseconds since the epoch on the simulated clock, unless a name says "wall".
 PRAGMA application_id = 0x484b4c44; -- "HKLD"
-PRAGMA user_version = 1;
+PRAGMA user_version = 2;
+
+-- The one gateway whose events these are.
+CREATE TABLE gateway (
+  id INTEGER PRIMARY KEY CHECK (id = 1),
+  name TEXT NOT NULL,
+  file TEXT -- a user's own profile, as it was last given
+) STRICT;
 
 CREATE TABLE clock (
   id INTEGER PRIMARY KEY CHECK (id = 1),
@@ -18,7 +25,7 @@ CREATE TABLE endpoints (
   url TEXT,
   enabled INTEGER NOT NULL,
   removed INTEGER NOT NULL,
-  events TEXT NOT NULL, -- JSON list
+  events TEXT NOT NULL, -- JSON: a list, or null for every type
   secret TEXT NOT NULL,
   previous_secret TEXT,
   previous_secret_expires_at INTEGER,
@@ -47,7 +54,8 @@ CREATE TABLE payments (
   checkout_key BLOB NOT NULL DEFAULT (randomblob(26)),
   created_at INTEGER NOT NULL,
   expires_at INTEGER NOT NULL,
-  paid_at INTEGER
+  paid_at INTEGER,
+  currency TEXT NOT NULL DEFAULT 'IDR'
 ) STRICT;
 CREATE INDEX payments_pending ON payments (expires_at) WHERE status = 'pending';
 CREATE INDEX payments_by_external_id ON payments (external_id) WHERE external_id IS NOT NULL;
@@ -65,7 +73,8 @@ CREATE TABLE events (
   public_id TEXT NOT NULL, -- not unique: a user may set the same id twice to test for duplicates
   payment_id INTEGER REFERENCES payments,
   type TEXT NOT NULL,
-  body TEXT NOT NULL
+  body TEXT NOT NULL,
+  context TEXT -- what its gateway needs to sign it, besides the id and the body
 ) STRICT;
 CREATE INDEX events_by_public_id ON events (public_id);
 CREATE INDEX events_by_payment ON events (payment_id);
@@ -97,9 +106,9 @@ CREATE TABLE attempts (
   at INTEGER NOT NULL,
   duration_ms INTEGER NOT NULL,
   url TEXT NOT NULL, -- password masked
-  user_agent TEXT NOT NULL,
-  signature TEXT NOT NULL,
-  legacy_signature TEXT NOT NULL,
+  request_headers TEXT NOT NULL, -- JSON, secrets masked
+  request_body TEXT, -- only when it isn't the event's
+  signed TEXT, -- what was signed, with U+FFFC for the body
   fault TEXT,
   status_code INTEGER,
   location TEXT,

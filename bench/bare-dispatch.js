@@ -1,23 +1,28 @@
 // The least that sending can cost: the same signed requests from undici's `dispatch`, with nothing stored.
+
+import { createHmac } from "node:crypto";
 import { Client } from "undici";
-import { newEventId, newPaymentId, newSecret } from "../dist/gateways/kasera/ids.js";
-import { paymentPayload } from "../dist/gateways/kasera/payloads.js";
-import { sign, unixSeconds, webhookHeaders } from "../dist/gateways/kasera/signature.js";
-import { USER_AGENT } from "../dist/shared/package-info.js";
+import { gateway, paidEvent } from "./events.js";
 
 const CONCURRENCY = 10;
 
-function events(count) {
-  return Array.from({ length: count }, () => {
-    const id = newEventId();
-    const payment = { publicId: newPaymentId(), mode: "test", amount: 150_000, details: {} };
-    return { id, body: JSON.stringify(paymentPayload(id, payment, "succeeded", Date.now())) };
-  });
+const hmac = (secret, text) => createHmac("sha256", secret).update(text).digest("hex");
+
+/** By hand, so that the baseline doesn't pay for the product's way of describing any signature. */
+function signedHeaders(secret, { id, body }) {
+  const t = Math.floor(Date.now() / 1000);
+  return {
+    "Content-Type": "application/json",
+    "User-Agent": "hookladder/bench",
+    "Kasera-Event-Id": id,
+    "Kasera-Signature-V1": `t=${t},v1=${hmac(secret, `${t}.${body}`)}`,
+    "Kasera-Signature": hmac(secret, body),
+  };
 }
 
 function sendAll(url, queue) {
   const { origin, pathname: path } = new URL(url);
-  const secrets = [newSecret()];
+  const secret = gateway.signer.newSecret();
   const worker = () =>
     new Promise((resolve, reject) => {
       const client = new Client(origin);
@@ -31,7 +36,7 @@ function sendAll(url, queue) {
       function sendNext() {
         const event = queue.pop();
         if (!event) return resolve(client.close());
-        const headers = webhookHeaders(event.id, sign(secrets, unixSeconds(Date.now()), event.body), USER_AGENT);
+        const headers = signedHeaders(secret, event);
         client.dispatch({ method: "POST", path, headers, body: event.body }, handler);
       }
       sendNext();
@@ -40,7 +45,7 @@ function sendAll(url, queue) {
 }
 
 process.on("message", async ({ urls, each }) => {
-  const queue = events(each);
+  const queue = Array.from({ length: each }, paidEvent);
   const startedAt = performance.now();
   await Promise.all(urls.map((url) => sendAll(url, [...queue])));
   process.send(performance.now() - startedAt);

@@ -3,9 +3,8 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join, resolve } from "node:path";
-import { newEventId, newPaymentId } from "../dist/gateways/kasera/ids.js";
-import { paymentPayload } from "../dist/gateways/kasera/payloads.js";
 import { waitUntilListening } from "../dist/harness/app/reachable.js";
+import { paidEvent } from "./events.js";
 import { launch, scratch } from "./harness.js";
 
 async function launchOnFreePort(program, argsFor) {
@@ -32,9 +31,7 @@ async function wiremock(modules, urls) {
     "--no-request-journal",
     "--disable-request-logging",
   ]);
-  const body = JSON.stringify(
-    paymentPayload(newEventId(), { publicId: newPaymentId(), amount: 150_000, details: {} }, "succeeded", Date.now()),
-  );
+  const { body } = paidEvent();
   const serveEventListeners = urls.map((url) => ({ name: "webhook", parameters: { method: "POST", url, body } }));
   const stub = { request: { method: "POST", url: "/payments" }, response: { status: 201 }, serveEventListeners };
   await fetch(`${origin}/__admin/mappings`, { method: "POST", body: JSON.stringify(stub) });

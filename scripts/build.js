@@ -15,6 +15,11 @@ await build({
       "yaml",
       "chalk",
       "commander",
+      "string-width",
+      "get-east-asian-width",
+      "strip-ansi",
+      "ansi-regex",
+      /^yocto/,
       "parse-duration",
       "fastest-levenshtein",
       "@exodus/bytes",
@@ -30,6 +35,7 @@ await build({
   },
 });
 chmodSync("dist/hookladder.js", 0o755);
+rmSync("dist/cli", { recursive: true });
 
 await build({
   configFile: false,

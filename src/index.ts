@@ -15,6 +15,7 @@ export type {
   DeliveryDetail,
   Endpoint,
   Fault,
+  GatewayFacts,
   Page,
   Payment,
   PaymentReceipt,

@@ -2,8 +2,10 @@ import { Agent } from "node:http";
 import { createCaller } from "./control/client/caller.ts";
 import { type Client, createClient } from "./control/client/client.ts";
 import { nodeTransport } from "./control/client/node-http.ts";
+import type { ServerSettings } from "./control/settings.ts";
+import { loadGateway } from "./gateways/list.ts";
 import { startServer } from "./server/start.ts";
-import { options, type Settings, type SimulatorOptions } from "./shared/config/options.ts";
+import { options, type SimulatorOptions } from "./shared/config/options.ts";
 import { validate } from "./shared/input/validate.ts";
 import { type FetchHandler, type Listener, listen } from "./shared/listen.ts";
 
@@ -16,7 +18,7 @@ export interface Simulator extends Client {
 
 const toProcessWarning = (message: string) => process.emitWarning(message, "Hookladder");
 
-export async function startSimulator(settings: Settings): Promise<Simulator> {
+export async function startSimulator(settings: ServerSettings): Promise<Simulator> {
   const log = { warn: toProcessWarning, error: toProcessWarning };
   const server = await startServer({ ...settings, speed: settings.speed ?? 0 }, log);
   const listeners: Listener[] = [];
@@ -40,5 +42,6 @@ export async function startSimulator(settings: Settings): Promise<Simulator> {
 
 /** Starts a simulator: by default in memory, on a free port, with its clock paused. */
 export async function createSimulator(given: SimulatorOptions = {}): Promise<Simulator> {
-  return startSimulator(validate(options, given));
+  const { gateway, ...settings } = validate(options, given);
+  return startSimulator({ ...settings, gateway: gateway ? await loadGateway(gateway) : undefined });
 }

@@ -1,6 +1,7 @@
 # When a handler's 200 is lost on the way back, the provider sends the event again. The handler has to
 # answer 2xx to that duplicate, and must not do the work a second time.
 name: A lost acknowledgement brings a duplicate, with one effect
+needs: [retries]
 endpoints:
   shop: {}
 steps:

@@ -1,5 +1,6 @@
-# For 24 hours after a rotation the header has two v1 entries, and the handler's own may be either of them.
+# For a while after a rotation a request has two signatures, and the handler's own may be either of them.
 name: The handler finds its secret in either signature of a rotation
+needs: [rotation]
 endpoints:
   shop: {}
 steps:
@@ -11,4 +12,4 @@ steps:
   - rotate: { endpoint: shop, back: true }
   - pay: { amount: 150000, as: first }
   - expect: { endpoint: shop, payment: first, status: delivered, attempts: 1, signatures: 2 }
-  - expect: { endpoint: shop, event: payment.paid, effects: 1 }
+  - expect: { endpoint: shop, effects: 1 }

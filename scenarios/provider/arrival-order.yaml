@@ -1,5 +1,6 @@
 # Endpoints get their copies in no fixed order, so the ledger can't assume that the shop already knows.
 name: The ledger hears of a payment before the shop
+gateway: kasera
 endpoints:
   shop: {}
   ledger: {}

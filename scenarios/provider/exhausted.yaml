@@ -1,6 +1,7 @@
 # After the seventh attempt nothing more ever comes, even once the endpoint is healthy.
 # The only way back is to reconcile against the provider's list of transactions.
 name: An outage longer than the ladder loses the event
+gateway: kasera
 endpoints:
   ledger: {}
 steps:

@@ -1,6 +1,7 @@
 # One endpoint that passes events on has one answer for two systems. If it acknowledges first, the provider
 # is done, and an event that the second system missed is gone.
 name: Forwarding after acknowledging loses the event for the second system
+gateway: kasera
 endpoints:
   relay: { receiver: { forward: acknowledge_first } }
 steps:

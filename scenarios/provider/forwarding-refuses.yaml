@@ -1,6 +1,7 @@
 # If a forwarding endpoint fails whenever the second system does, every retry is a duplicate for the first.
 # Here it gets the event four times, and only its duplicate guard keeps that to one effect.
 name: Failing with the forward duplicates the event for the first system
+gateway: kasera
 endpoints:
   relay: { receiver: { forward: fail_with_it } }
 steps:

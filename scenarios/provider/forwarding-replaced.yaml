@@ -1,6 +1,7 @@
 # The same half-hour outage as in the forwarding scenarios, with an endpoint for each system:
 # nothing is lost, and nothing comes twice.
 name: Two endpoints neither lose nor duplicate
+gateway: kasera
 endpoints:
   shop: {}
   ledger: {}

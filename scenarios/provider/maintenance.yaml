@@ -1,6 +1,7 @@
 # Each endpoint climbs its own ladder. The ledger is back at 08:00, but hears of a 02:00 payment only at 11:06,
 # on the next rung. The shop never notices.
 name: The ledger catches up after six hours of maintenance
+gateway: kasera
 start: 2026-12-25T02:00:00+07:00
 endpoints:
   shop: {}

@@ -1,5 +1,6 @@
 # Live and test are separate lists of endpoints, with separate secrets. An event reaches only its own mode.
 name: Live and test are kept apart
+gateway: kasera
 endpoints:
   staging: { mode: test }
   production: { mode: live }

@@ -1,5 +1,6 @@
 # An event that finds no endpoint is logged and never sent. Adding one later doesn't bring it back.
 name: An event with no endpoint goes nowhere
+gateway: kasera
 steps:
   - pay: { as: unheard }
   - add: ledger

@@ -1,5 +1,6 @@
 # Disable an endpoint before planned work. Its events wait without spending attempts, however long it takes.
 name: A disabled endpoint spends no attempt in three days
+gateway: kasera
 endpoints:
   ledger: {}
 steps:

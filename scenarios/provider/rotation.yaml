@@ -1,6 +1,7 @@
 # The old secret signs for 24 hours, but the ladder runs for 33. A handler that keeps its old secret
 # works for a day, and then refuses a retry of an event from before the rotation.
 name: A retry outlives the rotation's grace
+gateway: kasera
 endpoints:
   shop: {}
   legacy: { receiver: { keep_secret: true } }

@@ -1,6 +1,7 @@
 # Add an endpoint without a URL to get its secret, deploy the handler with that, and then give the URL.
 # The secret stays the same. Payments from before the URL are not sent.
 name: An endpoint is added for its secret and given its URL later
+gateway: kasera
 endpoints:
   ledger: { url: later }
 steps:

@@ -1,5 +1,6 @@
 # A mode has room for five endpoints, and a disabled one still takes a place. The other mode has its own five.
 name: The sixth endpoint is refused
+gateway: kasera
 endpoints:
   ledger: {}
   warehouse: {}

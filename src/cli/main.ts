@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { codeOf, HookladderError } from "../shared/errors.ts";
+import { MASK } from "../shared/mask.ts";
 import { VERSION } from "../shared/package-info.ts";
 import { defineAudit } from "./audit/define.ts";
 import { defineClock } from "./clock/define.ts";
@@ -10,11 +11,15 @@ import { defineEndpoints } from "./endpoints/define.ts";
 import { EXIT } from "./exit-codes.ts";
 import { defineFaults } from "./faults/define.ts";
 import { QUOTE_HINT } from "./flags/read.ts";
+import { defineGateways } from "./gateways/define.ts";
 import { definePay } from "./pay/define.ts";
 import { definePayments } from "./payments/define.ts";
 import { defineReceive } from "./receive/define.ts";
 import { defineRun } from "./run/define.ts";
 import { defineServe } from "./serve/define.ts";
+
+/** A misspelt `--secret=…` is quoted whole. */
+const withoutValues = (message: string) => message.replace(/(unknown option '[^=]*=).*'/s, `$1${MASK}'`);
 
 function printAsJson(error: object): void {
   if (process.argv.includes("--json")) console.log(JSON.stringify({ error }));
@@ -24,7 +29,7 @@ function report(error: unknown): number {
   if (error instanceof CommanderError) {
     if (error.exitCode === 0) return EXIT.fine;
     if (error.code === "commander.excessArguments") console.error(`${QUOTE_HINT} Flags go after the whole command.`);
-    printAsJson({ code: "bad_usage", message: error.message });
+    printAsJson({ code: "bad_usage", message: withoutValues(error.message) });
     return EXIT.badInput;
   }
   if (!(error instanceof HookladderError)) {
@@ -39,9 +44,10 @@ function report(error: unknown): number {
 }
 
 const program = new Command("hookladder")
-  .description("Plays Kasera Pay's side of payment webhooks, to prove that your handler is right.")
+  .description("Plays a payment gateway's side of its webhooks, to prove that your handler is right.")
   .version(VERSION)
   .exitOverride()
+  .configureOutput({ outputError: (message, write) => write(withoutValues(message)) })
   .addHelpText(
     "after",
     "\nExample:\n  hookladder serve --forward-to localhost:3000/webhook\n  hookladder pay --amount 150.000",
@@ -50,6 +56,7 @@ const program = new Command("hookladder")
 for (const define of [
   defineDemo,
   defineServe,
+  defineGateways,
   defineReceive,
   defineAudit,
   defineRun,

@@ -1,7 +1,10 @@
 // What the control API takes. Each schema gives a route its validation, its types and its OpenAPI entry.
+
 import * as z from "zod";
 import { parseCount } from "../shared/input/amount.ts";
 import * as field from "../shared/input/fields.ts";
+import type { GatewayTerms } from "../shared/input/gateway-fields.ts";
+import { ANY_GATEWAY, gatewayFields } from "../shared/input/gateway-fields.ts";
 import { parseBoolean } from "../shared/input/scalars.ts";
 import { LIMITS } from "../shared/limits.ts";
 import { DELIVERY_STATUSES, FAULT_KINDS, PAYMENT_STATUSES } from "../shared/vocabulary.ts";
@@ -15,14 +18,14 @@ export const newEndpoint = z.strictObject({
   mode: field.mode.optional(),
   url: field.endpointUrl.optional(),
   secret: field.secret.optional(),
-  events: field.eventTypes.optional(),
+  events: ANY_GATEWAY.eventTypes.optional(),
 });
 
 export const endpointChanges = z.strictObject({
   name: field.endpointName.optional(),
   url: field.endpointUrl.optional(),
   enabled: z.boolean().optional(),
-  events: field.eventTypes.optional(),
+  events: ANY_GATEWAY.eventTypes.optional(),
 });
 
 export const rotation = z.strictObject({ secret: field.secret.optional() });
@@ -55,11 +58,12 @@ export const newPayment = z.strictObject({
   mode: field.mode.optional(),
   payment_id: field.paymentId.optional(),
   amount: field.amount.optional(),
+  currency: field.currency.optional(),
   external_id: field.label.optional(),
   merchant_ref: field.label.optional(),
   customer: field.person.optional(),
   outcome: field.outcome.optional(),
-  set: field.payloadValues.optional(),
+  set: ANY_GATEWAY.payloadValues.optional(),
 });
 
 export const newBatch = newPayment.extend({ count: z.int().min(1).max(LIMITS.batchSize) });
@@ -71,7 +75,7 @@ export const pendingPayment = newPayment
 export const settlement = z.strictObject({
   outcome: field.outcome.optional(),
   amount: field.amount.optional().describe("What was paid, when that isn't what was asked"),
-  set: field.payloadValues.optional(),
+  set: ANY_GATEWAY.payloadValues.optional(),
 });
 
 const id = z.string().min(1);
@@ -108,6 +112,21 @@ export const pruning = z.strictObject({ older_than: field.duration });
 export const speedChange = z.strictObject({ speed: field.speed });
 export const advance = z.strictObject({ by: field.duration });
 
+/** The requests above that have a field which the gateway judges. */
+export function checkedBy(gateway: GatewayTerms) {
+  const own = gatewayFields(gateway);
+  const [secret, events, set] = [own.secret.optional(), own.eventTypes.optional(), own.payloadValues.optional()];
+  return {
+    newEndpoint: newEndpoint.extend({ secret, events }),
+    endpointChanges: endpointChanges.extend({ events }),
+    rotation: rotation.extend({ secret }),
+    newPayment: newPayment.extend({ set }),
+    newBatch: newBatch.extend({ set }),
+    settlement: settlement.extend({ set }),
+  };
+}
+
+export type CheckedRequests = ReturnType<typeof checkedBy>;
 export type NewEndpoint = z.input<typeof newEndpoint>;
 export type EndpointChanges = z.input<typeof endpointChanges>;
 export type EndpointQuery = z.input<typeof endpointQuery>;
@@ -119,6 +138,5 @@ export type SummaryQuery = z.input<typeof summaryQuery>;
 export type NewFault = z.input<typeof newFault>;
 export type ValidFault = z.output<typeof newFault>;
 export type PendingPayment = z.input<typeof pendingPayment>;
-export type ValidPendingPayment = z.output<typeof pendingPayment>;
 export type Settlement = z.input<typeof settlement>;
 export type PaymentQuery = z.input<typeof paymentQuery>;

@@ -1,7 +1,7 @@
 // What the control API gives. The server only needs the types; the schemas are loaded for the OpenAPI document.
+
 import * as z from "zod";
-import { EVENT_TYPES } from "../gateways/kasera/rules.ts";
-import { DELIVERY_STATUSES, FAULT_KINDS, MODES, PAYMENT_STATUSES } from "../shared/vocabulary.ts";
+import { DELIVERY_STATUSES, FAULT_KINDS, MODES, OUTCOMES, PAYMENT_STATUSES } from "../shared/vocabulary.ts";
 
 const time = z.iso.datetime();
 const mode = z.enum(MODES);
@@ -16,7 +16,31 @@ export const refusal = z.object({
   }),
 });
 
-export const health = z.object({ status: z.literal("ok"), version: z.string() });
+export const health = z.object({ status: z.enum(["ok"]), version: z.string() });
+
+export const gatewayFacts = z.object({
+  name: z.string(),
+  title: z.string(),
+  description: z.string(),
+  currency: z.string().describe("Of a payment that names none"),
+  event_types: z.array(z.string()),
+  outcomes: z.array(z.enum(OUTCOMES)).describe("Those that send an event"),
+  ping_type: z.string().nullable(),
+  payload_paths: z
+    .record(z.string(), z.enum(["text", "amount", "number", "boolean", "object"]))
+    .describe("What `set` may change"),
+  id_patterns: z.object({ event: z.string(), payment: z.string() }).describe("Regular expressions"),
+  endpoints_per_mode: z.int(),
+  ladder: z.array(z.string()).describe("The gaps between attempts"),
+  retries_for: z.string().describe("From the first attempt to the last"),
+  deadline: z.string(),
+  rotation_grace: z.string().nullable().describe("How long an old secret goes on signing"),
+  tolerance: z.string().nullable().describe("How old a signature's timestamp may be"),
+  has_payment_api: z.boolean(),
+});
+
+/** The OpenAPI document lists the gateway's own. */
+export const eventType = z.string();
 
 export const fault = z.object({
   kind: z.enum(FAULT_KINDS),
@@ -38,7 +62,7 @@ export const endpoint = z.object({
   name: z.string(),
   url: z.string().nullable().describe("With its password masked"),
   enabled: z.boolean(),
-  events: z.array(z.enum(EVENT_TYPES)),
+  events: z.array(eventType),
   fault: fault.nullable(),
   previous_secret_expires_at: time.nullable(),
 });
@@ -51,6 +75,7 @@ export const payment = z.object({
   mode,
   status: z.enum(PAYMENT_STATUSES),
   amount: z.int(),
+  currency: z.string(),
   external_id: z.string().nullable(),
   merchant_ref: z.string().nullable(),
   checkout_url: z.string(),
@@ -67,12 +92,15 @@ export const attempt = z.object({
   rung: z.int().nullable().describe("Null when it spent none"),
   at: time,
   status_code: z.int().nullable(),
+  acknowledged: z.boolean().describe("Whether the gateway takes this answer to end the delivery"),
   error: z.object({ code: z.string(), message: z.string() }).nullable(),
   duration_ms: z.int(),
   fault: z.enum(FAULT_KINDS).nullable(),
   manual: z.boolean(),
   url: z.string(),
   request_headers: z.record(z.string(), z.string()),
+  request_body: z.string().nullable().describe("What was sent, when that isn't the delivery's body"),
+  signed_content: z.string().nullable().describe("The text that was signed, with a secret in it masked"),
   response_body: z.string().nullable(),
   response_truncated: z.boolean(),
   location: z.string().nullable().describe("The answer's Location header"),
@@ -116,6 +144,7 @@ export const clock = z.object({ now: time, speed: z.number(), next_due_at: time.
 export type Page<T> = { data: T[]; has_more: boolean };
 export type Refusal = z.infer<typeof refusal>;
 export type Health = z.infer<typeof health>;
+export type GatewayFacts = z.infer<typeof gatewayFacts>;
 export type Fault = z.infer<typeof fault>;
 export type Endpoint = z.infer<typeof endpoint>;
 export type EndpointWithSecret = z.infer<typeof endpointWithSecret>;

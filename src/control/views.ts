@@ -1,19 +1,19 @@
 // Records as the control API shows them.
-
-import { gapsFor } from "../engine/delivery/transition.ts";
-import { checkoutUrl } from "../gateways/kasera/api/transaction.ts";
-import { webhookHeaders } from "../gateways/kasera/signature.ts";
-import { MASK } from "../shared/mask.ts";
+import type { Gateway } from "../gateways/gateway.ts";
+import { BODY_MARK } from "../shared/mask.ts";
+import type { StoredPayment } from "../shared/payment.ts";
+import { checkoutUrl } from "../shared/payment.ts";
 import { parseTarget } from "../shared/target.ts";
-import { formatSpan, isoTime } from "../shared/time.ts";
+import { formatSpan, isoTime, ladderLength } from "../shared/time.ts";
 import type { DeliveryStatus } from "../shared/vocabulary.ts";
+import { OUTCOMES } from "../shared/vocabulary.ts";
 import type { AttemptRecord } from "../store/attempts.ts";
 import type { EndpointRecord, FaultRecord } from "../store/endpoints.ts";
 import { activeFault, graceEnd } from "../store/endpoints.ts";
 import type { LogRow } from "../store/log.ts";
-import type { StoredPayment } from "../store/payments.ts";
 import type { DeliveryState } from "../store/queue.ts";
-import type { Attempt, Delivery, Endpoint, EndpointSecret, Fault, Payment } from "./responses.ts";
+import { gapsFor } from "../store/queue.ts";
+import type { Attempt, Delivery, Endpoint, EndpointSecret, Fault, GatewayFacts, Payment } from "./responses.ts";
 
 export const isoOrNull = (ms: number | null) => (ms === null ? null : isoTime(ms));
 
@@ -40,7 +40,7 @@ export function faultView(endpoint: EndpointRecord, fault: FaultRecord): Fault {
   };
 }
 
-export function endpointView(endpoint: EndpointRecord, now: number): Endpoint {
+export function endpointView(endpoint: EndpointRecord, now: number, { eventTypes }: Gateway): Endpoint {
   const { publicId, mode, name, url, enabled, events } = endpoint;
   const shownUrl = url && parseTarget(url).shown;
   const fault = activeFault(endpoint, now);
@@ -50,7 +50,7 @@ export function endpointView(endpoint: EndpointRecord, now: number): Endpoint {
     name,
     url: shownUrl,
     enabled,
-    events,
+    events: events ?? [...eventTypes],
     fault: fault && faultView(endpoint, fault),
     previous_secret_expires_at: isoOrNull(graceEnd(endpoint, now)),
   };
@@ -66,6 +66,7 @@ export function paymentView(payment: StoredPayment, baseUrl: string): Payment {
     mode: payment.mode,
     status: payment.status,
     amount: payment.amount,
+    currency: payment.currency,
     external_id: payment.externalId,
     merchant_ref: payment.merchantRef,
     checkout_url: checkoutUrl(baseUrl, payment),
@@ -94,20 +95,23 @@ export function deliveryView(
     status,
     attempt_count: row.rungsSpent,
     // The ladder may have been shortened since it began.
-    max_attempts: Math.max(gapsFor(row.eventType, ladderMs).length + 1, row.rungsSpent + (row.dueAt === null ? 0 : 1)),
+    max_attempts: Math.max(
+      gapsFor(row.paymentId === null, ladderMs).length + 1,
+      row.rungsSpent + (row.dueAt === null ? 0 : 1),
+    ),
     created_at: isoTime(row.createdAt),
     next_attempt_at: status === "held" || row.dueAt === null ? null : isoTime(Math.max(row.dueAt, now)),
   };
 }
 
-export function attemptView({ answer, ...attempt }: AttemptRecord, eventId: string): Attempt {
-  const headers = webhookHeaders(eventId, attempt.signatures, attempt.userAgent);
-  if (attempt.url.includes(`${MASK}@`)) headers.Authorization = `Basic ${MASK}`;
+export function attemptView({ answer, ...attempt }: AttemptRecord, eventBody: string, gateway: Gateway): Attempt {
+  const { headers, body, signed } = attempt;
   return {
     number: attempt.number,
     rung: attempt.rung,
     at: isoTime(attempt.at),
     status_code: answer.status,
+    acknowledged: gateway.acknowledges(answer),
     error: answer.error,
     duration_ms: answer.durationMs,
     fault: attempt.fault,
@@ -115,8 +119,36 @@ export function attemptView({ answer, ...attempt }: AttemptRecord, eventId: stri
     url: attempt.url,
     // Lower case, as Node and the Fetch API show a handler its headers.
     request_headers: Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value])),
+    request_body: body,
+    signed_content: signed?.replaceAll(BODY_MARK, () => eventBody) ?? null,
     response_body: answer.body,
     response_truncated: answer.truncated,
     location: answer.location,
+  };
+}
+
+export function gatewayView(
+  gateway: Gateway,
+  settings: { ladderMs: readonly number[]; deadlineMs: number },
+): GatewayFacts {
+  const { name, title, description, currency, outcomeTypes, graceMs, ids } = gateway;
+  const { behindMs } = gateway.signer.traits.tolerance;
+  return {
+    name,
+    title,
+    description,
+    currency,
+    event_types: [...gateway.eventTypes],
+    outcomes: OUTCOMES.filter((outcome) => outcomeTypes[outcome]),
+    ping_type: gateway.ping?.type ?? null,
+    payload_paths: gateway.shape.paths,
+    id_patterns: { event: ids.event.pattern, payment: ids.payment.pattern },
+    endpoints_per_mode: gateway.endpointsPerMode,
+    ladder: settings.ladderMs.map(formatSpan),
+    retries_for: formatSpan(ladderLength(settings.ladderMs)),
+    deadline: formatSpan(settings.deadlineMs),
+    rotation_grace: graceMs > 0 ? formatSpan(graceMs) : null,
+    tolerance: behindMs === null ? null : formatSpan(behindMs),
+    has_payment_api: gateway.loadApi !== undefined,
   };
 }

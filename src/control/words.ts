@@ -9,10 +9,11 @@ export const rungOf = ({ rung, manual }: Attempt, { max_attempts }: Delivery) =>
   rung !== null ? `attempt ${rung} of ${max_attempts}` : manual ? "resend" : "no rung spent";
 
 /** What a reader needs to know of a failed attempt, beyond its status. */
-export function failureDetail({ error, status_code, location, response_body }: Attempt): string {
+export function failureDetail({ error, status_code, acknowledged, location, response_body }: Attempt): string {
   if (error) return excerpt(error.message, 400);
-  if (status_code === null || status_code < 300) return "";
-  if (status_code < 400 && location) return `Location: ${excerpt(location, 400)} (redirects are not followed)`;
+  if (status_code === null || acknowledged) return "";
+  if (status_code >= 300 && status_code < 400 && location)
+    return `Location: ${excerpt(location, 400)} (redirects are not followed)`;
   return excerpt(response_body ?? "");
 }
 

@@ -78,7 +78,7 @@ function LogRow({ delivery }: { delivery: Delivery }) {
       <td class="clipped">{endpoint_name ?? "–"}</td>
       <td class="clipped">
         <button type="button" class="link" title="Show its ladder" onClick={showLadder}>
-          {external_id ?? `evt_…${event_id.slice(-8)}`}
+          {external_id ?? `…${event_id.slice(-8)}`}
         </button>
       </td>
       <td class="optional quiet">{event_type}</td>

@@ -1,5 +1,5 @@
-import { formatRupiah, parseAmount } from "../shared/input/amount.ts";
-import { OUTCOMES, type Outcome } from "../shared/vocabulary.ts";
+import { formatAmount, parseAmount } from "../shared/input/amount.ts";
+import type { Outcome } from "../shared/vocabulary.ts";
 import { Action } from "./parts/action.tsx";
 import { Choice, Field, Form } from "./parts/form.tsx";
 import { dueIn } from "./parts/times.ts";
@@ -9,7 +9,7 @@ import { showing } from "./state/view.ts";
 const VERBS: Record<Outcome, string> = { succeeded: "Pay", expired: "Expire", failed: "Fail" };
 
 export function Payments() {
-  const { client, view, go, pending, now } = useBoard();
+  const { client, gateway, view, go, pending, now } = useBoard();
 
   async function make({ amount, external_id, outcome }: Partial<Record<string, string>>): Promise<void> {
     const payment = { mode: view.mode, external_id, amount: amount === undefined ? undefined : parseAmount(amount) };
@@ -24,25 +24,25 @@ export function Payments() {
       </header>
       <div class="padded">
         <Form submit="Make payment" onSubmit={make}>
-          <Field label="Amount" name="amount" placeholder="Rp150.000" />
+          <Field label="Amount" name="amount" placeholder={formatAmount(150_000, gateway.currency)} />
           <Field label="Order id" name="external_id" placeholder="optional" />
           <Choice
             label="Outcome"
             name="outcome"
-            options={[...OUTCOMES, "pending"].map((outcome) => [outcome, outcome])}
+            options={[...gateway.outcomes, "pending"].map((outcome) => [outcome, outcome])}
           />
         </Form>
       </div>
       <ul>
-        {pending.data.map(({ id, amount, external_id, expires_at }) => (
+        {pending.data.map(({ id, amount, currency, external_id, expires_at }) => (
           <li key={id} class="entry">
             <p class="entry-title">
-              <strong>{formatRupiah(amount)}</strong>
+              <strong>{formatAmount(amount, currency)}</strong>
               <small>pending, expires {dueIn(expires_at, now)}</small>
             </p>
             <code>{external_id ?? id}</code>
             <div class="buttons">
-              {OUTCOMES.map((outcome) => (
+              {gateway.outcomes.map((outcome) => (
                 <Action
                   key={outcome}
                   run={async () => go(showing(view, (await client.payments.settle(id, { outcome })).event_id))}

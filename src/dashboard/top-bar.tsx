@@ -41,11 +41,11 @@ function Clock() {
 }
 
 export function TopBar() {
-  const { view, go } = useBoard();
+  const { gateway, view, go } = useBoard();
   return (
     <header class="top-bar">
       <h1>
-        <img src={icon} alt="" width="22" height="22" /> Hookladder
+        <img src={icon} alt="" width="22" height="22" /> Hookladder <small>as {gateway.title}</small>
       </h1>
       <fieldset class="switch" aria-label="Mode">
         {MODES.map((mode) => (

@@ -2,7 +2,7 @@ import { cannotRun, HookladderError, messageOf } from "../shared/errors.ts";
 import { clearImmediate, clearTimeout, setImmediate, setTimeout } from "../shared/timers.ts";
 import type { Store } from "../store/store.ts";
 import type { Clock } from "./clock/clock.ts";
-import type { Notices } from "./context.ts";
+import type { Notices } from "./notices.ts";
 
 /** The result of a request that was really sent. It can't be refused, so it is kept until it is stored. */
 export interface Result {

@@ -8,19 +8,20 @@ import type { Store } from "../store/store.ts";
 import { Clock } from "./clock/clock.ts";
 import { ClockMoves } from "./clock/moves.ts";
 import { Commits, closedError } from "./commits.ts";
-import type { Context, Notices } from "./context.ts";
+import type { Context } from "./context.ts";
 import { OnDemand } from "./delivery/on-demand.ts";
 import { Scheduler } from "./delivery/scheduler.ts";
 import { Endpoints } from "./endpoints/endpoints.ts";
 import { DeliveryLog } from "./log/delivery-log.ts";
 import { pruneLog } from "./log/prune.ts";
 import { summarise } from "./log/summary.ts";
+import type { Notices } from "./notices.ts";
 import { createFanOut } from "./payments/fan-out.ts";
 import { Payments } from "./payments/payments.ts";
 import { Settler } from "./payments/settler.ts";
 import type { EngineSettings } from "./settings.ts";
 
-/** The provider, without any HTTP server. It sends nothing until `start`, and owns the store from here on. */
+/** The gateway's side, without any HTTP server. It sends nothing until `start`, and owns the store from here on. */
 export function createEngine(store: Store, settings: EngineSettings) {
   const notices: Notices = new EventEmitter();
   notices.setMaxListeners(0);
@@ -38,6 +39,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
   let started = false;
 
   return {
+    settings,
     endpoints,
     payments,
     settler,

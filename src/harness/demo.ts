@@ -1,9 +1,7 @@
 import type { DeliveryDetail } from "../control/responses.ts";
-import { newSecret } from "../gateways/kasera/ids.ts";
-import { SIGNATURE_HEADER, unixSeconds } from "../gateways/kasera/signature.ts";
-import { signatureProblem } from "../receiver/signature.ts";
+import { SIGNATURE_HEADER, signatureProblem } from "../receiver/signature.ts";
 import { type Listener, listen } from "../shared/listen.ts";
-import { jakartaTime } from "../shared/time.ts";
+import { jakartaTime, unixSeconds } from "../shared/time.ts";
 import { createSimulator } from "../simulator.ts";
 
 export const DEMO_AMOUNT = 150_000;
@@ -26,10 +24,10 @@ export async function playDemo(): Promise<DeliveryDetail[]> {
   const sim = await createSimulator({ start_time: `${jakartaTime(Date.now()).slice(0, 10)}T02:00:00+07:00` });
   const listeners: Listener[] = [];
   const addEndpoint = async (name: string) => {
-    const secret = newSecret();
+    const { secret } = await sim.endpoints.add({ name });
     const listener = await listen(verifying(secret));
     listeners.push(listener);
-    await sim.endpoints.add({ name, url: `${listener.url}/webhook`, secret });
+    await sim.endpoints.update(name, { url: `${listener.url}/webhook` });
     const port = Number(new URL(listener.url).port);
     return { stop: listener.close, restart: async () => listeners.push(await listen(verifying(secret), { port })) };
   };

@@ -1,21 +1,9 @@
 // A correct webhook handler: verify, validate, store, and only then acknowledge. The work comes afterwards.
-import * as z from "zod";
+import { parsedOrUndefined } from "../shared/json.ts";
+import { anyEvent, paidEvent } from "./events.ts";
+
 import type { Inbox } from "./inbox.ts";
-import { signatureProblem } from "./signature.ts";
-
-// Not strict: the provider may add fields and event types at any time.
-const anyEvent = z.object({ id: z.string().min(1), type: z.string() });
-const paidEvent = anyEvent.extend({
-  data: z.object({
-    payment_request_id: z.string().min(1),
-    external_id: z.string().nullish(),
-    amount: z.int().positive(),
-    currency: z.literal("IDR"),
-    status: z.literal("succeeded").optional(),
-  }),
-});
-
-export type PaidEvent = z.infer<typeof paidEvent>;
+import { SIGNATURE_HEADER, signatureProblem } from "./signature.ts";
 
 export interface HandlerParts {
   secret(): string;
@@ -25,22 +13,14 @@ export interface HandlerParts {
   wakeWorker(): void;
 }
 
-function parseJson(body: Buffer): unknown {
-  try {
-    return JSON.parse(body.toString());
-  } catch {
-    return undefined;
-  }
-}
-
 export function createHandler({ secret, nowSeconds, inbox, wakeWorker }: HandlerParts) {
   return async (request: Request): Promise<Response> => {
     // The signature covers these exact bytes, so nothing may parse them first.
     const body = Buffer.from(await request.arrayBuffer());
-    const problem = signatureProblem(request.headers.get("Kasera-Signature-V1"), body, secret(), nowSeconds());
+    const problem = signatureProblem(request.headers.get(SIGNATURE_HEADER), body, secret(), nowSeconds());
     if (problem) return new Response(problem, { status: 401 });
 
-    const json = parseJson(body);
+    const json = parsedOrUndefined(body.toString());
     const event = anyEvent.safeParse(json);
     if (!event.success) return new Response("not an event", { status: 400 });
     // Any answer but a 2xx would have it sent again for 33 hours.

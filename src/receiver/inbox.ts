@@ -1,5 +1,5 @@
-import Sqlite from "better-sqlite3";
-import type { PaidEvent } from "./handler.ts";
+import { openSqlite } from "../shared/sqlite.ts";
+import type { PaidEvent } from "./events.ts";
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS inbox (
@@ -16,7 +16,7 @@ const SCHEMA = `
 
 /** The receiver's own database: the events that it has acknowledged, its orders, and what it has fulfilled. */
 export function openInbox(path: string) {
-  const db = new Sqlite(path).exec(SCHEMA);
+  const db = openSqlite(path).exec(SCHEMA);
   const run = (sql: string, ...values: unknown[]) => db.prepare(sql).run(values).changes;
   const number = (sql: string, value: string | null) => db.prepare<[string | null], number>(sql).pluck().get(value);
 

@@ -9,6 +9,9 @@ export interface ReceiverSettings extends WorkSettings {
   nowSeconds?(): number;
 }
 
+/** The gateway whose handler this is a lesson in. */
+export const RECEIVER_GATEWAY = "kasera";
+
 const ORDER_AMOUNT = 150_000;
 
 /** The reference receiver: the handler, its worker, and a few routes for looking inside. */

@@ -1,5 +1,7 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 
+export const SIGNATURE_HEADER = "Kasera-Signature-V1";
+
 const TOLERANCE_SECONDS = 300;
 
 /** Checks a `Kasera-Signature-V1` header against the body's bytes as they arrived. Gives the reason to refuse, if any. */

@@ -1,6 +1,6 @@
 import { messageOf } from "../shared/errors.ts";
 import { clearTimeout, nextTurn, setTimeout } from "../shared/timers.ts";
-import type { PaidEvent } from "./handler.ts";
+import type { PaidEvent } from "./events.ts";
 import type { Inbox } from "./inbox.ts";
 
 export interface WorkSettings {

@@ -1,9 +1,8 @@
 import { randomUUID } from "node:crypto";
 import Fastify, { type FastifyError, type FastifyInstance } from "fastify";
 import type { Engine } from "../engine/engine.ts";
-import { mountPaymentApi } from "../gateways/kasera/api/routes.ts";
-import { MAX_BODY_BYTES } from "../gateways/kasera/rules.ts";
 import { badInput, HookladderError, messageOf, notFound } from "../shared/errors.ts";
+import { LIMITS } from "../shared/limits.ts";
 import { mountCheckout } from "./checkout/checkout.ts";
 import { mountControl } from "./control/control.ts";
 import { mountDashboard } from "./dashboard.ts";
@@ -39,7 +38,7 @@ export function buildApp(engine: Engine, settings: AppSettings): FastifyInstance
     sendRefusal(reply, refusal ?? new HookladderError(500, "internal", `Hookladder itself failed: ${error.message}`));
   };
   const app = Fastify({
-    bodyLimit: MAX_BODY_BYTES,
+    bodyLimit: LIMITS.requestBytes,
     forceCloseConnections: true,
     // Closing an idle connection can collide with its reuse, and fail a call that did nothing wrong.
     keepAliveTimeout: 0,
@@ -64,7 +63,15 @@ export function buildApp(engine: Engine, settings: AppSettings): FastifyInstance
   if (!token) app.addHook("onRequest", refuseOtherSites(publicUrl));
 
   void app.register(async (scope) => mountControl(scope, engine, settings), { prefix: "/control" });
-  void app.register(async (scope) => mountPaymentApi(scope, engine, settings), { prefix: "/v1" });
+  void app.register(async (scope) =>
+    (await engine.settings.gateway.loadApi?.())?.(scope, {
+      token,
+      baseUrl: settings.baseUrl,
+      warn: log.warn,
+      payments: engine.payments,
+      settle: (id, outcome) => engine.settler.settle(id, { outcome }),
+    }),
+  );
   void app.register(async (scope) => mountCheckout(scope, engine));
   mountDashboard(app);
   return app;

@@ -1,16 +1,10 @@
 // Whoever can call the simulator can have a signed "paid" sent to the user's handler.
-import { createHash, timingSafeEqual } from "node:crypto";
+
 import type { IncomingHttpHeaders } from "node:http";
 import type { onRequestHookHandler } from "fastify";
+import { bearerOf, isSameSecret } from "../shared/credentials.ts";
 import { badInput, HookladderError } from "../shared/errors.ts";
 import { reachOf } from "../transport/addresses.ts";
-
-const sha256 = (text: string) => createHash("sha256").update(text).digest();
-
-export const isSameSecret = (a: string, b: string) => timingSafeEqual(sha256(a), sha256(b));
-
-export const bearerOf = ({ authorization }: IncomingHttpHeaders) =>
-  /^Bearer +(\S+)$/i.exec(authorization ?? "")?.[1] ?? "";
 
 export function checkListenAddress(host: string, token: string | undefined): void {
   if (token || reachOf(host) === "loopback") return;

@@ -1,10 +1,17 @@
+import { existsSync } from "node:fs";
 import type { AddressInfo } from "node:net";
+import * as z from "zod";
+import type { ServerSettings } from "../control/settings.ts";
 import { createEngine, type Engine } from "../engine/engine.ts";
 import type { EngineSettings } from "../engine/settings.ts";
-import { DEFAULT_LADDER_MS } from "../gateways/kasera/rules.ts";
-import type { Settings } from "../shared/config/options.ts";
-import { codeOf, conflict, messageOf } from "../shared/errors.ts";
+import type { Gateway } from "../gateways/gateway.ts";
+import { DEFAULT_GATEWAY, loadGateway } from "../gateways/list.ts";
+import { configuredEndpoints } from "../shared/config/options.ts";
+import { badInput, codeOf, conflict, messageOf } from "../shared/errors.ts";
+import { gatewayFields } from "../shared/input/gateway-fields.ts";
+import { validate } from "../shared/input/validate.ts";
 import { explainListenFailure, localUrl } from "../shared/own-address.ts";
+import { slugOf } from "../shared/text.ts";
 import { nextTurn, wallNow } from "../shared/timers.ts";
 import { IN_MEMORY } from "../shared/vocabulary.ts";
 import { explainOpenFailure } from "../store/database.ts";
@@ -23,13 +30,13 @@ export interface RunningServer {
   close(graceMs: number): Promise<void>;
 }
 
-export function engineSettings(settings: Settings): EngineSettings {
+function engineSettings(settings: ServerSettings, gateway: Gateway): EngineSettings {
   return {
-    ladderMs: settings.ladder ?? DEFAULT_LADDER_MS,
-    ...transportSettings(settings),
+    gateway,
+    ladderMs: settings.ladder ?? gateway.ladderMs,
+    ...transportSettings(settings, gateway.deadlineMs),
     concurrency: settings.concurrency ?? DEFAULT_CONCURRENCY,
     signatureTime: settings.signature_time ?? "wall",
-
     speed: settings.speed,
     startTime: settings.start_time,
     spacesRetries: settings.spacesRetries ?? false,
@@ -37,19 +44,36 @@ export function engineSettings(settings: Settings): EngineSettings {
   };
 }
 
-/** Damage shows at the first reads. */
-function openEngine(store: Store, settings: EngineSettings, path: string): Engine {
+async function gatewayOf(store: Store, path: string): Promise<Gateway> {
+  const { name = DEFAULT_GATEWAY, file } = store.gateway() ?? {};
+  const gateway = !file || existsSync(file) ? await loadGateway(file ?? name) : undefined;
+  if (gateway && slugOf(gateway.name) === slugOf(name)) return gateway;
+  throw badInput(
+    `${path} holds the events of "${name}", whose profile is no longer at ${file}. Give it with --gateway.`,
+  );
+}
+
+/** Without a gateway in the settings, the database's own is played. Damage shows at the first reads. */
+async function openEngine(settings: ServerSettings): Promise<{ store: Store; engine: Engine }> {
+  const { gateway, db: path = IN_MEMORY } = settings;
+  const claim = {
+    name: gateway?.name ?? DEFAULT_GATEWAY,
+    file: gateway?.file ?? null,
+    isRequired: gateway !== undefined,
+  };
+  const store = openStore(path, claim);
   try {
-    return createEngine(store, settings);
+    return { store, engine: createEngine(store, engineSettings(settings, gateway ?? (await gatewayOf(store, path)))) };
   } catch (error) {
     store.close();
     throw explainOpenFailure(error, path);
   }
 }
 
-function applyConfigured({ endpoints }: Engine, settings: Settings): void {
+function applyConfigured(engine: Engine, { endpoints }: ServerSettings): void {
+  const schema = z.object({ endpoints: configuredEndpoints(gatewayFields(engine.settings.gateway)) });
   try {
-    endpoints.applyConfigured(settings.endpoints ?? []);
+    engine.endpoints.applyConfigured(validate(schema, { endpoints }).endpoints ?? []);
   } catch (error) {
     if (codeOf(error) !== "endpoint_limit") throw error;
     throw conflict("endpoint_limit", `${messageOf(error)} To remove a stored one, start without the new one.`);
@@ -58,15 +82,13 @@ function applyConfigured({ endpoints }: Engine, settings: Settings): void {
 
 /** `beforeSending` runs once the server listens, and before the first attempt can start. */
 export async function startServer(
-  settings: Settings,
+  settings: ServerSettings,
   log: ServerLog,
   beforeSending?: (server: RunningServer) => void,
 ): Promise<RunningServer> {
   const { host = "127.0.0.1", port = 0, token } = settings;
   checkListenAddress(host, token);
-  const forEngine = engineSettings(settings);
-  const store = openStore(settings.db ?? IN_MEMORY);
-  const engine = openEngine(store, forEngine, settings.db ?? IN_MEMORY);
+  const { store, engine } = await openEngine(settings);
   let url = "";
   const publicUrl = settings.public_url;
   const app = buildApp(engine, { token, publicUrl, log, baseUrl: () => publicUrl ?? url });

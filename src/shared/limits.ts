@@ -1,7 +1,10 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "./time.ts";
 
-/** Our own bounds. The provider's are in `provider/`. */
+/** Our own bounds. A gateway's are in its folder. */
 export const LIMITS = {
+  requestBytes: 1024 * 1024,
+  amount: 1_000_000_000,
+  labelLength: 64,
   batchSize: 100_000,
   pageSize: 1000,
   /** Enough for a stack trace or the top of an error page. */

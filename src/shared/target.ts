@@ -12,6 +12,8 @@ export interface Target {
   authorization: string | undefined;
   /** The URL with its password masked, for lists and logs. */
   shown: string;
+  /** The URL as typed, without a user or password. */
+  bare: string;
 }
 
 const HAS_SCHEME = /^[a-z][a-z\d+.-]*:\/\//i;
@@ -43,6 +45,7 @@ export function parseTarget(url: string): Target {
     path: typedPath.startsWith("/") ? typedPath : `/${typedPath}`,
     authorization: credentials && `Basic ${Buffer.from(credentials).toString("base64")}`,
     shown: `${protocol}//${maskedUser}${host}${typedPath}`,
+    bare: `${protocol}//${host}${typedPath}`,
   };
 }
 

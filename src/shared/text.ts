@@ -13,3 +13,10 @@ export function excerpt(text: string, length = 160): string {
 }
 
 export const times = (count: number) => ["never", "once", "twice"][count] ?? `${count} times`;
+
+/** A name as it can stand in a file's name: lower case, with a dash for whatever is no letter or digit. */
+export const slugOf = (name: string) =>
+  name
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, "-")
+    .replace(/^-|-$/g, "");

@@ -6,12 +6,14 @@ export const DAY_MS = 24 * HOUR_MS;
 /** Jakarta (WIB) has no daylight saving, so a fixed offset is exact. */
 const JAKARTA_OFFSET_MS = 7 * HOUR_MS;
 
+export const unixSeconds = (ms: number) => Math.floor(ms / SECOND_MS);
+
 export const isoTime = (ms: number): string => new Date(ms).toISOString();
 
 /** `2026-12-25T02:00:00`, as a clock in Jakarta reads. */
 export const jakartaTime = (ms: number): string => isoTime(ms + JAKARTA_OFFSET_MS).slice(0, 19);
 
-/** `2026-12-25 02:00:00`, in Jakarta time like the payloads. */
+/** `2026-12-25 02:00:00`, in Jakarta time. */
 export const readableTime = (iso: string): string => jakartaTime(Date.parse(iso)).replace("T", " ");
 
 /** A span as the ladder is written: `0s`, `36m`, `3h06m`, `33h06m`; days only from three on. */
@@ -34,3 +36,6 @@ export const spanBetween = (fromIso: string, toIso: string): string =>
 
 /** For handing a parsed duration on to the control API, which `formatSpan` would round. */
 export const exactDuration = (ms: number): string => `${ms}ms`;
+
+/** From the first attempt to the last. */
+export const ladderLength = (gapsMs: readonly number[]): number => gapsMs.reduce((sum, gap) => sum + gap, 0);

@@ -1,5 +1,4 @@
 import type { Database } from "better-sqlite3";
-import type { Signatures } from "../gateways/kasera/signature.ts";
 import type { FaultKind } from "../shared/vocabulary.ts";
 import type { Answer } from "../transport/answer.ts";
 import type { FailureCode } from "../transport/failures.ts";
@@ -11,8 +10,12 @@ export interface AttemptRecord {
   manual: boolean;
   at: number;
   url: string;
-  userAgent: string;
-  signatures: Signatures;
+  /** With secrets masked. */
+  headers: Record<string, string>;
+  /** Null when it is the event's own. */
+  body: string | null;
+  /** What was signed, with BODY_MARK for the body. */
+  signed: string | null;
   fault: FaultKind | null;
   answer: Answer;
 }
@@ -24,9 +27,9 @@ interface Row {
   at: number;
   duration_ms: number;
   url: string;
-  user_agent: string;
-  signature: string;
-  legacy_signature: string;
+  request_headers: string;
+  request_body: string | null;
+  signed: string | null;
   fault: FaultKind | null;
   status_code: number | null;
   location: string | null;
@@ -43,8 +46,9 @@ function toRecord(row: Row): AttemptRecord {
     manual: row.manual === 1,
     at: row.at,
     url: row.url,
-    userAgent: row.user_agent,
-    signatures: { signature: row.signature, legacySignature: row.legacy_signature },
+    headers: JSON.parse(row.request_headers),
+    body: row.request_body,
+    signed: row.signed,
     fault: row.fault,
     answer: {
       status: row.status_code,
@@ -58,13 +62,16 @@ function toRecord(row: Row): AttemptRecord {
 }
 
 export function attemptTable(db: Database) {
-  const insert = db.prepare("INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  const insert = db.prepare(`
+    INSERT INTO attempts (delivery_id, number, rung, manual, at, duration_ms, url, request_headers, request_body, signed,
+      fault, status_code, location, response_body, response_truncated, error_code, error_message)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`);
   const select = db.prepare<[number], Row>("SELECT * FROM attempts WHERE delivery_id = ? ORDER BY number");
 
   return {
     insert(
       deliveryId: number,
-      { number, rung, manual, at, url, userAgent, signatures, fault, answer }: AttemptRecord,
+      { number, rung, manual, at, url, headers, body, signed, fault, answer }: AttemptRecord,
     ): void {
       insert.run(
         deliveryId,
@@ -74,9 +81,9 @@ export function attemptTable(db: Database) {
         at,
         answer.durationMs,
         url,
-        userAgent,
-        signatures.signature,
-        signatures.legacySignature,
+        JSON.stringify(headers),
+        body,
+        signed,
         fault,
         answer.status,
         answer.location,

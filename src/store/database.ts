@@ -1,13 +1,16 @@
 import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import Sqlite, { type Database } from "better-sqlite3";
+import type { Database } from "better-sqlite3";
 import { cannotRun, codeOf, HookladderError, messageOf } from "../shared/errors.ts";
 import { packagePath } from "../shared/package-info.ts";
+import { openSqlite } from "../shared/sqlite.ts";
 import { IN_MEMORY } from "../shared/vocabulary.ts";
+import type { GatewayClaim } from "./gateway.ts";
+import { claimGateway } from "./gateway.ts";
+import { FORMAT, migrate } from "./migrations/migrate.ts";
 
-// Both as in schema.sql.
+// As in schema.sql.
 const APPLICATION_ID = 0x484b4c44;
-const FORMAT = 1;
 
 const CHECKPOINT_PAGES = 8000;
 
@@ -29,7 +32,7 @@ export function explainOpenFailure(error: unknown, path: string): HookladderErro
 }
 
 /** Looks before it writes, so a file that is refused stays as it was. */
-function claim(db: Database, path: string): void {
+function claim(db: Database, path: string, gateway: GatewayClaim): void {
   // The lock is held until close: one process owns a database, so nothing in it needs a lease.
   db.pragma("locking_mode = EXCLUSIVE");
   const owner = db.pragma("application_id", { simple: true });
@@ -48,18 +51,22 @@ function claim(db: Database, path: string): void {
   db.pragma("foreign_keys = OFF");
   // A checkpoint waits for the disk, and pages that were rewritten since the last are copied only once.
   db.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
-  db.transaction(() => isEmpty && db.exec(readFileSync(packagePath("schema.sql"), "utf8"))).exclusive();
+  db.transaction(() => {
+    if (isEmpty) db.exec(readFileSync(packagePath("schema.sql"), "utf8"));
+    else migrate(db, format);
+    claimGateway(db, path, gateway);
+  }).exclusive();
 }
 
-export function openDatabase(path: string): Database {
+export function openDatabase(path: string, gateway: GatewayClaim): Database {
   let db: Database | undefined;
   try {
     if (path !== IN_MEMORY && !existsSync(path)) {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
       writeFileSync(path, "", { flag: "a", mode: OWNER_ONLY });
     }
-    db = new Sqlite(path, { timeout: 0 });
-    claim(db, path);
+    db = openSqlite(path, { timeout: 0 });
+    claim(db, path, gateway);
     return db;
   } catch (error) {
     db?.close();

@@ -1,5 +1,4 @@
 import type { Database } from "better-sqlite3";
-import type { EventType } from "../gateways/kasera/rules.ts";
 import type { Mode } from "../shared/vocabulary.ts";
 
 export type FaultEffect =
@@ -18,12 +17,13 @@ export interface EndpointRecord {
   url: string | null;
   enabled: boolean;
   removed: boolean;
-  events: EventType[];
+  /** Null for all, also those that a profile gains later. */
+  events: string[] | null;
   secret: string;
   previousSecret: string | null;
   previousSecretExpiresAt: number | null;
   secretWasGiven: boolean;
-  configured: { secret?: string; events?: EventType[]; enabled?: boolean };
+  configured: { secret?: string; events?: string[]; enabled?: boolean };
   /** The last one that was started, which may have run out. */
   fault: FaultRecord | null;
 }
@@ -44,7 +44,9 @@ export function endpointTable(db: Database) {
       secret_was_given AS secretWasGiven, configured, fault
     FROM endpoints ORDER BY id`);
   const upsert = db.prepare<Row>(`
-    INSERT INTO endpoints VALUES (@id, @publicId, @mode, @name, @url, @enabled, @removed, @events, @secret,
+    INSERT INTO endpoints (id, public_id, mode, name, url, enabled, removed, events, secret,
+      previous_secret, previous_secret_expires_at, secret_was_given, configured, fault)
+    VALUES (@id, @publicId, @mode, @name, @url, @enabled, @removed, @events, @secret,
       @previousSecret, @previousSecretExpiresAt, @secretWasGiven, @configured, @fault)
     ON CONFLICT (id) DO UPDATE SET name = @name, url = @url, enabled = @enabled, removed = @removed, events = @events,
       secret = @secret, previous_secret = @previousSecret, previous_secret_expires_at = @previousSecretExpiresAt,

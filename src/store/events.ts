@@ -1,18 +1,21 @@
 import type { Database, Statement } from "better-sqlite3";
-import { PING_TYPE } from "../gateways/kasera/rules.ts";
 import type { Mode } from "../shared/vocabulary.ts";
 
 export interface NewEvent {
   publicId: string;
+  /** Null for a ping. */
   paymentId: number | null;
   type: string;
   mode: Mode;
   body: string;
+  context: string | undefined;
   at: number;
 }
 
 export function eventTable(db: Database) {
-  const insertEvent = db.prepare("INSERT INTO events (public_id, payment_id, type, body) VALUES (?, ?, ?, ?)");
+  const insertEvent = db.prepare(
+    "INSERT INTO events (public_id, payment_id, type, body, context) VALUES (?, ?, ?, ?, ?)",
+  );
   const selectLast = db
     .prepare<[number], string>("SELECT public_id FROM events WHERE payment_id = ? ORDER BY id DESC LIMIT 1")
     .pluck();
@@ -29,9 +32,12 @@ export function eventTable(db: Database) {
     lastIdOf: (paymentId: number) => selectLast.get(paymentId),
 
     /** Stores an event with a copy for each endpoint, or one `no_endpoint` row. Gives the last delivery's id. */
-    insertWithCopies({ publicId, paymentId, type, mode, body, at }: NewEvent, endpoints: { id: number }[]): number {
-      const eventId = insertEvent.run(publicId, paymentId, type, body).lastInsertRowid;
-      const isPing = type === PING_TYPE ? 1 : 0;
+    insertWithCopies(
+      { publicId, paymentId, type, mode, body, context, at }: NewEvent,
+      endpoints: { id: number }[],
+    ): number {
+      const eventId = insertEvent.run(publicId, paymentId, type, body, context ?? null).lastInsertRowid;
+      const isPing = paymentId === null ? 1 : 0;
       const values: unknown[] = endpoints.length === 0 ? [eventId, null, mode, isPing, "no_endpoint", at, null] : [];
       for (const { id } of endpoints) values.push(eventId, id, mode, isPing, "pending", at, at);
       return Number(insertOf(endpoints.length || 1).run(...values).lastInsertRowid);

@@ -2,7 +2,7 @@ import type { Database } from "better-sqlite3";
 import type { Mode } from "../shared/vocabulary.ts";
 
 export function idempotencyTable(db: Database) {
-  const insert = db.prepare("INSERT INTO idempotency_keys VALUES (?, ?, ?, ?)");
+  const insert = db.prepare("INSERT INTO idempotency_keys (mode, key, request, payment_id) VALUES (?, ?, ?, ?)");
   const select = db.prepare<[Mode, string], { request: string; payment_id: number }>(
     "SELECT request, payment_id FROM idempotency_keys WHERE mode = ? AND key = ?",
   );

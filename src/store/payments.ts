@@ -1,34 +1,11 @@
 import type { Database } from "better-sqlite3";
-import type { PaymentFacts } from "../gateways/kasera/payloads.ts";
-import type { Mode, PaymentStatus } from "../shared/vocabulary.ts";
-
-export interface PaymentRecord extends PaymentFacts {
-  id: number;
-  status: PaymentStatus;
-  createdAt: number;
-  expiresAt: number;
-  paidAt: number | null;
-}
-
-export interface StoredPayment extends PaymentRecord {
-  checkoutToken: string;
-}
-
-export interface PaymentFilter {
-  mode?: Mode;
-  status?: PaymentStatus;
-  external_id?: string;
-  merchant_ref?: string;
-  created_after?: number;
-  created_before?: number;
-  beforeId?: number;
-}
+import type { PaymentFilter, PaymentRecord, StoredPayment } from "../shared/payment.ts";
 
 type Row = Omit<PaymentRecord, "details"> & { details: string; checkoutKey: Buffer };
 
 const SELECT = `
-  SELECT id, public_id AS publicId, mode, status, amount, external_id AS externalId, merchant_ref AS merchantRef, details,
-    checkout_key AS checkoutKey, created_at AS createdAt, expires_at AS expiresAt, paid_at AS paidAt
+  SELECT id, public_id AS publicId, mode, status, amount, currency, external_id AS externalId, merchant_ref AS merchantRef,
+    details, checkout_key AS checkoutKey, created_at AS createdAt, expires_at AS expiresAt, paid_at AS paidAt
   FROM payments`;
 
 const CONDITIONS: Record<keyof PaymentFilter, string> = {
@@ -56,8 +33,9 @@ function toPayment({ details, checkoutKey, ...row }: Row): StoredPayment {
 
 export function paymentTable(db: Database) {
   const insert = db.prepare(`
-    INSERT INTO payments (public_id, mode, status, amount, external_id, merchant_ref, details, created_at, expires_at, paid_at)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`);
+    INSERT INTO payments (public_id, mode, status, amount, currency, external_id, merchant_ref, details,
+      created_at, expires_at, paid_at)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`);
   const update = db.prepare("UPDATE payments SET status = ?, amount = ?, details = ?, paid_at = ? WHERE id = ?");
   const selectByPublicId = db.prepare<[string], Row>(`${SELECT} WHERE public_id = ?`);
   const selectByRowId = db.prepare<[number], Row>(`${SELECT} WHERE id = ?`);
@@ -78,6 +56,7 @@ export function paymentTable(db: Database) {
         mode,
         status,
         amount,
+        payment.currency,
         externalId,
         merchantRef,
         JSON.stringify(details),

@@ -14,19 +14,50 @@ export interface Job extends Progress {
   id: number;
   requestsLogged: number;
   delayedRung: number | null;
-  eventId: string;
-  eventType: string;
-  body: string;
+  isPing: boolean;
+  event: { id: string; body: string; context: string | null };
 }
 
-type JobRow = [number, DeliveryState, number, number | null, number, number | null, string, string, string];
+type JobRow = [
+  number,
+  DeliveryState,
+  number,
+  number | null,
+  number,
+  number | null,
+  number,
+  string,
+  string,
+  string | null,
+];
 
 const SELECT_JOBS = `
-  SELECT d.id, d.state, d.rungs_spent, d.due_at, d.requests_logged, d.delayed_rung, e.public_id, e.type, e.body
+  SELECT d.id, d.state, d.rungs_spent, d.due_at, d.requests_logged, d.delayed_rung, d.is_ping,
+    e.public_id, e.body, e.context
   FROM deliveries d JOIN events e ON e.id = d.event_id`;
 
-function toJob([id, state, rungsSpent, dueAt, requestsLogged, delayedRung, eventId, eventType, body]: JobRow): Job {
-  return { id, state, rungsSpent, dueAt, requestsLogged, delayedRung, eventId, eventType, body };
+function toJob([
+  id,
+  state,
+  rungsSpent,
+  dueAt,
+  requestsLogged,
+  delayedRung,
+  isPing,
+  eventId,
+  body,
+  context,
+]: JobRow): Job {
+  return {
+    id,
+    state,
+    rungsSpent,
+    dueAt,
+    requestsLogged,
+    delayedRung,
+    isPing: isPing === 1,
+    event: { id: eventId, body, context },
+  };
 }
 
 export function queueQueries(db: Database) {
@@ -88,3 +119,6 @@ export function queueQueries(db: Database) {
     orderOverdueByAge: (endpointId: number, now: number) => void orderByAge.run(endpointId, now),
   };
 }
+
+/** A ping has one attempt. */
+export const gapsFor = (isPing: boolean, ladderMs: readonly number[]) => (isPing ? [] : ladderMs);

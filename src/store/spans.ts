@@ -8,7 +8,7 @@ export interface SpanRecord {
 }
 
 export function spanTable(db: Database) {
-  const insert = db.prepare("INSERT INTO spans VALUES (?, ?, ?, ?)");
+  const insert = db.prepare("INSERT INTO spans (endpoint_id, kind, started_at, ended_at) VALUES (?, ?, ?, ?)");
   const end = db.prepare(`
     UPDATE spans SET ended_at = @now
     WHERE endpoint_id = @endpointId AND (kind = 'held') = @isHold AND (ended_at IS NULL OR ended_at > @now)`);

@@ -4,6 +4,8 @@ import { clockTable } from "./clock.ts";
 import { openDatabase } from "./database.ts";
 import { endpointTable } from "./endpoints.ts";
 import { eventTable } from "./events.ts";
+import type { GatewayClaim } from "./gateway.ts";
+import { storedGateway } from "./gateway.ts";
 import { idempotencyTable } from "./idempotency.ts";
 import { logQueries } from "./log.ts";
 import { paymentTable } from "./payments.ts";
@@ -14,6 +16,7 @@ import { spanTable } from "./spans.ts";
 function storeOn(db: Database) {
   const transact = db.transaction((work: () => unknown) => work());
   return {
+    gateway: () => storedGateway(db),
     clock: clockTable(db),
     endpoints: endpointTable(db),
     payments: paymentTable(db),
@@ -36,4 +39,4 @@ function storeOn(db: Database) {
 
 export type Store = ReturnType<typeof storeOn>;
 
-export const openStore = (path: string): Store => storeOn(openDatabase(path));
+export const openStore = (path: string, gateway: GatewayClaim): Store => storeOn(openDatabase(path, gateway));

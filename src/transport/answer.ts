@@ -11,8 +11,6 @@ export interface Answer {
   durationMs: number;
 }
 
-export const isSuccess = (status: number | null) => status !== null && status >= 200 && status < 300;
-
 export function noAnswer(error: Failure, durationMs = 0): Answer {
   return { status: null, body: null, truncated: false, location: null, error, durationMs };
 }

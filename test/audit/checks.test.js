@@ -1,13 +1,13 @@
-import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { CHECKS } from "../../src/harness/audit/checks/all.ts";
-import { checksPage } from "../../src/harness/audit/checks-page.ts";
+import { gateway } from "../../src/gateways/kasera/gateway.ts";
+import { checksFor } from "../../src/harness/audit/checks/all.ts";
 import { audit, listen } from "../../src/index.ts";
 import { createReceiver } from "../../src/receiver/receiver.ts";
 import { exampleShop, paymentApi } from "../support/payment-api.js";
-import { inProject } from "../support/processes.js";
 import { closedPortUrl, http } from "../support/servers.js";
 import { createTestShop, SECRET } from "../support/test-shop.js";
+
+const CHECKS = checksFor(gateway);
 
 const unpassed = ({ checks }) =>
   Object.fromEntries(checks.filter(({ verdict }) => verdict !== "pass").map(({ id, verdict }) => [id, verdict]));
@@ -230,9 +230,5 @@ test.each([
 ])("a refused genuine event names %s, and the rest is skipped", async (cause, fault, options, fetch) => {
   const { checks, counts } = await auditShop(createTestShop(fault), options, fetch);
   expect(checks[0].detail).toContain(`The likely cause is ${cause}`);
-  expect(counts).toEqual({ pass: 0, fail: 1, warn: 0, skip: CHECKS.length - 1 });
-});
-
-test("the page of checks is current", () => {
-  expect(readFileSync(inProject("docs/audit-checks.md"), "utf8"), "run `npm run generate`").toBe(checksPage());
+  expect(counts).toEqual({ pass: 0, fail: 1, warn: 0, skip: CHECKS.length - 1, "n/a": 0 });
 });

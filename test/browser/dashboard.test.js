@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { newPage, overflowsSideways } from "../support/browser.js";
+import { PARTNER, playing, profileFile } from "../support/profiles.js";
 import { handler, payAndDeliver, signers, simulator, tempFolder, withShop } from "../support/servers.js";
 
 const MARKUP = `<img src=x onerror="document.title='owned'"><b>it's $HOME</b>`;
@@ -180,4 +181,19 @@ test("it asks for the token, shows a lost connection, and recovers", async () =>
   await (await simulator({ ...options, port: Number(new URL(sim.url).port) })).pay({ external_id: "afterwards" });
   await textOf(page.part("Ladder")).toContain("afterwards");
   expect(await page.getByRole("alert").count()).toBe(0);
+});
+
+test("with a profile it shows that gateway's name, events, ladder and signed string", async () => {
+  const { sim } = await playing(profileFile(`currency: USD\n${PARTNER}`), { answer: 500 });
+  const { event_id, body, attempts } = await payAndDeliver(sim);
+  await sim.payments.create({ amount: 1999 });
+  const page = await open(sim, {}, `?q=${event_id}`);
+  await textOf(page.getByRole("heading", { level: 1 })).toContain("Partner");
+  await textOf(page.part("Payments")).toContain("1999 (USD)");
+  expect(await page.getByRole("button", { name: /^(Ping|Expire|Fail)$/ }).count()).toBe(0);
+  await page.getByRole("button", { name: /attempt 1 of 4/ }).click();
+  await textOf(page.part("Signed string")).toContain(
+    `${/\d+/.exec(attempts[0].request_headers["x-signature"])}.${body}`,
+  );
+  expect(page.problems).toEqual([]);
 });

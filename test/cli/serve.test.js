@@ -77,8 +77,8 @@ test("SIGKILL in mid-delivery loses no payment and no place on the ladder", asyn
   expect(minutesOf(await deliveryOf(again, { event_id }))).toEqual(LADDER_MINUTES);
 });
 
-test("--json logs JSON lines with no secret", async () => {
-  const server = await serve(["--json", "--forward-to", (await handler()).url]);
+test.each(["--json", "--log-format=json"])("%s logs JSON lines with no secret", async (flag) => {
+  const server = await serve([flag, "--forward-to", (await handler()).url]);
   await server.cli("pay");
   const { stdout } = await server.stop();
   expect(

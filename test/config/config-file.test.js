@@ -15,7 +15,7 @@ concurrency: 3
 signature_time: Simulated
 `;
 
-const read = (contents) => readConfigFile(tempFile("hookladder.yaml", contents), { SECRET: "a: #b" });
+const read = (contents) => readConfigFile(tempFile("hookladder.yaml", contents), { SECRET: "a: #b" }).settings;
 
 test.each([
   ["as it is", CLEAN],
@@ -53,5 +53,5 @@ test("an error doesn't quote a secret", () => {
 
 test("paths count from the file's folder", () => {
   const path = tempFile("c.yaml", "ca_file: ca.pem");
-  expect(readConfigFile(path, {}).ca_file).toBe(join(dirname(path), "ca.pem"));
+  expect(readConfigFile(path, {}).settings.ca_file).toBe(join(dirname(path), "ca.pem"));
 });

@@ -13,6 +13,8 @@ npm install --no-audit --no-fund ./hookladder-*.tgz
 npx hookladder demo | grep 'attempt 7 of 7'
 npx hookladder run builtin:all --strict --junit junit.xml | tail -2
 
+npx hookladder run builtin:handler --strict --gateway standard | tail -2
+
 cp "$root/test/package/consumer.ts" .
 "$root/node_modules/.bin/tsc" --strict --module nodenext --target es2023 --typeRoots "$root/node_modules/@types" --types node consumer.ts
 node consumer.js

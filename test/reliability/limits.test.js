@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
+import { gateway } from "../../src/gateways/kasera/gateway.ts";
 import { loadScenario } from "../../src/harness/scenario/load.ts";
 import { handler, payAndDeliver, simulator, tempFile, tempFolder, withShop } from "../support/servers.js";
 
@@ -27,7 +28,7 @@ test.each([
   [`steps:\n${"- next\n".repeat(10_001)}`, "at most 10000 items"],
   [`k0: &a0 x\n${aliasBomb}`, "aliases"],
 ])("oversized scenario %# is refused", (text, message) => {
-  expect(() => loadScenario(tempFile("big.yaml", text), {})).toThrow(message);
+  expect(() => loadScenario(tempFile("big.yaml", text), {}, { gateway })).toThrow(message);
 });
 
 test("other calls are served while the largest batch is made, and a reset stops it", async () => {

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { ask, insightFlags, startTestShop, xmlElements } from "../support/applications.js";
@@ -196,4 +197,46 @@ test("the JUnit file is well-formed whatever a name or an answer holds", async (
   expect(elements.find(({ element }) => element === "failure").message).toBe(
     "status: expected delivered, actual retrying",
   );
+});
+
+test.each([
+  ["refuse", 0],
+  ["timeout", 0],
+  ["status", 0],
+  ["lost_ack", 1],
+])("under the fault %s the handler has received %d", async (kind, received) => {
+  const steps = [`fault: { endpoint: shop, kind: ${kind} }`, "pay", `expect: { attempts: 1, received: ${received} }`];
+  expect(await cli(["run", scenario(steps), "--strict"])).toMatchObject({ code: 0 });
+});
+
+test("--wait outlasts an application that hangs up until it is ready", async () => {
+  // Each try takes a tenth of a second or more, so ten of them are far past a wait that is a thousand times too short.
+  let hangUps = 10;
+  const create = (listener) => createServer(listener).on("connection", (socket) => hangUps-- > 0 && socket.destroy());
+  const { url } = await handler(200, { create });
+  const file = scenario(["pay", "expect: { status: delivered, attempts: 1 }"]);
+  expect(await cli(["run", file, "--target", `shop=${url}`, "--secret", "s", "--wait", "60s"])).toMatchObject({
+    code: 0,
+  });
+});
+
+test("HOOKLADDER_SECRET signs for a target that has no other secret", async () => {
+  const { url } = await startTestShop();
+  const file = scenario(["pay", "expect: { status: delivered }"]);
+  expect(
+    await cli(["run", file, "--target", `shop=${url}/webhook`], { env: { HOOKLADDER_SECRET: SECRET } }),
+  ).toMatchObject({ code: 0 });
+});
+
+test("under another gateway, scenarios that were written for one are n/a, and a run of only those is refused", async () => {
+  const { stdout } = await cli(["run", "builtin:all", "--gateway", "standard", "--strict", "--json"]);
+  expect(JSON.parse(stdout).scenarios.map(({ verdict }) => verdict)).toEqual([
+    ...Array(5).fill("pass"),
+    ...Array(12).fill("n/a"),
+  ]);
+  const file = tempFile("own.yaml", "gateway: standard\nsteps: [pay]");
+  expect(await cli(["run", file])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("written for the gateway standard"),
+  });
 });

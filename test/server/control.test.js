@@ -1,5 +1,5 @@
+import Ajv from "ajv";
 import { expect, test } from "vitest";
-import * as responses from "../../src/control/responses.ts";
 import { connect, createSimulator } from "../../src/index.ts";
 import { http, payAndDeliver, simulator, withShop } from "../support/servers.js";
 
@@ -68,8 +68,15 @@ test("the OpenAPI document describes the routes, and answers match it", async ()
     properties: { mode: { enum: ["test", "live"] } },
   });
   expect(gives[201].content["application/json"].schema.required).toContain("secret");
+  await sim.faults.add("shop", { kind: "status", times: 1 });
   const delivery = await payAndDeliver(sim);
-  expect(responses.deliveryDetail.parse(delivery)).toEqual(delivery);
-  const page = await sim.endpoints.list();
-  expect(responses.endpointPage.parse(page)).toEqual(page);
+  const ids = { endpoints: "shop", payments: delivery.payment_id, deliveries: delivery.id, events: delivery.event_id };
+  const ajv = new Ajv({ strict: false, validateFormats: false });
+  const readable = Object.entries(paths).filter(([, { get }]) => get);
+  for (const [path, { get }] of readable) {
+    const { json } = await http("GET", sim.url + path.replace("{id}", ids[path.split("/")[2]]));
+    ajv.validate(get.responses[200].content["application/json"].schema, json);
+    expect(ajv.errors, path).toBeNull();
+  }
+  expect(readable.length).toBeGreaterThan(12);
 });

@@ -110,3 +110,20 @@ test("a handler that closes a connection just as it is reused causes no failure,
   expect(data.filter(({ status, attempt_count }) => status === "delivered" && attempt_count === 1)).toHaveLength(150);
   expect(details.flatMap(({ attempts }) => attempts)).toHaveLength(shop.requests.length);
 });
+
+test("a crash in mid-answer on a reused connection spends a rung", async () => {
+  const used = new WeakSet();
+  const shop = await handler((_, response) => {
+    if (!used.has(response.socket)) return used.add(response.socket) && 200;
+    shop.answer = 200;
+    return void response.socket.end("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nha");
+  });
+  const sim = await simulator({ concurrency: 1 });
+  await sim.endpoints.add({ name: "shop", url: shop.url });
+  await sim.payBatch({ count: 60 });
+  await sim.clock.advance("0s");
+  expect([(await sim.deliveries.summary()).counts, shop.requests.length]).toMatchObject([
+    { retrying: 1, delivered: 59 },
+    60,
+  ]);
+});

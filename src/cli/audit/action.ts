@@ -4,6 +4,7 @@ import { runAudit } from "../../harness/audit/run.ts";
 import { outageOf } from "../../harness/audit/session.ts";
 import { badInput } from "../../shared/errors.ts";
 import * as field from "../../shared/input/fields.ts";
+import { gatewayFields } from "../../shared/input/gateway-fields.ts";
 import { EXIT } from "../exit-codes.ts";
 import { type ApplicationFlags, accessOf, commandOf, withJunit } from "../flags/application.ts";
 import { checked } from "../flags/server.ts";
@@ -34,6 +35,7 @@ export function audit(typedUrl: string, flags: AuditFlags): Promise<void> {
       repair,
       settle,
       config,
+      gateway: flags.gateway,
       port,
       host,
       "public-url": publicUrl,
@@ -44,7 +46,7 @@ export function audit(typedUrl: string, flags: AuditFlags): Promise<void> {
     const work = runAudit({
       ...access,
       url,
-      secret: checked("--secret", field.secret, flags.secret),
+      secret: checked("--secret", gatewayFields(access.simulator.gateway).secret, flags.secret),
       only: idsOf(flags.only),
       skip: idsOf(flags.skip),
       outage: outageOf(commandOf("--break", flags.break), commandOf("--repair", repair)),

@@ -61,7 +61,7 @@ export async function show(id: string, flags: RemoteFlags): Promise<void> {
     ...indent(timeline(delivery)),
     "",
     ...(last ? ["Last request:", ...indent([`POST ${last.url}`, ...headers]), ""] : ["Body:"]),
-    `  ${delivery.body}`,
+    `  ${last?.request_body ?? delivery.body}`,
     ...(last?.response_body ? ["", "Last answer:", `  ${excerpt(last.response_body, 2000)}`] : []),
   ]);
 }

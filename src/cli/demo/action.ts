@@ -1,13 +1,13 @@
 import chalk from "chalk";
 import { timeline } from "../../control/timeline.ts";
 import { DEMO_AMOUNT, DEMO_STORIES, playDemo } from "../../harness/demo.ts";
-import { formatRupiah } from "../../shared/input/amount.ts";
+import { formatAmount } from "../../shared/input/amount.ts";
 import { indent, inStatusColour, print } from "../output/print.ts";
 
 export async function demo(flags: { json?: boolean }): Promise<void> {
   const deliveries = await playDemo();
   print(flags, { deliveries }, () => [
-    `A buyer pays ${formatRupiah(DEMO_AMOUNT)} at 02:00 WIB. One signed payment.paid goes to four real local servers.`,
+    `A buyer pays ${formatAmount(DEMO_AMOUNT, "IDR")} at 02:00 WIB. One signed ${deliveries[0]?.event_type} goes to four real local servers.`,
     ...deliveries.flatMap((delivery) => [
       "",
       `${chalk.bold(delivery.endpoint_name)} ${DEMO_STORIES[delivery.endpoint_name ?? ""]}: ${inStatusColour(delivery)}`,

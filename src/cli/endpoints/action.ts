@@ -1,5 +1,4 @@
 import type { Endpoint } from "../../control/responses.ts";
-import { EVENT_TYPES, type EventType } from "../../gateways/kasera/rules.ts";
 import { badInput } from "../../shared/errors.ts";
 import { readableTime } from "../../shared/time.ts";
 import { EXIT } from "../exit-codes.ts";
@@ -16,11 +15,11 @@ interface EndpointFlags extends RemoteFlags {
 }
 
 const endpointsOf = (flags: RemoteFlags) => clientOf(flags).endpoints;
-const eventsOf = ({ events }: EndpointFlags) => events?.split(/[,\s]+/).filter(Boolean) as EventType[] | undefined;
+const eventsOf = ({ events }: EndpointFlags) => events?.split(/[,\s]+/).filter(Boolean);
 const described = ({ name, mode, url }: Endpoint) => `${name} (${mode}) → ${url ?? "no URL yet"}`;
 
 export async function add(name: string, url: string | undefined, flags: EndpointFlags): Promise<void> {
-  if (EVENT_TYPES.some((type) => type === url))
+  if (url && flags.events && (await clientOf(flags).gateway()).event_types.includes(url))
     throw badInput(`"${url}" is not a URL. Separate the types in --events with commas.`);
   if (url === undefined && /:\/\/|:\d+(?:\/|$)/.test(name))
     throw badInput("An endpoint's name comes before its URL, as in: hookladder endpoints add shop URL");
@@ -36,6 +35,7 @@ export async function add(name: string, url: string | undefined, flags: Endpoint
 
 export async function list(flags: RemoteFlags): Promise<void> {
   const page = await endpointsOf(flags).list({ mode: flags.mode });
+  const { event_types } = await clientOf(flags).gateway();
   const rows = page.data
     .toReversed()
     .map(({ name, mode, enabled, url, events, id }) => [
@@ -43,7 +43,7 @@ export async function list(flags: RemoteFlags): Promise<void> {
       mode,
       enabled ? "enabled" : "disabled",
       url ?? "(none)",
-      events.length === EVENT_TYPES.length ? "all" : events.join(","),
+      event_types.every((type) => events.includes(type)) ? "all" : events.join(","),
       id,
     ]);
   print(flags, page, () =>
@@ -75,7 +75,7 @@ export async function rotate(endpoint: string, flags: EndpointFlags): Promise<vo
   const graceEnd = rotated.previous_secret_expires_at;
   print(flags, rotated, () => [
     flags.secret ? "Rotated to the secret that you gave." : `New secret: ${rotated.secret}`,
-    ...(graceEnd ? [`The old one also signs until ${readableTime(graceEnd)} WIB.`] : []),
+    graceEnd ? `The old one also signs until ${readableTime(graceEnd)} WIB.` : "The old one no longer signs.",
   ]);
 }
 
@@ -86,7 +86,7 @@ export async function secret(endpoint: string, flags: RemoteFlags): Promise<void
 
 export async function ping(endpoint: string, flags: RemoteFlags): Promise<void> {
   const delivery = await endpointsOf(flags).ping(endpoint, { mode: flags.mode });
-  print(flags, delivery, () => [`test.ping ${delivery.event_id}`, ...answerLines([delivery])]);
+  print(flags, delivery, () => [`${delivery.event_type} ${delivery.event_id}`, ...answerLines([delivery])]);
   if (delivery.status !== "delivered") process.exitCode = EXIT.checkFailed;
 }
 

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { group, lazy, modeFilterOption, modeOption, remoteCommand } from "../flags/definitions.ts";
 
 const load = () => import("./action.ts");
-const EVENTS = ["--events <types>", "comma-separated: payment.paid, payment.expired, payment.failed"] as const;
+const EVENTS = ["--events <types>", "comma-separated types of the gateway's events"] as const;
 
 export function defineEndpoints(program: Command): void {
   const endpoints = group(
@@ -28,10 +28,12 @@ export function defineEndpoints(program: Command): void {
     .action(lazy(load, "update"));
   onOne("disable <endpoint>", "hold its events, spending no attempts", "disable ledger").action(lazy(load, "disable"));
   onOne("enable <endpoint>", "send what was held", "enable ledger").action(lazy(load, "enable"));
-  onOne("rotate <endpoint>", "replace its secret; both sign for 24 hours", "rotate ledger")
+  onOne("rotate <endpoint>", "replace its secret; both sign for the gateway's grace", "rotate ledger")
     .option("--secret <secret>", "the new secret (default: a random one)")
     .action(lazy(load, "rotate"));
   onOne("secret <endpoint>", "print its secret", "secret ledger").action(lazy(load, "secret"));
-  onOne("ping <endpoint>", "send test.ping; exit 1 unless it answers 2xx", "ping ledger").action(lazy(load, "ping"));
+  onOne("ping <endpoint>", "send the gateway's ping; exit 1 unless it answers 2xx", "ping ledger").action(
+    lazy(load, "ping"),
+  );
   onOne("remove <endpoint>", "remove it; its unfinished deliveries fail", "remove ledger").action(lazy(load, "remove"));
 }

@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { loadGateway } from "../../gateways/list.ts";
 import type { ApplicationAccess } from "../../harness/app/access.ts";
 import { DEFAULT_QUIET_MS } from "../../harness/app/probe.ts";
 import type { JunitSuite } from "../../harness/report/suites.ts";
@@ -24,9 +25,9 @@ export function commandOf(flag: string, command: string | undefined): string | u
 
 export async function accessOf(flags: ApplicationFlags): Promise<ApplicationAccess> {
   // These simulators are always fresh, paused and in memory, whatever the config file holds for `serve`.
-  const { endpoints, db, speed, start_time, ...simulator } = await settingsOf(flags);
+  const { endpoints, db, speed, start_time, gateway, ...simulator } = await settingsOf(flags);
   return {
-    simulator,
+    simulator: { ...simulator, gateway: gateway ?? (await loadGateway()) },
     newOrder: commandOf("--new-order", flags.newOrder),
     probe: commandOf("--probe", flags.probe),
     quietMs: readFlag("--settle", flags.settle, parseDuration) ?? DEFAULT_QUIET_MS,

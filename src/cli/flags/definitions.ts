@@ -39,6 +39,7 @@ export const modeFilterOption = () => new Option("--mode <mode>", "only test, or
 /** The flags of every command that starts a simulator. */
 export function withServerOptions(definition: Command, defaultPort: string): Command {
   return definition
+    .option("--gateway <name|file>", "whose webhooks to play: see `hookladder gateways`, or give a profile's path")
     .option("--config <file>", "a config file")
     .option("--port <port>", `the simulator's port (default: ${defaultPort})`)
     .option("--host <host>", "the address to listen on; any but loopback needs a token (default: 127.0.0.1)")
@@ -46,6 +47,9 @@ export function withServerOptions(definition: Command, defaultPort: string): Com
     .option("--public-url <url>", "the simulator's address as others reach it, for checkout links")
     .option("--deadline <duration>", "how long a handler has to answer (default: 10s)");
 }
+
+export const logFormatOption = () =>
+  new Option("--log-format <format>", "text, or pino's JSON lines").choices(["text", "json"]);
 
 export const repeatable = (value: string, earlier: string[] = []) => [...earlier, value];
 

@@ -1,10 +1,14 @@
-import type * as z from "zod";
-import { options, type Settings } from "../../shared/config/options.ts";
-import { badInput } from "../../shared/errors.ts";
+import * as z from "zod";
+import type { ServerSettings } from "../../control/settings.ts";
+import { loadGateway } from "../../gateways/list.ts";
+import { configuredEndpoints, options } from "../../shared/config/options.ts";
+import { badInput, HookladderError } from "../../shared/errors.ts";
+import { gatewayFields } from "../../shared/input/gateway-fields.ts";
 import { check } from "../../shared/input/validate.ts";
 
 export interface ServerFlags {
   config?: string;
+  gateway?: string;
   port?: string;
   host?: string;
   token?: string;
@@ -23,9 +27,10 @@ export function checked<T extends z.ZodType>(flag: string, schema: T, text: stri
 }
 
 /** The config file's settings, with the flags laid over them. */
-export async function settingsOf(flags: ServerFlags): Promise<Settings> {
-  const { config, port, host, token, publicUrl, deadline, db, speed, strictUrls } = flags;
+export async function settingsOf(flags: ServerFlags): Promise<ServerSettings> {
+  const { config, gateway, port, host, token, publicUrl, deadline, db, speed, strictUrls } = flags;
   const typed = {
+    gateway,
     port,
     host,
     token: token || undefined,
@@ -41,7 +46,20 @@ export async function settingsOf(flags: ServerFlags): Promise<Settings> {
       result.problems.map(({ path, cause }) => `--${String(path[0]).replace("_", "-")}: ${cause}`).join("\n"),
     );
   }
-  if (config === undefined) return result.value;
-  const { readConfigFile } = await import("../../shared/config/config-file.ts");
-  return { ...readConfigFile(config, process.env), ...result.value };
+  const inFile =
+    config === undefined
+      ? undefined
+      : (await import("../../shared/config/config-file.ts")).readConfigFile(config, process.env);
+  const { gateway: name, ...settings } = { ...inFile?.settings, ...result.value };
+  // A database that is named may have a gateway of its own, which is then played.
+  if (name === undefined && settings.db !== undefined) return settings;
+  const loaded = await loadGateway(name).catch((error) => {
+    const cause = error instanceof HookladderError && error.fields?.gateway;
+    if (!cause) throw error;
+    throw inFile && gateway === undefined
+      ? inFile.file.refuse([{ path: ["gateway"], cause }])
+      : badInput(`--gateway: ${cause}`, error.code);
+  });
+  inFile?.file.read(z.looseObject({ endpoints: configuredEndpoints(gatewayFields(loaded)) }));
+  return { ...settings, gateway: loaded };
 }

@@ -1,6 +1,6 @@
 import chalk from "chalk";
-import { pino } from "pino";
 import type { AttemptNotice } from "../../control/responses.ts";
+import type { ServerLog } from "../../server/settings.ts";
 import { attemptLine } from "./print.ts";
 
 /** Collects the lines of one event-loop turn into one write, or a burst would wait on the terminal. */
@@ -17,31 +17,45 @@ function bufferedStdout(): (text: string) => void {
   };
 }
 
-function readable(line: string): string {
-  const { level, msg } = JSON.parse(line);
-  return `${level === "info" ? "" : chalk.red(`${level}: `)}${msg}\n`;
-}
-
 function attemptFields(notice: AttemptNotice): object {
   const { id, ...delivery } = notice.delivery;
-  const { request_headers, response_body, response_truncated, ...attempt } = notice.attempt;
+  const { request_headers, response_body, response_truncated, request_body, signed_content, ...attempt } =
+    notice.attempt;
   return { delivery_id: id, ...delivery, attempt };
 }
 
-/** A pino log on standard output: JSON lines, or just each one's message. */
-export function createServerLog(json: boolean) {
-  const write = bufferedStdout();
-  const log = pino(
-    { base: undefined, formatters: { level: (level) => ({ level }) } },
-    { write: (line) => write(json ? line : readable(line)) },
-  );
+export interface LogFlags {
+  json?: boolean;
+  logFormat?: string;
+}
+
+interface Log extends ServerLog {
+  info(fields: object, message: string): void;
+  attempt(notice: AttemptNotice): void;
+}
+
+export const isJsonLog = ({ json, logFormat }: LogFlags) => (logFormat ? logFormat === "json" : Boolean(json));
+
+function textLog(write: (text: string) => void): Log {
   return {
-    info: (fields: object, message: string) => log.info(fields, message),
-    warn: (message: string) => log.warn(message),
-    error: (message: string) => log.error(message),
-    attempt(notice: AttemptNotice): void {
-      if (json) log.info(attemptFields(notice), "attempt");
-      else write(`${attemptLine(notice)}\n`);
-    },
+    info: (_, message) => write(`${message}\n`),
+    warn: (message) => write(`${chalk.red("warn: ")}${message}\n`),
+    error: (message) => write(`${chalk.red("error: ")}${message}\n`),
+    attempt: (notice) => write(`${attemptLine(notice)}\n`),
   };
 }
+
+async function jsonLog(write: (text: string) => void): Promise<Log> {
+  const { pino } = await import("pino");
+  const log = pino({ base: undefined, formatters: { level: (level) => ({ level }) } }, { write });
+  return {
+    info: (fields, message) => log.info(fields, message),
+    warn: (message) => log.warn(message),
+    error: (message) => log.error(message),
+    attempt: (notice) => log.info(attemptFields(notice), "attempt"),
+  };
+}
+
+/** A server's log on standard output. */
+export const createServerLog = async (flags: LogFlags): Promise<Log> =>
+  (isJsonLog(flags) ? jsonLog : textLog)(bufferedStdout());

@@ -1,29 +1,11 @@
-import Table from "cli-table3";
+import stringWidth from "string-width";
 import type { Page } from "../../control/responses.ts";
 
-const BORDER_PARTS = [
-  "top",
-  "top-mid",
-  "top-left",
-  "top-right",
-  "bottom",
-  "bottom-mid",
-  "bottom-left",
-  "bottom-right",
-  "left",
-  "left-mid",
-  "mid",
-  "mid-mid",
-  "right",
-  "right-mid",
-  "middle",
-];
-
 export function table(head: string[], rows: (string | number)[][]): string {
-  const chars = Object.fromEntries(BORDER_PARTS.map((part) => [part, ""]));
-  const drawn = new Table({ head, chars, style: { head: [], border: [], "padding-left": 0, "padding-right": 2 } });
-  drawn.push(...rows);
-  return drawn.toString().replace(/ +$/gm, "");
+  const lines = [head, ...rows].map((cells) => cells.map(String));
+  const widths = head.map((_, column) => Math.max(...lines.map((cells) => stringWidth(cells[column] ?? ""))));
+  const padded = (cell: string, column: number) => cell + " ".repeat((widths[column] ?? 0) - stringWidth(cell));
+  return lines.map((cells) => cells.map(padded).join("  ").trimEnd()).join("\n");
 }
 
 export function pageTable<T extends { id: string }>(

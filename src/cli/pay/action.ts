@@ -1,6 +1,6 @@
 import type { Client } from "../../control/client/client.ts";
 import type { NewPayment } from "../../control/requests.ts";
-import type { PaymentReceipt } from "../../control/responses.ts";
+import type { GatewayFacts, PaymentReceipt } from "../../control/responses.ts";
 import { badInput, codeOf, notFound } from "../../shared/errors.ts";
 import { parseAmount, parseCount } from "../../shared/input/amount.ts";
 import { parsePayloadValue } from "../../shared/input/scalars.ts";
@@ -14,6 +14,7 @@ import { withProgress } from "../output/progress.ts";
 
 interface PayFlags extends RemoteFlags {
   amount?: string;
+  currency?: string;
   externalId?: string;
   merchantRef?: string;
   outcome?: Outcome;
@@ -23,10 +24,15 @@ interface PayFlags extends RemoteFlags {
   wait: boolean;
 }
 
-function parseAssignment(assignment: string): [string, unknown] {
+function parseAssignment(assignment: string, { payload_paths }: GatewayFacts): [string, unknown] {
   const [, path, isJson, text = ""] = /^([^=:]+)(:?)=(.*)$/s.exec(assignment) ?? [];
   if (!path) throw badInput(`--set: "${assignment}" must be PATH=VALUE, such as data.amount=1000`);
-  return [path, readFlag(`--set ${path}`, text, () => (isJson ? JSON.parse(text) : parsePayloadValue(path, text)))];
+  return [
+    path,
+    readFlag(`--set ${path}`, text, () =>
+      isJson ? JSON.parse(text) : parsePayloadValue(path, text, payload_paths[path]),
+    ),
+  ];
 }
 
 async function payMany(client: Client, payment: NewPayment, count: number, flags: PayFlags): Promise<void> {
@@ -57,7 +63,7 @@ async function latestPending(client: Client, mode: Mode = "test"): Promise<strin
   const [elsewhere] = (await client.payments.list({ status: "pending", limit: 1 })).data;
   const hint = elsewhere
     ? `Add --mode ${elsewhere.mode} for the one there.`
-    : "Have your application create a transaction first.";
+    : "Have your application create one first.";
   throw notFound(`No payment is pending in ${mode} mode. ${hint}`);
 }
 
@@ -77,19 +83,22 @@ export async function pay(paymentId: string | undefined, flags: PayFlags): Promi
   if (paymentId && /^\d+$/.test(paymentId)) throw badInput(`"${paymentId}" is not a payment's id. ${QUOTE_HINT}`);
   const client = clientOf(flags);
   const count = readFlag("--count", flags.count, parseCount);
+  const facts = flags.set && (await client.gateway());
   const payment: NewPayment = {
     mode: flags.mode,
     payment_id: paymentId,
     amount: readFlag("--amount", flags.amount, parseAmount),
+    currency: flags.currency,
     external_id: flags.externalId,
     merchant_ref: flags.merchantRef,
     outcome: flags.outcome,
-    set: flags.set && Object.fromEntries(flags.set.map(parseAssignment)),
+    set: facts && Object.fromEntries(flags.set?.map((each) => parseAssignment(each, facts)) ?? []),
   };
-  const describesNewPayment = (count ?? payment.amount ?? payment.external_id ?? payment.merchant_ref) !== undefined;
+  const describesNewPayment =
+    (count ?? payment.amount ?? payment.currency ?? payment.external_id ?? payment.merchant_ref) !== undefined;
   if (flags.latest && (paymentId !== undefined || describesNewPayment)) {
     throw badInput(
-      "--latest settles a payment that exists, so it takes no id, --amount, --external-id, --merchant-ref or --count.",
+      "--latest settles a payment that exists, so it takes no id, --amount, --currency, --external-id, --merchant-ref or --count.",
     );
   }
   const existing = flags.latest ? await latestPending(client, flags.mode) : paymentId;

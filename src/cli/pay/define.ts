@@ -9,7 +9,8 @@ export function definePay(program: Command): void {
     "pay --amount 150.000 --external-id order-1001",
   )
     .option("--latest", "settle the newest pending payment")
-    .option("--amount <rupiah>", "150000, 150.000 or Rp150.000 (default: 150000)")
+    .option("--amount <amount>", "150000, 150.000 or Rp150.000 (default: 150000)")
+    .option("--currency <code>", "such as IDR or USD (default: the gateway's)")
     .option("--external-id <id>", "your order's id")
     .option("--merchant-ref <ref>", "your reference, such as an invoice number")
     .option("--outcome <outcome>", "succeeded, expired or failed (default: succeeded)")

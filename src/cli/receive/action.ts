@@ -1,27 +1,28 @@
 import { runCommand } from "../../harness/app/shell.ts";
-import type { PaidEvent } from "../../receiver/handler.ts";
+import type { PaidEvent } from "../../receiver/events.ts";
 import { createReceiver, type Receiver, type ReceiverSettings } from "../../receiver/receiver.ts";
 import { options } from "../../shared/config/options.ts";
-import { cannotRun, messageOf } from "../../shared/errors.ts";
+import { cannotRun, HookladderError, messageOf } from "../../shared/errors.ts";
 import * as field from "../../shared/input/fields.ts";
 import { listen } from "../../shared/listen.ts";
 import { excerpt } from "../../shared/text.ts";
 import { checked } from "../flags/server.ts";
+import type { LogFlags } from "../output/server-log.ts";
 import { createServerLog } from "../output/server-log.ts";
 import { onStopSignal } from "../signals.ts";
 
-interface ReceiveFlags {
+interface ReceiveFlags extends LogFlags {
   secret: string;
   port: string;
   db: string;
   fulfil?: string;
-  json?: boolean;
 }
 
 function open(settings: ReceiverSettings): Receiver {
   try {
     return createReceiver(settings);
   } catch (error) {
+    if (error instanceof HookladderError) throw error;
     throw cannotRun("database_unusable", `Can't open the database ${settings.db}: ${messageOf(error)}`);
   }
 }
@@ -37,7 +38,7 @@ async function runFulfil(command: string, { id, data }: PaidEvent): Promise<void
 export async function receive(flags: ReceiveFlags): Promise<void> {
   const secret = checked("--secret", field.secret, flags.secret);
   const port = checked("--port", options.shape.port, flags.port);
-  const log = createServerLog(flags.json ?? false);
+  const log = await createServerLog(flags);
   const { fulfil } = flags;
   const receiver = open({
     secret: () => secret,

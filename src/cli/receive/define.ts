@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { Option } from "commander";
-import { command, lazy } from "../flags/definitions.ts";
+import { command, lazy, logFormatOption } from "../flags/definitions.ts";
 
 export function defineReceive(program: Command): void {
   command(
@@ -13,5 +13,6 @@ export function defineReceive(program: Command): void {
     .option("--port <port>", "its port on 127.0.0.1", "3000")
     .option("--db <file>", "where it keeps events", ":memory:")
     .option("--fulfil <command>", "a shell command to run for each paid order; tried again when it fails")
+    .addOption(logFormatOption())
     .action(lazy(() => import("./action.ts"), "receive"));
 }

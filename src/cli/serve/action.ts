@@ -2,19 +2,25 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import chalk from "chalk";
 import type { Command } from "commander";
+import type { ServerSettings } from "../../control/settings.ts";
 import { endpointView } from "../../control/views.ts";
+import { DEFAULT_GATEWAY } from "../../gateways/list.ts";
 import { type RunningServer, startServer } from "../../server/start.ts";
 import type { Settings } from "../../shared/config/options.ts";
 import { badInput, cannotRun, messageOf } from "../../shared/errors.ts";
 import * as field from "../../shared/input/fields.ts";
+import { gatewayFields } from "../../shared/input/gateway-fields.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { DEFAULT_PORT } from "../../shared/own-address.ts";
+import { excerpt, slugOf } from "../../shared/text.ts";
+import { HOUR_MS, ladderLength } from "../../shared/time.ts";
 import { checked, type ServerFlags, settingsOf } from "../flags/server.ts";
 import { clockLine } from "../output/clock-line.ts";
-import { createServerLog } from "../output/server-log.ts";
+import type { LogFlags } from "../output/server-log.ts";
+import { createServerLog, isJsonLog } from "../output/server-log.ts";
 import { onStopSignal } from "../signals.ts";
 
-interface ServeFlags extends ServerFlags {
+interface ServeFlags extends ServerFlags, LogFlags {
   forwardTo?: string;
   secret?: string;
   quiet?: boolean;
@@ -23,7 +29,7 @@ interface ServeFlags extends ServerFlags {
 const STATE_FOLDER = ".hookladder";
 const CONFIG_NAMES = ["hookladder.yaml", "hookladder.yml"];
 
-function defaultDatabase(): string {
+function defaultDatabase({ name }: { name: string } = { name: DEFAULT_GATEWAY }): string {
   try {
     // It holds secrets, so it keeps itself out of git.
     if (mkdirSync(STATE_FOLDER, { recursive: true, mode: 0o700 }))
@@ -34,25 +40,26 @@ function defaultDatabase(): string {
       `Can't create ${STATE_FOLDER} here (${messageOf(error)}). Choose a file with --db.`,
     );
   }
-  return join(STATE_FOLDER, "hookladder.db");
+  return join(STATE_FOLDER, name === DEFAULT_GATEWAY ? "hookladder.db" : `${slugOf(name)}.db`);
 }
 
 function withForwardTo(
-  configured: Settings["endpoints"] = [],
+  { endpoints: configured = [], gateway }: ServerSettings,
   { forwardTo, secret }: ServeFlags,
 ): Settings["endpoints"] {
   if (forwardTo === undefined) return configured;
   const inFile = configured.find(({ name, mode }) => name === "default" && mode !== "live");
   const given = {
     url: checked("--forward-to", field.endpointUrl, forwardTo),
-    ...(secret !== undefined && { secret: checked("--secret", field.secret, secret) }),
+    ...(secret !== undefined && { secret: checked("--secret", gatewayFields(gateway).secret, secret) }),
   };
   return [...configured.filter((each) => each !== inFile), { name: "default", ...inFile, ...given }];
 }
 
 function banner({ url, engine }: RunningServer, hasToken: boolean): string {
+  const { gateway, ladderMs } = engine.settings;
   const endpoints = engine.endpoints.list().flatMap((endpoint) => {
-    const { name, mode, url: target, enabled } = endpointView(endpoint, engine.now());
+    const { name, mode, url: target, enabled } = endpointView(endpoint, engine.now(), gateway);
     const secret = endpoint.secretWasGiven ? "the one that you gave" : endpoint.secret;
     return [
       `  ${chalk.bold(name)} (${mode}${enabled ? "" : ", disabled"}) → ${target ?? "no URL yet"}`,
@@ -63,6 +70,7 @@ function banner({ url, engine }: RunningServer, hasToken: boolean): string {
   const first = endpoints.length === 0 ? [`  hookladder endpoints add shop localhost:3000/webhook${server}`] : [];
   return [
     `Hookladder is listening on ${chalk.underline(url)} (open it for the dashboard)`,
+    `Gateway: ${excerpt(gateway.title)}`,
     clockLine(engine.clock.read()),
     ...(endpoints.length > 0 ? ["", ...endpoints] : []),
     "",
@@ -70,7 +78,7 @@ function banner({ url, engine }: RunningServer, hasToken: boolean): string {
     ...(hasToken ? ["  export HOOKLADDER_TOKEN=…    # the token that you gave"] : []),
     ...first,
     `  hookladder pay --amount 150.000${server}`,
-    `  hookladder clock advance 34h${server}`,
+    `  hookladder clock advance ${Math.floor(ladderLength(ladderMs) / HOUR_MS) + 1}h${server}`,
     "",
   ].join("\n");
 }
@@ -80,13 +88,16 @@ export async function serve(flags: ServeFlags, command: Command): Promise<void> 
     throw badInput("--secret is the secret of --forward-to, which is missing.");
   }
   const given = await settingsOf({ ...flags, config: flags.config ?? CONFIG_NAMES.find((name) => existsSync(name)) });
-  const endpoints = withForwardTo(given.endpoints, flags);
-  const settings = { port: DEFAULT_PORT, ...given, endpoints, db: given.db ?? defaultDatabase() };
-  const log = createServerLog(flags.json ?? false);
+  const endpoints = withForwardTo(given, flags);
+  const settings = { port: DEFAULT_PORT, ...given, endpoints, db: given.db ?? defaultDatabase(given.gateway) };
+  const log = await createServerLog(flags);
 
   await startServer(settings, log, (server) => {
     onStopSignal(() => server.close(LIMITS.shutdownGraceMs));
-    log.info({ url: server.url }, flags.json ? "listening" : banner(server, settings.token !== undefined));
+    log.info(
+      { url: server.url, gateway: server.engine.settings.gateway.name },
+      isJsonLog(flags) ? "listening" : banner(server, settings.token !== undefined),
+    );
     if (!flags.quiet) server.engine.onAttempt(log.attempt);
   });
 }

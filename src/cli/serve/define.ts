@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { DEFAULT_PORT } from "../../shared/own-address.ts";
-import { command, lazy, withServerOptions } from "../flags/definitions.ts";
+import { command, lazy, logFormatOption, withServerOptions } from "../flags/definitions.ts";
 
 export function defineServe(program: Command): void {
   const serve = command(program, "serve", "start the simulator", "serve --forward-to localhost:3000/webhook")
@@ -8,9 +8,13 @@ export function defineServe(program: Command): void {
     .addOption(
       new Option("--secret <secret>", "its secret (default: a new one, kept across restarts)").env("HOOKLADDER_SECRET"),
     )
-    .option("--db <file>", "the database, or :memory: (default: .hookladder/hookladder.db)")
+    .option(
+      "--db <file>",
+      "the database, or :memory: (default: .hookladder/hookladder.db, or NAME.db there for another gateway)",
+    )
     .option("--speed <n>", "0 is paused, 3600 an hour a second (default: as last set, at first 1)")
     .option("--strict-urls", "take only public https URLs, as the provider does")
-    .option("--quiet", "don't log each attempt");
+    .option("--quiet", "don't log each attempt")
+    .addOption(logFormatOption());
   withServerOptions(serve, String(DEFAULT_PORT)).action(lazy(() => import("./action.ts"), "serve"));
 }

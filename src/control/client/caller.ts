@@ -1,4 +1,5 @@
 import { codeOf, HookladderError, messageOf } from "../../shared/errors.ts";
+import { parsedOrUndefined } from "../../shared/json.ts";
 import type { AttemptNotice, Refusal } from "../responses.ts";
 import type { HttpRequest, Transport } from "./http.ts";
 
@@ -9,14 +10,6 @@ export interface Call {
   query?: object;
   body?: object;
   signal?: AbortSignal;
-}
-
-function parsedOrUndefined(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Calls the control API, and turns all that can go wrong into a HookladderError. */

@@ -26,6 +26,7 @@ export function createClient(url: string, { call }: Pick<Caller, "call">) {
   return {
     url,
     health: () => call<Gives.Health>("GET", "/health"),
+    gateway: () => call<Gives.GatewayFacts>("GET", "/gateway"),
 
     /** Resolves once the payment is stored, without waiting for delivery. */
     pay: (payment: Takes.NewPayment = {}) => call<Gives.PaymentReceipt>("POST", "/payments", { body: payment }),

@@ -19,13 +19,13 @@ function answerText(attempt: Attempt): string {
 /** One attempt, exactly as it went and came back. */
 export function AttemptDetail({ attempt, body }: { attempt: Attempt; body: string }) {
   const headers = Object.entries(attempt.request_headers).map(([name, value]) => `${name}: ${value}`);
-  const t = /^t=(\d+)/.exec(attempt.request_headers["kasera-signature-v1"] ?? "")?.[1];
+
   return (
     <>
       <Block title="Answer" text={answerText(attempt)} />
       <Block title="Request" text={[`POST ${attempt.url}`, ...headers].join("\n")} />
-      <Block title="Body" text={body} />
-      <Block title="Signed string" text={`${t}.${body}`} />
+      <Block title="Body" text={attempt.request_body ?? body} />
+      {attempt.signed_content !== null && <Block title="Signed string" text={attempt.signed_content} />}
     </>
   );
 }

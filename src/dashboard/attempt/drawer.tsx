@@ -4,7 +4,6 @@ import { rungOf, shortAnswer } from "../../control/words.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { MASK } from "../../shared/mask.ts";
 import { readableTime } from "../../shared/time.ts";
-import { isSuccess } from "../../transport/answer.ts";
 import { Action } from "../parts/action.tsx";
 import { Status } from "../parts/status.tsx";
 import { useBoard } from "../state/board.ts";
@@ -12,7 +11,7 @@ import { curlCommand } from "./curl.ts";
 import { AttemptDetail, Block } from "./detail.tsx";
 
 function Tools({ delivery }: { delivery: EventCopy }) {
-  const { client, go } = useBoard();
+  const { client, gateway, go } = useBoard();
   const [curl, setCurl] = useState<{ title: string; text: string }>();
   // The page behind a modal is inert, so problems are shown in here.
   const [problem, setProblem] = useState<unknown>();
@@ -33,7 +32,10 @@ function Tools({ delivery }: { delivery: EventCopy }) {
       () => false,
     );
     const password = request.url.includes(`${MASK}@`) ? `. Put the password in place of ${MASK}` : "";
-    setCurl({ title: `${isCopied ? "Copied" : "To copy"}: signed now, and good for five minutes${password}`, text });
+    setCurl({
+      title: `${isCopied ? "Copied" : "To copy"}: signed now${gateway.tolerance ? `, and good for ${gateway.tolerance}` : ""}${password}`,
+      text,
+    });
   }
 
   return (
@@ -76,7 +78,7 @@ function Contents({ delivery }: { delivery: EventCopy }) {
                   {readableTime(attempt.at).slice(5)}
                   {attempt.fault && `, fault: ${attempt.fault}`}
                 </span>
-                <Status of={isSuccess(attempt.status_code) ? "delivered" : "exhausted"} words={shortAnswer(attempt)} />
+                <Status of={attempt.acknowledged ? "delivered" : "exhausted"} words={shortAnswer(attempt)} />
               </button>
             </li>
           ))}

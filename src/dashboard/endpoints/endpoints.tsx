@@ -1,11 +1,10 @@
 import { useState } from "preact/hooks";
-import { ENDPOINTS_PER_MODE } from "../../gateways/kasera/rules.ts";
 import { Field, Form } from "../parts/form.tsx";
 import { useBoard } from "../state/board.ts";
 import { EndpointEntry } from "./entry.tsx";
 
 export function Endpoints() {
-  const { client, endpoints, view } = useBoard();
+  const { client, gateway, endpoints, view } = useBoard();
   const [addedId, setAddedId] = useState<string>();
   const add = async ({ name = "", url }: Partial<Record<string, string>>) =>
     setAddedId((await client.endpoints.add({ name, url, mode: view.mode })).id);
@@ -20,11 +19,11 @@ export function Endpoints() {
         ))}
       </ul>
       <div class="padded">
-        <Form submit="Add endpoint" onSubmit={add} disabled={endpoints.length >= ENDPOINTS_PER_MODE}>
+        <Form submit="Add endpoint" onSubmit={add} disabled={endpoints.length >= gateway.endpoints_per_mode}>
           <p class="entry-title">
             <strong>New endpoint</strong>
             <small>
-              {endpoints.length} of {ENDPOINTS_PER_MODE} used
+              {endpoints.length} of {gateway.endpoints_per_mode} used
             </small>
           </p>
           <Field label="URL" name="url" placeholder="localhost:3000/webhook" wide />

@@ -48,7 +48,7 @@ function Conditions({
 }
 
 export function EndpointEntry({ endpoint, isNew }: { endpoint: Endpoint; isNew: boolean }) {
-  const { client, totals, view, go } = useBoard();
+  const { client, gateway, totals, view, go } = useBoard();
   const entry = useRef<HTMLLIElement>(null);
   // For when the control that has the focus is about to go away.
   const keepFocus = () => entry.current?.focus();
@@ -85,9 +85,11 @@ export function EndpointEntry({ endpoint, isNew }: { endpoint: Endpoint; isNew: 
       {url ? <code>{url}</code> : <small>No URL yet, so it gets no events.</small>}
       <Conditions endpoint={endpoint} exhausted={counts?.exhausted ?? 0} keepFocus={keepFocus} />
       <div class="buttons slim">
-        <Action run={ping} disabled={!enabled || !url}>
-          Ping
-        </Action>
+        {gateway.ping_type && (
+          <Action run={ping} disabled={!enabled || !url}>
+            Ping
+          </Action>
+        )}
         <Action run={() => client.endpoints.update(id, { enabled: !enabled })}>{enabled ? "Disable" : "Enable"}</Action>
         {(Object.keys(PANELS) as PanelName[]).map((panel) => (
           <button

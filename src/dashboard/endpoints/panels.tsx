@@ -1,6 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Endpoint } from "../../control/responses.ts";
-import { EVENT_TYPES, type EventType } from "../../gateways/kasera/rules.ts";
 import { parseCount } from "../../shared/input/amount.ts";
 import type { FaultKind } from "../../shared/vocabulary.ts";
 import { Action } from "../parts/action.tsx";
@@ -73,14 +72,14 @@ function Secret({ endpoint: { id, previous_secret_expires_at } }: PanelProps) {
 }
 
 function Edit({ endpoint, close }: PanelProps) {
-  const { client } = useBoard();
+  const { client, gateway } = useBoard();
   async function save({ name, url }: Partial<Record<string, string>>, data: FormData): Promise<void> {
     if (endpoint.url && !url) throw new Error("A URL can be changed but not removed. Disable the endpoint instead.");
     // An unchanged URL isn't sent back, since its password is masked here.
     await client.endpoints.update(endpoint.id, {
       name,
       url: url === endpoint.url ? undefined : url,
-      events: data.getAll("events") as EventType[],
+      events: data.getAll("events").map(String),
     });
     close();
   }
@@ -89,7 +88,7 @@ function Edit({ endpoint, close }: PanelProps) {
       <Field label="Name" name="name" defaultValue={endpoint.name} required wide />
       <Field label="URL" name="url" defaultValue={endpoint.url ?? ""} wide />
       <div class="checks">
-        {EVENT_TYPES.map((type) => (
+        {gateway.event_types.map((type) => (
           <label key={type}>
             <input type="checkbox" name="events" value={type} defaultChecked={endpoint.events.includes(type)} /> {type}
           </label>

@@ -39,7 +39,7 @@ function Ticks({ axis, start }: { axis: Axis; start: number }) {
 }
 
 function FirstSteps() {
-  const { endpoints, view } = useBoard();
+  const { endpoints, gateway, view } = useBoard();
   const hasUrl = endpoints.some(({ url }) => url);
   return (
     <ol class="first-steps">
@@ -52,7 +52,8 @@ function FirstSteps() {
         <code>hookladder pay{view.mode === "live" && " --mode live"}</code>.
       </li>
       <li>
-        <strong>Move the clock</strong>Drain plays 33 hours of retries in a moment. Each attempt shows up here.
+        <strong>Move the clock</strong>Drain plays {gateway.retries_for} of retries in a moment. Each attempt shows up
+        here.
       </li>
     </ol>
   );

@@ -1,7 +1,6 @@
 import type { Attempt, EventCopy } from "../../control/responses.ts";
 import { rungOf, shortAnswer } from "../../control/words.ts";
 import { readableTime, spanBetween } from "../../shared/time.ts";
-import { isSuccess } from "../../transport/answer.ts";
 import { Icon, Status } from "../parts/status.tsx";
 import { dueIn } from "../parts/times.ts";
 import { useBoard } from "../state/board.ts";
@@ -27,9 +26,9 @@ function groupsOf({ copy, axis }: RowProps): Attempt[][] {
 
 function Mark({ copy, axis, attempts }: RowProps & { attempts: Attempt[] }) {
   const { go } = useBoard();
-  const attempt = attempts.findLast(({ status_code }) => isSuccess(status_code)) ?? attempts.at(-1);
+  const attempt = attempts.findLast(({ acknowledged }) => acknowledged) ?? attempts.at(-1);
   if (!attempt) return null;
-  const status = isSuccess(attempt.status_code) ? "delivered" : "exhausted";
+  const status = attempt.acknowledged ? "delivered" : "exhausted";
   const before = copy.attempts[attempt.number - 2];
   const isRepeat = attempts.length === 1 && before && shortAnswer(before) === shortAnswer(attempt);
   const fault = attempt.fault ? `, fault ${attempt.fault}` : "";

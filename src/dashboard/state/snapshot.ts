@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Client } from "../../control/client/client.ts";
 import type { DeliveryFilter } from "../../control/requests.ts";
+import type { GatewayFacts } from "../../control/responses.ts";
 import { HookladderError } from "../../shared/errors.ts";
 import type { View } from "./view.ts";
 
@@ -13,21 +14,23 @@ const unlessGone = <T>(call: Promise<T>) =>
     error instanceof HookladderError && [404, 422].includes(error.status) ? undefined : Promise.reject(error),
   );
 
-function filterOf({ mode, status, endpoint, q }: View): DeliveryFilter {
-  const prefix = /^(evt|payreq)_[\da-f-]{36}$/.exec(q ?? "")?.[1];
-  const key = prefix === "evt" ? "event_id" : prefix ? "payment_id" : "external_id";
+function filterOf({ mode, status, endpoint, q }: View, { id_patterns }: GatewayFacts): DeliveryFilter {
+  const is = (pattern: string) => new RegExp(pattern).test(q ?? "");
+  const key = is(id_patterns.event) ? "event_id" : is(id_patterns.payment) ? "payment_id" : "external_id";
   return { mode, status, endpoint_id: endpoint, [key]: q };
 }
 
 async function load(client: Client, view: View) {
   const { mode } = view;
+  // Read each time, since the server at this address may have been started again with another gateway.
+  const gateway = await client.gateway();
   const [clock, endpoints, totals, recent, pending, log = { data: [], has_more: false }] = await Promise.all([
     client.clock.get(),
     client.endpoints.list({ mode }),
     client.deliveries.summary({ mode }),
     view.window === "all" ? undefined : client.deliveries.summary({ mode, window: view.window }),
     client.payments.list({ mode, status: "pending", limit: PENDING_ROWS }),
-    unlessGone(client.deliveries.list({ ...filterOf(view), limit: LOG_ROWS, starting_after: view.after })),
+    unlessGone(client.deliveries.list({ ...filterOf(view, gateway), limit: LOG_ROWS, starting_after: view.after })),
   ]);
   const loadedAt = performance.now();
   const eventId = view.event ?? log.data[0]?.event_id;
@@ -41,6 +44,7 @@ async function load(client: Client, view: View) {
   return {
     loadedFor: view,
     gone,
+    gateway,
     clock,
     loadedAt,
     endpoints: endpoints.data.toReversed(),

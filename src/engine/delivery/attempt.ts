@@ -1,7 +1,9 @@
 // One attempt in three steps: prepare, send, record. Only the middle one touches the network.
+import type { Secrets } from "../../gateways/signing/seal.ts";
+import { backdatedMs } from "../../gateways/signing/signer.ts";
+import { MASK } from "../../shared/mask.ts";
+import type { Target } from "../../shared/target.ts";
 
-import { type Secrets, sign, unixSeconds, webhookHeaders } from "../../gateways/kasera/signature.ts";
-import { USER_AGENT } from "../../shared/package-info.ts";
 import type { AttemptRecord } from "../../store/attempts.ts";
 import type { EndpointRecord, FaultRecord } from "../../store/endpoints.ts";
 import { graceEnd } from "../../store/endpoints.ts";
@@ -32,18 +34,21 @@ function secretsInForce(endpoint: EndpointRecord, now: number): Secrets {
 export function prepare(
   { settings }: Context,
   endpoint: EndpointRecord,
-  url: string,
+  target: Target,
   job: Job,
   start: Start,
 ): PreparedAttempt {
   const { at, manual } = start;
   const fault = start.fault?.kind ?? (!manual && job.delayedRung === job.rungsSpent + 1 ? "delay" : null);
   const rungsLeft = settings.spacesRetries && !manual ? settings.ladderMs.length - job.rungsSpent : 0;
-  const t = settings.signatureTime === "wall" ? unixSeconds(settings.wallNow()) - rungsLeft : unixSeconds(at);
+  const { signer } = settings.gateway;
+  const timeMs = settings.signatureTime === "wall" ? backdatedMs(signer, settings.wallNow(), rungsLeft) : at;
   const secrets = secretsInForce(endpoint, at);
-  const signatures = sign(secrets, t, job.body);
-  const request = { headers: webhookHeaders(job.eventId, signatures, USER_AGENT), body: job.body };
-  return { job, manual, at, url, userAgent: USER_AGENT, signatures, fault, request, secrets };
+  const request = signer.seal(job.event, { secrets, timeMs, url: target.bare });
+  const logged = request.masked ?? request;
+  const headers = target.authorization ? { ...logged.headers, Authorization: `Basic ${MASK}` } : logged.headers;
+  const body = logged.body === job.event.body ? null : logged.body;
+  return { job, manual, at, url: target.shown, headers, body, signed: request.signed, fault, request, secrets };
 }
 
 const wasStale = (answer: Answer) => answer.error?.code === "stale_connection";
@@ -78,8 +83,8 @@ export function record(
   attempt: PreparedAttempt,
   answers: Answer[],
 ): Recorded {
-  const { job, manual, at, url, userAgent, signatures, fault } = attempt;
-  const progress = progressAfter(job, { at, answers, manual, endpointRemoved: endpoint.removed }, settings.ladderMs);
+  const { job, manual, at, url, headers, body, signed, fault } = attempt;
+  const progress = progressAfter(job, { at, answers, manual, endpointRemoved: endpoint.removed }, settings);
   const logged: AttemptRecord[] = [];
   if (store.queue.move(job.id, progress, job.requestsLogged + answers.length)) {
     for (const answer of answers) {
@@ -91,8 +96,9 @@ export function record(
         manual,
         at,
         url,
-        userAgent,
-        signatures,
+        headers,
+        body,
+        signed,
         fault,
         answer: withoutSecrets(answer, attempt.secrets),
       };

@@ -154,7 +154,7 @@ export class Lane {
       setImmediate(finish, () => putOff(context, job, dueAt));
       return;
     }
-    const attempt = prepare(context, this.endpoint, sender.target.shown, job, { at, manual: open.manual, fault });
+    const attempt = prepare(context, this.endpoint, sender.target, job, { at, manual: open.manual, fault });
     sendUnder(
       fault,
       (done) => send(sender, attempt, isLive, done),

@@ -1,8 +1,5 @@
 import type { DeliveryFilter } from "../../control/requests.ts";
 import type { BulkResend, DeliveryDetail, EventDetail, SignedRequest } from "../../control/responses.ts";
-import { newEventId } from "../../gateways/kasera/ids.ts";
-import { pingPayload } from "../../gateways/kasera/payloads.ts";
-import { PING_TYPE } from "../../gateways/kasera/rules.ts";
 import { badInput, conflict, type HookladderError } from "../../shared/errors.ts";
 import { parseTarget } from "../../shared/target.ts";
 import type { EndpointRecord } from "../../store/endpoints.ts";
@@ -44,13 +41,14 @@ export class OnDemand {
   }
 
   async ping(endpoint: EndpointRecord): Promise<DeliveryDetail> {
-    const { store, clock, commits } = this.#context;
+    const { store, clock, commits, settings } = this.#context;
+    const { ping, format, title } = settings.gateway;
+    if (!ping) throw badInput(`${title} has no ping. Make a payment instead.`, "no_such_event");
     const { mode } = reachable(endpoint);
-    const [publicId, at] = [newEventId(), clock.now()];
-    const body = JSON.stringify(pingPayload(publicId, mode, at));
-    const id = commits.now(() =>
-      store.events.insertWithCopies({ publicId, paymentId: null, type: PING_TYPE, mode, body, at }, [endpoint]),
-    );
+    const at = clock.now();
+    const { id: publicId, type, payload, context } = ping.event(mode, at);
+    const event = { publicId, paymentId: null, type, mode, body: format.encode(payload), context, at };
+    const id = commits.now(() => store.events.insertWithCopies(event, [endpoint]));
     this.#scheduler.laneOf(endpoint).expect(at);
     // One that wasn't sent because its endpoint closed is in the log, and says so itself.
     if (!(await this.#request(endpoint, id, false)) && !whyUnreachable(endpoint)) throw interrupted();
@@ -91,12 +89,9 @@ export class OnDemand {
     const endpoint = this.#endpoints.byRowId(endpointId);
     const job = this.#context.store.queue.job(id);
     if (!endpoint?.url || !job) throw whyUnreachable(endpoint);
-    const url = parseTarget(endpoint.url).shown;
-    return {
-      url,
-      ...prepare(this.#context, endpoint, url, job, { at: this.#context.clock.now(), manual: true, fault: null })
-        .request,
-    };
+    const start = { at: this.#context.clock.now(), manual: true, fault: null };
+    const { url, request } = prepare(this.#context, endpoint, parseTarget(endpoint.url), job, start);
+    return { url, headers: request.headers, body: request.body };
   }
 
   /** With `wait`, answers once every copy has had its first attempt or isn't due. */

@@ -1,24 +1,22 @@
 // New forms of an endpoint, which count for nothing until they are saved.
 import { randomBytes } from "node:crypto";
 import type { EndpointChanges } from "../../control/requests.ts";
-import { newSecret } from "../../gateways/kasera/ids.ts";
-import { EVENT_TYPES } from "../../gateways/kasera/rules.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
 import type { EndpointRecord } from "../../store/endpoints.ts";
 import { checkUrl } from "./rules.ts";
 
 export const NO_GRACE = { previousSecret: null, previousSecretExpiresAt: null };
 
-export function blankEndpoint(id: number, mode: Mode, name: string): EndpointRecord {
+export function blankEndpoint(id: number, mode: Mode, name: string, secret: string): EndpointRecord {
   const publicId = `ep_${randomBytes(8).toString("hex")}`;
-  const settings = { url: null, enabled: true, removed: false, events: [...EVENT_TYPES] };
+  const settings = { url: null, enabled: true, removed: false, events: null };
   return {
     id,
     publicId,
     mode,
     name,
     ...settings,
-    secret: newSecret(),
+    secret,
     secretWasGiven: false,
     ...NO_GRACE,
     configured: {},
@@ -48,13 +46,15 @@ export function asConfigured(
   strictUrls: boolean,
 ): EndpointRecord {
   const before = stored.configured;
+  const isEventsEdit = String(events) !== String(before.events);
   const edits = {
     url,
-    events: String(events) === String(before.events) ? undefined : (events ?? [...EVENT_TYPES]),
+    events: isEventsEdit ? events : undefined,
     enabled: enabled === before.enabled ? undefined : (enabled ?? true),
   };
   const draft = {
     ...changed(stored, edits, strictUrls),
+    ...(isEventsEdit && !events && { events: null }),
     configured: { secret: secret ?? before.secret, events, enabled },
   };
   if (!secret || secret === before.secret) return draft;

@@ -1,7 +1,6 @@
 import type { EndpointChanges, NewEndpoint, ValidFault } from "../../control/requests.ts";
-import { newSecret } from "../../gateways/kasera/ids.ts";
-import { type EventType, ROTATION_GRACE_MS } from "../../gateways/kasera/rules.ts";
-import { invalidField, notFound } from "../../shared/errors.ts";
+import type { Gateway } from "../../gateways/gateway.ts";
+import { badInput, invalidField, notFound } from "../../shared/errors.ts";
 import { spellingHint } from "../../shared/input/spelling.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
 import type { EndpointRecord, FaultRecord } from "../../store/endpoints.ts";
@@ -16,10 +15,12 @@ export class Endpoints {
   /** Removed ones too, oldest first. */
   readonly all: EndpointRecord[];
   readonly #context: Context;
+  readonly #gateway: Gateway;
   readonly #scheduler: Scheduler;
 
   constructor(context: Context, scheduler: Scheduler) {
     this.#context = context;
+    this.#gateway = context.settings.gateway;
     this.#scheduler = scheduler;
     this.all = context.store.endpoints.loadAll();
     for (const endpoint of this.list()) scheduler.laneOf(endpoint);
@@ -48,18 +49,18 @@ export class Endpoints {
     throw notFound(`No endpoint "${reference}" in ${mode} mode; ${hint}`);
   }
 
-  subscribers(mode: Mode, type: EventType): EndpointRecord[] {
-    return this.list(mode).filter(({ url, events }) => url !== null && events.includes(type));
+  subscribers(mode: Mode, type: string): EndpointRecord[] {
+    return this.list(mode).filter(({ url, events }) => url !== null && (events?.includes(type) ?? true));
   }
 
   add({ name, mode = "test", secret, ...changes }: NewEndpoint): EndpointRecord {
     const endpoint = changed(
-      blankEndpoint(this.all.length + 1, mode, name),
+      blankEndpoint(this.all.length + 1, mode, name, this.#gateway.signer.newSecret()),
       changes,
       this.#context.settings.publicOnly,
     );
     if (secret) Object.assign(endpoint, { secret, secretWasGiven: true });
-    checkFits(endpoint, this.all);
+    checkFits(endpoint, this.all, this.#gateway.endpointsPerMode);
     this.save([endpoint]);
     return endpoint;
   }
@@ -67,25 +68,18 @@ export class Endpoints {
   update(endpoint: EndpointRecord, changes: EndpointChanges): void {
     const { store, clock, settings } = this.#context;
     const draft = changed(endpoint, changes, settings.publicOnly);
-    checkFits(draft, this.all);
+    checkFits(draft, this.all, this.#gateway.endpointsPerMode);
     this.save([draft], () => {
       if (draft.enabled && !endpoint.enabled) store.queue.orderOverdueByAge(endpoint.id, clock.now());
     });
   }
 
   rotate(endpoint: EndpointRecord, given?: string): void {
-    const secret = given ?? newSecret();
+    const secret = given ?? this.#gateway.signer.newSecret();
     if (secret === endpoint.secret) throw invalidField("secret", "is the one already in use");
-    const previousSecretExpiresAt = this.#context.clock.now() + ROTATION_GRACE_MS;
-    this.save([
-      {
-        ...endpoint,
-        secret,
-        secretWasGiven: given !== undefined,
-        previousSecret: endpoint.secret,
-        previousSecretExpiresAt,
-      },
-    ]);
+    const { graceMs } = this.#gateway;
+    const grace = { previousSecret: endpoint.secret, previousSecretExpiresAt: this.#context.clock.now() + graceMs };
+    this.save([{ ...endpoint, secret, secretWasGiven: given !== undefined, ...(graceMs > 0 ? grace : NO_GRACE) }]);
   }
 
   startFault(endpoint: EndpointRecord, request: ValidFault): FaultRecord {
@@ -116,12 +110,21 @@ export class Endpoints {
   applyConfigured(configured: (NewEndpoint & EndpointChanges)[]): void {
     const all = [...this.all];
     const drafts = configured.map(({ name, mode = "test", ...entry }) => {
-      const stored = this.#named(mode, name) ?? blankEndpoint(all.length + 1, mode, name);
+      const stored =
+        this.#named(mode, name) ?? blankEndpoint(all.length + 1, mode, name, this.#gateway.signer.newSecret());
       const draft = asConfigured(stored, entry, this.#context.settings.publicOnly);
-      checkFits(draft, all);
+      checkFits(draft, all, this.#gateway.endpointsPerMode);
       all[draft.id - 1] = draft;
       return draft;
     });
+    for (const { name, secret, removed } of all) {
+      // A profile's `key` may have been edited since the secret was stored.
+      const problem = !removed && this.#gateway.signer.secretProblem(secret);
+      if (problem)
+        throw badInput(
+          `The stored secret of "${name}" ${problem}. Give it a new one in the config or with --secret, or choose another --db.`,
+        );
+    }
     this.save(drafts);
   }
 

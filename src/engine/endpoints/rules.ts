@@ -1,4 +1,3 @@
-import { ENDPOINTS_PER_MODE } from "../../gateways/kasera/rules.ts";
 import { conflict, invalidField } from "../../shared/errors.ts";
 import { parseTarget } from "../../shared/target.ts";
 import type { EndpointRecord } from "../../store/endpoints.ts";
@@ -14,14 +13,14 @@ export function checkUrl(url: string, strict: boolean): void {
 }
 
 /** Refuses an endpoint that can't stand beside the others of its mode. */
-export function checkFits({ id, mode, name }: EndpointRecord, all: EndpointRecord[]): void {
+export function checkFits({ id, mode, name }: EndpointRecord, all: EndpointRecord[], limit: number): void {
   const others = all.filter((other) => other.mode === mode && other.id !== id && !other.removed);
   if (others.some((other) => other.name === name)) {
     throw conflict("endpoint_name_taken", `There is already an endpoint named "${name}" in ${mode} mode.`);
   }
-  if (others.length >= ENDPOINTS_PER_MODE) {
+  if (others.length >= limit) {
     const names = others.map((other) => other.name).join(", ");
-    const message = `Can't add "${name}": ${mode} mode already has its ${ENDPOINTS_PER_MODE} endpoints (${names}), and disabled ones count. Remove one first.`;
+    const message = `Can't add "${name}": ${mode} mode already has its ${limit} endpoints (${names}), and disabled ones count. Remove one first.`;
     throw conflict("endpoint_limit", message);
   }
 }

@@ -6,8 +6,8 @@ import { isoTime } from "../../shared/time.ts";
 import { MODES } from "../../shared/vocabulary.ts";
 import type { AttemptRecord } from "../../store/attempts.ts";
 import type { LogRow, Segment } from "../../store/log.ts";
+import { gapsFor } from "../../store/queue.ts";
 import type { Context } from "../context.ts";
-import { gapsFor } from "../delivery/transition.ts";
 import type { Endpoints } from "../endpoints/endpoints.ts";
 
 export const DEFAULT_PAGE_SIZE = 20;
@@ -80,19 +80,20 @@ export class DeliveryLog {
   }
 
   detail(id: number | string): DeliveryDetail {
-    const { store } = this.#context;
+    const { store, settings } = this.#context;
     const row = this.row(id);
-    const attempts = store.attempts.of(row.id).map((attempt) => attemptView(attempt, row.eventId));
-    return { ...this.#view(row), body: store.log.body(row.id), attempts };
+    const body = store.log.body(row.id);
+    const attempts = store.attempts.of(row.id).map((attempt) => attemptView(attempt, body, settings.gateway));
+    return { ...this.#view(row), body, attempts };
   }
 
   /** A delivery with what a picture of its ladder needs. */
   copy(id: number): EventCopy {
     const { store, settings } = this.#context;
-    const { endpointId, createdAt, dueAt, rungsSpent, eventType } = this.row(id);
+    const { endpointId, createdAt, dueAt, rungsSpent, paymentId } = this.row(id);
     const detail = this.detail(id);
     const planned = detail.next_attempt_at ? [Date.parse(detail.next_attempt_at)] : [];
-    for (const gap of planned.length > 0 ? gapsFor(eventType, settings.ladderMs).slice(rungsSpent) : [])
+    for (const gap of planned.length > 0 ? gapsFor(paymentId === null, settings.ladderMs).slice(rungsSpent) : [])
       planned.push((planned.at(-1) ?? 0) + gap);
     const finishedAt = dueAt === null ? Date.parse(detail.attempts.at(-1)?.at ?? detail.created_at) : Infinity;
     const spans = (endpointId === null ? [] : store.spans.since(endpointId, createdAt))
@@ -109,10 +110,11 @@ export class DeliveryLog {
   }
 
   noticesOf(deliveryId: number, attempts: AttemptRecord[]): AttemptNotice[] {
-    return attempts.map((attempt) => {
-      const delivery = this.#view(this.row(deliveryId));
-      return { delivery, attempt: attemptView(attempt, delivery.event_id) };
-    });
+    const { store, settings } = this.#context;
+    return attempts.map((attempt) => ({
+      delivery: this.#view(this.row(deliveryId)),
+      attempt: attemptView(attempt, store.log.body(deliveryId), settings.gateway),
+    }));
   }
 
   /** The rows of the ids that a filter names, which are few. Undefined when it names none. */

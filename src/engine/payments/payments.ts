@@ -1,17 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
-import type { NewBatch, NewPayment, ValidPendingPayment } from "../../control/requests.ts";
+import type { NewBatch, NewPayment } from "../../control/requests.ts";
 import type { BatchReceipt, Page, PaymentReceipt } from "../../control/responses.ts";
-import type { TransactionRequest } from "../../gateways/kasera/api/transaction-request.ts";
-import { newPaymentId } from "../../gateways/kasera/ids.ts";
-import { DEFAULT_EXPIRY_MS } from "../../gateways/kasera/rules.ts";
 import { conflict, HookladderError, invalidField, notFound } from "../../shared/errors.ts";
+import type { PaymentFilter, PaymentOpening, PaymentRecord, StoredPayment } from "../../shared/payment.ts";
+import { HOUR_MS } from "../../shared/time.ts";
 import type { Mode, PaymentStatus } from "../../shared/vocabulary.ts";
-import type { PaymentFilter, PaymentRecord, StoredPayment } from "../../store/payments.ts";
 import type { Context } from "../context.ts";
 import type { FanOut } from "./fan-out.ts";
+import { requireEventFor } from "./fan-out.ts";
 import type { Settler } from "./settler.ts";
 
 const DEFAULT_AMOUNT = 150_000;
+const DEFAULT_EXPIRY_MS = HOUR_MS;
 
 /** Payments of a batch per commit: about ten milliseconds of work, so other calls are served in between. */
 const BATCH_SLICE = 200;
@@ -60,15 +60,9 @@ export class Payments {
     }
   }
 
-  /** Makes a payment that waits for its buyer. */
-  async open({ expires_in, ...request }: ValidPendingPayment): Promise<StoredPayment> {
-    return this.byRowId(
-      await this.#context.commits.submit(() => this.#insertPending(this.#draft(request, "pending", expires_in))),
-    );
-  }
-
-  /** As `open`, for the provider's API. With an idempotency key that is known, it gives the first payment instead. */
-  async openTransaction(mode: Mode, request: TransactionRequest, idempotency?: { key: string; body: unknown }) {
+  /** Makes a payment that waits for its buyer. With an idempotency key that is known, it gives the first one instead. */
+  async open(opening: PaymentOpening, idempotency?: { key: string; body: unknown }) {
+    const { mode = "test" } = opening;
     const { store, commits } = this.#context;
     const { id, isNew } = await commits.submit(() => {
       const earlier = idempotency && store.idempotency.find(mode, idempotency.key);
@@ -76,10 +70,9 @@ export class Payments {
         throw conflict("idempotency_conflict", "This Idempotency-Key was used with another body.");
       }
       if (earlier) return { id: earlier.paymentId, isNew: false };
-      const id = this.#insertPending({
-        ...this.#draft({ ...request, mode }, "pending", request.expiresInMs),
-        details: request.details,
-      });
+      const payment = this.#draft(opening, "pending");
+      const id = store.payments.insert(payment);
+      this.#settler.expect(payment.expiresAt);
       if (idempotency) store.idempotency.insert(mode, idempotency.key, idempotency.body, id);
       return { id, isNew: true };
     });
@@ -118,23 +111,18 @@ export class Payments {
 
   #insertEnded(request: NewPayment): PaymentReceipt {
     const { outcome = "succeeded" } = request;
-    const payment = this.#draft(request, outcome);
+    requireEventFor(this.#context.settings.gateway, outcome);
+    const payment = this.#draft({ ...request, details: { customer: request.customer } }, outcome);
     const id = this.#context.store.payments.insert(payment);
     return {
       payment_id: payment.publicId,
-      event_id: this.#fanOut({ ...payment, id }, outcome, payment.createdAt, request.set),
+      event_id: this.#fanOut({ ...payment, id }, outcome, payment.createdAt, request.set) ?? "",
     };
   }
 
-  #insertPending(payment: Omit<PaymentRecord, "id">): number {
-    const id = this.#context.store.payments.insert(payment);
-    this.#settler.expect(payment.expiresAt);
-    return id;
-  }
-
-  #draft(request: NewPayment, status: PaymentStatus, expiresInMs = DEFAULT_EXPIRY_MS): Omit<PaymentRecord, "id"> {
-    const { store, clock } = this.#context;
-    const { payment_id, customer } = request;
+  #draft(request: PaymentOpening, status: PaymentStatus): Omit<PaymentRecord, "id"> {
+    const { store, clock, settings } = this.#context;
+    const { payment_id, details = {}, expiresInMs = DEFAULT_EXPIRY_MS } = request;
     if (payment_id && store.payments.byPublicId(payment_id)) {
       throw conflict(
         "payment_exists",
@@ -143,13 +131,14 @@ export class Payments {
     }
     const now = clock.now();
     return {
-      publicId: payment_id ?? newPaymentId(),
+      publicId: payment_id ?? settings.gateway.ids.payment.make(),
       mode: request.mode ?? "test",
       status,
       amount: request.amount ?? DEFAULT_AMOUNT,
+      currency: request.currency ?? settings.gateway.currency,
       externalId: request.external_id ?? null,
       merchantRef: request.merchant_ref ?? null,
-      details: { customer },
+      details,
       createdAt: now,
       expiresAt: now + expiresInMs,
       paidAt: status === "succeeded" ? now : null,

@@ -1,9 +1,8 @@
 // pending ──► succeeded | expired | failed;   expired, failed ──► succeeded, as a late payment
+
 import type { Settlement } from "../../control/requests.ts";
-import type { PaymentReceipt } from "../../control/responses.ts";
-import type { PaymentDetails } from "../../gateways/kasera/payloads.ts";
 import { conflict, notFound } from "../../shared/errors.ts";
-import type { PaymentRecord } from "../../store/payments.ts";
+import type { PaymentDetails, PaymentRecord } from "../../shared/payment.ts";
 import type { Context } from "../context.ts";
 import type { TimedTask } from "../delivery/scheduler.ts";
 import type { FanOut } from "./fan-out.ts";
@@ -30,13 +29,14 @@ export class Settler implements TimedTask {
     this.refresh();
   }
 
-  /** Reads and writes in one transaction, so settling twice at the same moment makes one event. */
-  async settle(publicId: string, ending: Ending): Promise<PaymentReceipt> {
-    const { store, commits } = this.#context;
+  /** Gives the event's id, if the outcome has one. It is one transaction, so two calls at once make one event. */
+  async settle(publicId: string, ending: Ending): Promise<string | undefined> {
+    const { store, commits, settings } = this.#context;
     const { outcome = "succeeded" } = ending;
-    const event_id = await commits.submit(() => {
+    const eventId = await commits.submit(() => {
       const payment = store.payments.byPublicId(publicId);
       if (!payment) throw notFound(`No payment ${publicId}.`);
+      if (payment.status === outcome && !settings.gateway.outcomeTypes[outcome]) return undefined;
       const earlierEvent = payment.status === outcome && store.events.lastIdOf(payment.id);
       if (earlierEvent) return earlierEvent;
       const isLatePayment = ending.mayBeLate && outcome === "succeeded" && payment.status !== "succeeded";
@@ -45,7 +45,7 @@ export class Settler implements TimedTask {
       return this.#end(payment, ending);
     });
     if (!this.#isExpiring) this.refresh();
-    return { payment_id: publicId, event_id };
+    return eventId;
   }
 
   expect(expiresAt: number): void {
@@ -70,7 +70,10 @@ export class Settler implements TimedTask {
     });
   }
 
-  #end(payment: PaymentRecord, { outcome = "succeeded", amount = payment.amount, details, set }: Ending): string {
+  #end(
+    payment: PaymentRecord,
+    { outcome = "succeeded", amount = payment.amount, details, set }: Ending,
+  ): string | undefined {
     const now = this.#context.clock.now();
     const paidAt = outcome === "succeeded" ? now : null;
     const ended = { ...payment, status: outcome, amount, paidAt, details: { ...payment.details, ...details } };

@@ -1,34 +1,41 @@
+import type { PaymentFacts } from "../../shared/payment.ts";
 import { jakartaTime } from "../../shared/time.ts";
 import type { Mode, Outcome } from "../../shared/vocabulary.ts";
-import { EVENT_TYPE_OF, PING_TYPE } from "./rules.ts";
+import type { PayloadShape } from "../gateway.ts";
 
-export interface Person {
-  name?: string;
-  email?: string;
-  phone?: string;
-}
+export const EVENT_TYPE_OF = {
+  succeeded: "payment.paid",
+  expired: "payment.expired",
+  failed: "payment.failed",
+} as const;
+export const PING_TYPE = "test.ping";
 
-export interface PaymentDetails {
-  customer?: Person;
-  payer?: Person;
-  description?: string;
-  order_items?: { name: string; price: number; quantity: number }[];
-  return_url?: string;
-  checkout?: { is_name_required?: boolean; is_email_required?: boolean; is_phone_required?: boolean };
-  /** The codes that the buyer may choose from. Absent means all that fit the amount. */
-  offered?: string[];
-  /** The code that the buyer has chosen. */
-  method?: string;
-}
-
-export interface PaymentFacts {
-  publicId: string;
-  mode: Mode;
-  amount: number;
-  externalId: string | null;
-  merchantRef: string | null;
-  details: PaymentDetails;
-}
+export const SHAPE: PayloadShape = {
+  paths: {
+    id: "text",
+    type: "text",
+    livemode: "boolean",
+    created_at: "text",
+    data: "object",
+    "data.payment_request_id": "text",
+    "data.external_id": "text",
+    "data.merchant_ref": "text",
+    "data.amount": "amount",
+    "data.currency": "text",
+    "data.status": "text",
+    "data.paid_at": "text",
+    "data.customer": "object",
+    "data.customer.name": "text",
+    "data.customer.email": "text",
+    "data.customer.phone": "text",
+  },
+  idPath: "id",
+  typePath: "type",
+  amountPaths: ["data.amount"],
+  // `data.status` is missing from the API document, so only the type means "paid".
+  statusPaths: [],
+  freeTextPath: "data.customer.name",
+};
 
 export const providerTime = (ms: number) => `${jakartaTime(ms)}+07:00`;
 
@@ -38,7 +45,7 @@ export function paymentPayload(id: string, payment: PaymentFacts, outcome: Outco
   const time = providerTime(at);
   return {
     id,
-    type: EVENT_TYPE_OF[outcome] as string,
+    type: EVENT_TYPE_OF[outcome],
     livemode: payment.mode === "live",
     created_at: time,
     data: {
@@ -46,15 +53,13 @@ export function paymentPayload(id: string, payment: PaymentFacts, outcome: Outco
       external_id: payment.externalId ?? undefined,
       merchant_ref: payment.merchantRef ?? undefined,
       amount: payment.amount,
-      currency: "IDR",
+      currency: payment.currency,
       status: outcome,
       paid_at: outcome === "succeeded" ? time : null,
       customer: customer && { name: customer.name, email: customer.email, phone: customer.phone },
     },
   };
 }
-
-export type PaymentPayload = ReturnType<typeof paymentPayload>;
 
 export function pingPayload(id: string, mode: Mode, at: number) {
   return { id, type: PING_TYPE, livemode: mode === "live", test: true, created_at: providerTime(at) };

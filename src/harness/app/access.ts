@@ -1,11 +1,12 @@
-import type { Settings } from "../../shared/config/options.ts";
+import type { ServerSettings } from "../../control/settings.ts";
+import type { Gateway } from "../../gateways/gateway.ts";
 import type { NewOrder } from "./orders.ts";
 import type { Probe } from "./probe.ts";
 
 /** How `run` and `audit` reach, and see inside, the user's application. */
 export interface ApplicationAccess {
   /** For the simulator that they start. */
-  simulator: Settings;
+  simulator: ServerSettings & { gateway: Gateway };
   newOrder: NewOrder | undefined;
   probe: Probe | undefined;
   quietMs: number;
@@ -14,7 +15,7 @@ export interface ApplicationAccess {
 }
 
 /** What every command of the user's is told. */
-export function commandEnvironment(url: string, { token }: Settings): Record<string, string> {
+export function commandEnvironment(url: string, { token }: ServerSettings): Record<string, string> {
   return { HOOKLADDER_URL: url, ...(token && { HOOKLADDER_TOKEN: token }) };
 }
 

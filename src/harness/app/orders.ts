@@ -13,6 +13,7 @@ import { runCommand } from "./shell.ts";
 export interface Order {
   external_id?: string;
   amount: number;
+  currency?: string;
   payment_id?: string;
   /** Set when the application has made the payment on the simulator, where it is pending. */
   pendingIn?: Mode;
@@ -25,6 +26,7 @@ const printedOrder = z.object({
   external_id: z.union([field.label.min(1), z.int().transform(String)]),
   // A DECIMAL column prints as "150000.00".
   amount: field.orText((text) => parseAmount(text.replace(/^(\d{4,})\.00$/, "$1")), field.amount),
+  currency: field.currency.optional(),
   payment_id: field.paymentId.nullish().transform((id) => id ?? undefined),
 });
 

@@ -1,6 +1,8 @@
 import * as z from "zod";
+import { loadGateway } from "../../gateways/list.ts";
 import { options as simulatorOptions } from "../../shared/config/options.ts";
 import * as field from "../../shared/input/fields.ts";
+import { gatewayFields } from "../../shared/input/gateway-fields.ts";
 import { validate } from "../../shared/input/validate.ts";
 import type { NewOrder } from "../app/orders.ts";
 import { DEFAULT_QUIET_MS, type Probe } from "../app/probe.ts";
@@ -18,7 +20,7 @@ const runnable = <T>() =>
     .optional();
 
 const auditOptions = simulatorOptions
-  .pick({ port: true, host: true, token: true, public_url: true, deadline: true, ca_file: true })
+  .pick({ gateway: true, port: true, host: true, token: true, public_url: true, deadline: true, ca_file: true })
   .extend({
     url: field.endpointUrl,
     secret: field.secret,
@@ -51,12 +53,15 @@ export async function audit(options: AuditOptions): Promise<AuditResult> {
     skip,
     strict,
     allow_remote,
+    gateway: gatewayName,
     ...simulator
   } = validate(auditOptions, options);
+  const gateway = await loadGateway(gatewayName);
+  validate(z.object({ secret: gatewayFields(gateway).secret }), { secret });
   return runAudit({
     url,
     secret,
-    simulator,
+    simulator: { ...simulator, gateway },
     probe,
     newOrder: new_order,
     outage: outageOf(breaks, repair),
@@ -67,6 +72,7 @@ export async function audit(options: AuditOptions): Promise<AuditResult> {
     strict: strict ?? false,
     allowRemote: allow_remote ?? false,
     command: repeatCommand(url, {
+      gateway: gatewayName,
       "new-order": new_order,
       probe,
       break: breaks,

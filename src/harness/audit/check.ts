@@ -13,6 +13,8 @@ export interface Check {
   fix: string;
   /** Faults that fail this check too, and are the ones to fix first. */
   followsFrom?: string[];
+  /** Why it means nothing for this gateway. */
+  notApplicable?: string | false;
   /** Without these it isn't run at all. */
   needs?: Need[];
   /** Its status codes can fail it, but only counted effects can pass it. */
@@ -22,7 +24,7 @@ export interface Check {
   run(trial: Trial): Promise<void>;
 }
 
-export type Verdict = "pass" | "fail" | "warn" | "skip";
+export type Verdict = "pass" | "fail" | "warn" | "skip" | "n/a";
 
 export interface Finding {
   /** In words. */
@@ -35,6 +37,8 @@ export interface CheckReport {
   id: string;
   verdict: Verdict;
   detail: string;
+  /** Set on a check that `--skip` named. */
+  waived?: true;
   /** These four come with a `fail` or a `warn`. */
   findings?: Finding[];
   consequence?: string;

@@ -1,11 +1,15 @@
+import { isClientError, isSuccess } from "../../shared/status-codes.ts";
 import { excerpt, times } from "../../shared/text.ts";
-import { type Answer, isSuccess } from "../../transport/answer.ts";
+import type { Answer } from "../../transport/answer.ts";
 import type { Check, CheckReport } from "./check.ts";
 import type { AuditOrder } from "./events.ts";
+import type { Reply } from "./session.ts";
 import type { Exchange, Trial } from "./trial.ts";
 
+export type UncountedCause = "no_probe" | "own_orders_only" | "genuine_first" | "still_behind";
+
 /** What the probe has shown, or why its counts can't be used. */
-export type Effects = { counts: Map<AuditOrder, number> } | { unseen: string };
+export type Effects = { counts: Map<AuditOrder, number> } | { cause: UncountedCause | "halted"; unseen: string };
 
 export interface Violation {
   verdict: "fail" | "warn";
@@ -16,7 +20,8 @@ export interface Violation {
 
 const RATE_LIMITED = "It answered 429, which shows only a rate limiter. Exempt the webhook's route from it.";
 
-const isRefusal = ({ status }: Answer) => status !== null && status >= 400 && status < 500;
+/** Some gateways take a refusal in the body of a 2xx. */
+const isRefusal = ({ status, acknowledged }: Reply) => isClientError(status) || (isSuccess(status) && !acknowledged);
 const answered = ({ status, error }: Answer) =>
   error ? `no answer (${error.code.replaceAll("_", " ")})` : `answered ${status}`;
 
@@ -25,10 +30,10 @@ export function describeAnswer({ status, error, location, body }: Answer): strin
   return [status, location && `Location: ${excerpt(location)}`, body && excerpt(body, 300)].filter(Boolean).join("  ");
 }
 
-function judgeForgery(answer: Answer, count: number | undefined): Pick<Violation, "verdict" | "what"> | undefined {
+function judgeForgery(answer: Reply, count: number | undefined): Pick<Violation, "verdict" | "what"> | undefined {
   if (isRefusal(answer)) return undefined;
   if (count) return { verdict: "fail", what: `${answered(answer)}, and the order was fulfilled` };
-  if (!isSuccess(answer.status)) return { verdict: "warn", what: `${answered(answer)}, not 4xx` };
+  if (!answer.acknowledged) return { verdict: "warn", what: `${answered(answer)}, not 4xx` };
   if (count === 0) return { verdict: "warn", what: `${answered(answer)}, though the probe shows that it was ignored` };
   return { verdict: "fail", what: `${answered(answer)}, so it counts as accepted` };
 }
@@ -38,9 +43,12 @@ function judgeAnswer(
   counts: Map<AuditOrder, number>,
 ): Pick<Violation, "verdict" | "what"> | undefined {
   if (wanted === "forged") return judgeForgery(answer, order && counts.get(order));
-  if (wanted === "accepted" && !isSuccess(answer.status))
-    return { verdict: "fail", what: `${answered(answer)}, not 2xx` };
-  if (wanted === "no_error" && !isSuccess(answer.status) && !isRefusal(answer))
+  if (wanted === "accepted" && !answer.acknowledged)
+    return {
+      verdict: "fail",
+      what: `${answered(answer)}, ${isSuccess(answer.status) ? "with a refusal in its body" : "not 2xx"}`,
+    };
+  if (wanted === "no_error" && !answer.acknowledged && !isRefusal(answer))
     return { verdict: "warn", what: answered(answer) };
   return warning ? { verdict: "warn", what: warning } : undefined;
 }

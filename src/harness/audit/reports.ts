@@ -1,15 +1,13 @@
 import chalk from "chalk";
-import { LEGACY_SIGNATURE_HEADER, SIGNATURE_HEADER } from "../../gateways/kasera/signature.ts";
 import { counted, excerpt } from "../../shared/text.ts";
-import { MARKS } from "../report/marks.ts";
-import { type JunitSuite, uncheckedSuites } from "../report/suites.ts";
+import { MARKS, notApplicable } from "../report/marks.ts";
+import { JUNIT_VERDICTS, type JunitSuite, uncheckedSuites } from "../report/suites.ts";
 import type { AuditResult, CheckReport, Finding } from "./check.ts";
 import { failsStrictly } from "./run.ts";
 
 function findingLines({ sent, request: { headers, body }, answer }: Finding, index: number): string[] {
-  const signatures = [SIGNATURE_HEADER, LEGACY_SIGNATURE_HEADER].map(
-    (name) => `${name}: ${headers[name] ?? "(left out)"}`,
-  );
+  const ownHeaders = Object.entries(headers).filter(([name]) => !/^(?:content-type|user-agent)$/i.test(name));
+  const signatures = ownHeaders.map(([name, value]) => `${name}: ${value}`);
   // The first shows the request whole; --json has all of them.
   const request = index === 0 ? [...signatures, excerpt(body, 600)].map((line) => `        ${line}`) : [];
   return [`Sent    ${sent}`, ...request, `Got     ${answer}`];
@@ -27,7 +25,7 @@ export function auditLines({ ok, counts, checks, unchecked }: AuditResult): stri
   return [
     ...checks.map(
       ({ id, verdict, detail }) =>
-        `${MARKS[verdict]} ${id.padEnd(width)}  ${verdict === "pass" ? chalk.dim(detail) : detail}`,
+        `${MARKS[verdict]} ${id.padEnd(width)}  ${verdict === "pass" || verdict === "n/a" ? chalk.dim(detail) : detail}`,
     ),
     ...checks.flatMap((check) =>
       check.findings
@@ -35,7 +33,7 @@ export function auditLines({ ok, counts, checks, unchecked }: AuditResult): stri
         : [],
     ),
     "",
-    `${counted(checks.length, "check")}: ${counts.pass} passed, ${counts.fail} failed, ${counts.warn} warned, ${counts.skip} skipped.${byStrict}`,
+    `${counted(checks.length, "check")}: ${counts.pass} passed, ${counts.fail} failed, ${counts.warn} warned, ${counts.skip} skipped${notApplicable(counts)}.${byStrict}`,
     ...unchecked.map((line) => chalk.yellow(line)),
   ];
 }
@@ -45,8 +43,7 @@ export function auditSuites({ ok, checks, unchecked }: AuditResult, strict: bool
     name: "hookladder audit",
     cases: checks.map((check) => ({
       name: check.id,
-      // JUnit has no warnings, so one passes with its text as output.
-      verdict: strict && failsStrictly(check) ? "fail" : check.verdict === "warn" ? "pass" : check.verdict,
+      verdict: strict && failsStrictly(check) ? "fail" : JUNIT_VERDICTS[check.verdict],
       message: check.detail,
       detail: [`${check.verdict}: ${check.detail}`, ...explanation(check)].join("\n"),
     })),

@@ -1,44 +1,43 @@
-import {
-  LEGACY_SIGNATURE_HEADER,
-  type Secrets,
-  SIGNATURE_HEADER,
-  sign,
-  unixSeconds,
-  webhookHeaders,
-} from "../../gateways/kasera/signature.ts";
-import { USER_AGENT } from "../../shared/package-info.ts";
-import type { OutgoingRequest } from "../../transport/connection.ts";
+import type { Gateway, GatewayEvent } from "../../gateways/gateway.ts";
+import type { Forging, SealableEvent, SealedRequest, Secrets } from "../../gateways/signing/seal.ts";
 
-/** How a request differs from what the provider would send. */
-export interface Tampering {
+/** How a request differs from what the gateway would send. */
+export interface Tampering extends Forging {
+  /** Is sent and signed in place of the event's own. */
   body?: string;
-  /** What the signatures are made over, when that isn't the body. */
-  signedBody?: string;
   secrets?: Secrets;
-  skewSeconds?: number;
-  /** Rewrites the V1 header. Undefined leaves it out. */
-  v1?(honest: { t: number; digest: string }): string | undefined;
-  /** Replaces the deprecated header. Null leaves it out. */
-  legacy?: string | null;
-  headerId?: string;
+  /** Dates it ahead, or back when negative. */
+  skewMs?: number;
+  /** Replaces headers after signing. Null leaves one out. */
+  headers?: Record<string, string | null>;
 }
 
-export function buildRequest(event: { id: string }, secret: string, tampering: Tampering): OutgoingRequest {
-  const {
-    body = JSON.stringify(event),
-    signedBody = body,
-    secrets = [secret],
-    skewSeconds = 0,
-    v1,
-    legacy,
-  } = tampering;
-  const t = unixSeconds(Date.now()) + skewSeconds;
-  const signed = sign(secrets, t, signedBody);
-  const headers = {
-    ...webhookHeaders(tampering.headerId ?? event.id, signed, USER_AGENT),
-    ...(v1 && { [SIGNATURE_HEADER]: v1({ t, digest: signed.signature.split("v1=")[1] ?? "" }) }),
-    ...(legacy !== undefined && { [LEGACY_SIGNATURE_HEADER]: legacy }),
+export const sealable = ({ format }: Gateway, { id, payload, context }: GatewayEvent): SealableEvent => ({
+  id,
+  body: format.encode(payload),
+  context,
+});
+
+/** The request, and the same with its token masked, for reports. */
+export function buildRequest(
+  gateway: Gateway,
+  event: GatewayEvent,
+  to: { secret: string; url: string },
+  tampering: Tampering,
+) {
+  const { body, secrets = [to.secret], skewMs = 0, headers: replaced, ...forging } = tampering;
+  const sealing = { secrets, timeMs: Date.now() + skewMs, url: to.url };
+  const sealed = gateway.signer.seal(
+    { ...sealable(gateway, event), ...(body !== undefined && { body }) },
+    sealing,
+    forging,
+  );
+  const withReplaced = (request: SealedRequest): SealedRequest => {
+    const all = Object.entries({ ...request.headers, ...replaced });
+    return {
+      headers: Object.fromEntries(all.filter((entry): entry is [string, string] => entry[1] !== null)),
+      body: request.body,
+    };
   };
-  const present = Object.entries(headers).filter((entry): entry is [string, string] => typeof entry[1] === "string");
-  return { body, headers: Object.fromEntries(present) };
+  return { request: withReplaced(sealed), shown: withReplaced(sealed.masked ?? sealed), signed: sealed.signed };
 }

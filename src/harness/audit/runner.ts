@@ -1,10 +1,7 @@
 import { cannotRun } from "../../shared/errors.ts";
 import { pause } from "../../shared/timers.ts";
-import { isSuccess } from "../../transport/answer.ts";
 import { type Check, type CheckReport, FLAGS_OF } from "./check.ts";
-import { genuine } from "./checks/accepting.ts";
-
-import { countEffects, countLate, NO_PROBE, OWN_ORDERS_ONLY, sendMarker } from "./counting.ts";
+import { countEffects, countLate, sendMarker, uncounted } from "./counting.ts";
 import { diagnose } from "./diagnose.ts";
 import { type Effects, judge, violationsIn } from "./judge.ts";
 import type { Session } from "./session.ts";
@@ -18,12 +15,14 @@ const AFTERMATH_MS = 150;
 /** Runs checks in order against one handler, and judges them once their effects have been counted. */
 export class CheckRunner {
   readonly #session: Session;
+  readonly #genuine: Check;
   readonly #trials = new Map<Check, Trial>();
   /** Why nothing more is sent. */
   #halted: string | undefined;
-  #effects: { all: Effects; genuine?: Effects } = { all: { unseen: NO_PROBE } };
+  #effects: { all: Effects; genuine?: Effects } = { all: uncounted("no_probe") };
 
-  constructor(session: Session) {
+  constructor(session: Session, genuine: Check) {
+    this.#genuine = genuine;
     this.#session = session;
   }
 
@@ -33,10 +32,11 @@ export class CheckRunner {
 
   /** The genuine event always goes first, since all else rests on it. Its report is the first. */
   async runChecks(chosen: Check[]): Promise<CheckReport[]> {
+    const genuine = this.#genuine;
     const checks = chosen.filter((check) => check !== genuine);
     await this.#session.warmUp();
     const answer = (await this.#unlessItFalls(() => this.#run(genuine)))?.exchanges[0]?.answer;
-    const cause = answer && !isSuccess(answer.status) ? await diagnose(this.#session, answer) : undefined;
+    const cause = answer && !answer.acknowledged ? await diagnose(this.#session, answer) : undefined;
     if (cause) this.#halt(REFUSES_ALL);
     if (!this.#halted) await this.#unlessItFalls(() => this.#runAll(checks));
     return this.#judge([genuine, ...checks]).map((report) =>
@@ -67,7 +67,7 @@ export class CheckRunner {
   }
 
   async #run(check: Check): Promise<Trial | undefined> {
-    if (this.#lacking(check).length > 0) return undefined;
+    if (check.notApplicable || this.#lacking(check).length > 0) return undefined;
     const trial = new Trial(this.#session);
     this.#trials.set(check, trial);
     await check.run(trial);
@@ -94,15 +94,16 @@ export class CheckRunner {
 
   #halt(why: string): void {
     this.#halted = why;
-    if (this.#session.counter && !this.#effects.genuine) this.#effects = { all: { unseen: why } };
+    if (this.#session.counter && !this.#effects.genuine) this.#effects = { all: { cause: "halted", unseen: why } };
   }
 
   #judge(checks: Check[]): CheckReport[] {
-    const effectsFor = (check: Check) => (check === genuine && this.#effects.genuine) || this.#effects.all;
+    const effectsFor = (check: Check) => (check === this.#genuine && this.#effects.genuine) || this.#effects.all;
     const hasFailed = ([check, trial]: [Check, Trial]) =>
       violationsIn(trial, effectsFor(check)).some(({ verdict }) => verdict === "fail");
     const failed = new Set([...this.#trials].filter(hasFailed).map(([{ id }]) => id));
     return checks.map((check) => {
+      if (check.notApplicable) return { id: check.id, verdict: "n/a", detail: check.notApplicable };
       const trial = this.#trials.get(check);
       if (trial) return judge(check, trial, effectsFor(check), failed);
       const lacking = this.#lacking(check);
@@ -122,9 +123,12 @@ export class CheckRunner {
         consequence: "No payment reaches your application.",
         fix: cause,
       };
-    if (this.whyUncounted === OWN_ORDERS_ONLY)
-      return { id: report.id, verdict: "skip", detail: `It answered 2xx. ${OWN_ORDERS_ONLY}` };
+    const { all, genuine } = this.#effects;
+    if ("cause" in all && all.cause === "own_orders_only")
+      return { id: report.id, verdict: "skip", detail: `It answered 2xx. ${all.unseen}` };
+    const order = this.#trials.get(this.#genuine)?.effectRules[0]?.order;
+    const didNothing = order && genuine && "counts" in genuine && genuine.counts.get(order) === 0;
     const hint = "If it answers 2xx to a bad signature, check the secret.";
-    return report.detail.includes("never fulfilled") ? { ...report, detail: `${report.detail} ${hint}` } : report;
+    return didNothing ? { ...report, detail: `${report.detail} ${hint}` } : report;
   }
 }

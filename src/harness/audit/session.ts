@@ -1,9 +1,11 @@
+import type { Gateway, GatewayEvent } from "../../gateways/gateway.ts";
+import type { SealedRequest } from "../../gateways/signing/seal.ts";
 import { badInput, cannotRun } from "../../shared/errors.ts";
 import { parseTarget, type Target } from "../../shared/target.ts";
 import { SECOND_MS } from "../../shared/time.ts";
 import type { Simulator } from "../../simulator.ts";
-import { type Answer, isSuccess, withoutSecrets } from "../../transport/answer.ts";
-import { Connection, type OutgoingRequest, type TransportSettings } from "../../transport/connection.ts";
+import { type Answer, withoutSecrets } from "../../transport/answer.ts";
+import { Connection, type TransportSettings } from "../../transport/connection.ts";
 import { transportSettings } from "../../transport/settings.ts";
 import { type ApplicationAccess, commandEnvironment } from "../app/access.ts";
 import { createOrderMaker, type OrderMaker } from "../app/orders.ts";
@@ -11,6 +13,7 @@ import { createEffectCounter, type EffectCounter } from "../app/probe.ts";
 import { waitUntilListening } from "../app/reachable.ts";
 import { runCommand } from "../app/shell.ts";
 import { type AuditOrder, openOrder } from "./events.ts";
+import type { Tampering } from "./requests.ts";
 import { buildRequest } from "./requests.ts";
 
 /** A shell command, or from the library a function. */
@@ -33,6 +36,14 @@ export function outageOf(breaks: Action | undefined, repair: Action | undefined)
   return undefined;
 }
 
+export type Reply = Answer & { acknowledged: boolean };
+
+export interface Sent {
+  /** With its token masked. */
+  request: SealedRequest;
+  answer: Reply;
+}
+
 /** A dev server may compile its route at the first request. */
 const WARM_UP_DEADLINES = 3;
 /** Time for a process manager to bring a crashed handler back. */
@@ -41,17 +52,19 @@ const RESTART_MS = 3 * SECOND_MS;
 /** What the checks of one audit share. */
 export class Session {
   readonly settings: AuditSettings;
+  readonly gateway: Gateway;
   readonly transport: TransportSettings;
   readonly counter: EffectCounter | undefined;
   readonly #sim: Simulator;
   readonly #target: Target;
   readonly #env: Record<string, string>;
   readonly #makeOrder: OrderMaker | undefined;
-  #takesV1Alone: Promise<boolean> | undefined;
+  #takesCurrentAlone: Promise<boolean> | undefined;
 
   constructor(sim: Simulator, settings: AuditSettings) {
     this.settings = settings;
-    this.transport = transportSettings({ ...settings.simulator, strict_urls: false });
+    this.gateway = settings.simulator.gateway;
+    this.transport = transportSettings({ ...settings.simulator, strict_urls: false }, this.gateway.deadlineMs);
     this.#sim = sim;
     this.#target = parseTarget(settings.url);
     this.#env = commandEnvironment(sim.url, settings.simulator);
@@ -60,32 +73,38 @@ export class Session {
   }
 
   order(isOwn = true): Promise<AuditOrder> {
-    return openOrder(this.#sim, isOwn ? this.#makeOrder : undefined, this.#env);
+    return openOrder(this.#sim, this.gateway, isOwn ? this.#makeOrder : undefined, this.#env);
+  }
+
+  build(event: GatewayEvent, tampering: Tampering = {}) {
+    return buildRequest(this.gateway, event, { secret: this.settings.secret, url: this.#target.bare }, tampering);
   }
 
   /** Each request has a connection of its own, so no failure is ever a reused socket's. */
-  async send(request: OutgoingRequest, deadlineMs = this.transport.deadlineMs): Promise<Answer> {
+  async send(event: GatewayEvent, tampering?: Tampering, deadlineMs = this.transport.deadlineMs): Promise<Sent> {
+    const { request, shown } = this.build(event, tampering);
     const connection = new Connection(this.#target, { ...this.transport, deadlineMs });
     const answer = await new Promise<Answer>((resolve) => connection.send(request, false, resolve));
     connection.destroy();
-    return withoutSecrets(answer, [this.settings.secret]);
+    const acknowledged = this.gateway.acknowledges(answer);
+    return { request: shown, answer: { ...withoutSecrets(answer, [this.settings.secret]), acknowledged } };
   }
 
   /** Sends a real event, unjudged, and waits for it patiently. */
   async warmUp(deadlines = WARM_UP_DEADLINES): Promise<void> {
-    const request = buildRequest(await (await this.order()).settle(), this.settings.secret, {});
-    const { error } = await this.send(request, this.transport.deadlineMs * deadlines);
+    const event = await (await this.order()).settle();
+    const { error } = (await this.send(event, {}, this.transport.deadlineMs * deadlines)).answer;
     if (error && error.code !== "timeout" && error.code !== "connection_reset")
       throw cannotRun("handler_unreachable", error.message);
   }
 
-  /** Whether a valid V1 header is enough for the handler, without the deprecated one. */
-  takesV1Alone(): Promise<boolean> {
-    this.#takesV1Alone ??= (async () => {
-      const request = buildRequest(await (await this.order()).settle(), this.settings.secret, { legacy: null });
-      return isSuccess((await this.send(request)).status);
+  /** Whether the handler can do without the deprecated header. */
+  takesRequestsWithout(deprecatedHeader: string): Promise<boolean> {
+    this.#takesCurrentAlone ??= (async () => {
+      const event = await (await this.order()).settle();
+      return (await this.send(event, { headers: { [deprecatedHeader]: null } })).answer.acknowledged;
     })();
-    return this.#takesV1Alone;
+    return this.#takesCurrentAlone;
   }
 
   comesBack(withinMs = RESTART_MS): Promise<boolean> {

@@ -1,8 +1,7 @@
-import type { Answer } from "../../transport/answer.ts";
-import type { OutgoingRequest } from "../../transport/connection.ts";
+import type { GatewayEvent } from "../../gateways/gateway.ts";
 import type { AuditOrder } from "./events.ts";
-import { buildRequest, type Tampering } from "./requests.ts";
-import type { Session } from "./session.ts";
+import type { Tampering } from "./requests.ts";
+import type { Sent, Session } from "./session.ts";
 
 /** What an answer has to be. `forged` wants a 4xx; `no_error` wants a 2xx or a 4xx. */
 export type Wanted = "accepted" | "forged" | "no_error" | "anything";
@@ -14,11 +13,9 @@ export interface Sending extends Tampering {
   mayBeLimited?: boolean;
 }
 
-export interface Exchange {
+export interface Exchange extends Sent {
   label: string;
   wanted: Wanted;
-  request: OutgoingRequest;
-  answer: Answer;
   /** For a forgery, the order that it must not fulfil. */
   order?: AuditOrder;
   explainedBy?: string;
@@ -57,9 +54,8 @@ export class Trial {
     this.session = session;
   }
 
-  async send(label: string, wanted: Wanted, event: { id: string }, sending: Sending = {}): Promise<Exchange> {
-    const request = buildRequest(event, this.session.settings.secret, sending);
-    const answer = await this.session.send(request);
+  async send(label: string, wanted: Wanted, event: GatewayEvent, sending: Sending = {}): Promise<Exchange> {
+    const { request, answer } = await this.session.send(event, sending);
     const exchange = { label, wanted, request, answer, explainedBy: sending.explainedBy };
     this.exchanges.push(exchange);
     if (answer.status === 429 && !sending.mayBeLimited) this.wasLimited = true;
@@ -74,20 +70,18 @@ export class Trial {
   }
 
   /** Pays a fresh order, and demands that its event is accepted and fulfilled once. */
-  async mustAccept(label: string, sendingFor: (event: PaidEvent) => Sending = () => ({})): Promise<void> {
+  async mustAccept(label: string, sendingFor: (event: GatewayEvent) => Sending = () => ({})): Promise<void> {
     const order = await this.session.order();
     const event = await order.settle();
     this.expectEffects(order, 1, await this.send(label, "accepted", event, sendingFor(event)));
   }
 
   /** Pays a fresh order, and sends only forgeries of its event. */
-  async mustReject(forgeriesOf: (event: PaidEvent) => Record<string, Sending>): Promise<void> {
+  async mustReject(forgeriesOf: (event: GatewayEvent, order: AuditOrder) => Record<string, Sending>): Promise<void> {
     const order = await this.session.order();
     const event = await order.settle();
-    for (const [label, sending] of Object.entries(forgeriesOf(event))) {
+    for (const [label, sending] of Object.entries(forgeriesOf(event, order))) {
       (await this.send(label, "forged", event, sending)).order = order;
     }
   }
 }
-
-type PaidEvent = Awaited<ReturnType<AuditOrder["settle"]>>;

@@ -5,5 +5,8 @@ export const MARKS = {
   fail: chalk.red("FAIL "),
   warn: chalk.yellow("warn "),
   skip: chalk.yellow("skip "),
+  "n/a": chalk.dim("n/a  "),
   error: chalk.red("ERROR"),
 };
+
+export const notApplicable = (counts: { "n/a": number }) => (counts["n/a"] > 0 ? `, ${counts["n/a"]} n/a` : "");

@@ -17,3 +17,13 @@ export function uncheckedSuites(unchecked: string[], fails: boolean): JunitSuite
   const cases = unchecked.map((name): JunitCase => ({ name, verdict: fails ? "fail" : "skip", message: name }));
   return cases.length > 0 ? [{ name: "Not checked", cases }] : [];
 }
+
+/** JUnit has no warnings, so one passes with its text as output. */
+export const JUNIT_VERDICTS = {
+  pass: "pass",
+  warn: "pass",
+  fail: "fail",
+  skip: "skip",
+  "n/a": "skip",
+  error: "error",
+} as const;

@@ -50,9 +50,13 @@ function checkScenario({ file, specs, steps }: Scenario, bindings: Bindings): vo
   }
 }
 
+export const endpointNames = (scenarios: Scenario[]) => [
+  ...new Set(scenarios.flatMap(({ specs }) => [...specs.keys()])),
+];
+
 /** Refuses, before anything is sent, a run that wouldn't test what its flags say. */
 export function checkBindings(scenarios: Scenario[], bindings: Bindings): void {
-  const names = [...new Set(scenarios.flatMap(({ specs }) => [...specs.keys()]))];
+  const names = endpointNames(scenarios);
   for (const [flag, given] of [
     ["--target", bindings.targets],
     ["--secret", bindings.secrets],
@@ -61,8 +65,14 @@ export function checkBindings(scenarios: Scenario[], bindings: Bindings): void {
     if (unknown !== undefined)
       throw badInput(`${flag} ${unknown} matches no endpoint; ${spellingHint(unknown, names)}`);
   }
-  for (const scenario of scenarios) checkScenario(scenario, bindings);
-  if (bindings.probe && !scenarios.some((scenario) => usesRealHandler(scenario, bindings))) {
+  const playable = scenarios.filter(({ notApplicable }) => !notApplicable);
+  if (playable.length === 0) {
+    throw badInput(
+      `No scenario means anything for ${bindings.simulator.gateway.title}. ${scenarios[0]?.file.path}: ${scenarios[0]?.notApplicable} Choose the gateway with --gateway.`,
+    );
+  }
+  for (const scenario of playable) checkScenario(scenario, bindings);
+  if (bindings.probe && !playable.some((scenario) => usesRealHandler(scenario, bindings))) {
     throw badInput(
       "--probe looks into a real application, but every endpoint is the built-in receiver. Add --target NAME=URL.",
     );

@@ -1,21 +1,30 @@
-import { SIGNATURE_HEADER } from "../../gateways/kasera/signature.ts";
-import { createReceiver } from "../../receiver/receiver.ts";
+import type { Client } from "../../control/client/client.ts";
+import type { Gateway } from "../../gateways/gateway.ts";
+import { createReceiver, RECEIVER_GATEWAY } from "../../receiver/receiver.ts";
 import { listen } from "../../shared/listen.ts";
+import { isSuccess } from "../../shared/status-codes.ts";
 import { parseTarget } from "../../shared/target.ts";
-import { isSuccess } from "../../transport/answer.ts";
+import { SECOND_MS } from "../../shared/time.ts";
 import { Sender } from "../../transport/sender.ts";
 import { transportSettings } from "../../transport/settings.ts";
 import type { EndpointSpec } from "./schema.ts";
+import type { BuiltInReceiver } from "./stand-in.ts";
+import { createStandIn } from "./stand-in.ts";
+
+const HOP_HEADERS = ["host", "connection", "content-length"];
 
 /** The reference receiver on real HTTP, as a scenario can bend it. `now` is the clock that signatures follow. */
 export async function startBuiltIn(
   settings: EndpointSpec["receiver"] = {},
   endpointSecret: string,
-  now: () => Promise<number>,
+  { sim, gateway, now }: { sim: Client; gateway: Gateway; now(): Promise<number> },
 ) {
   const state = { secret: settings.secret ?? endpointSecret, isSecondSystemUp: true };
-  let nowSeconds = 0;
-  const newReceiver = () => createReceiver({ secret: () => state.secret, nowSeconds: () => nowSeconds });
+  let timeMs = 0;
+  const newReceiver = (): BuiltInReceiver =>
+    gateway.name === RECEIVER_GATEWAY
+      ? createReceiver({ secret: () => state.secret, nowSeconds: () => timeMs / SECOND_MS })
+      : createStandIn(sim, gateway, () => ({ secrets: [state.secret], timeMs, url }));
   const first = newReceiver();
   const second = settings.forward && newReceiver();
   const secondListener =
@@ -23,14 +32,15 @@ export async function startBuiltIn(
     (await listen((request) =>
       state.isSecondSystemUp ? second.fetch(request) : new Response("down", { status: 503 }),
     ));
-  const sender = secondListener && new Sender(parseTarget(secondListener.url), transportSettings({}));
+  const sender =
+    secondListener && new Sender(parseTarget(secondListener.url), transportSettings({}, gateway.deadlineMs));
   const forwards: Promise<unknown>[] = [];
 
   async function handle(request: Request): Promise<Response> {
-    nowSeconds = (await now()) / 1000;
+    timeMs = await now();
     if (!sender) return first.fetch(request);
     const copy = {
-      headers: { [SIGNATURE_HEADER]: request.headers.get(SIGNATURE_HEADER) ?? "" },
+      headers: Object.fromEntries([...request.headers].filter(([name]) => !HOP_HEADERS.includes(name))),
       body: await request.clone().text(),
     };
     const response = await first.fetch(request);
@@ -42,8 +52,9 @@ export async function startBuiltIn(
   }
 
   const listener = await listen(handle);
+  const url: string = `${listener.url}/webhook`;
   return {
-    url: `${listener.url}/webhook`,
+    url,
     state,
     followsRotation: !settings.keep_secret && !settings.secret,
     effects: first.effects,

@@ -1,9 +1,7 @@
 import type { Delivery, DeliveryDetail } from "../../control/responses.ts";
 import { timeline } from "../../control/timeline.ts";
-import { SIGNATURE_HEADER } from "../../gateways/kasera/signature.ts";
 import { counted } from "../../shared/text.ts";
 import { formatSpan, spanBetween } from "../../shared/time.ts";
-import { isSuccess } from "../../transport/answer.ts";
 import { arrivalOrder, reachedHandler } from "./arrivals.ts";
 import type { Judgement } from "./result.ts";
 import type { Expectation } from "./schema.ts";
@@ -14,8 +12,8 @@ type Comparison = [key: string, expected: string | number | undefined, actual: s
 async function comparisons(stage: Stage, delivery: DeliveryDetail, wanted: Expectation): Promise<Comparison[]> {
   const { attempts, created_at } = delivery;
   const last = attempts.at(-1);
-  const success = attempts.find(({ status_code }) => isSuccess(status_code));
-  const signature = last?.request_headers[SIGNATURE_HEADER.toLowerCase()];
+  const success = attempts.find(({ acknowledged }) => acknowledged);
+  const request = last && { headers: last.request_headers, body: last.request_body ?? delivery.body };
   const order = async (key: "before" | "after"): Promise<Comparison> =>
     wanted[key] ? ["arrival", key, await arrivalOrder(stage, delivery, wanted, key)] : [key, undefined, ""];
   return [
@@ -28,7 +26,7 @@ async function comparisons(stage: Stage, delivery: DeliveryDetail, wanted: Expec
       wanted.delivered_after === undefined ? undefined : formatSpan(wanted.delivered_after),
       success ? spanBetween(created_at, success.at) : "never",
     ],
-    ["signatures", wanted.signatures, signature ? signature.split(",v1=").length - 1 : "no attempt"],
+    ["signatures", wanted.signatures, request ? stage.gateway.signer.countSignatures(request) : "no attempt"],
     await order("before"),
     await order("after"),
   ];

@@ -1,12 +1,17 @@
 import { basename } from "node:path";
+import * as z from "zod";
+import type { Gateway } from "../../gateways/gateway.ts";
 import { spellingHint } from "../../shared/input/spelling.ts";
 import type { Problem } from "../../shared/input/validate.ts";
 import { YamlFile } from "../../shared/input/yaml-file.ts";
-import { type EndpointSpec, type ScenarioContents, scenarioSchema } from "./schema.ts";
+import { slugOf } from "../../shared/text.ts";
+import { type EndpointSpec, requirements, type ScenarioContents, scenarioSchema } from "./schema.ts";
 
 export interface Scenario extends ScenarioContents {
   name: string;
   file: YamlFile;
+  /** Why it means nothing for the gateway. */
+  notApplicable: string | undefined;
   /** Every endpoint, those that steps add included. */
   specs: Map<string, EndpointSpec>;
 }
@@ -47,13 +52,35 @@ function nameProblems({ steps }: ScenarioContents, specs: Scenario["specs"]): Pr
   return problems;
 }
 
-export function loadScenario(path: string, env: NodeJS.ProcessEnv): Scenario {
+function whyNotApplicable(file: YamlFile, { gateway, ladder = gateway.ladderMs }: Playing): string | undefined {
+  const { gateway: name, needs = [] } = file.read(z.looseObject(requirements));
+  if (name && slugOf(name) !== slugOf(gateway.name)) return `It was written for the gateway ${name}.`;
+  if (needs.includes("rotation") && gateway.graceMs === 0) return `${gateway.title} signs with one secret at a time.`;
+  return needs.includes("retries") && ladder.length === 0 ? `${gateway.title} makes no retries.` : undefined;
+}
+
+interface Playing {
+  gateway: Gateway;
+  ladder?: readonly number[];
+}
+
+/** Building a schema costs more than reading a file with it. */
+const schemas = new Map<Gateway | undefined, ReturnType<typeof scenarioSchema>>();
+
+function schemaFor(gateway: Gateway | undefined) {
+  const schema = schemas.get(gateway) ?? scenarioSchema(gateway);
+  schemas.set(gateway, schema);
+  return schema;
+}
+
+export function loadScenario(path: string, env: NodeJS.ProcessEnv, playing: Playing): Scenario {
   const file = new YamlFile(path);
   // Only these two: in an `exec` command, `${NAME}` is the shell's.
   file.expandVariables(env, (key) => key === "url" || key === "secret");
-  const contents = file.read(scenarioSchema);
+  const notApplicable = whyNotApplicable(file, playing);
+  const contents = file.read(schemaFor(notApplicable ? undefined : playing.gateway));
   const specs = new Map(Object.entries(contents.endpoints ?? {}));
   const problems = nameProblems(contents, specs);
   if (problems.length > 0) throw file.refuse(problems);
-  return { ...contents, name: contents.name ?? basename(path), file, specs };
+  return { ...contents, name: contents.name ?? basename(path), file, specs, notApplicable };
 }

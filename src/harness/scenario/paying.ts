@@ -1,4 +1,3 @@
-import { newPaymentId } from "../../gateways/kasera/ids.ts";
 import { cannotRun, notFound } from "../../shared/errors.ts";
 import { exactDuration } from "../../shared/time.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
@@ -32,9 +31,12 @@ async function nextOrder(stage: Stage, own: Partial<Order> & { mode?: Mode }) {
     );
   }
   const external_id = made.external_id ?? (pendingIn ? "" : (own.external_id ?? freshExternalId()));
-  const payment_id = made.payment_id ?? own.payment_id ?? newPaymentId();
+  const payment_id = made.payment_id ?? own.payment_id ?? stage.gateway.ids.payment.make();
   await proveFresh(stage, external_id, payment_id);
-  return { exists: pendingIn !== undefined, order: { external_id, payment_id, amount: made.amount ?? own.amount } };
+  return {
+    exists: pendingIn !== undefined,
+    order: { external_id, payment_id, amount: made.amount ?? own.amount, currency: made.currency ?? own.currency },
+  };
 }
 
 export async function pay(stage: Stage, { as, count = 1, ...payment }: Actions["pay"]): Promise<void> {

@@ -1,11 +1,12 @@
 import chalk from "chalk";
 import { counted, excerpt } from "../../shared/text.ts";
-import { MARKS } from "../report/marks.ts";
-import { type JunitSuite, uncheckedSuites } from "../report/suites.ts";
+import { MARKS, notApplicable } from "../report/marks.ts";
+import { JUNIT_VERDICTS, type JunitSuite, uncheckedSuites } from "../report/suites.ts";
 import type { CheckResult, RunResult, ScenarioResult } from "./result.ts";
 
 function checkLines(file: string, { line, title, verdict, message = "", timeline = [] }: CheckResult): string[] {
   if (verdict === "pass") return [];
+  if (verdict === "n/a") return [chalk.dim(`    ${message}`)];
   if (verdict === "skip") return [chalk.dim(`    skipped ${excerpt(title)} (line ${line}). ${message}`)];
   return [
     `    ${file}:${line}: ${excerpt(title)}`,
@@ -23,7 +24,7 @@ export function summaryLines({ ok, counts, scenarios, unchecked }: RunResult, us
   const byStrict = !ok && counts.fail + counts.error === 0 ? " --strict fails on what wasn't checked." : "";
   return [
     "",
-    `${counted(scenarios.length, "scenario")}. Checks: ${counts.pass} passed, ${counts.fail} failed, ${counts.skip} skipped${errors}.${byStrict}`,
+    `${counted(scenarios.length, "scenario")}. Checks: ${counts.pass} passed, ${counts.fail} failed, ${counts.skip} skipped${notApplicable(counts)}${errors}.${byStrict}`,
     ...(usedRealHandler
       ? []
       : ["Every endpoint was the built-in receiver. To test your own handler, add --target NAME=URL."]),
@@ -41,7 +42,7 @@ export function junitSuites({ scenarios, unchecked }: RunResult, strict: boolean
       file,
       line,
       message,
-      verdict: verdict === "skip" ? skipVerdict : verdict,
+      verdict: verdict === "skip" ? skipVerdict : JUNIT_VERDICTS[verdict],
       detail: [`${file}:${line}`, message, ...timeline].join("\n"),
     })),
   }));

@@ -3,7 +3,7 @@
 export interface CheckResult {
   line: number;
   title: string;
-  verdict: "pass" | "fail" | "skip" | "error";
+  verdict: "pass" | "fail" | "skip" | "error" | "n/a";
   /** Why it didn't pass. */
   message?: string;
   expected?: string | number;

@@ -38,6 +38,15 @@ async function runOne(
   makeOrder: OrderMaker | undefined,
   awaited: Set<string>,
 ): Promise<ScenarioResult> {
+  const { name, file, notApplicable: message } = scenario;
+  if (message)
+    return {
+      name,
+      file: file.path,
+      verdict: "n/a",
+      duration_ms: 0,
+      checks: [{ line: 1, title: "the scenario", verdict: "n/a", message }],
+    };
   const startedAt = stopwatchMs();
   const sim = await startSimulator({ ...bindings.simulator, start_time: scenario.start, spacesRetries: true });
   const stage = new Stage(sim, scenario, bindings, makeOrder);
@@ -46,8 +55,8 @@ async function runOne(
     const checks = await playSteps(stage);
     const verdict = WORST_FIRST.find((worst) => checks.some((check) => check.verdict === worst)) ?? "skip";
     return {
-      name: scenario.name,
-      file: scenario.file.path,
+      name,
+      file: file.path,
       verdict,
       duration_ms: Math.round(stopwatchMs() - startedAt),
       checks,
@@ -74,7 +83,7 @@ export async function runScenarios(
     if (result.verdict === "error") break;
   }
 
-  const counts = { pass: 0, fail: 0, skip: 0, error: 0 };
+  const counts = { pass: 0, fail: 0, skip: 0, error: 0, "n/a": 0 };
   for (const { verdict } of results.flatMap(({ checks }) => checks)) counts[verdict]++;
   const unchecked: string[] = [];
   if (results.length < scenarios.length)

@@ -1,15 +1,18 @@
 // What a scenario file may hold. The JSON Schema for editors is generated from this.
+
 import * as z from "zod";
 import { checkFault, faultFields } from "../../control/requests.ts";
-import { EVENT_TYPES, PING_TYPE } from "../../gateways/kasera/rules.ts";
 import { endpointSettings } from "../../shared/config/options.ts";
 import { parseAmount, parseCount } from "../../shared/input/amount.ts";
 import { parseDuration } from "../../shared/input/duration.ts";
 import * as field from "../../shared/input/fields.ts";
+import type { GatewayFields, GatewayTerms } from "../../shared/input/gateway-fields.ts";
+import { gatewayFields } from "../../shared/input/gateway-fields.ts";
 import { parseBoolean, parsePayloadValue, parseSpeed } from "../../shared/input/scalars.ts";
 import { spellingHint } from "../../shared/input/spelling.ts";
 import { parsedBy } from "../../shared/input/validate.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import type { Tree } from "../../shared/paths.ts";
 import { isoTime } from "../../shared/time.ts";
 import { DELIVERY_STATUSES } from "../../shared/vocabulary.ts";
 
@@ -40,16 +43,14 @@ const receiver = z.strictObject({
     .describe("Pass each event on to a second system"),
 });
 
-const endpoint = endpointSettings.extend({
-  enabled: flag.optional(),
-  receiver: receiver.optional().describe("Settings for the built-in receiver"),
-});
+const endpointOf = (own: GatewayFields) =>
+  endpointSettings(own).extend({ receiver: receiver.optional().describe("Settings for the built-in receiver") });
 
-const typedValues = (values: Record<string, unknown>) =>
+const typedValues = (gateway: GatewayTerms | undefined) => (values: Tree) =>
   Object.fromEntries(
     Object.entries(values).map(([path, value]) => [
       path,
-      typeof value === "string" ? parsePayloadValue(path, value) : value,
+      typeof value === "string" ? parsePayloadValue(path, value, gateway?.shape.paths[path]) : value,
     ]),
   );
 
@@ -57,25 +58,21 @@ const order = {
   as: name.optional().describe("A name for later steps"),
   mode: field.mode.optional(),
   amount: amount.optional(),
+  currency: field.currency.optional(),
   external_id: field.label.optional(),
   merchant_ref: field.label.optional(),
   customer: field.person.optional(),
   payment_id: field.paymentId.optional(),
 };
 
-const ending = {
-  outcome: field.outcome.optional(),
-  set: field.payloadValues.transform(parsedBy(typedValues)).optional(),
-};
-
-const selectors = {
+const anySelectors = {
   endpoint: name.optional(),
   payment: name.optional().describe("A name given with `as`"),
-  event: field.choice([...EVENT_TYPES, PING_TYPE]).optional(),
+
   mode: field.mode.optional(),
 };
 
-const other = orJust("endpoint", z.strictObject({ endpoint: selectors.endpoint, payment: selectors.payment }));
+const other = orJust("endpoint", z.strictObject({ endpoint: anySelectors.endpoint, payment: anySelectors.payment }));
 const status = field.choice(DELIVERY_STATUSES);
 
 const assertions = {
@@ -85,121 +82,146 @@ const assertions = {
   received: count.optional().describe("Requests that reached the handler"),
   answer: z.string().optional().describe("The last attempt's status code or error code"),
   delivered_after: field.duration.optional().describe("From the event to its first 2xx"),
-  signatures: count.optional().describe("v1 entries on the last attempt"),
+  signatures: count.optional().describe("Signatures on the last attempt"),
   before: other.optional().describe("It reached its handler before these did"),
   after: other.optional().describe("It reached its handler after these did"),
   effects: count.optional().describe("Times that the order was fulfilled"),
   forwarded: count.optional().describe("Times that a forwarding receiver's second system fulfilled it"),
 };
 
-const expectation = z.strictObject({ ...selectors, ...assertions }).superRefine((given, context) => {
-  const asserted = Object.keys(assertions).filter((key) => key in given);
-  if (asserted.length === 0) context.addIssue(`asserts nothing; add one of: ${Object.keys(assertions).join(", ")}`);
-  if (given.count === 0 && asserted.length > 1)
-    context.addIssue("with count: 0 nothing is selected, so nothing else can be asserted");
-});
+function actionsFor(gateway: GatewayTerms | undefined) {
+  const own = gatewayFields(gateway);
+  const selectors = { ...anySelectors, event: own.loggedType.optional() };
+  const ending = {
+    outcome: field.outcome.optional(),
+    set: own.payloadValues.transform(parsedBy(typedValues(gateway))).optional(),
+  };
+  const expectation = z.strictObject({ ...selectors, ...assertions }).superRefine((given, context) => {
+    const asserted = Object.keys(assertions).filter((key) => key in given);
+    if (asserted.length === 0) context.addIssue(`asserts nothing; add one of: ${Object.keys(assertions).join(", ")}`);
+    if (given.count === 0 && asserted.length > 1)
+      context.addIssue("with count: 0 nothing is selected, so nothing else can be asserted");
+  });
 
-const actions = {
-  add: orJust("name", endpoint.extend({ name: field.endpointName })),
-  update: z.strictObject({
-    endpoint: name,
-    name: field.endpointName.optional(),
-    url: field.endpointUrl.optional(),
-    events: field.eventTypes.optional(),
-  }),
-  give_url: name,
-  disable: name,
-  enable: name,
-  remove: name,
-  ping: name,
-  rotate: orJust(
-    "endpoint",
-    z.strictObject({
+  return {
+    add: orJust("name", endpointOf(own).extend({ name: field.endpointName })),
+    update: z.strictObject({
       endpoint: name,
-      secret: field.secret.optional(),
-      back: flag.optional().describe("To its first secret"),
+      name: field.endpointName.optional(),
+      url: field.endpointUrl.optional(),
+      events: own.eventTypes.optional(),
     }),
-  ),
-  receiver: z.strictObject({
-    endpoint: name,
-    secret: field.secret.optional().describe("A secret, or `current` for the endpoint's"),
-    second_system: field.choice(["up", "down"]).optional(),
-  }),
-  fault: z
-    .strictObject({
+    give_url: name,
+    disable: name,
+    enable: name,
+    remove: name,
+    ping: name,
+    rotate: orJust(
+      "endpoint",
+      z.strictObject({
+        endpoint: name,
+        secret: own.secret.optional(),
+        back: flag.optional().describe("To its first secret"),
+      }),
+    ),
+    receiver: z.strictObject({
       endpoint: name,
-      ...faultFields,
-      times: whole(faultFields.times),
-      status: whole(faultFields.status),
-      copies: whole(faultFields.copies),
-    })
-    .superRefine(checkFault),
-  clear_fault: name,
-  pay: orEmpty(
-    z.strictObject({
-      ...order,
-      ...ending,
-      count: whole(z.int().min(1).max(LIMITS.paymentsPerStep)).optional(),
+      secret: field.secret.optional().describe("A secret, or `current` for the endpoint's"),
+      second_system: field.choice(["up", "down"]).optional(),
     }),
-  ),
-  create: orEmpty(z.strictObject({ ...order, expires_in: field.positiveDuration.optional() })),
-  settle: orEmpty(orJust("payment", z.strictObject({ payment: selectors.payment, as: order.as, ...ending }))),
-  resend: orEmpty(orJust("endpoint", z.strictObject({ ...selectors, status: status.optional() }))),
-  advance: field.duration,
-  next: nothing,
-  drain: nothing,
-  speed: field.orText(parseSpeed, field.speed),
-  reset: nothing,
-  exec: orJust(
-    "run",
-    z.strictObject({
-      run: z.string().min(1),
-      wait_for: name.optional().describe("Then wait until this endpoint listens"),
-    }),
-  ),
-  expect: expectation,
-};
+    fault: z
+      .strictObject({
+        endpoint: name,
+        ...faultFields,
+        times: whole(faultFields.times),
+        status: whole(faultFields.status),
+        copies: whole(faultFields.copies),
+      })
+      .superRefine(checkFault),
+    clear_fault: name,
+    pay: orEmpty(
+      z.strictObject({
+        ...order,
+        ...ending,
+        count: whole(z.int().min(1).max(LIMITS.paymentsPerStep)).optional(),
+      }),
+    ),
+    create: orEmpty(z.strictObject({ ...order, expires_in: field.positiveDuration.optional() })),
+    settle: orEmpty(orJust("payment", z.strictObject({ payment: selectors.payment, as: order.as, ...ending }))),
+    resend: orEmpty(orJust("endpoint", z.strictObject({ ...selectors, status: status.optional() }))),
+    advance: field.duration,
+    next: nothing,
+    drain: nothing,
+    speed: field.orText(parseSpeed, field.speed),
+    reset: nothing,
+    exec: orJust(
+      "run",
+      z.strictObject({
+        run: z.string().min(1),
+        wait_for: name.optional().describe("Then wait until this endpoint listens"),
+      }),
+    ),
+    expect: expectation,
+  };
+}
 
-function spelledOut(input: unknown): unknown {
+function spelledOut(input: unknown, actions: object): unknown {
   if (typeof input !== "string") return input;
   if (Object.hasOwn(actions, input)) return { [input]: null };
   throw new Error(`"${input}" is not a step; ${spellingHint(input, Object.keys(actions))}`);
 }
 
-const step = z.preprocess(
-  parsedBy(spelledOut),
-  z
-    .strictObject({ ...actions, refused: name.describe("The code that this step has to be refused with") })
-    .partial()
-    .superRefine(({ refused, ...given }, context) => {
-      const keys = Object.keys(given);
-      if (keys.length !== 1)
-        context.addIssue(`a step does one thing, and this has ${keys.join(" and ") || "none"}; start each with "- "`);
-      if (refused && (given.expect || given.exec || given.receiver))
-        context.addIssue("only a call to the simulator can be refused");
-    }),
-);
+const stepOf = (actions: ReturnType<typeof actionsFor>) =>
+  z.preprocess(
+    parsedBy((input) => spelledOut(input, actions)),
+    z
+      .strictObject({ ...actions, refused: name.describe("The code that this step has to be refused with") })
+      .partial()
+      .superRefine(({ refused, ...given }, context) => {
+        const keys = Object.keys(given);
+        if (keys.length !== 1)
+          context.addIssue(`a step does one thing, and this has ${keys.join(" and ") || "none"}; start each with "- "`);
+        if (refused && (given.expect || given.exec || given.receiver))
+          context.addIssue("only a call to the simulator can be refused");
+      }),
+  );
 
 function resolveAgo(text: string): string {
   const ago = /^(.+) ago$/i.exec(text.trim())?.[1];
   return ago ? isoTime(Date.now() - parseDuration(ago)) : text;
 }
 
-export const scenarioSchema = z.strictObject({
-  $schema: z.string().optional(),
-  name: name.optional(),
-  description: z.string().optional(),
-  start: field
-    .orText(resolveAgo, field.clockStart)
+/** What a scenario asks of the gateway. Under one that doesn't fit, it is n/a. */
+export const requirements = {
+  gateway: name.optional().describe("The one gateway whose rules it was written for"),
+  needs: z
+    .array(field.choice(["retries", "rotation"]))
     .optional()
-    .describe("Where the clock starts: 2026-12-25T02:00:00+07:00, or 10h ago"),
-  endpoints: z.record(field.endpointName, orEmpty(endpoint)).nullish(),
-  steps: z.array(step).min(1).max(LIMITS.scenarioSteps),
-});
+    .describe("What the gateway has to do"),
+};
 
-export type Actions = { [Name in keyof typeof actions]: z.output<(typeof actions)[Name]> };
-export type Step = z.output<typeof step>;
-export type EndpointSpec = z.output<typeof endpoint>;
+/** Without a gateway, it takes what any gateway might. */
+export const scenarioSchema = (gateway?: GatewayTerms) =>
+  z.strictObject({
+    $schema: z.string().optional(),
+    name: name.optional(),
+    description: z.string().optional(),
+    ...requirements,
+    start: field
+      .orText(resolveAgo, field.clockStart)
+      .optional()
+      .describe("Where the clock starts: 2026-12-25T02:00:00+07:00, or 10h ago"),
+    endpoints: z.record(field.endpointName, orEmpty(endpointOf(gatewayFields(gateway)))).nullish(),
+    steps: z
+      .array(stepOf(actionsFor(gateway)))
+      .min(1)
+      .max(LIMITS.scenarioSteps),
+  });
+
+type ActionSchemas = ReturnType<typeof actionsFor>;
+export type Actions = { [Name in keyof ActionSchemas]: z.output<ActionSchemas[Name]> };
+export type Step = z.output<ReturnType<typeof stepOf>>;
+export type EndpointSpec = z.output<ReturnType<typeof endpointOf>>;
 export type Expectation = Actions["expect"];
-export type Selection = Pick<Expectation, keyof typeof selectors>;
-export type ScenarioContents = z.output<typeof scenarioSchema>;
+export type Selection = Pick<Expectation, keyof typeof anySelectors | "event">;
+export type ScenarioContents = z.output<ReturnType<typeof scenarioSchema>>;

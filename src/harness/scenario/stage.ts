@@ -1,5 +1,5 @@
 import type { Delivery } from "../../control/responses.ts";
-import { newSecret } from "../../gateways/kasera/ids.ts";
+import type { Gateway } from "../../gateways/gateway.ts";
 import { badInput } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Simulator } from "../../simulator.ts";
@@ -25,6 +25,7 @@ export interface StagedEndpoint {
 /** One scenario's simulator, and what its names stand for. */
 export class Stage {
   readonly sim: Simulator;
+  readonly gateway: Gateway;
   readonly scenario: Scenario;
   readonly bindings: Bindings;
   readonly makeOrder: OrderMaker | undefined;
@@ -42,6 +43,7 @@ export class Stage {
 
   constructor(sim: Simulator, scenario: Scenario, bindings: Bindings, makeOrder: OrderMaker | undefined) {
     this.sim = sim;
+    this.gateway = bindings.simulator.gateway;
     this.scenario = scenario;
     this.bindings = bindings;
     this.makeOrder = makeOrder;
@@ -51,9 +53,15 @@ export class Stage {
 
   async addEndpoint(name: string, spec: EndpointSpec): Promise<void> {
     const givenSecret = secretOf(name, spec, this.bindings);
-    const secret = givenSecret || newSecret();
+    const secret = givenSecret || this.gateway.signer.newSecret();
     const realUrl = realUrlOf(name, spec, this.bindings);
-    const builtIn = realUrl ? undefined : await startBuiltIn(spec.receiver, secret, () => this.#signingTime());
+    const builtIn = realUrl
+      ? undefined
+      : await startBuiltIn(spec.receiver, secret, {
+          sim: this.sim,
+          gateway: this.gateway,
+          now: () => this.#signingTime(),
+        });
     if (builtIn) this.#builtIns.push(builtIn);
     const url = realUrl ?? builtIn?.url ?? "";
     const { id } = await this.sim.endpoints.add({

@@ -1,4 +1,6 @@
 import type { FastifyInstance } from "fastify";
+import { checkedBy } from "../../control/requests.ts";
+import { gatewayView } from "../../control/views.ts";
 import type { Engine } from "../../engine/engine.ts";
 import { VERSION } from "../../shared/package-info.ts";
 import { requireToken } from "../guards.ts";
@@ -23,13 +25,27 @@ export function mountControl(app: FastifyInstance, engine: Engine, { token, base
       return { status: "ok" as const, version: VERSION };
     },
   });
+  const { settings } = engine;
+  const gateway = route({
+    method: "GET",
+    url: "/gateway",
+    summary: "Read the facts of the gateway that is played",
+    gives: "gatewayFacts",
+    handle: () => gatewayView(settings.gateway, settings),
+  });
+  const checked = checkedBy(settings.gateway);
   const routes = [
     health,
-    ...[endpointRoutes, faultRoutes, paymentRoutes, deliveryRoutes, clockRoutes].flatMap((of) => of(engine, baseUrl)),
+    gateway,
+    ...endpointRoutes(engine, checked),
+    ...faultRoutes(engine),
+    ...paymentRoutes(engine, checked, baseUrl),
+    ...deliveryRoutes(engine),
+    ...clockRoutes(engine),
   ];
 
   if (token) app.addHook("onRequest", requireToken(token));
   for (const definition of routes) mountRoute(app, definition);
   mountStream(app, engine);
-  app.get("/openapi.json", async () => (await import("./openapi.ts")).openApiDocument(routes));
+  app.get("/openapi.json", async () => (await import("./openapi.ts")).openApiDocument(routes, settings.gateway));
 }

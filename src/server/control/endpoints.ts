@@ -3,20 +3,25 @@ import { endpointView, secretView } from "../../control/views.ts";
 import type { Engine } from "../../engine/engine.ts";
 import { DEFAULT_PAGE_SIZE } from "../../engine/log/delivery-log.ts";
 import { invalidField } from "../../shared/errors.ts";
+import type { EndpointRecord } from "../../store/endpoints.ts";
 import { type Route, route } from "../route.ts";
 
-export function endpointRoutes({ endpoints, onDemand, now }: Engine): Route[] {
+export function endpointRoutes(
+  { endpoints, onDemand, now, settings }: Engine,
+  checked: requests.CheckedRequests,
+): Route[] {
+  const view = (endpoint: EndpointRecord) => endpointView(endpoint, now(), settings.gateway);
   return [
     route({
       method: "POST",
       url: "/endpoints",
       summary: "Add an endpoint",
-      body: requests.newEndpoint,
+      body: checked.newEndpoint,
       gives: "endpointWithSecret",
       status: 201,
       handle({ body }) {
         const endpoint = endpoints.add(body);
-        return { ...endpointView(endpoint, now()), secret: endpoint.secret };
+        return { ...view(endpoint), secret: endpoint.secret };
       },
     }),
     route({
@@ -33,7 +38,7 @@ export function endpointRoutes({ endpoints, onDemand, now }: Engine): Route[] {
           .list(mode)
           .filter(({ id }) => !cursor || id < cursor.id)
           .reverse();
-        return { data: rest.slice(0, limit).map((each) => endpointView(each, now())), has_more: rest.length > limit };
+        return { data: rest.slice(0, limit).map(view), has_more: rest.length > limit };
       },
     }),
     route({
@@ -42,19 +47,19 @@ export function endpointRoutes({ endpoints, onDemand, now }: Engine): Route[] {
       summary: "Read an endpoint, by id or by name",
       query: requests.inMode,
       gives: "endpoint",
-      handle: ({ id, query }) => endpointView(endpoints.find(id, query.mode), now()),
+      handle: ({ id, query }) => view(endpoints.find(id, query.mode)),
     }),
     route({
       method: "PATCH",
       url: "/endpoints/:id",
       summary: "Change, disable or enable an endpoint",
       query: requests.inMode,
-      body: requests.endpointChanges,
+      body: checked.endpointChanges,
       gives: "endpoint",
       handle({ id, query, body }) {
         const endpoint = endpoints.find(id, query.mode);
         endpoints.update(endpoint, body);
-        return endpointView(endpoint, now());
+        return view(endpoint);
       },
     }),
     route({
@@ -65,7 +70,7 @@ export function endpointRoutes({ endpoints, onDemand, now }: Engine): Route[] {
       gives: "endpoint",
       handle({ id, query }) {
         const endpoint = endpoints.find(id, query.mode);
-        const lastView = endpointView(endpoint, now());
+        const lastView = view(endpoint);
         endpoints.remove(endpoint);
         return lastView;
       },
@@ -81,9 +86,9 @@ export function endpointRoutes({ endpoints, onDemand, now }: Engine): Route[] {
     route({
       method: "POST",
       url: "/endpoints/:id/rotate",
-      summary: "Replace the secret; both sign for 24 hours",
+      summary: "Replace the secret; both sign for the gateway's grace",
       query: requests.inMode,
-      body: requests.rotation,
+      body: checked.rotation,
       gives: "endpointSecret",
       handle({ id, query, body }) {
         const endpoint = endpoints.find(id, query.mode);
@@ -94,7 +99,7 @@ export function endpointRoutes({ endpoints, onDemand, now }: Engine): Route[] {
     route({
       method: "POST",
       url: "/endpoints/:id/ping",
-      summary: "Send test.ping and wait for the answer",
+      summary: "Send the gateway's ping and wait for the answer",
       query: requests.inMode,
       gives: "deliveryDetail",
       handle: ({ id, query }) => onDemand.ping(endpoints.find(id, query.mode)),

@@ -2,10 +2,15 @@ import * as requests from "../../control/requests.ts";
 import { paymentView } from "../../control/views.ts";
 import type { Engine } from "../../engine/engine.ts";
 import { DEFAULT_PAGE_SIZE } from "../../engine/log/delivery-log.ts";
-import type { StoredPayment } from "../../store/payments.ts";
+import { requireEventFor } from "../../engine/payments/fan-out.ts";
+import type { StoredPayment } from "../../shared/payment.ts";
 import { type Route, route } from "../route.ts";
 
-export function paymentRoutes({ payments, settler }: Engine, baseUrl: () => string): Route[] {
+export function paymentRoutes(
+  { payments, settler, settings }: Engine,
+  checked: requests.CheckedRequests,
+  baseUrl: () => string,
+): Route[] {
   const view = (payment: StoredPayment) => paymentView(payment, baseUrl());
   return [
     route({
@@ -33,21 +38,25 @@ export function paymentRoutes({ payments, settler }: Engine, baseUrl: () => stri
       body: requests.pendingPayment,
       gives: "payment",
       status: 201,
-      handle: async ({ body }) => view(await payments.open(body)),
+      handle: async ({ body: { customer, expires_in, ...opening } }) =>
+        view((await payments.open({ ...opening, details: { customer }, expiresInMs: expires_in })).payment),
     }),
     route({
       method: "POST",
       url: "/payments/:id/settle",
       summary: "End a pending payment, or pay an ended one late",
-      body: requests.settlement,
+      body: checked.settlement,
       gives: "paymentReceipt",
-      handle: ({ id, body }) => settler.settle(id, { ...body, mayBeLate: true }),
+      async handle({ id, body }) {
+        requireEventFor(settings.gateway, body.outcome);
+        return { payment_id: id, event_id: (await settler.settle(id, { ...body, mayBeLate: true })) ?? "" };
+      },
     }),
     route({
       method: "POST",
       url: "/payments",
       summary: "Make a payment and its event, without waiting for delivery",
-      body: requests.newPayment,
+      body: checked.newPayment,
       gives: "paymentReceipt",
       status: 201,
       handle: ({ body }) => payments.pay(body),
@@ -56,7 +65,7 @@ export function paymentRoutes({ payments, settler }: Engine, baseUrl: () => stri
       method: "POST",
       url: "/payments/batch",
       summary: "Make many payments",
-      body: requests.newBatch,
+      body: checked.newBatch,
       gives: "batchReceipt",
       status: 201,
       handle: ({ body }) => payments.payBatch(body),

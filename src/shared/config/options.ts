@@ -1,38 +1,49 @@
 // One schema for the library's options, the config file and the flags of `serve`.
+
 import * as z from "zod";
 import { parseCount } from "../input/amount.ts";
 import * as field from "../input/fields.ts";
+import type { GatewayFields } from "../input/gateway-fields.ts";
+import { ANY_GATEWAY } from "../input/gateway-fields.ts";
 import { parseBoolean, parseSpeed } from "../input/scalars.ts";
 import { parsedBy } from "../input/validate.ts";
 import { LIMITS } from "../limits.ts";
 import { parseBaseUrl } from "../target.ts";
 import { formatSpan } from "../time.ts";
 
-export const endpointSettings = z.strictObject({
-  mode: field.mode.optional(),
-  url: field.endpointUrl.optional(),
-  secret: field.secret.optional(),
-  events: field.eventTypes.optional(),
-});
-
-const endpoint = endpointSettings.extend({ enabled: field.orText(parseBoolean, z.boolean()).optional() });
-
-const endpointList = z.array(endpoint.extend({ name: field.endpointName })).superRefine((list, context) => {
-  list.forEach(({ name, mode = "test" }, index) => {
-    if (list.findIndex((other) => other.name === name && (other.mode ?? "test") === mode) === index) return;
-    context.addIssue({ code: "custom", path: [index, "name"], message: `"${name}" is listed twice in ${mode} mode` });
+export const endpointSettings = (own: GatewayFields) =>
+  z.strictObject({
+    mode: field.mode.optional(),
+    url: field.endpointUrl.optional(),
+    secret: own.secret.optional(),
+    events: own.eventTypes.optional(),
+    enabled: field.orText(parseBoolean, z.boolean()).optional(),
   });
-});
 
-const endpoints = z
-  .union([endpointList, z.record(field.endpointName, endpoint.nullable())])
-  .transform(
-    (given): z.output<typeof endpointList> =>
-      Array.isArray(given) ? given : Object.entries(given).map(([name, settings]) => ({ name, ...settings })),
-  );
+/** By name, or as a list. */
+export function configuredEndpoints(own: GatewayFields) {
+  const endpoint = endpointSettings(own);
+  const list = z.array(endpoint.extend({ name: field.endpointName })).superRefine((all, context) => {
+    all.forEach(({ name, mode = "test" }, index) => {
+      if (all.findIndex((other) => other.name === name && (other.mode ?? "test") === mode) === index) return;
+      context.addIssue({ code: "custom", path: [index, "name"], message: `"${name}" is listed twice in ${mode} mode` });
+    });
+  });
+  return z
+    .union([list, z.record(field.endpointName, endpoint.nullable())])
+    .transform(
+      (given): z.output<typeof list> =>
+        Array.isArray(given) ? given : Object.entries(given).map(([name, settings]) => ({ name, ...settings })),
+    )
+    .optional();
+}
+
+/** Whether a gateway is given as a profile's path, and not by name. */
+export const isProfilePath = (gateway: string) => /[/\\]|\.(?:ya?ml|json)$/i.test(gateway);
 
 export const options = z.strictObject({
-  endpoints: endpoints.optional(),
+  gateway: z.string().trim().min(1).optional(),
+  endpoints: configuredEndpoints(ANY_GATEWAY),
   ladder: z.array(field.positiveDuration).max(LIMITS.ladderGaps).optional(),
   deadline: field.positiveDuration
     .refine((ms) => ms <= LIMITS.deadlineMs, `must be at most ${formatSpan(LIMITS.deadlineMs)}`)
@@ -54,4 +65,4 @@ export const options = z.strictObject({
 });
 
 export type SimulatorOptions = z.input<typeof options>;
-export type Settings = z.output<typeof options> & { spacesRetries?: boolean };
+export type Settings = z.output<typeof options>;

@@ -14,7 +14,7 @@ export function parseCount(text: string): number {
   return Number(text.replace(/\D/g, ""));
 }
 
-/** Whole rupiah, so a separator before three digits always groups thousands. */
+/** Amounts are whole, so a separator before three digits always groups thousands. */
 export function parseAmount(text: string): number {
   const bare = text.trim().replace(CURRENCY, "");
   // "150.00" may be a mistyped "150.000", so zero sen is accepted only after a grouping with the other separator.
@@ -22,9 +22,13 @@ export function parseAmount(text: string): number {
   const whole = sen ? bare.slice(0, -sen.length) : bare;
   const senIsClear = !sen || sen === ",-" || (GROUPED.test(whole) && !whole.includes(sen.charAt(0)));
   if (!senIsClear || !isWhole(whole)) {
-    throw badInput(`"${text}" is not a whole number of rupiah; write it as 150000, 150.000 or Rp150.000`);
+    throw badInput(
+      `"${text}" is not a whole number of rupiah or minor units; write it as 150000, 150.000 or Rp150.000`,
+    );
   }
   return parseCount(whole);
 }
 
-export const formatRupiah = (amount: number) => `Rp${amount.toLocaleString("id-ID")}`;
+/** Only rupiah are known to be whole. Another currency's number is shown as it is sent. */
+export const formatAmount = (amount: number, currency: string) =>
+  currency === "IDR" ? `Rp${amount.toLocaleString("id-ID")}` : `${amount} (${currency})`;

@@ -1,12 +1,9 @@
 // Field schemas that the control API, the config file and scenario files share.
 import * as z from "zod";
-import { PAYLOAD_PATHS } from "../../gateways/kasera/payload-paths.ts";
-import { EVENT_TYPES, MAX_AMOUNT, MAX_LABEL_LENGTH } from "../../gateways/kasera/rules.ts";
 import { LIMITS } from "../limits.ts";
 import { parseTarget, withScheme } from "../target.ts";
 import { MODES, OUTCOMES } from "../vocabulary.ts";
 import { parseDuration } from "./duration.ts";
-import { spellingHint } from "./spelling.ts";
 import { parsedBy } from "./validate.ts";
 
 /** A schema that also takes its value as typed text, which is all that a YAML file or a query string holds. */
@@ -17,14 +14,19 @@ export function orText<T extends z.ZodType>(parse: (text: string) => unknown, sc
 
 /** One of `values`, in any letter case. */
 export function choice<const T extends readonly [string, ...string[]]>(values: T) {
-  return orText((text) => text.trim().toLowerCase(), z.enum(values));
+  const spelledAsKnown = (text: string) => values.find((value) => value.toLowerCase() === text) ?? text;
+  return orText((text) => spelledAsKnown(text.trim().toLowerCase()), z.enum(values));
 }
 
 export const mode = choice(MODES);
 export const outcome = choice(OUTCOMES);
-export const eventTypes = z.array(choice(EVENT_TYPES)).min(1);
-export const amount = z.int().min(1).max(MAX_AMOUNT).describe("Whole rupiah");
-export const label = z.string().max(MAX_LABEL_LENGTH);
+export const amount = z.int().min(1).max(LIMITS.amount).describe("In the gateway's unit: whole rupiah, or minor units");
+export const currency = z
+  .string()
+  .trim()
+  .toUpperCase()
+  .regex(/^[A-Z]{3}$/, "must be three letters, such as IDR or USD");
+export const label = z.string().max(LIMITS.labelLength);
 export const speed = z.number().min(0).max(LIMITS.clockSpeed);
 export const secret = z.string().min(1).max(LIMITS.secretLength);
 
@@ -82,16 +84,5 @@ export const person = z.strictObject({
   phone: z.string().max(32).optional(),
 });
 
-export const payloadValues = z
-  .record(z.string(), z.unknown())
-  .superRefine((values, context) => {
-    for (const path of Object.keys(values).filter((key) => !Object.hasOwn(PAYLOAD_PATHS, key))) {
-      const message = `the payload has no such path; ${spellingHint(path, Object.keys(PAYLOAD_PATHS))}`;
-      context.addIssue({ code: "custom", path: [path], message });
-    }
-    if (typeof values.id === "string" && !/^[!-~]{1,200}$/.test(values.id)) {
-      const message = "is also sent as a header, so it must be 1 to 200 ASCII characters without spaces";
-      context.addIssue({ code: "custom", path: ["id"], message });
-    }
-  })
-  .describe('Changes to the event body by dotted path, such as {"data.amount": 1}');
+/** What a buyer does at checkout. */
+export const chosenOutcome = z.object({ outcome: outcome.default("succeeded") });

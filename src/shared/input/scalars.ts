@@ -1,4 +1,3 @@
-import { PAYLOAD_PATHS } from "../../gateways/kasera/payload-paths.ts";
 import { badInput } from "../errors.ts";
 import { parseAmount } from "./amount.ts";
 
@@ -16,9 +15,12 @@ export function parseSpeed(text: string): number {
   return Number.parseFloat(text);
 }
 
+export type ValueKind = "text" | "amount" | "number" | "boolean" | "object";
+
 /** Typed text for a payload path, read as the kind of value that belongs there. */
-export function parsePayloadValue(path: string, text: string): unknown {
-  const kind = PAYLOAD_PATHS[path];
+export function parsePayloadValue(path: string, text: string, kind: ValueKind | undefined): unknown {
+  if (kind === "number" && !/^-?\d+(?:\.\d+)?$/.test(text.trim())) throw badInput(`"${text}" is not a number`);
+  if (kind === "number") return Number(text);
   if (kind === "amount") return parseAmount(text);
   if (kind === "boolean") return parseBoolean(text);
   if (kind === "object") throw badInput(`${path} is an object; set one of its fields`);

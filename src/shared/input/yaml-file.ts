@@ -30,13 +30,18 @@ export class YamlFile {
   readonly #lines = new LineCounter();
   readonly #document: Document;
 
-  constructor(path: string) {
+  /** With `hasPlaceholders`, `{name}` is meant as text, where YAML reads a mapping. */
+  constructor(path: string, { hasPlaceholders = false } = {}) {
     this.path = path;
     this.#text = readText(path);
     // Every scalar stays text until its field reads it: YAML's own typing makes 150 of 150.000 and 123 of 00123.
     const options = { schema: "failsafe", customTags: ["null" as const], merge: true, prettyErrors: false };
     this.#document = parseDocument(this.#text, { ...options, lineCounter: this.#lines, logLevel: "error" });
-    const mistakes = [...this.#misreadValues(), ...this.#syntaxErrors()];
+    const mistakes = [
+      ...(hasPlaceholders ? this.#barePlaceholders() : []),
+      ...this.#misreadValues(),
+      ...this.#syntaxErrors(),
+    ];
     if (mistakes.length > 0) throw this.#refusal(mistakes.slice(0, 1));
   }
 
@@ -52,6 +57,20 @@ export class YamlFile {
         } catch (error) {
           throw this.#refusal([{ offset: node.range?.[0] ?? 0, message: messageOf(error) }]);
         }
+      },
+    });
+  }
+
+  /** Gives the values below `path` the types that JSON would, unless they are quoted or would lose a digit. */
+  typeValues(path: Problem["path"]): void {
+    const node = this.#document.getIn(path, true);
+    if (!isNode(node)) return;
+    visit(node, {
+      Scalar(role, scalar) {
+        const { type, value } = scalar;
+        if (role === "key" || type !== "PLAIN" || typeof value !== "string") return;
+        if (/^(?:true|false)$/i.test(value)) scalar.value = value.toLowerCase() === "true";
+        else if (Number.isFinite(Number(value)) && String(Number(value)) === value) scalar.value = Number(value);
       },
     });
   }
@@ -88,6 +107,23 @@ export class YamlFile {
       offset: pos[0],
       message: code === "MULTIPLE_DOCS" ? "a file holds one YAML document; move this one to its own file" : message,
     }));
+  }
+
+  #barePlaceholders(): Mistake[] {
+    const mistakes: Mistake[] = [];
+    visit(this.#document, {
+      Map: (_, { flow, range }) => {
+        const source = flow && range ? this.#text.slice(range[0], range[1]) : "";
+        if (!/^\{+ *[\w.:-]*\w *\}+$/.test(source)) return;
+        mistakes.push({ offset: range?.[0] ?? 0, message: `a value with a placeholder needs quotes, as "${source}"` });
+      },
+    });
+    // Inside braces, one in the middle of a value stops the parser before it sees a mapping.
+    const [error] = this.#document.errors;
+    const near = error && /\{[\w.:-]+\}/.exec(this.#text.slice(error.pos[0]).split("\n", 1)[0] ?? "");
+    if (near?.index === 0)
+      mistakes.push({ offset: error?.pos[0] ?? 0, message: "a value with a placeholder needs quotes" });
+    return mistakes;
   }
 
   /** Values that parse, or nearly do, but not as their writer meant. */
@@ -140,7 +176,7 @@ export class YamlFile {
       const heading = `${this.path}:${line}:${col}: ${message}`;
       const source = sourceLines[line - 1] ?? "";
       // Errors end up in CI logs, so a line that may hold a credential isn't quoted.
-      if (/sec|whsec_|:\S*@/i.test(source) || source.length > 200) return heading;
+      if (/sec|token:|api.?key|password|authorization|:\S*@/i.test(source) || source.length > 200) return heading;
       return `${heading}\n    ${source}\n    ${" ".repeat(col - 1)}^`;
     });
     // It looks like a plain space, and can make the parser blame any line around it.

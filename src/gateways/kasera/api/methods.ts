@@ -1,4 +1,5 @@
-import type { PaymentFacts, Person } from "../payloads.ts";
+import type { Person } from "../../../shared/payment.ts";
+import type { Transaction } from "../details.ts";
 
 export interface Method {
   code: string;
@@ -47,7 +48,7 @@ export const feeOf = ({ fee }: Method, amount: number) =>
   Math.min(amount, Math.ceil((amount * fee.percent_bps) / 10_000) + fee.flat);
 
 /** Never empty: an amount that no method takes, which only the control API can make, is offered QRIS. */
-export function offeredMethods({ amount, details }: PaymentFacts): [Method, ...Method[]] {
+export function offeredMethods({ amount, details }: Transaction): [Method, ...Method[]] {
   const offered =
     details.offered?.flatMap((code) => methodByCode(code) ?? []) ?? METHODS.filter((method) => fits(method, amount));
   const [first = QRIS, ...rest] = offered;

@@ -1,14 +1,14 @@
 // The provider's own API, under /v1.
+
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import * as z from "zod";
-import type { Engine } from "../../../engine/engine.ts";
-import { bearerOf, isSameSecret } from "../../../server/guards.ts";
-import type { AppSettings } from "../../../server/settings.ts";
+import { bearerOf, isSameSecret } from "../../../shared/credentials.ts";
 import { badInput, conflict, HookladderError, notFound } from "../../../shared/errors.ts";
-import { instant } from "../../../shared/input/fields.ts";
+import { chosenOutcome, instant } from "../../../shared/input/fields.ts";
 import { check, refusalOf, validate } from "../../../shared/input/validate.ts";
 import { excerpt } from "../../../shared/text.ts";
 import { type Mode, PAYMENT_STATUSES } from "../../../shared/vocabulary.ts";
+import type { ApiHost, PaymentApi } from "../../pages.ts";
 import { METHODS, methodView } from "./methods.ts";
 import { transactionView } from "./transaction.ts";
 import { readTransactionRequest } from "./transaction-request.ts";
@@ -46,11 +46,7 @@ function idempotencyOf({ headers, body }: FastifyRequest) {
   return key ? { key, body } : undefined;
 }
 
-export function mountPaymentApi(
-  app: FastifyInstance,
-  { payments }: Engine,
-  { token, baseUrl, log }: AppSettings,
-): void {
+function mountKeyedRoutes(app: FastifyInstance, { payments, token, baseUrl, warn }: ApiHost): void {
   const modeOf = (request: FastifyRequest) => modeOfKey(request, token);
   app.addHook("onRequest", async (request) => void modeOf(request));
 
@@ -59,8 +55,8 @@ export function mountPaymentApi(
     const idempotency = idempotencyOf(request);
     const { unknownFields, ...transaction } = readTransactionRequest(request.body, mode);
     if (unknownFields.length > 0)
-      log.warn(`POST /v1/transactions ignored unknown fields: ${excerpt(unknownFields.join(", "), 400)}`);
-    const { payment, isNew } = await payments.openTransaction(mode, transaction, idempotency);
+      warn(`POST /v1/transactions ignored unknown fields: ${excerpt(unknownFields.join(", "), 400)}`);
+    const { payment, isNew } = await payments.open({ ...transaction, mode }, idempotency);
     reply.code(isNew ? 201 : 200);
     return transactionView(payment, baseUrl());
   });
@@ -90,3 +86,16 @@ export function mountPaymentApi(
   });
   app.get("/refunds/:id", () => Promise.reject(notFound("No such refund.")));
 }
+
+export const mountPaymentApi: PaymentApi = (app, host) => {
+  void app.register(async (scope) => mountKeyedRoutes(scope, host), { prefix: "/v1" });
+
+  // The token in the path is all the authority that this needs.
+  app.post<{ Params: { token: string } }>("/api/v1/checkout/:token/simulate-payment", async ({ params, body }) => {
+    const payment = host.payments.byCheckoutToken(params.token);
+    if (payment?.mode !== "test") throw notFound("No test payment has this checkout token.");
+    const { outcome } = validate(chosenOutcome, body ?? {});
+    await host.settle(payment.publicId, outcome);
+    return { id: payment.publicId, status: outcome };
+  });
+};

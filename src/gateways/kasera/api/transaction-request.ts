@@ -1,11 +1,11 @@
 // What `POST /v1/transactions` takes, and each of its refusals.
+
 import * as z from "zod";
 import { badInput, invalidField } from "../../../shared/errors.ts";
 import { validate } from "../../../shared/input/validate.ts";
 import { MINUTE_MS } from "../../../shared/time.ts";
 import type { Mode } from "../../../shared/vocabulary.ts";
-import type { PaymentDetails } from "../payloads.ts";
-import { MAX_AMOUNT, MAX_LABEL_LENGTH } from "../rules.ts";
+import type { TransactionDetails } from "../details.ts";
 import { fits, METHODS, type Method, methodByCode } from "./methods.ts";
 
 export interface TransactionRequest {
@@ -13,9 +13,11 @@ export interface TransactionRequest {
   external_id: string | undefined;
   merchant_ref: string | undefined;
   expiresInMs: number | undefined;
-  details: PaymentDetails;
+  details: TransactionDetails;
 }
 
+const MAX_AMOUNT = 1_000_000_000;
+const MAX_LABEL_LENGTH = 64;
 const MAX_EXPIRY_MINUTES = 10_080;
 const DELIVERY_TERMS_ABOVE = 1_000_000;
 

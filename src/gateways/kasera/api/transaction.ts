@@ -1,22 +1,13 @@
 // A payment as the provider's API shows it.
 
-import type { PaymentStatus } from "../../../shared/vocabulary.ts";
-import { type PaymentFacts, providerTime } from "../payloads.ts";
+import { checkoutUrl } from "../../../shared/payment.ts";
+import type { Transaction } from "../details.ts";
+
+import { providerTime } from "../payloads.ts";
 import { feeOf, type Method, methodByCode, offeredMethods } from "./methods.ts";
 
-interface TransactionFacts extends PaymentFacts {
-  id: number;
-  status: PaymentStatus;
-  createdAt: number;
-  expiresAt: number;
-  paidAt: number | null;
-  checkoutToken: string;
-}
-
-export const checkoutUrl = (baseUrl: string, { checkoutToken }: TransactionFacts) => `${baseUrl}/p/${checkoutToken}`;
-
 /** Payable nowhere: the string isn't QRIS, and no bank's prefix is all zeros. */
-function paymentInstrument({ type, bank, display_name }: Method, { id, publicId }: TransactionFacts) {
+function paymentInstrument({ type, bank, display_name }: Method, { id, publicId }: Transaction) {
   if (type === "qr") return { type, qr_string: `HOOKLADDER-SIMULATOR-NOT-PAYABLE-${publicId}` };
   return { type, payment_code: String(id).padStart(16, "0"), bank, display_name };
 }
@@ -32,7 +23,7 @@ function instructions(method: Method | undefined) {
   };
 }
 
-export function transactionView(payment: TransactionFacts, baseUrl: string) {
+export function transactionView(payment: Transaction, baseUrl: string) {
   const { amount, details, paidAt } = payment;
   const method = methodByCode(details.method) ?? offeredMethods(payment)[0];
   const isChosen = details.method !== undefined || paidAt !== null;
@@ -40,7 +31,7 @@ export function transactionView(payment: TransactionFacts, baseUrl: string) {
   return {
     id: payment.publicId,
     status: payment.status,
-    currency: "IDR",
+    currency: payment.currency,
     amount,
     fee,
     net: amount - fee,
@@ -64,7 +55,7 @@ export function transactionView(payment: TransactionFacts, baseUrl: string) {
 }
 
 /** Where the buyer goes afterwards. The merchant's own query is left as it is. */
-export function returnUrl({ details, publicId, status }: TransactionFacts): string | undefined {
+export function returnUrl({ details, publicId, status }: Transaction): string | undefined {
   if (!details.return_url) return undefined;
   const url = new URL(details.return_url);
   url.search += `${url.search ? "&" : ""}${new URLSearchParams({ id: publicId, status })}`;

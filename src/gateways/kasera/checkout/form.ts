@@ -1,19 +1,22 @@
 import { check } from "../../../shared/input/validate.ts";
+import type { Person } from "../../../shared/payment.ts";
+import type { CheckoutForm } from "../../pages.ts";
 import { type Method, offeredMethods } from "../api/methods.ts";
 import { customerSchema } from "../api/transaction-request.ts";
-import type { PaymentDetails, PaymentFacts, Person } from "../payloads.ts";
+import type { Transaction, TransactionDetails } from "../details.ts";
 
 export const BUYER_FIELDS = ["name", "email", "phone"] as const;
 
-export type Form = Partial<Record<keyof Person | "method" | "outcome", string>>;
-
 /** What the buyer has to give to pay by `method`. */
-export function fieldsNeeded({ details }: PaymentFacts, method: Method): (keyof Person)[] {
+export function fieldsNeeded({ details }: Transaction, method: Method): (keyof Person)[] {
   return BUYER_FIELDS.filter((field) => method.needs.includes(field) || details.checkout?.[`is_${field}_required`]);
 }
 
 /** What the form adds to the payment, or what is wrong with each of its fields. */
-export function readForm(payment: PaymentFacts, form: Form): { details: PaymentDetails } | { errors: Form } {
+export function readForm(
+  payment: Transaction,
+  form: CheckoutForm,
+): { details: TransactionDetails } | { errors: CheckoutForm } {
   const offered = offeredMethods(payment);
   const method = offered.find(({ code }) => code === (form.method ?? offered[0].code));
   if (!method) return { errors: { method: "Choose one of these methods." } };

@@ -1,11 +1,12 @@
 // What the provider really sends, and a handler has to take.
-import { newEventId, newSecret } from "../../../gateways/kasera/ids.ts";
-import { pingPayload } from "../../../gateways/kasera/payloads.ts";
-import { formatSpan } from "../../../shared/time.ts";
+import type { Gateway } from "../../../gateways/gateway.ts";
+import { atEach, withValues } from "../../../shared/paths.ts";
+import { formatSpan, MINUTE_MS, SECOND_MS } from "../../../shared/time.ts";
 import type { Check } from "../check.ts";
+import { dataPathOf, edited, retriesOf, withoutTimestamp } from "./fairness.ts";
 
-const RETRIED = "The provider retries for 33 hours and then gives up.";
-const FOUR_MINUTES = 240;
+/** Well inside the tolerance, so that the time on the way can't push a request over it. */
+const SHARE_OF_TOLERANCE = 0.8;
 /** A handler that needs more of the deadline than this on a quiet machine will miss it under load. */
 const SHARE_OF_DEADLINE = 0.2;
 
@@ -26,111 +27,140 @@ export const genuine: Check = {
   },
 };
 
-export const ACCEPTING: Check[] = [
-  {
-    id: "raw-body",
-    sends: "valid JSON whose bytes change when it is parsed and written again",
-    sound: "accepts",
-    consequence: `A payment is refused whenever a name or an order has a character that is written another way. ${RETRIED}`,
-    fix: "Compute the HMAC over the request's raw bytes, before any JSON parser sees them.",
-    run: (trial) =>
-      trial.mustAccept("a paid event with escapes and non-ASCII text", (event) => {
-        const customer = { ...event.data.customer, name: "Déwi & Putri 🌺 a/b" };
-        const body = JSON.stringify({ ...event, data: { ...event.data, customer } });
-        return { body: body.replace("Déwi &", "Déwi \\u0026") };
-      }),
-  },
-  {
-    id: "rotation",
-    followsFrom: ["legacy-downgrade"],
-    sends: "two `v1` entries, with its secret first, then second",
-    sound: "accepts both",
-    consequence: "Payments are refused for 24 hours after each rotation of the secret.",
-    fix: "Collect every v1 entry, not one per key, and accept when any of them matches.",
-    async run(trial) {
-      const { secret } = trial.session.settings;
-      await trial.mustAccept("two v1 entries, its secret first", () => ({ secrets: [secret, newSecret()] }));
-      await trial.mustAccept("two v1 entries, its secret second", () => ({ secrets: [newSecret(), secret] }));
+export function accepting(gateway: Gateway): Check[] {
+  const { title, shape, signer, format, ping } = gateway;
+  const { tolerance, coversRawBody, rotates } = signer.traits;
+  const toleranceMs = tolerance.behindMs ?? tolerance.aheadMs;
+  const skewOf = (ms: number | null) => (ms ?? toleranceMs ?? 0) * SHARE_OF_TOLERANCE;
+  return [
+    {
+      id: "raw-body",
+      sends: "a valid body whose bytes change when it is parsed and written again",
+      sound: "accepts",
+      consequence: `A payment is refused whenever a name or an order has a character that is written another way. It is ${retriesOf(gateway)}, and then lost.`,
+      fix: "Compute the signature over the request's raw bytes, before any parser sees them.",
+      notApplicable: !coversRawBody && `${title} doesn't sign the body's bytes.`,
+      run: (trial) =>
+        trial.mustAccept(
+          `a paid event with escapes${shape.freeTextPath ? " and non-ASCII text" : ""}`,
+          ({ payload }) => ({
+            body: format.encode(
+              withValues(payload, atEach(shape.freeTextPath ? [shape.freeTextPath] : [], "Déwi & Putri 🌺 a/b")),
+            ),
+            respell: true,
+          }),
+        ),
     },
-  },
-  {
-    id: "clock-skew",
-    sends: "`t` four minutes off, each way",
-    sound: "accepts",
-    consequence: "A little drift between the clocks has every payment refused.",
-    fix: "Allow t to be up to 300 seconds from your clock, in both directions.",
-    async run(trial) {
-      await trial.mustAccept("t four minutes ago", () => ({ skewSeconds: -FOUR_MINUTES }));
-      await trial.mustAccept("t four minutes ahead", () => ({ skewSeconds: FOUR_MINUTES }));
+    {
+      id: "rotation",
+      followsFrom: ["legacy-downgrade"],
+      sends: "two signatures, with its secret first, then second",
+      sound: "accepts both",
+      consequence: `Payments are refused for ${formatSpan(gateway.graceMs)} after each rotation of the secret.`,
+      fix: `Collect every signature in ${signer.traits.place}, and accept when any of them matches.`,
+      notApplicable: !rotates && `${title} signs with one secret at a time.`,
+      async run(trial) {
+        const { secret } = trial.session.settings;
+        await trial.mustAccept("two signatures, its secret first", () => ({ secrets: [secret, signer.newSecret()] }));
+        await trial.mustAccept("two signatures, its secret second", () => ({ secrets: [signer.newSecret(), secret] }));
+      },
     },
-  },
-  {
-    id: "extra-fields",
-    sends: "a paid event with fields added",
-    sound: "accepts",
-    consequence: "On the day that the provider adds a field, every payment is refused.",
-    fix: "Validate the fields that you use, and ignore the rest.",
-    run: (trial) =>
-      trial.mustAccept("a paid event with two new fields", (event) => ({
-        body: JSON.stringify({ ...event, api_version: "2027-01", data: { ...event.data, settlement: { batch: 7 } } }),
-      })),
-  },
-  {
-    id: "ping",
-    sends: "`test.ping`, which has no `data`",
-    sound: "answers 2xx",
-    consequence: "The provider's test of your endpoint fails, so a healthy handler looks broken.",
-    fix: "Look at type before you touch data, and answer 2xx to a ping.",
-    async run(trial) {
-      const { livemode } = (await trial.session.order()).invent("succeeded");
-      await trial.send("test.ping", "accepted", pingPayload(newEventId(), livemode ? "live" : "test", Date.now()));
+    {
+      id: "clock-skew",
+      sends: `a timestamp ${formatSpan(skewOf(null))} off, each way`,
+      sound: "accepts",
+      consequence: "A little drift between the clocks has every payment refused.",
+      fix: `Allow the timestamp to be up to ${formatSpan(toleranceMs ?? 0)} from your clock, in both directions.`,
+      notApplicable: toleranceMs === null && withoutTimestamp(gateway),
+      async run(trial) {
+        const [behindMs, aheadMs] = [skewOf(tolerance.behindMs), skewOf(tolerance.aheadMs)];
+        // A timestamp is cut to whole seconds, which must not take it past a short tolerance.
+        const cutMs = behindMs < MINUTE_MS ? Math.min(SECOND_MS, behindMs) : 0;
+        await trial.mustAccept(`a timestamp ${formatSpan(behindMs - cutMs)} ago`, () => ({ skewMs: cutMs - behindMs }));
+        await trial.mustAccept(`a timestamp ${formatSpan(aheadMs)} ahead`, () => ({ skewMs: aheadMs }));
+      },
     },
-  },
-  {
-    id: "unknown-event",
-    sends: "a type that it doesn't know",
-    sound: "answers 2xx, with no effect",
-    consequence: "A new kind of event is retried for 33 hours for nothing, or is taken for a payment.",
-    fix: "Act only on the types that you know, and answer 2xx to the rest.",
-    async run(trial) {
-      const order = await trial.session.order();
-      const event = { ...order.invent("succeeded"), type: "dispute.closed" };
-      trial.expectEffects(
-        order,
-        0,
-        await trial.send("an event of the type dispute.closed", "accepted", event),
-        "not-paid",
-      );
+    {
+      id: "extra-fields",
+      sends: "a paid event with fields added",
+      sound: "accepts",
+      consequence: "On the day that the provider adds a field, every payment is refused.",
+      fix: "Validate the fields that you use, and ignore the rest.",
+      run: (trial) =>
+        trial.mustAccept("a paid event with two new fields", ({ payload }) => {
+          const data = dataPathOf(gateway);
+          const added = {
+            hookladder_version: "2027-01",
+            [data ? `${data}.hookladder_batch` : "hookladder_batch"]: format.name === "json" ? { number: 7 } : 7,
+          };
+          return { body: format.encode(withValues(payload, added)) };
+        }),
     },
-  },
-  {
-    id: "unknown-order",
-    sends: "a payment that isn't its own",
-    sound: "answers 2xx",
-    consequence:
-      "An endpoint gets every payment on the account, so each of the others is retried for 33 hours for nothing.",
-    fix: "When the order isn't yours, log it and answer 2xx.",
-    async run(trial) {
-      await trial.send(
-        "a paid event for an order that it never made",
-        "accepted",
-        await (await trial.session.order(false)).settle(),
-      );
+    {
+      id: "ping",
+      sends: "the gateway's ping, which is about no payment",
+      sound: "answers 2xx",
+      consequence: "The provider's test of your endpoint fails, so a healthy handler looks broken.",
+      fix: "Look at the event's type before you touch its payment, and answer 2xx to a ping.",
+      notApplicable: !ping && `${title} has no ping.`,
+      async run(trial) {
+        const { mode } = await trial.session.order();
+        if (ping) await trial.send(ping.type, "accepted", ping.event(mode, Date.now()));
+      },
     },
-  },
-  {
-    id: "answer-time",
-    sends: "a real paid event",
-    sound: "answers within a fifth of the deadline",
-    consequence:
-      "Under load the answer misses the deadline, and the provider sends again what you have already worked on.",
-    fix: "Store the event and answer. Send mail and call other services afterwards.",
-    async run(trial) {
-      const exchange = await trial.send("a real paid event", "accepted", await (await trial.session.order()).settle());
-      const { deadlineMs } = trial.session.transport;
-      const took = `took ${formatSpan(exchange.answer.durationMs)} of the ${formatSpan(deadlineMs)} allowed`;
-      if (exchange.answer.durationMs > deadlineMs * SHARE_OF_DEADLINE) exchange.warning = took;
-      trial.note = `It ${took}.`;
+    {
+      id: "unknown-event",
+      sends: "a type that it doesn't know",
+      sound: "answers 2xx, with no effect",
+      consequence: `A new kind of event is ${retriesOf(gateway)} for nothing, or is taken for a payment.`,
+      fix: "Act only on the types that you know, and answer 2xx to the rest.",
+      notApplicable: !shape.typePath && `The events of ${title} have no type in their body.`,
+      async run(trial) {
+        const order = await trial.session.order();
+        const event = edited(order.invent("succeeded"), {
+          ...atEach(shape.statusPaths, "disputed"),
+          [shape.typePath ?? ""]: "dispute.closed",
+        });
+        trial.expectEffects(
+          order,
+          0,
+          await trial.send("an event of the type dispute.closed", "accepted", event),
+          "not-paid",
+        );
+      },
     },
-  },
-];
+    {
+      id: "unknown-order",
+      sends: "a payment that isn't its own",
+      sound: "answers 2xx",
+      consequence: `An endpoint gets every payment on the account, so each of the others is ${retriesOf(gateway)} for nothing.`,
+      fix: "When the order isn't yours, log it and answer 2xx.",
+      async run(trial) {
+        await trial.send(
+          "a paid event for an order that it never made",
+          "accepted",
+          await (await trial.session.order(false)).settle(),
+        );
+      },
+    },
+    {
+      id: "answer-time",
+      sends: "a real paid event",
+      sound: "answers within a fifth of the deadline",
+      consequence:
+        "Under load the answer misses the deadline, and the provider sends again what you have already worked on.",
+      fix: "Store the event and answer. Send mail and call other services afterwards.",
+      async run(trial) {
+        const exchange = await trial.send(
+          "a real paid event",
+          "accepted",
+          await (await trial.session.order()).settle(),
+        );
+        const { deadlineMs } = trial.session.transport;
+        const took = `took ${formatSpan(exchange.answer.durationMs)} of the ${formatSpan(deadlineMs)} allowed`;
+        if (exchange.answer.durationMs > deadlineMs * SHARE_OF_DEADLINE) exchange.warning = took;
+        trial.note = `It ${took}.`;
+      },
+    },
+  ];
+}

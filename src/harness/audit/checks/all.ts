@@ -1,6 +1,12 @@
+import type { Gateway } from "../../../gateways/gateway.ts";
 import type { Check } from "../check.ts";
-import { ACCEPTING, genuine } from "./accepting.ts";
-import { FULFILLING } from "./fulfilling.ts";
-import { REJECTING } from "./rejecting.ts";
+import { accepting, genuine } from "./accepting.ts";
+import { fulfilling } from "./fulfilling.ts";
+import { rejecting } from "./rejecting.ts";
 
-export const CHECKS: Check[] = [genuine, ...ACCEPTING, ...REJECTING, ...FULFILLING];
+export const checksFor = (gateway: Gateway): [genuine: Check, ...others: Check[]] => [
+  genuine,
+  ...accepting(gateway),
+  ...rejecting(gateway),
+  ...fulfilling(gateway),
+];

@@ -1,11 +1,20 @@
 import { expect, test } from "vitest";
-import { sign } from "../../src/gateways/kasera/signature.ts";
+import { gateway } from "../../src/gateways/kasera/gateway.ts";
 import { hmac, payAndDeliver, signers, withShop } from "../support/servers.js";
 
 const start_time = "2026-12-25T02:00:00+07:00";
 
 test("the provider's test vector", () => {
-  expect(sign(["whsec_testsecret"], 1757400000, '{"id":"evt_1","type":"payment.paid"}').signature).toBe(
+  const event = { id: "evt_1", body: '{"id":"evt_1","type":"payment.paid"}' };
+  const { headers } = gateway.signer.seal(event, { secrets: ["whsec_testsecret"], timeMs: 1757400000_000 });
+  expect(Object.keys(headers)).toEqual([
+    "Content-Type",
+    "User-Agent",
+    "Kasera-Event-Id",
+    "Kasera-Signature-V1",
+    "Kasera-Signature",
+  ]);
+  expect(headers["Kasera-Signature-V1"]).toBe(
     "t=1757400000,v1=5f9ae86b39e7d930ed2df6402275182ba092aa4385fea1dd29453b59f4f5e81a",
   );
 });

@@ -1,0 +1,23 @@
+import { FLAGS_OF } from "../dist/harness/audit/check.js";
+import { checksFor } from "../dist/harness/audit/checks/all.js";
+
+function section({ id, sends, sound, consequence, fix, needs = [], passesOnEffects }) {
+  const flags = [...new Set([...needs, ...(passesOnEffects ? ["probe"] : [])])].map((need) => FLAGS_OF[need]);
+  const lines = [
+    `Sends ${sends}.`,
+    `A sound handler ${sound}.`,
+    `Otherwise: ${consequence}`,
+    `Fix: ${fix.replaceAll("<", "\\<")}`,
+  ];
+  if (flags.length > 0) lines.push(`To pass, it needs ${flags.join(", ").replace(/--[\w-]+/g, "`$&`")}.`);
+  return `## ${id}\n\n${lines.map((line) => `- ${line}\n`).join("")}`;
+}
+
+export function checksPage(gateway) {
+  return [
+    "# Audit checks\n",
+    "What [`hookladder audit`](audit.md) tries, in Kasera Pay's terms. For another gateway it uses that one's, and a check that means nothing there is `n/a`.\n",
+    "`npm run generate` writes this page from `src/harness/audit/checks/`.\n",
+    ...checksFor(gateway).map(section),
+  ].join("\n");
+}

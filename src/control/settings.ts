@@ -1,0 +1,9 @@
+import type { Gateway } from "../gateways/gateway.ts";
+import type { Settings } from "../shared/config/options.ts";
+
+/** The options, with the gateway loaded if they name one. */
+export interface ServerSettings extends Omit<Settings, "gateway"> {
+  gateway?: Gateway;
+  /** See `EngineSettings`. */
+  spacesRetries?: boolean;
+}

@@ -1,0 +1,10 @@
+import type { EventEmitter } from "node:events";
+import type { HookladderError } from "../shared/errors.ts";
+import type { AttemptRecord } from "../store/attempts.ts";
+export type Notices = EventEmitter<{
+  /** Requests were logged for a delivery. */
+  attempts: [deliveryId: number, attempts: AttemptRecord[]];
+  /** Something was committed. */
+  change: [];
+  storageFailed: [HookladderError];
+}>;

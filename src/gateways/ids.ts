@@ -1,0 +1,21 @@
+// Ids begin with the time, since those that sort by age keep index inserts cheap however large the log grows.
+
+import { randomUUID } from "node:crypto";
+import type { IdKind } from "./gateway.ts";
+
+const timeInHex = () => Date.now().toString(16).padStart(12, "0");
+
+/** A prefix and a version 7 UUID. */
+export const uuidIds = (prefix: string): IdKind => ({
+  pattern: `^${prefix}[0-9a-f-]{36}$`,
+  make() {
+    const time = timeInHex();
+    return `${prefix}${time.slice(0, 8)}-${time.slice(8)}-7${randomUUID().slice(15)}`;
+  },
+});
+
+/** A prefix and 27 letters and digits. */
+export const plainIds = (prefix: string): IdKind => ({
+  pattern: `^${prefix}[0-9a-f]{27}$`,
+  make: () => `${prefix}${timeInHex()}${randomUUID().replaceAll("-", "").slice(-15)}`,
+});

@@ -1,0 +1,67 @@
+// Kasera Pay. docs/fidelity.md says which of these facts are the provider's, and which are ours.
+
+import { isSuccess } from "../../shared/status-codes.ts";
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
+import type { Gateway } from "../gateway.ts";
+import { uuidIds } from "../ids.ts";
+import { JSON_BODY } from "../signing/formats.ts";
+import { HMAC_OF_BODY } from "../signing/scheme.ts";
+import { createSigner } from "../signing/signer.ts";
+import { parseTemplate } from "../signing/template.ts";
+import { EVENT_TYPE_OF, PING_TYPE, paymentPayload, pingPayload, SHAPE } from "./payloads.ts";
+
+const TOLERANCE_MS = 5 * MINUTE_MS;
+
+const ids = { event: uuidIds("evt_"), payment: uuidIds("payreq_") };
+
+const signer = createSigner({
+  format: JSON_BODY,
+  headers: [["Kasera-Event-Id", parseTemplate("{id}")]],
+  scheme: {
+    ...HMAC_OF_BODY,
+    headers: ["Kasera-Signature-V1"],
+    content: parseTemplate("{timestamp}.{body}"),
+    value: parseTemplate("t={timestamp},{signatures}"),
+    entry: parseTemplate("v1={signature}"),
+    separator: ",",
+  },
+  deprecated: { ...HMAC_OF_BODY, headers: ["Kasera-Signature"] },
+  timestampFormat: "seconds",
+  tolerance: { behindMs: TOLERANCE_MS, aheadMs: TOLERANCE_MS },
+  bodyValues: [["id", parseTemplate("{id}")]],
+});
+
+export const gateway: Gateway = {
+  name: "kasera",
+  title: "Kasera Pay",
+  description: "Kasera Pay's webhooks, payment API and checkout",
+  currency: "IDR",
+  // The provider publishes only "seven attempts in about 33 hours"; these gaps and the deadline are ours.
+  ladderMs: [1, 5, 30, 150, 360, 1440].map((minutes) => minutes * MINUTE_MS),
+  deadlineMs: 10 * SECOND_MS,
+  endpointsPerMode: 5,
+  graceMs: 24 * HOUR_MS,
+
+  ids,
+  eventTypes: [EVENT_TYPE_OF.succeeded, EVENT_TYPE_OF.expired, EVENT_TYPE_OF.failed],
+  outcomeTypes: EVENT_TYPE_OF,
+  events: (payment, outcome, at, id = ids.event.make()) => [
+    { id, type: EVENT_TYPE_OF[outcome], payload: paymentPayload(id, payment, outcome, at) },
+  ],
+  ping: {
+    type: PING_TYPE,
+    event(mode, at) {
+      const id = ids.event.make();
+      return { id, type: PING_TYPE, payload: pingPayload(id, mode, at) };
+    },
+  },
+
+  shape: SHAPE,
+  format: JSON_BODY,
+  // The prefix is part of the key here, so it is no `keyPrefix`.
+  signer: { ...signer, newSecret: () => `whsec_${signer.newSecret()}` },
+  acknowledges: ({ status }) => isSuccess(status),
+
+  loadApi: async () => (await import("./api/routes.ts")).mountPaymentApi,
+  loadCheckout: async () => (await import("./checkout/checkout.tsx")).checkout,
+};

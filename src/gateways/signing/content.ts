@@ -1,0 +1,50 @@
+import { createHash } from "node:crypto";
+import type { Tree } from "../../shared/paths.ts";
+import { valueAt } from "../../shared/paths.ts";
+import { asText } from "./formats.ts";
+import type { SigningRules } from "./rules.ts";
+import { headerValue } from "./rules.ts";
+import type { Scheme } from "./scheme.ts";
+import { withoutPrefix } from "./scheme.ts";
+import { fill } from "./template.ts";
+
+/** The request that a signature is made for, or checked against. */
+export interface SignedParts {
+  body: string;
+  headers: Record<string, string>;
+  url: string;
+  /** `{timestamp}`, `{id}` and the payment's values. */
+  textOf(name: string): string;
+}
+
+/** The text that is hashed. `bodyStandsAs` takes the body's place, for the log. */
+export function contentOf(
+  rules: SigningRules,
+  scheme: Scheme,
+  parts: SignedParts,
+  secret: string,
+  bodyStandsAs = parts.body,
+): string {
+  let payload: Tree | undefined;
+  return fill(scheme.content, ({ name, argument = "" }) => {
+    switch (name) {
+      case "body":
+        return bodyStandsAs;
+      case "body_sha256_base64":
+        return createHash("sha256").update(parts.body).digest("base64");
+      case "secret":
+        return withoutPrefix(scheme, secret);
+      case "url":
+        return rules.signedUrl ?? parts.url;
+      case "path":
+        return new URL(rules.signedUrl ?? parts.url).pathname;
+      case "header":
+        return headerValue(parts.headers, argument) ?? "";
+      case "field":
+        payload ??= rules.format.decode(parts.body);
+        return asText(valueAt(payload, argument));
+      default:
+        return parts.textOf(name);
+    }
+  });
+}

@@ -1,0 +1,125 @@
+// Turns a stored event into the request of one attempt.
+
+import { BODY_MARK, MASK } from "../../shared/mask.ts";
+import type { Tree } from "../../shared/paths.ts";
+import { withValues } from "../../shared/paths.ts";
+import type { SignedParts } from "./content.ts";
+import { contentOf } from "./content.ts";
+import { asText } from "./formats.ts";
+import type { SigningRules } from "./rules.ts";
+import { timestampOf } from "./rules.ts";
+import type { Scheme } from "./scheme.ts";
+import { digestOf } from "./scheme.ts";
+import type { Placeholder } from "./template.ts";
+import { fill, uses } from "./template.ts";
+
+/** The secret in force, then the one that it replaced while that is still in its grace. */
+export type Secrets = readonly [string, ...string[]];
+
+export interface SealableEvent {
+  id: string;
+  body: string;
+  context?: string | null;
+}
+
+export interface Sealing {
+  secrets: Secrets;
+  timeMs: number;
+  url: string;
+}
+
+/** How an audit makes a request differ from the gateway's own. */
+export interface Forging {
+  /** Sends the same payload in other bytes, properly signed. */
+  respell?: boolean;
+  /** The event that the signatures are made for, when that isn't the one that is sent. */
+  signedAs?: SealableEvent;
+  /** Replaces each digest. */
+  digest?(honest: string): string;
+  /** Replaces the whole value of the signature. Null leaves it out. */
+  signature?: string | null;
+  /** Replaces the timestamp that is sent, but not the one that is signed. Null leaves it out. */
+  timestamp?: string | null;
+}
+
+export interface SealedRequest {
+  headers: Record<string, string>;
+  body: string;
+}
+
+export interface Sealed extends SealedRequest {
+  /** What was signed, with BODY_MARK for the body and no secret. Null for a token. */
+  signed: string | null;
+  /** The request with its token masked, when it carries one. */
+  masked?: SealedRequest;
+}
+
+/** A header can't carry a line break or most of Unicode, and its ends are trimmed on the way. */
+const forHeader = (text: string) =>
+  text.replace(/[^ -~]+|^ | $/g, (part) => encodeURIComponent(Buffer.from(part).toString()));
+
+function partsOf(rules: SigningRules, event: SealableEvent, timestamp: string, url: string): SignedParts {
+  let values: Tree | undefined;
+  const textOf = (name: string) => {
+    if (name === "timestamp") return timestamp;
+    if (name === "id") return event.id;
+    values ??= JSON.parse(event.context ?? "{}");
+    return asText(values?.[name]);
+  };
+  const headers: Record<string, string> = {};
+  const inHeader = ({ name }: Placeholder) =>
+    name === "id" || name === "timestamp" ? textOf(name) : forHeader(textOf(name));
+  for (const [name, value] of rules.headers) headers[name] = fill(value, inHeader);
+  return { body: event.body, headers, url, textOf };
+}
+
+function written({ value, entry, separator }: Scheme, digests: string[], timestamp: string | null): string {
+  const entries = digests.map((digest) => fill(entry, () => digest)).join(separator);
+  return timestamp === null ? entries : fill(value, ({ name }) => (name === "timestamp" ? timestamp : entries));
+}
+
+function place({ format }: SigningRules, { headers, field }: Scheme, request: SealedRequest, value: string): void {
+  for (const name of headers) request.headers[name] = value;
+  const payload = field && format.decode(request.body);
+  if (field && payload) request.body = format.encode(withValues(payload, { [field]: value }));
+}
+
+export function seal(
+  rules: SigningRules,
+  given: SealableEvent,
+  { secrets, timeMs, url }: Sealing,
+  forging: Forging = {},
+): Sealed {
+  const { scheme, deprecated, format } = rules;
+  const timestamp = String(timestampOf(rules.timestampFormat, timeMs));
+  const event = forging.respell && !scheme.field ? { ...given, body: format.respell(given.body) } : given;
+  const signed = partsOf(rules, forging.signedAs ?? event, timestamp, url);
+  const digestsUnder = (each: Scheme) =>
+    (each.separator === undefined ? [secrets[0]] : secrets).map((secret) =>
+      digestOf(each, secret, contentOf(rules, each, signed, secret)),
+    );
+
+  const sentTimestamp = forging.timestamp === undefined ? timestamp : forging.timestamp;
+  const isHonest = !forging.signedAs && forging.timestamp === undefined;
+  const { headers } = isHonest ? signed : partsOf(rules, event, sentTimestamp ?? "", url);
+  if (sentTimestamp === null)
+    for (const [name, value] of rules.headers) if (uses(value, "timestamp")) delete headers[name];
+
+  const digests = forging.digest ? digestsUnder(scheme).map(forging.digest) : digestsUnder(scheme);
+  const withDigests = (request: SealedRequest, shown: string[]) => {
+    const value = forging.signature === undefined ? written(scheme, shown, sentTimestamp) : forging.signature;
+    if (value !== null) place(rules, scheme, request, value);
+    if (deprecated) place(rules, deprecated, request, written(deprecated, digestsUnder(deprecated), timestamp));
+    if (forging.respell && scheme.field) request.body = format.respell(request.body);
+    return request;
+  };
+  if (scheme.algorithm === "token") {
+    const masked = withDigests(
+      { headers: { ...headers }, body: event.body },
+      digests.map((digest) => digest && MASK),
+    );
+    return { ...withDigests({ headers, body: event.body }, digests), signed: null, masked };
+  }
+  const signedText = contentOf(rules, scheme, signed, MASK, BODY_MARK);
+  return { headers, body: withDigests({ headers, body: event.body }, digests).body, signed: signedText };
+}

@@ -1,0 +1,40 @@
+import { USER_AGENT } from "../../shared/package-info.ts";
+import { SECOND_MS } from "../../shared/time.ts";
+import type { SigningRules, SigningTraits } from "./rules.ts";
+import { traitsOf } from "./rules.ts";
+import { newSecretFor, secretProblemFor } from "./scheme.ts";
+import type { Forging, SealableEvent, Sealed, SealedRequest, Sealing } from "./seal.ts";
+import { seal } from "./seal.ts";
+import { readSignature, refusalOfRequest } from "./verify.ts";
+
+export interface Signer {
+  traits: SigningTraits;
+  newSecret(): string;
+  secretProblem(secret: string): string | undefined;
+  seal(event: SealableEvent, sealing: Sealing, forging?: Forging): Sealed;
+  /** The reason why a sound handler with the first of `secrets` would refuse the request, if there is one. */
+  refusal(request: SealedRequest, sealing: Sealing): string | undefined;
+  /** How many secrets signed it. */
+  countSignatures(request: SealedRequest): number;
+}
+
+export function createSigner(given: SigningRules): Signer {
+  const isGiven = (name: string) => given.headers.some(([each]) => each.toLowerCase() === name.toLowerCase());
+  const usual: SigningRules["headers"] = [
+    ["Content-Type", [given.format.contentType]],
+    ["User-Agent", [USER_AGENT]],
+  ];
+  const rules = { ...given, headers: [...usual.filter(([name]) => !isGiven(name)), ...given.headers] };
+  return {
+    traits: traitsOf(rules),
+    newSecret: () => newSecretFor(rules.scheme),
+    secretProblem: (secret) => secretProblemFor(rules.scheme, secret),
+    seal: (event, sealing, forging) => seal(rules, event, sealing, forging),
+    refusal: (request, sealing) => refusalOfRequest(rules, request, sealing),
+    countSignatures: (request) => readSignature(rules, request).digests.length,
+  };
+}
+
+/** Dates a request `seconds` back, but never so far that a sound handler could find it stale. */
+export const backdatedMs = ({ traits }: Signer, timeMs: number, seconds: number) =>
+  timeMs - Math.min(seconds * SECOND_MS, (traits.tolerance.behindMs ?? Infinity) / 2);

@@ -1,0 +1,54 @@
+// Words and reasons that several checks share.
+
+import type { Gateway, GatewayEvent } from "../../../gateways/gateway.ts";
+import type { Tree } from "../../../shared/paths.ts";
+import { withValues } from "../../../shared/paths.ts";
+import type { PaymentFacts } from "../../../shared/payment.ts";
+import { formatSpan, ladderLength } from "../../../shared/time.ts";
+import { sealable } from "../requests.ts";
+
+export const retriesOf = ({ ladderMs }: Gateway) => `retried for ${formatSpan(ladderLength(ladderMs))}`;
+
+export const withoutTimestamp = ({ title, signer: { traits } }: Gateway) =>
+  traits.signsTimestamp ? `${title} doesn't ask handlers to refuse such a timestamp.` : `${title} signs no timestamp.`;
+
+export const withoutAmount = ({ title, shape }: Gateway) =>
+  shape.amountPaths.length === 0 && `The paid event of ${title} has no amount.`;
+
+export const edited = (event: GatewayEvent, values: Tree): GatewayEvent => ({
+  ...event,
+  payload: withValues(event.payload, values),
+});
+
+/** The path of the object that holds the amount, unless that is the body itself. */
+export const dataPathOf = ({ shape }: Gateway) => shape.amountPaths[0]?.split(".").slice(0, -1).join(".");
+
+const CHANGES: { what: string; before(order: { amount: number }): Partial<PaymentFacts> }[] = [
+  { what: "the amount raised", before: ({ amount }) => ({ amount: amount - 1 }) },
+  { what: "the order changed", before: () => ({ publicId: "another-payment", externalId: "another-order" }) },
+];
+
+/** A change to a payment that the gateway's signature would give away, found by signing one both ways. */
+export function signedChange(gateway: Gateway) {
+  const payment: PaymentFacts = {
+    publicId: "a",
+    externalId: "b",
+    mode: "test",
+    amount: 2,
+    currency: "IDR",
+    merchantRef: null,
+    details: {},
+  };
+  const sealing = { secrets: [gateway.signer.newSecret()] as const, timeMs: 0, url: "http://localhost/" };
+  const sealableOf = (changes: Partial<PaymentFacts>) =>
+    gateway
+      .events({ ...payment, ...changes }, "succeeded", 0, "id")
+      .map((event) => sealable(gateway, event))
+      .at(-1);
+  const event = sealableOf({});
+  return CHANGES.find(({ before }) => {
+    if (!event) return false;
+    const forged = gateway.signer.seal(event, sealing, { signedAs: sealableOf(before(payment)) });
+    return gateway.signer.refusal(forged, sealing) !== undefined;
+  });
+}
