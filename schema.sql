@@ -117,4 +117,4 @@ CREATE TABLE attempts (
   error_code TEXT,
   error_message TEXT,
   PRIMARY KEY (delivery_id, number)
-) STRICT, WITHOUT ROWID;
+) STRICT;

@@ -1,6 +1,8 @@
 // One signature: what is signed, with what, and where it goes.
 
-import { createHash, createHmac, randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
+import type { HashName, Hmac } from "./hmac.ts";
+import { hmacUnder } from "./hmac.ts";
 import type { Template } from "./template.ts";
 import { parseTemplate } from "./template.ts";
 
@@ -34,7 +36,7 @@ export const HMAC_OF_BODY = {
   entry: parseTemplate("{signature}"),
 } as const;
 
-const HMAC_HASHES: Partial<Record<Scheme["algorithm"], string>> = {
+const HMAC_HASHES: Partial<Record<Scheme["algorithm"], HashName>> = {
   "hmac-sha256": "sha256",
   "hmac-sha512": "sha512",
   "hmac-sha1": "sha1",
@@ -45,15 +47,27 @@ export const isHmac = (algorithm: Scheme["algorithm"]) => algorithm in HMAC_HASH
 export const withoutPrefix = ({ keyPrefix }: Scheme, secret: string) =>
   keyPrefix && secret.startsWith(keyPrefix) ? secret.slice(keyPrefix.length) : secret;
 
+/** More than the secrets that are ever in force at once. */
+const MOST_KEPT_KEYS = 100;
+const keptKeys = new WeakMap<Scheme, Map<string, Hmac>>();
+
+function hmacFor(scheme: Scheme, hash: HashName, secret: string): Hmac {
+  const kept = keptKeys.get(scheme) ?? new Map<string, Hmac>();
+  const known = kept.get(secret);
+  if (known) return known;
+  if (kept.size === MOST_KEPT_KEYS) kept.clear();
+  const hmac = hmacUnder(hash, Buffer.from(withoutPrefix(scheme, secret), scheme.key === "text" ? "utf8" : scheme.key));
+  keptKeys.set(scheme, kept.set(secret, hmac));
+  return hmac;
+}
+
 export function digestOf(scheme: Scheme, secret: string, content: string): string {
-  const { algorithm, key, encoding } = scheme;
+  const { algorithm, encoding } = scheme;
   if (algorithm === "token") return secret;
   const hash = HMAC_HASHES[algorithm];
-  if (!hash) return createHash(algorithm).update(content).digest(encoding);
-  const text = withoutPrefix(scheme, secret);
-  return createHmac(hash, key === "text" ? text : Buffer.from(text, key))
-    .update(content)
-    .digest(encoding);
+  return hash
+    ? hmacFor(scheme, hash, secret)(content, encoding)
+    : createHash(algorithm).update(content).digest(encoding);
 }
 
 export const newSecretFor = ({ keyPrefix, key }: Scheme) =>

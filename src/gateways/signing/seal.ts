@@ -73,8 +73,9 @@ function partsOf(rules: SigningRules, event: SealableEvent, timestamp: string, u
   return { body: event.body, headers, url, textOf };
 }
 
-function written({ value, entry, separator }: Scheme, digests: string[], timestamp: string | null): string {
-  const entries = digests.map((digest) => fill(entry, () => digest)).join(separator);
+function written({ value, entry, separator = "" }: Scheme, digests: string[], timestamp: string | null): string {
+  let entries = "";
+  for (const digest of digests) entries += (entries && separator) + fill(entry, () => digest);
   return timestamp === null ? entries : fill(value, ({ name }) => (name === "timestamp" ? timestamp : entries));
 }
 

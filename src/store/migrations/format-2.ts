@@ -25,7 +25,7 @@ export const TO_FORMAT_2 = `
     error_code TEXT,
     error_message TEXT,
     PRIMARY KEY (delivery_id, number)
-  ) STRICT, WITHOUT ROWID;
+  ) STRICT;
   INSERT INTO attempts
   SELECT a.delivery_id, a.number, a.rung, a.manual, a.at, a.duration_ms, a.url,
     json_patch(

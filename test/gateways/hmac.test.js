@@ -1,0 +1,13 @@
+import { createHmac } from "node:crypto";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { hmacUnder } from "../../src/gateways/signing/hmac.ts";
+
+test.each(["sha1", "sha256", "sha512"])("HMAC with %s is Node's own, for keys and texts of any length", (name) => {
+  const keys = fc.uint8Array({ maxLength: 200, size: "max" });
+  const texts = fc.string({ unit: "binary", maxLength: 3000, size: "max" });
+  const property = fc.property(keys, texts, (key, text) => {
+    expect(hmacUnder(name, Buffer.from(key))(text, "hex")).toBe(createHmac(name, key).update(text).digest("hex"));
+  });
+  fc.assert(property, { seed: 2104, numRuns: 300 });
+});
