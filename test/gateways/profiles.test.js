@@ -151,6 +151,8 @@ test.each([
   ['"{amount}"', "{amount}", /:10:\d+: a value with a placeholder needs quotes/],
   ['"{timestamp}.{body}"', "{timestamp}.{body}", /:3:\d+: a value with a placeholder needs quotes/],
   ['"{amount}"', '"{{amount}}"', /single braces/],
+  ['"{amount}"', '"{amount"', /lacks a brace/],
+  ["status: PAID", "status: *paid", /no anchor is named "paid"/],
   ['"{amount}"', '"{secret}"', /\{secret\} can't be used here/],
   ['"{id}"', '"a\\nb"', /:6:\d+: X-Event-Id: has a line break/],
   ["X-Event-Id", "Content-Length", /HTTP itself sets/],
@@ -182,3 +184,16 @@ test("the editor's schema takes every shipped profile, and refuses an unknown ke
   }
   expect(isValid(parse(PARTNER.replace("ladder", "lader")))).toBe(false);
 });
+
+test.each([(token) => JSON.stringify(token).replaceAll("/", "\\/"), encodeURIComponent])(
+  "a token that is echoed in escaped form %# is masked",
+  async (escaped) => {
+    const secret = 'Zsec/ret+"0123456789==';
+    const answer = (_, response) => void response.writeHead(401).end(escaped(secret));
+    const { sim } = await playing(withBody("{ a: b }", "signature: { algorithm: token, header: X-Token }"), {
+      secret,
+      answer,
+    });
+    expect((await payAndDeliver(sim)).attempts[0].response_body).toMatch(/^"?\*\*\*"?$/);
+  },
+);

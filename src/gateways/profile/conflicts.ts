@@ -79,7 +79,10 @@ function referenceRules(profile: Profile): Rule[] {
     }
     if (name !== "field") return [];
     // A field that no body has is signed as empty, which some gateways rely on. Only a near miss is taken for a slip.
-    const meant = !paths.includes(argument) && argument.length > 4 && likelySpelling(argument, paths, 1);
+    const meant =
+      !paths.includes(argument) &&
+      argument.length > 3 &&
+      (likelySpelling(argument, paths, 1) ?? likelySpelling(argument.replaceAll("_", ""), paths, 0));
     return [
       [meant, "content", `no body has the field ${argument}; did you mean "${meant}"?`],
       [argument === profile.signature.field, "content", `${argument} holds the signature, so it can't be signed`],

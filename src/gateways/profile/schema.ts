@@ -22,6 +22,8 @@ const RESERVED_HEADERS = /^(?:host|content-length|transfer-encoding|connection|k
 function templateProblem(text: string, known: string[]): string | undefined {
   if (/\{\{ *\w+ *\}\}/.test(text)) return "a placeholder has single braces, as {amount}";
   if (/\$\{\w+\}/.test(text)) return "a profile doesn't read the environment, and a placeholder has no $, as {amount}";
+  const unclosed = new RegExp(`\\{(?:${known.join("|")})(?![\\w .:-]*\\})\\b|^(?:${known.join("|")})\\}`).exec(text);
+  if (unclosed) return `${unclosed[0]} lacks a brace`;
   for (const { name, argument } of placeholdersOf(parseTemplate(text))) {
     if (!known.includes(name)) {
       const exists = [...VALUES, ...SIGNED_PARTS, "signature", "signatures"].includes(name);
