@@ -4,10 +4,11 @@ import { drain } from "./drain.js";
 import { startReceiver } from "./harness.js";
 import { isolation } from "./isolation.js";
 import { posted } from "./posted.js";
+import { project } from "./project.js";
 import { scale } from "./scale.js";
 import { startup } from "./startup.js";
 
-const SUITES = { drain, posted, startup, scale, isolation };
+const SUITES = { drain, posted, startup, scale, isolation, project };
 
 const figure = (value, unit) =>
   `${Number(value.toPrecision(3)).toLocaleString("en")}${unit.startsWith("/") ? "" : " "}${unit}`;

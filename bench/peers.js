@@ -1,17 +1,11 @@
-// The peers are optional, and no dependency: BENCH_PEERS names a folder where they were installed.
-import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join, resolve } from "node:path";
-import { waitUntilListening } from "../dist/harness/app/reachable.js";
+import { freePort, waitUntilListening } from "../dist/harness/app/reachable.js";
 import { paidEvent } from "./events.js";
 import { launch, scratch } from "./harness.js";
 
 async function launchOnFreePort(program, argsFor) {
-  const holder = createServer().listen(0, "127.0.0.1");
-  await once(holder, "listening");
-  const { port } = holder.address();
-  await once(holder.close(), "close");
+  const port = await freePort();
   const { stop } = launch(program, argsFor(String(port)), "ignore");
   const origin = `http://127.0.0.1:${port}`;
   await waitUntilListening(origin, 60_000);

@@ -15,6 +15,7 @@ await build({
       "yaml",
       "chalk",
       "commander",
+      "p-map",
       "string-width",
       "get-east-asian-width",
       "strip-ansi",

@@ -1,5 +1,6 @@
-import { FLAGS_OF } from "../dist/harness/audit/check.js";
 import { checksFor } from "../dist/harness/audit/checks/all.js";
+
+const FLAGS_OF = { new_order: "--new-order", probe: "--probe", break: "--break and --repair" };
 
 function section({ id, sends, sound, consequence, fix, needs = [], passesOnEffects }) {
   const flags = [...new Set([...needs, ...(passesOnEffects ? ["probe"] : [])])].map((need) => FLAGS_OF[need]);

@@ -21,8 +21,11 @@ export type {
   PaymentReceipt,
   Summary,
 } from "./control/responses.ts";
-export { type AuditOptions, audit } from "./harness/audit/audit.ts";
+export { type SignOptions, sign } from "./gateways/sign.ts";
 export type { AuditResult } from "./harness/audit/check.ts";
+export { type AuditOptions, audit, type RunOptions, run, type TestOptions, test } from "./harness/library.ts";
+export type { TestResult } from "./harness/project/test.ts";
+export type { RunResult } from "./harness/scenario/result.ts";
 export type { SimulatorOptions } from "./shared/config/options.ts";
 export { HookladderError } from "./shared/errors.ts";
 export { type FetchHandler, type Listener, listen } from "./shared/listen.ts";

@@ -4,10 +4,13 @@ import { type Client, createClient } from "./control/client/client.ts";
 import { nodeTransport } from "./control/client/node-http.ts";
 import type { ServerSettings } from "./control/settings.ts";
 import { loadGateway } from "./gateways/list.ts";
+import type { RunningServer } from "./server/start.ts";
 import { startServer } from "./server/start.ts";
 import { options, type SimulatorOptions } from "./shared/config/options.ts";
 import { validate } from "./shared/input/validate.ts";
 import { type FetchHandler, type Listener, listen } from "./shared/listen.ts";
+import type { ApiCall, StoredPayment } from "./shared/payment.ts";
+import type { Outcome } from "./shared/vocabulary.ts";
 
 export interface Simulator extends Client {
   /** Serves a handler on a free port until the simulator closes, and gives its URL. */
@@ -16,15 +19,41 @@ export interface Simulator extends Client {
   close(): Promise<void>;
 }
 
+/** What the harness can do to a simulator in its own process, beyond the control API. */
+export interface Backstage {
+  /** Makes it as good as new, at the same address. */
+  startOver(startTime?: number): void;
+  /** Fails every call that is waiting for a handler. */
+  interrupt(): void;
+  payment(id: string): StoredPayment;
+  /** Ends a payment and makes no event, since the harness sends its own. */
+  endUntold(id: string, outcome: Outcome, amount?: number): Promise<unknown>;
+  expireIn(id: string, ms: number): void;
+  onApiCall(listener: (call: ApiCall) => void): void;
+}
+
+const backstageOf = ({ engine }: RunningServer): Backstage => ({
+  startOver(startTime) {
+    engine.clock.setSpeed(0);
+    engine.reset(startTime);
+    engine.endpoints.forgetAll();
+  },
+  interrupt: () => engine.reset(),
+  payment: (id) => engine.payments.find(id),
+  endUntold: (id, outcome, amount) => engine.settler.settle(id, { outcome, amount, mayBeLate: true, isUntold: true }),
+  expireIn: (id, ms) => engine.settler.expireIn(id, ms),
+  onApiCall: (listener) => void engine.notices.on("apiCall", listener),
+});
+
 const toProcessWarning = (message: string) => process.emitWarning(message, "Hookladder");
 
-export async function startSimulator(settings: ServerSettings): Promise<Simulator> {
+export async function startSimulator(settings: ServerSettings): Promise<{ sim: Simulator; backstage: Backstage }> {
   const log = { warn: toProcessWarning, error: toProcessWarning };
   const server = await startServer({ ...settings, speed: settings.speed ?? 0 }, log);
   const listeners: Listener[] = [];
   // Safe to reuse here: our own server never closes an idle connection.
   const agent = new Agent({ keepAlive: true });
-  return {
+  const sim: Simulator = {
     ...createClient(server.url, createCaller(server.url, settings.token, nodeTransport(agent))),
     async listen(handler) {
       const listener = await listen(handler);
@@ -38,10 +67,11 @@ export async function startSimulator(settings: ServerSettings): Promise<Simulato
       await Promise.all(listeners.splice(0).map((listener) => listener.close()));
     },
   };
+  return { sim, backstage: backstageOf(server) };
 }
 
 /** Starts a simulator: by default in memory, on a free port, with its clock paused. */
 export async function createSimulator(given: SimulatorOptions = {}): Promise<Simulator> {
   const { gateway, ...settings } = validate(options, given);
-  return startSimulator({ ...settings, gateway: gateway ? await loadGateway(gateway) : undefined });
+  return (await startSimulator({ ...settings, gateway: gateway ? await loadGateway(gateway) : undefined })).sim;
 }

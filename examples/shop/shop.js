@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import Sqlite from "better-sqlite3";
 import Fastify from "fastify";
 import { isAuthentic } from "./signature.js";
+import { addTestRoutes } from "./test-routes.js";
 
 const PRODUCT = { name: "Kopi Gayo, 500 g", price: 150_000, quantity: 1 };
 
@@ -16,8 +17,10 @@ const page = (reply, body) =>
     .type("text/html; charset=utf-8")
     .send(`<!doctype html><meta name="viewport" content="width=device-width"><title>Example shop</title>${body}`);
 
-export function createShop({ baseUrl, apiKey, webhookSecret, database = ":memory:" }) {
-  const db = new Sqlite(database).exec(SCHEMA);
+export function createShop({ baseUrl, apiKey, webhookSecret, database = ":memory:", hasTestRoutes = false }) {
+  // Anyone could sign with an empty secret.
+  if (!webhookSecret) throw new Error("The webhook secret is missing.");
+  const db = new Sqlite(database).exec("PRAGMA journal_mode = WAL").exec(SCHEMA);
   const app = Fastify({ forceCloseConnections: true });
   app.addHook("onClose", async () => db.close());
   // The signature covers the bytes as they were sent, so bodies are kept raw.
@@ -110,5 +113,6 @@ export function createShop({ baseUrl, apiKey, webhookSecret, database = ":memory
     ),
   );
 
+  if (hasTestRoutes) addTestRoutes(app, db);
   return app;
 }

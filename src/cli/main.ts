@@ -12,11 +12,13 @@ import { EXIT } from "./exit-codes.ts";
 import { defineFaults } from "./faults/define.ts";
 import { QUOTE_HINT } from "./flags/read.ts";
 import { defineGateways } from "./gateways/define.ts";
+import { defineInit } from "./init/define.ts";
 import { definePay } from "./pay/define.ts";
 import { definePayments } from "./payments/define.ts";
 import { defineReceive } from "./receive/define.ts";
 import { defineRun } from "./run/define.ts";
 import { defineServe } from "./serve/define.ts";
+import { defineTest } from "./test/define.ts";
 
 /** A misspelt `--secret=…` is quoted whole. */
 const withoutValues = (message: string) => message.replace(/(unknown option '[^=]*=).*'/s, `$1${MASK}'`);
@@ -50,10 +52,12 @@ const program = new Command("hookladder")
   .configureOutput({ outputError: (message, write) => write(withoutValues(message)) })
   .addHelpText(
     "after",
-    "\nExample:\n  hookladder serve --forward-to localhost:3000/webhook\n  hookladder pay --amount 150.000",
+    "\nExample:\n  hookladder init\n  hookladder test\n  hookladder serve --forward-to localhost:3000/webhook\n  hookladder pay --amount 150.000",
   );
 
 for (const define of [
+  defineTest,
+  defineInit,
   defineDemo,
   defineServe,
   defineGateways,
@@ -75,5 +79,7 @@ process.stdout.on("error", (error) => {
 });
 
 program.parseAsync().catch((error) => {
-  process.exitCode = report(error);
+  const exitCode = report(error);
+  // One that a signal has set stays.
+  process.exitCode ??= exitCode;
 });

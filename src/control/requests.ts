@@ -107,6 +107,13 @@ export const eventQuery = z.strictObject({
   wait: field.orText(parseBoolean, z.boolean()).optional().describe("Answer once no copy of the event is due"),
 });
 
+export const resendQuery = z.strictObject({
+  new_id: field
+    .orText(parseBoolean, z.boolean())
+    .optional()
+    .describe("Send the same news as a new event, with a new id"),
+});
+
 export const summaryQuery = inMode.extend({ window: field.duration.optional() });
 export const pruning = z.strictObject({ older_than: field.duration });
 export const speedChange = z.strictObject({ speed: field.speed });

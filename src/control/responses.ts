@@ -22,6 +22,7 @@ export const gatewayFacts = z.object({
   name: z.string(),
   title: z.string(),
   description: z.string(),
+  profile: z.string().nullable().describe("The path of a user's own profile"),
   currency: z.string().describe("Of a payment that names none"),
   event_types: z.array(z.string()),
   outcomes: z.array(z.enum(OUTCOMES)).describe("Those that send an event"),

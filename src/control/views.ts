@@ -137,6 +137,7 @@ export function gatewayView(
     name,
     title,
     description,
+    profile: gateway.file ?? null,
     currency,
     event_types: [...gateway.eventTypes],
     outcomes: OUTCOMES.filter((outcome) => outcomeTypes[outcome]),

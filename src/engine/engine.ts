@@ -13,6 +13,7 @@ import { OnDemand } from "./delivery/on-demand.ts";
 import { Scheduler } from "./delivery/scheduler.ts";
 import { Endpoints } from "./endpoints/endpoints.ts";
 import { DeliveryLog } from "./log/delivery-log.ts";
+import { GuestLog } from "./log/guests.ts";
 import { pruneLog } from "./log/prune.ts";
 import { summarise } from "./log/summary.ts";
 import type { Notices } from "./notices.ts";
@@ -46,6 +47,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
     log,
     clock: moves,
     onDemand: new OnDemand(context, endpoints, scheduler, log),
+    guests: new GuestLog(context, endpoints),
     notices,
     now: () => clock.now(),
     storageFailure: () => commits.blockedBy,
@@ -65,15 +67,16 @@ export function createEngine(store: Store, settings: EngineSettings) {
       scheduler.start();
     },
 
-    reset(): void {
+    /** `now` is where the clock starts again. */
+    reset(now = settings.wallNow()): void {
       const wall = settings.wallNow();
-      const time = { now: wall, wall, speed: clock.speed };
+      const time = { now, wall, speed: clock.speed };
       const interruption = conflict("reset", "The simulator was reset.");
       endpoints.save(
         endpoints.afterReset(),
         () => {
           store.clearHistory();
-          for (const { id, enabled } of endpoints.list()) if (!enabled) store.spans.start(id, "held", wall, null);
+          for (const { id, enabled } of endpoints.list()) if (!enabled) store.spans.start(id, "held", now, null);
           store.clock.save(time);
         },
         () => {

@@ -1,10 +1,13 @@
 import type { EventEmitter } from "node:events";
 import type { HookladderError } from "../shared/errors.ts";
+import type { ApiCall } from "../shared/payment.ts";
 import type { AttemptRecord } from "../store/attempts.ts";
 export type Notices = EventEmitter<{
   /** Requests were logged for a delivery. */
   attempts: [deliveryId: number, attempts: AttemptRecord[]];
   /** Something was committed. */
   change: [];
+  /** The payment API has answered a call. */
+  apiCall: [ApiCall];
   storageFailed: [HookladderError];
 }>;

@@ -66,6 +66,8 @@ export interface Gateway extends GatewayTerms {
   /** Whether a handler's answer ends the delivery. */
   acknowledges(answer: { status: number | null; body: string | null }): boolean;
 
+  /** A key that its payment API takes. */
+  apiKey?(mode: Mode, token: string | undefined): string;
   /** These two load only when a server needs them. Without a checkout of its own, the page has just its buttons. */
   loadApi?(): Promise<PaymentApi>;
   loadCheckout?(): Promise<Checkout>;

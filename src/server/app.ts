@@ -7,8 +7,10 @@ import { mountCheckout } from "./checkout/checkout.ts";
 import { mountControl } from "./control/control.ts";
 import { mountDashboard } from "./dashboard.ts";
 import { refuseOtherSites } from "./guards.ts";
+import { allowLending } from "./lending.ts";
+import { mountPaymentApi } from "./payment-api.ts";
 import { asRefusal, sendRefusal } from "./refusals.ts";
-import type { AppSettings } from "./settings.ts";
+import type { RouteSettings } from "./settings.ts";
 
 const SAFETY_HEADERS = {
   "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
@@ -30,7 +32,7 @@ function noCompiler(): never {
   throw new Error("Routes validate with zod, through mountRoute.");
 }
 
-export function buildApp(engine: Engine, settings: AppSettings): FastifyInstance {
+export function buildApp(engine: Engine, settings: RouteSettings): FastifyInstance {
   const { token, publicUrl, log } = settings;
   const onError = (error: FastifyError | HookladderError, _: unknown, reply: Parameters<typeof sendRefusal>[0]) => {
     const refusal = asRefusal(error);
@@ -62,16 +64,10 @@ export function buildApp(engine: Engine, settings: AppSettings): FastifyInstance
   });
   if (!token) app.addHook("onRequest", refuseOtherSites(publicUrl));
 
-  void app.register(async (scope) => mountControl(scope, engine, settings), { prefix: "/control" });
-  void app.register(async (scope) =>
-    (await engine.settings.gateway.loadApi?.())?.(scope, {
-      token,
-      baseUrl: settings.baseUrl,
-      warn: log.warn,
-      payments: engine.payments,
-      settle: (id, outcome) => engine.settler.settle(id, { outcome }),
-    }),
-  );
+  const lending = allowLending(app);
+
+  void app.register(async (scope) => mountControl(scope, engine, settings, lending), { prefix: "/control" });
+  void app.register((scope) => mountPaymentApi(scope, engine, settings));
   void app.register(async (scope) => mountCheckout(scope, engine));
   mountDashboard(app);
   return app;

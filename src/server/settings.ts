@@ -3,7 +3,7 @@ export interface ServerLog {
   error(message: string): void;
 }
 
-export interface AppSettings {
+export interface RouteSettings {
   token: string | undefined;
   publicUrl: string | undefined;
   /** What links start with: the public URL, or else the server's own, which is known once it listens. */

@@ -33,6 +33,7 @@ export interface RunningServer {
 function engineSettings(settings: ServerSettings, gateway: Gateway): EngineSettings {
   return {
     gateway,
+    watcher: settings.watcher,
     ladderMs: settings.ladder ?? gateway.ladderMs,
     ...transportSettings(settings, gateway.deadlineMs),
     concurrency: settings.concurrency ?? DEFAULT_CONCURRENCY,

@@ -23,6 +23,8 @@ export const notFound = (message: string) => new HookladderError(404, "not_found
 export const conflict = (code: string, message: string) => new HookladderError(409, code, message);
 export const cannotRun = (code: string, message: string) => new HookladderError(503, code, message);
 
+export const interruption = () => cannotRun("interrupted", "The run was interrupted.");
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** The `code` that Node, SQLite and undici put on their errors. */

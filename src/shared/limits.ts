@@ -16,6 +16,9 @@ export const LIMITS = {
   scenarioSteps: 10_000,
   paymentsPerStep: 10_000,
   commandMs: 10 * MINUTE_MS,
+  requestHookMs: 30 * SECOND_MS,
+  /** The end of what a process prints is all that is kept. */
+  keptOutputBytes: 64 * 1024,
   duplicateCopies: 100,
   clockSpeed: 1_000_000,
   durationMs: 3650 * DAY_MS,

@@ -57,3 +57,9 @@ export interface PaymentOpening {
 }
 
 export const checkoutUrl = (baseUrl: string, { checkoutToken }: StoredPayment) => `${baseUrl}/p/${checkoutToken}`;
+
+export interface ApiCall {
+  method: string;
+  url: string;
+  status: number;
+}

@@ -3,14 +3,14 @@ export const counted = (count: number, one: string, many = `${one}s`) =>
 
 export const percent = (rate: number | null) => (rate === null ? "n/a" : `${Math.floor(rate * 1000 + 1e-9) / 10}%`);
 
-/** Someone else's text on one line, with nothing in it that a terminal would obey. */
-export function excerpt(text: string, length = 160): string {
-  const line = text
-    .replace(/\s+/g, " ")
-    .replace(/\p{Cc}/gu, "\ufffd")
-    .trim();
+/** Someone else's line as it was indented, with nothing in it that a terminal would obey. */
+export function printable(text: string, length: number): string {
+  const line = text.replaceAll("\t", "  ").replace(/\p{Cc}/gu, "\ufffd");
   return line.length > length ? `${line.slice(0, length)}…` : line;
 }
+
+/** Someone else's text on one line, with nothing in it that a terminal would obey. */
+export const excerpt = (text: string, length = 160): string => printable(text.replace(/\s+/g, " ").trim(), length);
 
 export const times = (count: number) => ["never", "once", "twice"][count] ?? `${count} times`;
 

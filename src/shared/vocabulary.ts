@@ -25,3 +25,5 @@ export const FAULT_KINDS = ["refuse", "timeout", "status", "lost_ack", "duplicat
 export type FaultKind = (typeof FAULT_KINDS)[number];
 
 export const IN_MEMORY = ":memory:";
+
+export const CONFIG_NAMES = ["hookladder.yaml", "hookladder.yml"] as const;

@@ -64,6 +64,8 @@ export function endpointTable(db: Database) {
         fault: row.fault === null ? null : JSON.parse(row.fault),
       })),
 
+    deleteAll: () => void db.exec("DELETE FROM spans; DELETE FROM endpoints"),
+
     save(endpoint: EndpointRecord): void {
       const { enabled, removed, events, fault } = endpoint;
       upsert.run({

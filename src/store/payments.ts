@@ -37,6 +37,7 @@ export function paymentTable(db: Database) {
       created_at, expires_at, paid_at)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`);
   const update = db.prepare("UPDATE payments SET status = ?, amount = ?, details = ?, paid_at = ? WHERE id = ?");
+  const updateExpiry = db.prepare("UPDATE payments SET expires_at = ? WHERE public_id = ?");
   const selectByPublicId = db.prepare<[string], Row>(`${SELECT} WHERE public_id = ?`);
   const selectByRowId = db.prepare<[number], Row>(`${SELECT} WHERE id = ?`);
   const selectOverdue = db.prepare<[number, number], Row>(
@@ -68,6 +69,8 @@ export function paymentTable(db: Database) {
     },
     update: ({ status, amount, details, paidAt, id }: PaymentRecord) =>
       void update.run(status, amount, JSON.stringify(details), paidAt, id),
+
+    setExpiry: (publicId: string, expiresAt: number) => void updateExpiry.run(expiresAt, publicId),
 
     byPublicId: (publicId: string) => one(selectByPublicId.get(publicId)),
     byRowId: (id: number) => one(selectByRowId.get(id)),

@@ -16,9 +16,12 @@ export interface TransportSettings {
   /** Certificates to trust beside Node's own, as PEM. */
   ca: string | undefined;
   publicOnly: boolean;
+  /** Hears of each request as it leaves, and as its answer ends. */
+  watcher?(moment: "sent" | "answered", target: Target): void;
 }
 
 export interface OutgoingRequest {
+  method?: "GET" | "POST";
   headers: Record<string, string>;
   body: string;
 }
@@ -41,10 +44,11 @@ function timedOut(deadlineMs: number, status: number | null): Failure {
 export class Connection {
   readonly #target: Target;
   readonly #deadlineMs: number;
+  readonly #watcher: TransportSettings["watcher"];
   readonly #client: Dispatcher;
   #socket: Socket | undefined;
 
-  constructor(target: Target, { deadlineMs, ca, publicOnly }: TransportSettings) {
+  constructor(target: Target, { deadlineMs, ca, publicOnly, watcher }: TransportSettings) {
     const { Client, buildConnector } = loadUndici();
     const connect = buildConnector({
       timeout: 0,
@@ -54,6 +58,7 @@ export class Connection {
     });
     const refusal = addressRefusal(target.hostname, publicOnly);
     this.#target = target;
+    this.#watcher = watcher;
     this.#deadlineMs = deadlineMs;
     this.#client = new Client(target.origin, {
       // undici's own timeouts fire late and restart with every byte, so one deadline of ours replaces them.
@@ -69,7 +74,7 @@ export class Connection {
   }
 
   /** Calls `done` exactly once. After an error the connection is destroyed. */
-  send({ headers, body }: OutgoingRequest, keepOpen: boolean, done: (answer: Answer) => void): void {
+  send({ method = "POST", headers, body }: OutgoingRequest, keepOpen: boolean, done: (answer: Answer) => void): void {
     const { path, authorization } = this.#target;
     const reused = this.#socket?.destroyed === false ? this.#socket : undefined;
     const bytesBefore = reused?.bytesRead;
@@ -90,6 +95,7 @@ export class Connection {
         done(noAnswer(error, durationMs));
         return;
       }
+      this.#watcher?.("answered", this.#target);
       const text = size === 0 ? "" : Buffer.concat(chunks).toString("utf8", 0, LIMITS.storedAnswerBytes);
       done({ status, body: text, truncated: size > LIMITS.storedAnswerBytes, location, error, durationMs });
     };
@@ -97,14 +103,14 @@ export class Connection {
 
     this.#client.dispatch(
       {
-        method: "POST",
+        method,
         path,
         headers: authorization ? { ...headers, Authorization: authorization } : headers,
         body,
         reset: !keepOpen,
       },
       {
-        onRequestStart() {},
+        onRequestStart: () => this.#watcher?.("sent", this.#target),
         onResponseStart(_, statusCode, responseHeaders) {
           if (statusCode < 200) return;
           status = statusCode;

@@ -25,6 +25,7 @@ async function auditShop(shop, options, fetch = shop.fetch) {
     url: `${await served(fetch)}/webhook`,
     secret: SECRET,
     settle: "0s",
+    effect_timeout: "500ms",
     new_order: shop.newOrder,
     probe: shop.probe,
     break: () => Object.assign(shop.state, { isDown: true }),
@@ -128,7 +129,7 @@ test("an answer that misses the deadline fails answer-time", async () => {
 test("an answer that takes over a fifth of the deadline is a warning", async () => {
   const trialTaking = async (durationMs) => {
     const exchange = { answer: { durationMs } };
-    const session = { transport: { deadlineMs: 10_000 }, order: async () => ({ settle() {} }) };
+    const session = { rig: { transport: { deadlineMs: 10_000 } }, order: async () => ({ settle() {} }) };
     await CHECKS.find(({ id }) => id === "answer-time").run({ session, send: async () => exchange });
     return exchange.warning;
   };

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { audit, connect, createSimulator, type Delivery } from "hookladder";
+import { audit, connect, createSimulator, type Delivery, run, sign, type TestResult, test } from "hookladder";
 
 const sim = await createSimulator({ deadline: "5s" });
 const url = await sim.listen(() => new Response("ok"));
@@ -13,6 +13,14 @@ assert.equal(deliveries[0]?.status, "delivered");
 // @ts-expect-error The types have to be real ones, which know that an amount is a number.
 await assert.rejects(sim.pay({ amount: "150000" }));
 assert.equal((await audit({ url, secret: "whsec_any", only: ["unsigned"] })).ok, false);
+assert.equal(
+  (await run({ scenarios: [{ endpoints: { shop: {} }, steps: ["pay", { expect: { effects: 1 } }] }] })).ok,
+  true,
+);
+assert.ok((await sign({ gateway: "x-signature", secret: "s", body: "{}" })).headers["X-Signature"]);
+const start = `node -e "require('http').createServer((_, answer) => answer.end()).listen(process.env.PORT)"`;
+const tested: TestResult = await test({ app: { start, webhook: "/" }, only: ["unsigned"] });
+assert.equal(tested.ok, false);
 await sim.close();
 
 const server = spawn("node_modules/.bin/hookladder", ["serve", "--port", "0", "--json"], {

@@ -10,6 +10,8 @@ export const insightFlags = (url, counts = "effects") => [
   ask("GET", `${url}/${counts}`),
   "--settle",
   "0s",
+  "--effect-timeout",
+  "1s",
 ];
 
 export const startTestShop = (fault = "none") => startListening([inProject("test/support/serve-test-shop.js"), fault]);

@@ -11,8 +11,6 @@ export function defineAudit(program: Command): void {
     .addOption(new Option("--secret <secret>", "the secret that the handler verifies with").env("HOOKLADDER_SECRET"))
     .option("--only <id>", "run only these checks", repeatable)
     .option("--skip <id>", "leave these checks out", repeatable)
-    .option("--break <command>", "a shell command that takes the handler's database down")
-    .option("--repair <command>", "one that brings it back")
-    .option("--allow-remote", "allow a public address");
+    .option("--invariant <command>", "a shell command that succeeds when your books balance");
   withApplicationOptions(audit).action(lazy(() => import("./action.ts"), "audit"));
 }

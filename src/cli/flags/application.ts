@@ -1,60 +1,46 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
 import { loadGateway } from "../../gateways/list.ts";
-import type { ApplicationAccess } from "../../harness/app/access.ts";
-import { DEFAULT_QUIET_MS } from "../../harness/app/probe.ts";
-import type { JunitSuite } from "../../harness/report/suites.ts";
-import { badInput, cannotRun, messageOf } from "../../shared/errors.ts";
-import { parseDuration } from "../../shared/input/duration.ts";
-import { readFlag } from "./read.ts";
-import { type ServerFlags, settingsOf } from "./server.ts";
+import { gatewayAt } from "../../harness/app/mirror.ts";
+import type { RigSettings } from "../../harness/app/settings.ts";
+import { DEFAULT_SETTLE_MS } from "../../harness/app/settings.ts";
+import { accessOptions } from "../../shared/config/app.ts";
+import { badInput } from "../../shared/errors.ts";
+import type { ReportFlags } from "../reporting.ts";
+import type { ServerFlags } from "./server.ts";
+import { checkedFlags, settingsOf } from "./server.ts";
 
-export interface ApplicationFlags extends ServerFlags {
+export interface ApplicationFlags extends ServerFlags, ReportFlags {
   newOrder?: string;
   probe?: string;
+  invariant?: string;
+  break?: string;
+  repair?: string;
+  mode?: string;
   settle?: string;
   wait?: string;
-  strict?: boolean;
-  junit?: string;
+  effectTimeout?: string;
+  hookTimeout?: string;
+  server?: string;
+  allowRemote?: boolean;
 }
 
-export function commandOf(flag: string, command: string | undefined): string | undefined {
-  if (command?.trim() === "") throw badInput(`${flag} is empty. If it comes from a variable, that one isn't set.`);
-  return command;
-}
+export const idsOf = (given: string[] = []) =>
+  given.flatMap((each) => each.split(",")).map((id) => id.trim().toLowerCase());
 
-export async function accessOf(flags: ApplicationFlags): Promise<ApplicationAccess> {
-  // These simulators are always fresh, paused and in memory, whatever the config file holds for `serve`.
-  const { endpoints, db, speed, start_time, gateway, ...simulator } = await settingsOf(flags);
+/** For `audit` and `run`, whose application is running already. */
+export async function rigSettingsOf(flags: ApplicationFlags): Promise<RigSettings> {
+  const { probe, invariant, repair, mode, settle, wait, server } = flags;
+  const hooks = { new_order: flags.newOrder, probe, invariant, break: flags.break, repair };
+  const [empty] = Object.entries(hooks).find(([, hook]) => hook?.trim() === "") ?? [];
+  if (empty) throw badInput(`--${empty.replace("_", "-")} is empty. If it comes from a variable, that one isn't set.`);
+  const limits = { settle, wait, effect_timeout: flags.effectTimeout, hook_timeout: flags.hookTimeout };
+  const app = checkedFlags(accessOptions, { ...hooks, ...limits, mode, allow_remote: flags.allowRemote });
+  const { gateway, inFile, ...simulator } = await settingsOf({
+    ...flags,
+    gateway: flags.gateway ?? (await gatewayAt(server, flags.token)),
+  });
   return {
     simulator: { ...simulator, gateway: gateway ?? (await loadGateway()) },
-    newOrder: commandOf("--new-order", flags.newOrder),
-    probe: commandOf("--probe", flags.probe),
-    quietMs: readFlag("--settle", flags.settle, parseDuration) ?? DEFAULT_QUIET_MS,
-    waitMs: readFlag("--wait", flags.wait, parseDuration) ?? 0,
-    strict: flags.strict ?? false,
+    app: { settle: DEFAULT_SETTLE_MS, ...app },
+    server,
   };
-}
-
-async function writeJunit(path: string, suites: JunitSuite[]): Promise<void> {
-  const { junitXml } = await import("../../harness/report/junit.ts");
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, junitXml(suites));
-  } catch (error) {
-    throw cannotRun("report_unwritable", `--junit: can't write ${path}: ${messageOf(error)}`);
-  }
-}
-
-/** Writes the JUnit file also when `work` can't run, so that CI never reads an earlier run's pass. */
-export async function withJunit(path: string | undefined, work: () => Promise<JunitSuite[]>): Promise<void> {
-  if (path === undefined) return void (await work());
-  const unfinished = (message: string) =>
-    writeJunit(path, [{ name: "hookladder", cases: [{ name: "runs to its end", verdict: "error", message }] }]);
-  await unfinished("The run was interrupted.");
-  const suites = await work().catch(async (error) => {
-    await unfinished(messageOf(error));
-    throw error;
-  });
-  await writeJunit(path, suites);
 }

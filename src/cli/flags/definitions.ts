@@ -67,9 +67,19 @@ export const withApplicationOptions = (definition: Command) =>
     definition
       .option("--new-order <command>", "a shell command that makes one unpaid order in your application")
       .option("--probe <command>", "a shell command that prints how many times $HOOKLADDER_EXTERNAL_ID was fulfilled")
+      .option("--break <command>", "a shell command that takes the handler's database down")
+      .option("--repair <command>", "one that brings it back")
+      .option("--mode <mode>", "your application's mode: test or live (default: test)")
       .option("--settle <duration>", "how long a probe's count has to hold (default: 2s)")
       .option("--wait <duration>", "how long your application may take to start listening")
+      .option("--effect-timeout <duration>", "how long an expected effect is waited for (default: 30s)")
+      .option("--hook-timeout <duration>", "how long a command may take (default: 10m, and 30s for a request)")
+      .option("--server <url>", "a running simulator that your application calls; its dashboard shows the traffic")
+      .option("--allow-remote", "allow a public address")
       .option("--strict", "also fail on what couldn't be checked")
       .option("--junit <file>", "write a JUnit report"),
     "a free one",
+  ).addHelpText(
+    "after",
+    `\nIn place of a shell command, each also takes a request: --probe 'GET /shipments?order=\${HOOKLADDER_EXTERNAL_ID}'`,
   );

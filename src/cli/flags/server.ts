@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { ServerSettings } from "../../control/settings.ts";
 import { loadGateway } from "../../gateways/list.ts";
+import type { readConfigFile } from "../../shared/config/config-file.ts";
 import { configuredEndpoints, options } from "../../shared/config/options.ts";
 import { badInput, HookladderError } from "../../shared/errors.ts";
 import { gatewayFields } from "../../shared/input/gateway-fields.ts";
@@ -26,8 +27,19 @@ export function checked<T extends z.ZodType>(flag: string, schema: T, text: stri
   return result.value;
 }
 
+/** `typed` has each flag's text under the name of its setting. */
+export function checkedFlags<T extends z.ZodType>(schema: T, typed: object): z.output<T> {
+  const result = check(schema, Object.fromEntries(Object.entries(typed).filter(([, value]) => value !== undefined)));
+  if ("value" in result) return result.value;
+  throw badInput(
+    result.problems.map(({ path, cause }) => `--${String(path[0]).replace("_", "-")}: ${cause}`).join("\n"),
+  );
+}
+
 /** The config file's settings, with the flags laid over them. */
-export async function settingsOf(flags: ServerFlags): Promise<ServerSettings> {
+export async function settingsOf(
+  flags: ServerFlags,
+): Promise<ServerSettings & { inFile?: ReturnType<typeof readConfigFile> }> {
   const { config, gateway, port, host, token, publicUrl, deadline, db, speed, strictUrls } = flags;
   const typed = {
     gateway,
@@ -40,19 +52,14 @@ export async function settingsOf(flags: ServerFlags): Promise<ServerSettings> {
     speed,
     strict_urls: strictUrls,
   };
-  const result = check(options, Object.fromEntries(Object.entries(typed).filter(([, value]) => value !== undefined)));
-  if ("problems" in result) {
-    throw badInput(
-      result.problems.map(({ path, cause }) => `--${String(path[0]).replace("_", "-")}: ${cause}`).join("\n"),
-    );
-  }
+  const given = checkedFlags(options, typed);
   const inFile =
     config === undefined
       ? undefined
       : (await import("../../shared/config/config-file.ts")).readConfigFile(config, process.env);
-  const { gateway: name, ...settings } = { ...inFile?.settings, ...result.value };
+  const { gateway: name, ...settings } = { ...inFile?.settings, ...given };
   // A database that is named may have a gateway of its own, which is then played.
-  if (name === undefined && settings.db !== undefined) return settings;
+  if (name === undefined && settings.db !== undefined) return { ...settings, inFile };
   const loaded = await loadGateway(name).catch((error) => {
     const cause = error instanceof HookladderError && error.fields?.gateway;
     if (!cause) throw error;
@@ -61,5 +68,5 @@ export async function settingsOf(flags: ServerFlags): Promise<ServerSettings> {
       : badInput(`--gateway: ${cause}`, error.code);
   });
   inFile?.file.read(z.looseObject({ endpoints: configuredEndpoints(gatewayFields(loaded)) }));
-  return { ...settings, gateway: loaded };
+  return { ...settings, gateway: loaded, inFile };
 }

@@ -10,7 +10,7 @@ export async function withProgress<T>(work: Promise<T>, describe: () => Promise<
     try {
       for await (const _ of setInterval(REFRESH_MS, undefined, { signal: ended.signal })) {
         const text = await describe();
-        spinner ??= (await import("yocto-spinner")).default({ text }).start();
+        spinner ??= (await import("yocto-spinner")).default({ text, handleSignals: false }).start();
         spinner.text = text;
       }
     } catch {
@@ -24,4 +24,15 @@ export async function withProgress<T>(work: Promise<T>, describe: () => Promise<
     ended.abort();
     await shown;
   }
+}
+
+/** Shows each step that `work` reports: on a terminal in one line, and in a log as a line for each part. */
+export function withSteps<T>(work: (onProgress: (doing: string) => void) => Promise<T>, isLogged: boolean): Promise<T> {
+  let current = "";
+  const partOf = (doing: string) => doing.split(":")[0];
+  const onProgress = (doing: string) => {
+    if (isLogged && !process.stderr.isTTY && partOf(doing) !== partOf(current)) console.error(`${partOf(doing)}…`);
+    current = doing;
+  };
+  return withProgress(work(onProgress), async () => current);
 }

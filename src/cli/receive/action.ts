@@ -1,9 +1,10 @@
-import { runCommand } from "../../harness/app/shell.ts";
+import { outputOf, runShell } from "../../harness/app/shell.ts";
 import type { PaidEvent } from "../../receiver/events.ts";
 import { createReceiver, type Receiver, type ReceiverSettings } from "../../receiver/receiver.ts";
 import { options } from "../../shared/config/options.ts";
 import { cannotRun, HookladderError, messageOf } from "../../shared/errors.ts";
 import * as field from "../../shared/input/fields.ts";
+import { LIMITS } from "../../shared/limits.ts";
 import { listen } from "../../shared/listen.ts";
 import { excerpt } from "../../shared/text.ts";
 import { checked } from "../flags/server.ts";
@@ -18,6 +19,9 @@ interface ReceiveFlags extends LogFlags {
   fulfil?: string;
 }
 
+/** Ends a `--fulfil` command that outlasts the grace at a stop. Its event stays waiting. */
+const stopping = new AbortController();
+
 function open(settings: ReceiverSettings): Receiver {
   try {
     return createReceiver(settings);
@@ -28,11 +32,12 @@ function open(settings: ReceiverSettings): Receiver {
 }
 
 async function runFulfil(command: string, { id, data }: PaidEvent): Promise<void> {
-  await runCommand("--fulfil", command, {
+  const env = {
     HOOKLADDER_EVENT_ID: id,
     HOOKLADDER_PAYMENT_ID: data.payment_request_id,
     HOOKLADDER_EXTERNAL_ID: data.external_id ?? "",
-  });
+  };
+  outputOf(await runShell("--fulfil", command, { env, signal: stopping.signal }));
 }
 
 export async function receive(flags: ReceiveFlags): Promise<void> {
@@ -60,6 +65,10 @@ export async function receive(flags: ReceiveFlags): Promise<void> {
     await receiver.close();
     throw error;
   });
-  onStopSignal(() => listener.close().then(receiver.close));
+  onStopSignal(async () => {
+    setTimeout(() => stopping.abort(), LIMITS.shutdownGraceMs).unref();
+    await listener.close();
+    await receiver.close();
+  });
   log.info({ url: listener.url }, `The reference receiver takes webhooks at ${listener.url}/webhook`);
 }

@@ -1,19 +1,21 @@
 import type * as z from "zod";
-import type { ApplicationAccess } from "../../harness/app/access.ts";
-import { type Bindings, endpointNames, usesRealHandler } from "../../harness/scenario/bindings.ts";
-import { findScenarioFiles } from "../../harness/scenario/find.ts";
+import type { Gateway } from "../../gateways/gateway.ts";
+import { type Bindings, checkBindings, endpointNames, usesRealHandler } from "../../harness/scenario/bindings.ts";
 import type { Scenario } from "../../harness/scenario/load.ts";
-import { loadScenario } from "../../harness/scenario/load.ts";
+import { loadScenarios } from "../../harness/scenario/load.ts";
 import { junitSuites, scenarioLines, summaryLines } from "../../harness/scenario/reports.ts";
+import type { ScenarioResult } from "../../harness/scenario/result.ts";
 import { runScenarios } from "../../harness/scenario/run.ts";
+import { withRig } from "../../harness/with-rig.ts";
 import { badInput } from "../../shared/errors.ts";
 import * as field from "../../shared/input/fields.ts";
 import { gatewayFields } from "../../shared/input/gateway-fields.ts";
 import { likelySpelling } from "../../shared/input/spelling.ts";
-import { EXIT } from "../exit-codes.ts";
-import { type ApplicationFlags, accessOf, withJunit } from "../flags/application.ts";
+import type { ApplicationFlags } from "../flags/application.ts";
+import { rigSettingsOf } from "../flags/application.ts";
 import { checked } from "../flags/server.ts";
 import { print } from "../output/print.ts";
+import { reporting } from "../reporting.ts";
 
 interface RunFlags extends ApplicationFlags {
   target?: string[];
@@ -52,18 +54,17 @@ function namedSecret(given: string, names: string[]): [string, string] | undefin
 }
 
 function bindingsOf(
-  { target = [], secret = [], allowExec = false }: RunFlags,
-  access: ApplicationAccess,
+  { target = [], secret = [], allowExec = false, strict = false }: RunFlags,
+  gateway: Gateway,
   scenarios: Scenario[],
 ): Bindings {
   const names = endpointNames(scenarios);
-  const { secret: schema } = gatewayFields(access.simulator.gateway);
+  const { secret: schema } = gatewayFields(gateway);
   const [bare, secondBare] = secret.filter((given) => !namedSecret(given, names));
   if (secondBare !== undefined)
     throw badInput(`With several secrets, put each one's endpoint in front, as --secret ${names[0] ?? "shop"}=…`);
   const fallback = bare ?? (process.env.HOOKLADDER_SECRET || undefined);
   return {
-    ...access,
     targets: byName("--target", target.map(namedTarget), field.endpointUrl),
     secrets: byName(
       "--secret",
@@ -74,25 +75,25 @@ function bindingsOf(
       fallback === undefined
         ? undefined
         : checked(bare === undefined ? "HOOKLADDER_SECRET" : "--secret", schema, fallback),
-    allowExec,
+    mayExec: () => allowExec,
+    strict,
   };
 }
 
 export function run(sources: string[], flags: RunFlags): Promise<void> {
-  return withJunit(flags.junit, async () => {
-    const access = await accessOf(flags);
-    const scenarios = findScenarioFiles(sources).map((path) => loadScenario(path, process.env, access.simulator));
-    const bindings = bindingsOf(flags, access, scenarios);
-    const result = await runScenarios(scenarios, bindings, (each) => {
-      if (!flags.json) console.log(scenarioLines(each).join("\n"));
-    });
+  return reporting(flags, async (signal) => {
+    const settings = { ...(await rigSettingsOf(flags)), signal };
+    const scenarios = loadScenarios(sources, settings.simulator);
+    const bindings = bindingsOf(flags, settings.simulator.gateway, scenarios);
+    checkBindings(scenarios, bindings, settings);
+    const onResult = (each: ScenarioResult) => flags.json || console.log(scenarioLines(each).join("\n"));
+    const result = await withRig(settings, (rig) => runScenarios(rig, scenarios, bindings, onResult));
     print(flags, result, () =>
       summaryLines(
         result,
         scenarios.some((scenario) => usesRealHandler(scenario, bindings)),
       ),
     );
-    process.exitCode = result.counts.error > 0 ? EXIT.couldNotRun : result.ok ? EXIT.fine : EXIT.checkFailed;
-    return junitSuites(result, bindings.strict);
+    return { suites: junitSuites(result, bindings.strict), ok: result.ok, couldNotRun: result.counts.error > 0 };
   });
 }

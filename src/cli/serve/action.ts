@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import chalk from "chalk";
 import type { Command } from "commander";
@@ -6,6 +6,7 @@ import type { ServerSettings } from "../../control/settings.ts";
 import { endpointView } from "../../control/views.ts";
 import { DEFAULT_GATEWAY } from "../../gateways/list.ts";
 import { type RunningServer, startServer } from "../../server/start.ts";
+import { findConfigFile } from "../../shared/config/find.ts";
 import type { Settings } from "../../shared/config/options.ts";
 import { badInput, cannotRun, messageOf } from "../../shared/errors.ts";
 import * as field from "../../shared/input/fields.ts";
@@ -26,8 +27,8 @@ interface ServeFlags extends ServerFlags, LogFlags {
   quiet?: boolean;
 }
 
+const UNREAD_OUTPUT_MS = 2000;
 const STATE_FOLDER = ".hookladder";
-const CONFIG_NAMES = ["hookladder.yaml", "hookladder.yml"];
 
 function defaultDatabase({ name }: { name: string } = { name: DEFAULT_GATEWAY }): string {
   try {
@@ -87,13 +88,17 @@ export async function serve(flags: ServeFlags, command: Command): Promise<void> 
   if (flags.forwardTo === undefined && command.getOptionValueSource("secret") === "cli") {
     throw badInput("--secret is the secret of --forward-to, which is missing.");
   }
-  const given = await settingsOf({ ...flags, config: flags.config ?? CONFIG_NAMES.find((name) => existsSync(name)) });
+  const given = await settingsOf({ ...flags, config: flags.config ?? findConfigFile() });
   const endpoints = withForwardTo(given, flags);
   const settings = { port: DEFAULT_PORT, ...given, endpoints, db: given.db ?? defaultDatabase(given.gateway) };
   const log = await createServerLog(flags);
 
   await startServer(settings, log, (server) => {
-    onStopSignal(() => server.close(LIMITS.shutdownGraceMs));
+    onStopSignal(async () => {
+      await server.close(LIMITS.shutdownGraceMs);
+      // Output that nobody reads would keep the process alive.
+      setTimeout(() => process.exit(), UNREAD_OUTPUT_MS).unref();
+    });
     log.info(
       { url: server.url, gateway: server.engine.settings.gateway.name },
       isJsonLog(flags) ? "listening" : banner(server, settings.token !== undefined),

@@ -50,13 +50,13 @@ export function createCaller(url: string, token: string | undefined, transport: 
     },
 
     /** Ends quietly when `signal` aborts, and throws when the connection is lost. */
-    async watch(onEvent: (event: StreamEvent) => void, options: Call): Promise<void> {
+    async watch(onEvent: (event: StreamEvent) => void, options: Call, method = "GET", path = "/stream"): Promise<void> {
       const { createParser } = await import("eventsource-parser");
       const parser = createParser({
         onEvent: ({ event, data }) => onEvent({ type: event, data: JSON.parse(data) } as StreamEvent),
       });
       let opening = "";
-      const status = await transport(requestFor("GET", "/stream", options), (text) => {
+      const status = await transport(requestFor(method, path, options), (text) => {
         opening ||= text;
         parser.feed(text);
       }).catch((error) => options.signal?.aborted || unreachable(error));

@@ -76,7 +76,8 @@ export function createClient(url: string, { call }: Pick<Caller, "call">) {
     deliveries: {
       list: (query?: Takes.DeliveryQuery) => call<Gives.Page<Gives.Delivery>>("GET", "/deliveries", { query }),
       get: (id: string) => at<Gives.DeliveryDetail>("GET", "deliveries", id),
-      resend: (id: string) => at<Gives.DeliveryDetail>("POST", "deliveries", id, "/resend"),
+      resend: (id: string, query?: { new_id?: boolean }) =>
+        at<Gives.DeliveryDetail>("POST", "deliveries", id, "/resend", query),
       /** Signed afresh, and not sent. */
       request: (id: string) => at<Gives.SignedRequest>("GET", "deliveries", id, "/request"),
       resendAll: (filter: Takes.DeliveryFilter) =>

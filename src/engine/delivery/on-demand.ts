@@ -1,8 +1,11 @@
 import type { DeliveryFilter } from "../../control/requests.ts";
 import type { BulkResend, DeliveryDetail, EventDetail, SignedRequest } from "../../control/responses.ts";
 import { badInput, conflict, type HookladderError } from "../../shared/errors.ts";
+import type { Tree } from "../../shared/paths.ts";
+import { mapLeaves } from "../../shared/paths.ts";
 import { parseTarget } from "../../shared/target.ts";
 import type { EndpointRecord } from "../../store/endpoints.ts";
+import type { NewEvent } from "../../store/events.ts";
 import type { Context } from "../context.ts";
 import type { Endpoints } from "../endpoints/endpoints.ts";
 import type { DeliveryLog } from "../log/delivery-log.ts";
@@ -41,15 +44,50 @@ export class OnDemand {
   }
 
   async ping(endpoint: EndpointRecord): Promise<DeliveryDetail> {
-    const { store, clock, commits, settings } = this.#context;
+    const { clock, settings } = this.#context;
     const { ping, format, title } = settings.gateway;
     if (!ping) throw badInput(`${title} has no ping. Make a payment instead.`, "no_such_event");
     const { mode } = reachable(endpoint);
     const at = clock.now();
     const { id: publicId, type, payload, context } = ping.event(mode, at);
-    const event = { publicId, paymentId: null, type, mode, body: format.encode(payload), context, at };
+    return this.#sendNew(endpoint, {
+      publicId,
+      paymentId: null,
+      type,
+      mode,
+      body: format.encode(payload),
+      context,
+      at,
+    });
+  }
+
+  /** Tells one endpoint the same news as a delivery did, in an event with a new id. */
+  async resendUnderNewId(deliveryId: string): Promise<DeliveryDetail> {
+    const { store, clock, settings } = this.#context;
+    const { format, ids } = settings.gateway;
+    const { id, endpointId, eventId, eventType: type, paymentId: payment, mode } = this.#log.row(deliveryId);
+    const endpoint = reachable(this.#endpoints.byRowId(endpointId));
+    const publicId = ids.event.make();
+    const payload = mapLeaves(format.decode(store.log.body(id)), (leaf) =>
+      leaf === eventId ? publicId : leaf,
+    ) as Tree;
+    const paymentId = payment === null ? null : (store.payments.byPublicId(payment)?.id ?? null);
+    const context = store.queue.job(id)?.event.context ?? undefined;
+    return this.#sendNew(endpoint, {
+      publicId,
+      paymentId,
+      type,
+      mode,
+      body: format.encode(payload),
+      context,
+      at: clock.now(),
+    });
+  }
+
+  async #sendNew(endpoint: EndpointRecord, event: NewEvent): Promise<DeliveryDetail> {
+    const { store, commits } = this.#context;
     const id = commits.now(() => store.events.insertWithCopies(event, [endpoint]));
-    this.#scheduler.laneOf(endpoint).expect(at);
+    this.#scheduler.laneOf(endpoint).expect(event.at);
     // One that wasn't sent because its endpoint closed is in the log, and says so itself.
     if (!(await this.#request(endpoint, id, false)) && !whyUnreachable(endpoint)) throw interrupted();
     return this.#log.detail(id);

@@ -58,6 +58,11 @@ export class Scheduler {
     return lane;
   }
 
+  dropLanes(): void {
+    for (const lane of this.#lanes.values()) lane.stop();
+    this.#lanes.clear();
+  }
+
   wake(): void {
     if (this.#started) this.#fillLanes();
     const { blockedBy } = this.#context.commits;

@@ -30,7 +30,7 @@ export class Endpoints {
     return this.all.filter((endpoint) => !endpoint.removed && (!mode || endpoint.mode === mode));
   }
 
-  /** Ids are given out in order from 1, and rows are never deleted. */
+  /** Ids are given out in order from 1, and rows are deleted only all at once. */
   byRowId(id: number | null): EndpointRecord | undefined {
     return id === null ? undefined : this.all[id - 1];
   }
@@ -126,6 +126,26 @@ export class Endpoints {
         );
     }
     this.save(drafts);
+  }
+
+  /** An endpoint that only the log names, made if there is none. */
+  removedNamed(name: string, mode: Mode): EndpointRecord {
+    const known = this.all.find((each) => each.removed && each.name === name && each.mode === mode);
+    const endpoint = known ?? { ...blankEndpoint(this.all.length + 1, mode, name, ""), removed: true };
+    if (!known) this.save([endpoint]);
+    return endpoint;
+  }
+
+  /** Only for an empty log, which names none of them. */
+  forgetAll(): void {
+    const { store, commits } = this.#context;
+    commits.now(
+      () => store.endpoints.deleteAll(),
+      () => {
+        this.all.length = 0;
+        this.#scheduler.dropLanes();
+      },
+    );
   }
 
   /** The endpoints as a reset leaves them. */

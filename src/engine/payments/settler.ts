@@ -11,6 +11,8 @@ interface Ending extends Settlement {
   /** What the buyer chose and typed at checkout. */
   details?: PaymentDetails;
   mayBeLate?: boolean;
+  /** Makes no event, for a caller that does the telling itself. */
+  isUntold?: boolean;
 }
 
 /** Expiries per commit, so that other calls are served in between. */
@@ -48,6 +50,14 @@ export class Settler implements TimedTask {
     return eventId;
   }
 
+  expireIn(publicId: string, ms: number): void {
+    const { store, clock, commits } = this.#context;
+    commits.now(
+      () => store.payments.setExpiry(publicId, clock.now() + ms),
+      () => this.refresh(),
+    );
+  }
+
   expect(expiresAt: number): void {
     this.dueAt = Math.min(this.dueAt, expiresAt);
   }
@@ -72,12 +82,12 @@ export class Settler implements TimedTask {
 
   #end(
     payment: PaymentRecord,
-    { outcome = "succeeded", amount = payment.amount, details, set }: Ending,
+    { outcome = "succeeded", amount = payment.amount, details, set, isUntold }: Ending,
   ): string | undefined {
     const now = this.#context.clock.now();
     const paidAt = outcome === "succeeded" ? now : null;
     const ended = { ...payment, status: outcome, amount, paidAt, details: { ...payment.details, ...details } };
     this.#context.store.payments.update(ended);
-    return this.#fanOut(ended, outcome, now, set);
+    return isUntold ? undefined : this.#fanOut(ended, outcome, now, set);
   }
 }

@@ -62,6 +62,7 @@ export const gateway: Gateway = {
   signer: { ...signer, newSecret: () => `whsec_${signer.newSecret()}` },
   acknowledges: ({ status }) => isSuccess(status),
 
+  apiKey: (mode, token = "hookladder") => `kp_${mode}_${token}`,
   loadApi: async () => (await import("./api/routes.ts")).mountPaymentApi,
   loadCheckout: async () => (await import("./checkout/checkout.tsx")).checkout,
 };

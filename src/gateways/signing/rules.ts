@@ -47,6 +47,7 @@ export interface SigningTraits {
   /** Both null when no timestamp is signed. */
   tolerance: SigningRules["tolerance"];
   signsTimestamp: boolean;
+  signsUrl: boolean;
   /** Whether one request can carry the signatures of two secrets. */
   rotates: boolean;
   /** The headers that repeat an event id which the signature protects. */
@@ -54,7 +55,14 @@ export interface SigningTraits {
   deprecatedHeader: string | undefined;
 }
 
-export function traitsOf({ scheme, deprecated, headers, bodyValues, tolerance }: SigningRules): SigningTraits {
+export function traitsOf({
+  scheme,
+  deprecated,
+  headers,
+  bodyValues,
+  tolerance,
+  signedUrl,
+}: SigningRules): SigningTraits {
   const isToken = scheme.algorithm === "token";
   const content = isToken ? [] : scheme.content;
   const signedParts = (kind: string) =>
@@ -76,6 +84,7 @@ export function traitsOf({ scheme, deprecated, headers, bodyValues, tolerance }:
     coversRawBody,
     tolerance: signsTimestamp ? tolerance : { behindMs: null, aheadMs: null },
     signsTimestamp,
+    signsUrl: signedUrl === undefined && uses(content, "url", "path"),
     rotates: scheme.separator !== undefined,
     idHeaders: signsId ? headers.filter(([, value]) => soleName(value) === "id").map(([name]) => name) : [],
     deprecatedHeader: deprecated?.headers[0],

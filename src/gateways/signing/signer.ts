@@ -5,7 +5,7 @@ import { traitsOf } from "./rules.ts";
 import { newSecretFor, secretProblemFor } from "./scheme.ts";
 import type { Forging, SealableEvent, Sealed, SealedRequest, Sealing } from "./seal.ts";
 import { seal } from "./seal.ts";
-import { readSignature, refusalOfRequest } from "./verify.ts";
+import { readSignature, refusalOfRequest, valuesIn } from "./verify.ts";
 
 export interface Signer {
   traits: SigningTraits;
@@ -14,6 +14,8 @@ export interface Signer {
   seal(event: SealableEvent, sealing: Sealing, forging?: Forging): Sealed;
   /** The reason why a sound handler with the first of `secrets` would refuse the request, if there is one. */
   refusal(request: SealedRequest, sealing: Sealing): string | undefined;
+  /** The context of an event that is known only by its body. */
+  contextIn(body: string): string;
   /** How many secrets signed it. */
   countSignatures(request: SealedRequest): number;
 }
@@ -31,6 +33,7 @@ export function createSigner(given: SigningRules): Signer {
     secretProblem: (secret) => secretProblemFor(rules.scheme, secret),
     seal: (event, sealing, forging) => seal(rules, event, sealing, forging),
     refusal: (request, sealing) => refusalOfRequest(rules, request, sealing),
+    contextIn: (body) => JSON.stringify(valuesIn(rules, { headers: {}, body })),
     countSignatures: (request) => readSignature(rules, request).digests.length,
   };
 }

@@ -26,7 +26,10 @@ export function readSignature({ scheme, format }: SigningRules, { headers, body 
 }
 
 /** The values that the request carries in its body and its headers. */
-function valuesIn({ headers, bodyValues, format }: SigningRules, request: SealedRequest): Record<string, string> {
+export function valuesIn(
+  { headers, bodyValues, format }: SigningRules,
+  request: SealedRequest,
+): Record<string, string> {
   const payload = format.decode(request.body);
   const inBody = bodyValues.filter(([path]) => valueAt(payload, path) !== undefined);
   return Object.assign(

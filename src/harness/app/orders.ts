@@ -1,82 +1,168 @@
 import { randomBytes } from "node:crypto";
+import pMap from "p-map";
 import * as z from "zod";
 import type { Client } from "../../control/client/client.ts";
-import { cannotRun } from "../../shared/errors.ts";
+import type { NewOrderHook } from "../../shared/config/app.ts";
+import { cannotRun, codeOf } from "../../shared/errors.ts";
 import { parseAmount } from "../../shared/input/amount.ts";
 import * as field from "../../shared/input/fields.ts";
+import { parseBoolean } from "../../shared/input/scalars.ts";
 import { check, refusalOf } from "../../shared/input/validate.ts";
+import { isTree } from "../../shared/paths.ts";
+import type { ApiCall } from "../../shared/payment.ts";
+import { isSuccess } from "../../shared/status-codes.ts";
 import { excerpt } from "../../shared/text.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
-import { runCommand } from "./shell.ts";
+import { valueIn } from "./hook-text.ts";
+import type { Hooks } from "./hooks.ts";
+import type { RigSettings } from "./settings.ts";
+import { settingName } from "./settings.ts";
 
 /** An unpaid order in the user's application. */
 export interface Order {
   external_id?: string;
-  amount: number;
-  currency?: string;
   payment_id?: string;
-  /** Set when the application has made the payment on the simulator, where it is pending. */
-  pendingIn?: Mode;
+  amount?: number;
+  currency?: string;
+  mode?: Mode;
+  /** Set when the application has made the payment on the simulator. */
+  isPending?: boolean;
 }
 
-/** A shell command, or from the library a function. It makes one fresh unpaid order. */
-export type NewOrder = string | ((simulatorUrl: string) => unknown);
+/** Hooks at once: enough to hide their latency, and few enough for a development server. */
+export const HOOKS_AT_ONCE = 4;
+const ORDERS_IN_BATCH = 200;
 
 const printedOrder = z.object({
   external_id: z.union([field.label.min(1), z.int().transform(String)]),
   // A DECIMAL column prints as "150000.00".
   amount: field.orText((text) => parseAmount(text.replace(/^(\d{4,})\.00$/, "$1")), field.amount),
-  currency: field.currency.optional(),
   payment_id: field.paymentId.nullish().transform((id) => id ?? undefined),
+  currency: field.currency.nullish().transform((code) => code ?? undefined),
+  livemode: field.orText(parseBoolean, z.boolean()).nullish(),
 });
 
 /** A real handler remembers the last run's ids. */
 export const freshExternalId = () => `hookladder-${randomBytes(8).toString("hex")}`;
 
-function readOrder(given: unknown): Order {
-  let value = given;
-  try {
-    if (typeof given === "string") value = JSON.parse(given);
-  } catch {
-    // Refused below, along with every other wrong shape.
-  }
-  const result = check(printedOrder, value);
-  if ("value" in result) return result.value;
-  const cause = value instanceof Object ? refusalOf(result.problems).message : `it was "${excerpt(String(given))}"`;
-  const wanted =
-    'create a transaction on the simulator (HOOKLADDER_URL), or end with a line like {"external_id": "order-1", "amount": 150000}';
-  throw cannotRun("command_output", `--new-order has to ${wanted}; ${cause}`);
-}
+/** Makes orders in the user's application, with its `new_order` hook. */
+export class OrderMaker {
+  readonly #hook: NewOrderHook;
+  readonly #name: string;
+  readonly #hooks: Hooks;
+  readonly #sim: Client;
+  readonly #settings: RigSettings;
+  readonly #apiCalls: ApiCalls;
+  readonly #seen = new Set<string>();
+  #atOnce = HOOKS_AT_ONCE;
 
-async function makeOrder(newOrder: NewOrder, client: Client, env: Record<string, string>): Promise<Order> {
-  const [newestBefore] = (await client.payments.list({ limit: 1 })).data;
-  const printed =
-    typeof newOrder === "string" ? await runCommand("--new-order", newOrder, env) : await newOrder(client.url);
-  const [made, beforeIt] = (await client.payments.list({ limit: 2 })).data;
-  if (!made || made.id === newestBefore?.id) return readOrder(printed);
-  if (beforeIt?.id !== newestBefore?.id || made.status !== "pending") {
-    throw cannotRun(
-      "command_output",
-      "--new-order has to create one transaction and leave it unpaid; it created several, or paid one.",
-    );
+  constructor(hook: NewOrderHook, hooks: Hooks, sim: Client, settings: RigSettings, apiCalls: ApiCalls) {
+    this.#hook = hook;
+    this.#name = settingName(settings, "new_order");
+    this.#hooks = hooks;
+    this.#sim = sim;
+    this.#settings = settings;
+    this.#apiCalls = apiCalls;
   }
-  return { payment_id: made.id, external_id: made.external_id ?? undefined, amount: made.amount, pendingIn: made.mode };
-}
 
-/** Makes orders in the user's application, one at a time. */
-export function createOrderMaker(newOrder: NewOrder) {
-  const seen = new Set<string>();
-  return async (client: Client, env: Record<string, string>): Promise<Order> => {
-    const order = await makeOrder(newOrder, client, env);
-    const id = order.external_id ?? order.payment_id ?? "";
-    if (seen.has(id))
+  /** Nothing else may make a payment meanwhile, since the new ones on the simulator are taken for the application's. */
+  async make(count: number): Promise<Order[]> {
+    const orders: Order[] = [];
+    while (orders.length < count) {
+      const size = Math.min(count - orders.length, ORDERS_IN_BATCH);
+      try {
+        orders.push(...(await this.#makeBatch(size)));
+      } catch (error) {
+        // A hook that can't run beside itself, such as one that names orders by the second, gets to take turns.
+        if (size === 1 || this.#atOnce === 1 || codeOf(error) === "interrupted") throw error;
+        this.#atOnce = 1;
+      }
+    }
+    return orders;
+  }
+
+  async #makeBatch(count: number): Promise<Order[]> {
+    const [newestBefore] = (await this.#sim.payments.list({ limit: 1 })).data;
+    const callsBefore = this.#apiCalls.count;
+    const outputs = await pMap(Array.from({ length: count }), () => this.#runHook(callsBefore), {
+      concurrency: this.#atOnce,
+      stopOnError: this.#atOnce === 1,
+    }).catch((error) => Promise.reject(error instanceof AggregateError ? error.errors[0] : error));
+    const { data } = await this.#sim.payments.list({ limit: count + 1 });
+    const end = data.findIndex(({ id }) => id === newestBefore?.id);
+    const made = (end < 0 ? data : data.slice(0, end)).reverse();
+    if (made.length > 0 && (made.length !== count || made.some(({ status }) => status !== "pending"))) {
       throw cannotRun(
         "command_output",
-        `--new-order gave the order "${excerpt(id)}" twice. It has to make a fresh one each time.`,
+        `${this.#name} has to create one payment and leave it unpaid; it created several, or paid one.`,
       );
-    seen.add(id);
-    return order;
-  };
+    }
+    const orders: Order[] =
+      made.length === 0
+        ? outputs.map((output) => this.#read(output, callsBefore))
+        : made.map(({ id, external_id, amount, currency, mode }) => ({
+            payment_id: id,
+            external_id: external_id ?? undefined,
+            amount,
+            currency,
+            mode,
+            isPending: true,
+          }));
+    for (const { external_id, payment_id = "" } of orders) {
+      const id = external_id ?? payment_id;
+      if (this.#seen.has(id))
+        throw cannotRun(
+          "command_output",
+          `${this.#name} gave the order "${excerpt(id)}" twice. It has to make a fresh one each time.`,
+        );
+      this.#seen.add(id);
+    }
+    return orders;
+  }
+
+  async #runHook(callsBefore: number): Promise<unknown> {
+    if (typeof this.#hook !== "string") return this.#hook(this.#sim.url);
+    const { output, failure } = await this.#hooks.run(this.#name, this.#hook, { mayRedirect: true });
+    if (failure) throw cannotRun("command_failed", [failure, this.#apiHint(callsBefore)].filter(Boolean).join("\n"));
+    return output;
+  }
+
+  #read(given: unknown, callsBefore: number): Order {
+    const value = typeof given === "string" ? valueIn(given) : given;
+    const result = check(printedOrder, value);
+    if ("value" in result) {
+      const { livemode, ...order } = result.value;
+      return { ...order, mode: livemode === undefined || livemode === null ? undefined : livemode ? "live" : "test" };
+    }
+    const cause = isTree(value)
+      ? refusalOf(result.problems).message.replaceAll("\n", "; ")
+      : `it was "${excerpt(String(value))}"`;
+    const wanted = `${this.#name} has to end with a line like {"external_id": "order-1", "amount": 150000}; ${cause}`;
+    const hint = this.#apiHint(callsBefore);
+    throw cannotRun("command_output", hint ? `${hint}\nOtherwise, ${wanted}` : wanted);
+  }
+
+  /** What the payment API has to say about an order that wasn't made. */
+  #apiHint(callsBefore: number): string | undefined {
+    const { simulator, projectFolder, server } = this.#settings;
+    const { count, last } = this.#apiCalls;
+    if (!simulator.gateway.loadApi) return undefined;
+    if (count === callsBefore || !last) {
+      const how =
+        projectFolder === undefined
+          ? "give the simulator a fixed --port and point the application there"
+          : "set its base URL to HOOKLADDER_URL under app.env";
+      return `No request reached this simulator at ${server ?? this.#sim.url}. If the application creates its payments at the gateway, ${how}.`;
+    }
+    const call = `${last.method} ${excerpt(last.url)} with ${last.status}`;
+    if (!isSuccess(last.status))
+      return `The simulator refused the application's ${call}.${last.status === 401 ? " Its key should be HOOKLADDER_API_KEY." : ""}`;
+    return `The simulator answered the application's ${call}. If it is the host in the checkout link that it objects to, set that with --public-url.`;
+  }
 }
 
-export type OrderMaker = ReturnType<typeof createOrderMaker>;
+/** What the payment API has been asked. */
+export interface ApiCalls {
+  count: number;
+  last?: ApiCall;
+}

@@ -1,85 +1,77 @@
+import pMap from "p-map";
+import * as z from "zod";
+import { asText } from "../../gateways/signing/formats.ts";
+import type { Probed, ProbeHook, Reading } from "../../shared/config/app.ts";
 import { cannotRun } from "../../shared/errors.ts";
+import * as field from "../../shared/input/fields.ts";
+import { check } from "../../shared/input/validate.ts";
 import { excerpt, times } from "../../shared/text.ts";
-import { SECOND_MS } from "../../shared/time.ts";
-import { pause } from "../../shared/timers.ts";
-import { runCommand } from "./shell.ts";
+import { valueIn } from "./hook-text.ts";
+import type { Hooks } from "./hooks.ts";
+import { HOOKS_AT_ONCE } from "./orders.ts";
+import { outputOf } from "./shell.ts";
 
-/** The order that a probe is asked about. */
-export interface Probed {
-  external_id: string;
-  payment_id: string;
-  endpoint: string;
-}
+const count = field.orText((text) => (/^\d{1,9}$/.test(text) ? Number(text) : text), z.int().min(0));
 
-/** A shell command, or from the library a function. It gives how many times an order has been fulfilled. */
-export type Probe = string | ((order: Probed) => number | Promise<number>);
+const reading = z.union([
+  z.object({
+    effects: count,
+    state: z
+      .union([z.string(), z.number(), z.boolean()])
+      .nullish()
+      .transform((state) => (state === null || state === undefined ? undefined : String(state))),
+  }),
+  count.transform((effects): Reading => ({ effects })),
+]);
 
-export const DEFAULT_QUIET_MS = 2 * SECOND_MS;
+/** Reads orders with the user's `probe` hook. */
+export class Probe {
+  readonly name: string;
+  readonly #hook: ProbeHook;
+  readonly #hooks: Hooks;
+  readonly #secretOf: (endpoint: string) => string | undefined;
 
-/** A count that is still changing after this many waits is never going to be one value. */
-const MOST_WAITS = 30;
+  constructor(name: string, hook: ProbeHook, hooks: Hooks, secretOf: (endpoint: string) => string | undefined) {
+    this.name = name;
+    this.#hook = hook;
+    this.#hooks = hooks;
+    this.#secretOf = secretOf;
+  }
 
-export function createEffectCounter(probe: Probe, quietMs: number, env: Record<string, string>) {
-  async function read(order: Probed): Promise<number> {
-    const { external_id, payment_id, endpoint } = order;
+  readAll(orders: Probed[]): Promise<Reading[]> {
+    return pMap(orders, (order) => this.read(order), { concurrency: HOOKS_AT_ONCE });
+  }
+
+  async read({ external_id, payment_id, endpoint }: Probed): Promise<Reading> {
+    const secret = this.#secretOf(endpoint);
     const values = {
-      ...env,
       HOOKLADDER_EXTERNAL_ID: external_id,
       HOOKLADDER_PAYMENT_ID: payment_id,
       HOOKLADDER_ENDPOINT: endpoint,
+      ...(secret !== undefined && { HOOKLADDER_SECRET: secret }),
     };
-    const line = typeof probe === "string" ? await runCommand("--probe", probe, values) : String(await probe(order));
-    if (/^\d{1,9}$/.test(line)) return Number(line);
-    const got = line === "" ? "it printed nothing" : `its last line was "${excerpt(line)}"`;
+    const given =
+      typeof this.#hook === "string"
+        ? outputOf(await this.#hooks.run(this.name, this.#hook, { values }))
+        : await this.#hook({ external_id, payment_id, endpoint });
+    const value = typeof given === "string" ? valueIn(given) : given;
+    const result = check(reading, value);
+    if ("value" in result) return result.value;
+    const got = value === "" ? "it printed nothing" : `its last line was "${excerpt(asText(value))}"`;
     throw cannotRun(
       "command_output",
-      `--probe has to print how many times the order was fulfilled, as a whole number; ${got}.`,
+      `${this.name} has to print how many times the order was fulfilled, as a whole number or as {"effects": 1, "state": "paid"}; ${got}.`,
     );
   }
 
-  async function readAll(orders: Probed[]): Promise<number[]> {
-    const counts: number[] = [];
-    for (const order of orders) counts.push(await read(order));
-    return counts;
+  /** A probe that says 1 whatever happens would pass any handler. */
+  async requireUnfulfilled(orders: Probed[]): Promise<Reading[]> {
+    const readings = await this.readAll(orders);
+    const index = readings.findIndex(({ effects }) => effects > 0);
+    if (index < 0) return readings;
+    const said = `"${excerpt(orders[index]?.external_id ?? "")}" was fulfilled ${times(readings[index]?.effects ?? 0)}`;
+    const advice =
+      "It has to count only the order in HOOKLADDER_EXTERNAL_ID or HOOKLADDER_PAYMENT_ID, and that order has to be fresh.";
+    throw cannotRun("probe_useless", `${this.name} says that ${said} before it was paid. ${advice}`);
   }
-
-  return {
-    /** A probe that says 1 whatever happens would pass any handler. */
-    async requireUnfulfilled(order: Probed): Promise<void> {
-      const count = await read(order);
-      if (count === 0) return;
-      const advice =
-        "It has to count only the order in HOOKLADDER_EXTERNAL_ID or HOOKLADDER_PAYMENT_ID, and that order has to be fresh.";
-      throw cannotRun(
-        "probe_useless",
-        `--probe says that "${excerpt(order.external_id)}" was fulfilled ${times(count)} before it was paid. ${advice}`,
-      );
-    },
-
-    /**
-     * Each order's count, once all have held for the settle time. While any still moves, a queue is at work and may
-     * yet reach the others. `isAwaited` asks for more waits, while a count that should come hasn't.
-     */
-    async steadyCounts(
-      orders: Probed[],
-      isAwaited?: (counts: number[], quietWaits: number) => boolean,
-    ): Promise<number[]> {
-      let counts = await readAll(orders);
-      for (
-        let waits = 0, quietWaits = 0;
-        orders.length > 0 && (quietWaits === 0 || isAwaited?.(counts, quietWaits));
-        waits++
-      ) {
-        if (waits === MOST_WAITS)
-          throw cannotRun("probe_unsettled", "--probe keeps giving other counts, so they can't be judged.");
-        await pause(quietMs);
-        const before = counts;
-        counts = await readAll(orders);
-        quietWaits = counts.every((count, index) => count === before[index]) ? quietWaits + 1 : 0;
-      }
-      return counts;
-    },
-  };
 }
-
-export type EffectCounter = ReturnType<typeof createEffectCounter>;

@@ -1,18 +1,19 @@
 import { once } from "node:events";
-import { connect } from "node:net";
+import { type AddressInfo, connect, createServer } from "node:net";
 import { cannotRun, invalidField } from "../../shared/errors.ts";
 import { parseTarget, type Target } from "../../shared/target.ts";
 import { formatSpan } from "../../shared/time.ts";
-import { clearTimeout, pause, setTimeout, stopwatchMs } from "../../shared/timers.ts";
+import { clearTimeout, pause, setTimeout } from "../../shared/timers.ts";
 import { addressRefusal } from "../../transport/addresses.ts";
 import { describeFailure } from "../../transport/failures.ts";
 import { guardedLookup } from "../../transport/lookup.ts";
+import { Waiting } from "./waiting.ts";
 
-const RETRY_MS = 100;
+const HOLD_MS = 100;
 const CONNECT_MS = 5000;
 
 /** Connects and sends nothing, so the handler sees no request that the log lacks. */
-async function whyNotListening(target: Target, holdMs: number): Promise<string | undefined> {
+export async function whyNotListening(target: Target, holdMs = 0): Promise<string | undefined> {
   const { port, protocol } = new URL(target.origin);
   const socket = connect({
     host: target.hostname,
@@ -28,7 +29,7 @@ async function whyNotListening(target: Target, holdMs: number): Promise<string |
     await once(socket, "connect");
     socket.on("error", () => {}).resume();
     // Docker accepts on a published port, and then hangs up, until the application inside listens.
-    await pause(holdMs);
+    if (holdMs > 0) await pause(holdMs);
     return socket.readable ? undefined : `${target.origin} accepts connections but closes them at once.`;
   } catch (error) {
     return describeFailure(error as Error, target).message;
@@ -38,18 +39,29 @@ async function whyNotListening(target: Target, holdMs: number): Promise<string |
   }
 }
 
-export async function waitUntilListening(url: string, waitMs: number): Promise<void> {
+export async function waitUntilListening(
+  url: string,
+  waitMs: number,
+  waiting = new Waiting(),
+  flag = "--wait",
+): Promise<void> {
   const target = parseTarget(url);
   const refusal = addressRefusal(target.hostname, false);
   if (refusal) throw invalidField("url", refusal.cause, refusal.code);
-  const giveUpAt = stopwatchMs() + waitMs;
-  for (;;) {
-    const cause = await whyNotListening(target, waitMs > 0 ? RETRY_MS : 0);
-    if (!cause) return;
-    if (stopwatchMs() >= giveUpAt) {
-      const hint = waitMs > 0 ? `Waited ${formatSpan(waitMs)}.` : "If it is still starting, add --wait 60s.";
-      throw cannotRun("handler_unreachable", `${cause} ${hint}`);
-    }
-    await pause(RETRY_MS);
-  }
+  let cause: string | undefined;
+  const listens = async () => {
+    cause = await whyNotListening(target, waitMs > 0 ? HOLD_MS : 0);
+    return cause === undefined;
+  };
+  if (await waiting.until(listens, waitMs, HOLD_MS)) return;
+  const hint = waitMs > 0 ? `Waited ${formatSpan(waitMs)}.` : `If it is still starting, give it time with ${flag} 60s.`;
+  throw cannotRun("handler_unreachable", `${cause} ${hint}`);
+}
+
+export async function freePort(): Promise<number> {
+  const holder = createServer().listen(0, "127.0.0.1");
+  await once(holder, "listening");
+  const { port } = holder.address() as AddressInfo;
+  await once(holder.close(), "close");
+  return port;
 }

@@ -1,7 +1,6 @@
 import type { Trial } from "./trial.ts";
 
-export const FLAGS_OF = { newOrder: "--new-order", probe: "--probe", outage: "--break and --repair" };
-export type Need = keyof typeof FLAGS_OF;
+export type Need = "new_order" | "probe" | "break";
 
 /** All that there is to one check. Adding one means adding it to a list in `checks/`. */
 export interface Check {
@@ -37,6 +36,7 @@ export interface CheckReport {
   id: string;
   verdict: Verdict;
   detail: string;
+  duration_ms?: number;
   /** Set on a check that `--skip` named. */
   waived?: true;
   /** These four come with a `fail` or a `warn`. */
@@ -46,10 +46,21 @@ export interface CheckReport {
   repeat?: string;
 }
 
+/** A check, or a part of one, that needs something which wasn't given. */
+export interface NotTried {
+  id: string;
+  needs: string;
+  /** How to turn it on, in words. */
+  how: string;
+}
+
 export interface AuditResult {
   ok: boolean;
   counts: Record<Verdict, number>;
   checks: CheckReport[];
   /** What the audit as a whole didn't show. */
   unchecked: string[];
+  not_tried: NotTried[];
+  /** Set when it was stopped part-way. */
+  interrupted?: true;
 }

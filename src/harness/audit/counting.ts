@@ -1,64 +1,45 @@
-import type { AuditOrder } from "./events.ts";
-import type { UncountedCause } from "./judge.ts";
-import { type Effects, ordersToCount } from "./judge.ts";
-import type { Session } from "./session.ts";
+import type { EffectWatcher } from "../app/effects.ts";
+import type { Rig } from "../rig.ts";
+import type { Effects, UncountedCause } from "./judge.ts";
+import { ordersToCount } from "./judge.ts";
 import type { Trial } from "./trial.ts";
 
-const NO_PROBE = "Add --probe, and --new-order if the application takes only its own orders.";
-const OWN_ORDERS_ONLY =
-  "The probe saw no effect of a genuine event. If the application takes only its own orders, add --new-order.";
-const GENUINE_FIRST = "A genuine event isn't fulfilled exactly once, so counts prove nothing. Fix that first.";
-const STILL_BEHIND = "A genuine event sent last was never fulfilled, so its queue is slow or stuck. Raise --settle.";
-
-const WHY_UNCOUNTED = {
-  no_probe: NO_PROBE,
-  own_orders_only: OWN_ORDERS_ONLY,
-  genuine_first: GENUINE_FIRST,
-  still_behind: STILL_BEHIND,
-};
-
-export const uncounted = (cause: UncountedCause): Effects => ({ cause, unseen: WHY_UNCOUNTED[cause] });
-
-/** Quiet waits that an effect gets when there is reason to think that it is on its way. */
-const PATIENCE = 2;
-
-/** Sends a last genuine event. Until a queue has reached it, the counts before it aren't final. */
-export async function sendMarker(session: Session): Promise<AuditOrder | undefined> {
-  if (!session.counter) return undefined;
-  const order = await session.order();
-  // Asked again now that orders have been fulfilled: a probe that counts every order was still at 0 before.
-  await session.counter.requireUnfulfilled(order);
-  return (await session.send(await order.settle())).answer.acknowledged ? order : undefined;
+export function uncounted(rig: Rig, cause: UncountedCause): Effects {
+  const [probe, newOrder] = [rig.named("probe"), rig.named("new_order")];
+  const reasons = {
+    no_probe: `Add ${probe}, and ${newOrder} if the application takes only its own orders.`,
+    own_orders_only: `The probe saw no effect of a genuine event. If the application takes only its own orders, add ${newOrder}.`,
+    genuine_first: "A genuine event isn't fulfilled exactly once, so counts prove nothing. Fix that first.",
+    still_behind: "A genuine event that was sent last never took effect, so its queue is stuck.",
+  };
+  return { cause, unseen: reasons[cause] };
 }
 
-/** `trials` begins with the genuine event's, whose count is judged even when it makes the others useless. */
-export async function countEffects(
-  session: Session,
-  trials: Trial[],
-  marker: AuditOrder | undefined,
-): Promise<{ all: Effects; genuine?: Effects }> {
-  if (!session.counter) return { all: uncounted("no_probe") };
-  const orders = [...trials.flatMap(ordersToCount), ...(marker ? [marker] : [])];
-  const isBehind = (counts: number[]) => marker !== undefined && counts[0] === 1 && counts.at(-1) === 0;
-  const counts = await session.counter.steadyCounts(
-    orders,
-    (sofar, quietWaits) => isBehind(sofar) && quietWaits < PATIENCE,
+/** Counts the orders of these trials, in one wait. */
+export async function countOrders(watcher: EffectWatcher, trials: Trial[]) {
+  const orders = trials.flatMap(ordersToCount);
+  const expected = new Set(
+    trials
+      .flatMap(({ effectRules }) => effectRules)
+      .flatMap(({ order, times, after }) => (times > 0 && after.answer.acknowledged ? [order] : [])),
   );
-  const seen = { counts: new Map(orders.map((order, index) => [order, counts[index] ?? 0])) };
-  if (counts[0] === 1) return { all: isBehind(counts) ? uncounted("still_behind") : seen, genuine: seen };
+  const { readings, doubt } = await watcher.observe(
+    orders.map((order) => ({ ...order, isAwaited: expected.has(order) ? ({ effects }) => effects === 0 : undefined })),
+  );
   return {
-    all: uncounted(counts[0] === 0 && !session.settings.newOrder ? "own_orders_only" : "genuine_first"),
-    genuine: seen,
+    counts: new Map(orders.map((order, index) => [order, readings[index]?.effects ?? 0])),
+    first: readings[0]?.effects,
+    doubt,
   };
 }
 
-/** Adds the counts of a trial that ran after the others were counted. */
-export async function countLate({ session, effectRules }: Trial, into: Map<AuditOrder, number>): Promise<void> {
-  const isAwaited = (counts: number[], quietWaits: number) =>
-    quietWaits < PATIENCE && effectRules.some(({ mayComeLate }, index) => mayComeLate && counts[index] === 0);
-  const counts = await session.counter?.steadyCounts(
-    effectRules.map(({ order }) => order),
-    isAwaited,
-  );
-  for (const [index, { order }] of effectRules.entries()) into.set(order, counts?.[index] ?? 0);
+/** `trials` begins with the genuine event's, whose count is judged even when it makes the others useless. */
+export async function countEffects(rig: Rig, trials: Trial[]): Promise<{ all: Effects; genuine?: Effects }> {
+  if (!rig.effects) return { all: uncounted(rig, "no_probe") };
+  const { counts, first, doubt } = await countOrders(rig.effects, trials);
+  if (first === 1) return { all: doubt ? uncounted(rig, "still_behind") : { counts }, genuine: { counts } };
+  return {
+    all: uncounted(rig, first === 0 && !rig.settings.app.new_order ? "own_orders_only" : "genuine_first"),
+    genuine: { counts },
+  };
 }

@@ -36,10 +36,8 @@ function byAnswer(
 
 /** The likely cause of a genuine event's refusal. */
 export async function diagnose(session: Session, answer: Answer): Promise<string> {
-  const {
-    gateway,
-    settings: { newOrder },
-  } = session;
+  const { gateway } = session;
+  const newOrder = session.rig.settings.app.new_order;
   const ping = gateway.ping && !answer.error ? await session.send(gateway.ping.event("test", Date.now())) : undefined;
   if (!ping?.answer.acknowledged) return `The likely cause is ${byAnswer(answer, newOrder !== undefined, gateway)}.`;
   const cause = newOrder

@@ -1,15 +1,15 @@
 import { isClientError, isSuccess } from "../../shared/status-codes.ts";
 import { excerpt, times } from "../../shared/text.ts";
 import type { Answer } from "../../transport/answer.ts";
+import type { OpenOrder } from "../app/open-order.ts";
+import type { Reply } from "../app/requests.ts";
 import type { Check, CheckReport } from "./check.ts";
-import type { AuditOrder } from "./events.ts";
-import type { Reply } from "./session.ts";
 import type { Exchange, Trial } from "./trial.ts";
 
 export type UncountedCause = "no_probe" | "own_orders_only" | "genuine_first" | "still_behind";
 
 /** What the probe has shown, or why its counts can't be used. */
-export type Effects = { counts: Map<AuditOrder, number> } | { cause: UncountedCause | "halted"; unseen: string };
+export type Effects = { counts: Map<OpenOrder, number> } | { cause: UncountedCause | "halted"; unseen: string };
 
 export interface Violation {
   verdict: "fail" | "warn";
@@ -40,7 +40,7 @@ function judgeForgery(answer: Reply, count: number | undefined): Pick<Violation,
 
 function judgeAnswer(
   { wanted, answer, order, warning }: Exchange,
-  counts: Map<AuditOrder, number>,
+  counts: Map<OpenOrder, number>,
 ): Pick<Violation, "verdict" | "what"> | undefined {
   if (wanted === "forged") return judgeForgery(answer, order && counts.get(order));
   if (wanted === "accepted" && !answer.acknowledged)
@@ -54,7 +54,7 @@ function judgeAnswer(
 }
 
 /** The orders whose counts bear on a trial's verdict. */
-export function ordersToCount({ exchanges, effectRules }: Trial): AuditOrder[] {
+export function ordersToCount({ exchanges, effectRules }: Trial): OpenOrder[] {
   const unrefused = exchanges.flatMap(({ order, answer }) => (order && !isRefusal(answer) ? [order] : []));
   return [...new Set([...unrefused, ...effectRules.map(({ order }) => order)])];
 }
@@ -69,7 +69,7 @@ export function violationsIn(trial: Trial, effects: Effects): Violation[] {
       },
     ];
   if (trial.wasLimited) return [];
-  const counts = "counts" in effects ? effects.counts : new Map<AuditOrder, number>();
+  const counts = "counts" in effects ? effects.counts : new Map<OpenOrder, number>();
   const violations: Violation[] = trial.exchanges.flatMap((exchange) => {
     const violation = judgeAnswer(exchange, counts);
     return violation ? [{ ...violation, exchange, explainedBy: exchange.explainedBy }] : [];
@@ -79,10 +79,7 @@ export function violationsIn(trial: Trial, effects: Effects): Violation[] {
     const isAlreadySaid =
       count === 0 && violations.some(({ exchange, verdict }) => exchange === after && verdict === "fail");
     if (count === wanted || isAlreadySaid) continue;
-    const what =
-      count === 0
-        ? "the order was never fulfilled (if its work is slow, raise --settle)"
-        : `the order was fulfilled ${times(count)}`;
+    const what = count === 0 ? "the order was never fulfilled" : `the order was fulfilled ${times(count)}`;
     violations.push({ verdict: "fail", exchange: after, what: `${answered(after.answer)}, and ${what}`, explainedBy });
   }
   return violations;
@@ -106,7 +103,7 @@ export function judge(check: Check, trial: Trial, effects: Effects, failed: Set<
       })),
       consequence,
       fix: root ? `Fix ${root} first, as this probably follows from it. If it remains: ${fix}` : fix,
-      repeat: `${trial.session.settings.command} --only ${id}`,
+      repeat: `${trial.session.command} --only ${id}`,
     };
   }
   if (all[0])

@@ -1,10 +1,25 @@
 import { join } from "shlex";
 import { parseTarget } from "../../shared/target.ts";
 
-/** The command that runs an audit again. The secret stays out of it, so it comes from the environment. */
-export function repeatCommand(url: string, flags: Record<string, unknown>): string {
-  const words = Object.entries(flags).flatMap(([name, value]) =>
-    typeof value === "string" ? [`--${name}`, value] : value === true ? [`--${name}`] : [],
-  );
-  return `${join(["hookladder", "audit", parseTarget(url).shown, ...words])} --secret "$HOOKLADDER_SECRET"`;
+/** A command line from the flags that are text or switched on. */
+export function commandLine(words: string[], flags: Record<string, unknown>): string {
+  const given = Object.entries(flags).flatMap(([key, value]) => {
+    const flag = `--${key.replace(/_|(?=[A-Z])/g, "-").toLowerCase()}`;
+    return value === true
+      ? [flag]
+      : typeof value === "string" || typeof value === "number"
+        ? [flag, String(value)]
+        : [];
+  });
+  return join(["hookladder", ...words, ...given]);
 }
+
+/** Flags that choose checks or reports, or hold a secret, stay out of it. */
+const NOT_REPEATED = ["url", "secret", "token", "json", "junit", "strict", "ca_file", "appLog"];
+
+export const repeatedFlags = (flags: object) =>
+  Object.fromEntries(Object.entries(flags).filter(([key]) => !NOT_REPEATED.includes(key)));
+
+/** The command that runs an audit again. The secret comes from the environment. */
+export const repeatCommand = (url: string, flags: object): string =>
+  `${commandLine(["audit", parseTarget(url).shown], repeatedFlags(flags))} --secret "$HOOKLADDER_SECRET"`;

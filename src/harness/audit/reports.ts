@@ -1,8 +1,9 @@
 import chalk from "chalk";
 import { counted, excerpt } from "../../shared/text.ts";
 import { MARKS, notApplicable } from "../report/marks.ts";
+import type { JunitCase } from "../report/suites.ts";
 import { JUNIT_VERDICTS, type JunitSuite, uncheckedSuites } from "../report/suites.ts";
-import type { AuditResult, CheckReport, Finding } from "./check.ts";
+import type { AuditResult, CheckReport, Finding, NotTried } from "./check.ts";
 import { failsStrictly } from "./run.ts";
 
 function findingLines({ sent, request: { headers, body }, answer }: Finding, index: number): string[] {
@@ -19,9 +20,9 @@ function explanation({ findings = [], consequence, fix, repeat }: CheckReport): 
     : [...findings.flatMap(findingLines), `Cost    ${consequence}`, `Fix     ${fix}`, `Repeat  ${repeat}`];
 }
 
-export function auditLines({ ok, counts, checks, unchecked }: AuditResult): string[] {
+export function checkLines({ checks }: AuditResult): string[] {
   const width = Math.max(...checks.map(({ id }) => id.length));
-  const byStrict = !ok && counts.fail === 0 ? " --strict fails on warnings, and on what wasn't checked." : "";
+
   return [
     ...checks.map(
       ({ id, verdict, detail }) =>
@@ -32,8 +33,39 @@ export function auditLines({ ok, counts, checks, unchecked }: AuditResult): stri
         ? ["", `${MARKS[check.verdict]} ${chalk.bold(check.id)}`, ...explanation(check).map((line) => `  ${line}`)]
         : [],
     ),
+  ];
+}
+
+/** Those that need the same thing share a line. */
+export function notTriedLines(notTried: NotTried[]): string[] {
+  const ways = [...new Set(notTried.map(({ how }) => how))];
+  const idsFor = (way: string) =>
+    notTried
+      .filter(({ how }) => how === way)
+      .map(({ id }) => id)
+      .join(", ");
+  return ways.map((way) => chalk.yellow(`Not tried: ${idsFor(way)}. ${way}`));
+}
+
+export function notTriedSuites(notTried: NotTried[], fails: boolean): JunitSuite[] {
+  const cases = notTried.map(
+    ({ id, how }): JunitCase => ({ name: id, verdict: fails ? "fail" : "skip", message: how }),
+  );
+  return cases.length > 0 ? [{ name: "Not tried", cases }] : [];
+}
+
+export function auditLines(result: AuditResult): string[] {
+  const { ok, counts, checks, unchecked, not_tried, interrupted } = result;
+  const byStrict = interrupted
+    ? " The run was interrupted."
+    : !ok && counts.fail === 0
+      ? " --strict fails on warnings, and on what wasn't checked."
+      : "";
+  return [
+    ...checkLines(result),
     "",
     `${counted(checks.length, "check")}: ${counts.pass} passed, ${counts.fail} failed, ${counts.warn} warned, ${counts.skip} skipped${notApplicable(counts)}.${byStrict}`,
+    ...notTriedLines(not_tried),
     ...unchecked.map((line) => chalk.yellow(line)),
   ];
 }
@@ -43,8 +75,9 @@ export function auditSuites({ ok, checks, unchecked }: AuditResult, strict: bool
     name: "hookladder audit",
     cases: checks.map((check) => ({
       name: check.id,
+      seconds: (check.duration_ms ?? 0) / 1000,
       verdict: strict && failsStrictly(check) ? "fail" : JUNIT_VERDICTS[check.verdict],
-      message: check.detail,
+      message: check.verdict === "warn" ? `Warning: ${check.detail}` : check.detail,
       detail: [`${check.verdict}: ${check.detail}`, ...explanation(check)].join("\n"),
     })),
   };

@@ -1,7 +1,7 @@
 import { cannotRun } from "../../shared/errors.ts";
-import { pause } from "../../shared/timers.ts";
-import { type Check, type CheckReport, FLAGS_OF } from "./check.ts";
-import { countEffects, countLate, sendMarker, uncounted } from "./counting.ts";
+import { stopwatchMs } from "../../shared/timers.ts";
+import type { Check, CheckReport, NotTried } from "./check.ts";
+import { countEffects, countOrders, uncounted } from "./counting.ts";
 import { diagnose } from "./diagnose.ts";
 import { type Effects, judge, violationsIn } from "./judge.ts";
 import type { Session } from "./session.ts";
@@ -19,11 +19,12 @@ export class CheckRunner {
   readonly #trials = new Map<Check, Trial>();
   /** Why nothing more is sent. */
   #halted: string | undefined;
-  #effects: { all: Effects; genuine?: Effects } = { all: uncounted("no_probe") };
+  #effects: { all: Effects; genuine?: Effects };
 
   constructor(session: Session, genuine: Check) {
     this.#genuine = genuine;
     this.#session = session;
+    this.#effects = { all: uncounted(session.rig, "no_probe") };
   }
 
   get whyUncounted(): string | undefined {
@@ -34,7 +35,7 @@ export class CheckRunner {
   async runChecks(chosen: Check[]): Promise<CheckReport[]> {
     const genuine = this.#genuine;
     const checks = chosen.filter((check) => check !== genuine);
-    await this.#session.warmUp();
+    await this.#session.rig.warmUp(this.#session.handler);
     const answer = (await this.#unlessItFalls(() => this.#run(genuine)))?.exchanges[0]?.answer;
     const cause = answer && !answer.acknowledged ? await diagnose(this.#session, answer) : undefined;
     if (cause) this.#halt(REFUSES_ALL);
@@ -48,29 +49,49 @@ export class CheckRunner {
     const session = this.#session;
     const inPhase = (phase: Check["phase"]) => checks.filter((check) => check.phase === phase);
     for (const check of inPhase(undefined)) await this.#run(check);
-    const marker = await sendMarker(session);
-    for (const check of inPhase("junk")) await this.#run(check);
-    await pause(Math.min(AFTERMATH_MS, session.settings.quietMs));
-    if (!(await session.comesBack())) throw new HandlerDown();
 
-    this.#effects = await countEffects(session, [...this.#trials.values()], marker);
+    for (const check of inPhase("junk")) await this.#run(check);
+    await session.rig.waiting.sleep(AFTERMATH_MS);
+    if (await session.rig.whyGone(session.handler)) throw new HandlerDown();
+
+    this.#effects = await countEffects(session.rig, [...this.#trials.values()]);
     const { all } = this.#effects;
     if (!("counts" in all)) return;
     for (const check of inPhase("outage")) {
       const trial = await this.#run(check);
-      if (trial) await countLate(trial, all.counts);
+      if (!trial || !session.rig.effects) continue;
+      for (const [order, count] of (await countOrders(session.rig.effects, [trial])).counts)
+        all.counts.set(order, count);
     }
   }
 
   #lacking({ needs = [] }: Check): string[] {
-    return needs.filter((need) => !this.#session.settings[need]).map((need) => FLAGS_OF[need]);
+    const { rig } = this.#session;
+    return needs
+      .filter((need) => !rig.settings.app[need])
+      .map((need) => (need === "break" ? `${rig.named(need)} and ${rig.named("repair")}` : rig.named(need)));
+  }
+
+  notTried(checks: Check[]): NotTried[] {
+    return checks.flatMap((check) => {
+      const needs = check.needs?.filter((need) => !this.#session.rig.settings.app[need]) ?? [];
+      return needs.length > 0 && !check.notApplicable
+        ? [{ id: check.id, needs: needs.join(", "), how: `Add ${this.#lacking(check).join(", and ")}.` }]
+        : [];
+    });
   }
 
   async #run(check: Check): Promise<Trial | undefined> {
     if (check.notApplicable || this.#lacking(check).length > 0) return undefined;
     const trial = new Trial(this.#session);
     this.#trials.set(check, trial);
-    await check.run(trial);
+    this.#session.rig.settings.onProgress?.(`Audit: ${check.id}`);
+    const startedAt = stopwatchMs();
+    await check.run(trial).catch((error) => {
+      if (this.#session.rig.waiting.wasInterrupted) this.#trials.delete(check);
+      throw error;
+    });
+    trial.durationMs = Math.round(stopwatchMs() - startedAt);
     return trial;
   }
 
@@ -79,7 +100,9 @@ export class CheckRunner {
     try {
       return await work();
     } catch (error) {
-      if (!(error instanceof HandlerDown) && (await this.#session.comesBack())) throw error;
+      const { rig, handler } = this.#session;
+      if (rig.waiting.wasInterrupted) return void this.#halt("The run was interrupted.");
+      if (!(error instanceof HandlerDown) && !(await rig.whyGone(handler))) throw error;
       for (const [check, trial] of [...this.#trials].reverse()) {
         trial.fatal = trial.exchanges.findLast(({ answer }) => answer.error?.code !== "connection_refused");
         if (trial.fatal) return void this.#halt(`The handler went down during ${check.id}.`);
@@ -94,7 +117,7 @@ export class CheckRunner {
 
   #halt(why: string): void {
     this.#halted = why;
-    if (this.#session.counter && !this.#effects.genuine) this.#effects = { all: { cause: "halted", unseen: why } };
+    if (this.#session.rig.effects && !this.#effects.genuine) this.#effects = { all: { cause: "halted", unseen: why } };
   }
 
   #judge(checks: Check[]): CheckReport[] {
@@ -105,7 +128,7 @@ export class CheckRunner {
     return checks.map((check) => {
       if (check.notApplicable) return { id: check.id, verdict: "n/a", detail: check.notApplicable };
       const trial = this.#trials.get(check);
-      if (trial) return judge(check, trial, effectsFor(check), failed);
+      if (trial) return { ...judge(check, trial, effectsFor(check), failed), duration_ms: trial.durationMs };
       const lacking = this.#lacking(check);
       const detail =
         lacking.length > 0

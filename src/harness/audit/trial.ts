@@ -1,7 +1,7 @@
 import type { GatewayEvent } from "../../gateways/gateway.ts";
-import type { AuditOrder } from "./events.ts";
-import type { Tampering } from "./requests.ts";
-import type { Sent, Session } from "./session.ts";
+import type { OpenOrder } from "../app/open-order.ts";
+import type { Sent, Tampering } from "../app/requests.ts";
+import type { Session } from "./session.ts";
 
 /** What an answer has to be. `forged` wants a 4xx; `no_error` wants a 2xx or a 4xx. */
 export type Wanted = "accepted" | "forged" | "no_error" | "anything";
@@ -17,17 +17,16 @@ export interface Exchange extends Sent {
   label: string;
   wanted: Wanted;
   /** For a forgery, the order that it must not fulfil. */
-  order?: AuditOrder;
+  order?: OpenOrder;
   explainedBy?: string;
   /** Set by a check that judges more than the status. */
   warning?: string;
 }
 
 export interface EffectRule {
-  order: AuditOrder;
+  order: OpenOrder;
   times: number;
-  /** The handler may be on retries of its own, so a missing effect gets more time. */
-  mayComeLate?: boolean;
+
   /** The last request about the order. */
   after: Exchange;
   explainedBy?: string;
@@ -50,22 +49,29 @@ export class Trial {
   /** The request after which the handler was gone. */
   fatal: Exchange | undefined;
 
+  durationMs = 0;
+
   constructor(session: Session) {
     this.session = session;
   }
 
   async send(label: string, wanted: Wanted, event: GatewayEvent, sending: Sending = {}): Promise<Exchange> {
-    const { request, answer } = await this.session.send(event, sending);
-    const exchange = { label, wanted, request, answer, explainedBy: sending.explainedBy };
+    const { request, answer, signed } = await this.session.send(event, sending);
+    const exchange = { label, wanted, request, answer, signed, explainedBy: sending.explainedBy };
     this.exchanges.push(exchange);
     if (answer.status === 429 && !sending.mayBeLimited) this.wasLimited = true;
-    if (answer.error && answer.error.code !== "timeout" && !sending.mayBeDown && !(await this.session.comesBack())) {
+    if (
+      answer.error &&
+      answer.error.code !== "timeout" &&
+      !sending.mayBeDown &&
+      (await this.session.rig.whyGone(this.session.handler))
+    ) {
       throw new HandlerDown(answer.error.message);
     }
     return exchange;
   }
 
-  expectEffects(order: AuditOrder, times: number, after: Exchange, explainedBy?: string): void {
+  expectEffects(order: OpenOrder, times: number, after: Exchange, explainedBy?: string): void {
     this.effectRules.push({ order, times, after, explainedBy });
   }
 
@@ -77,7 +83,7 @@ export class Trial {
   }
 
   /** Pays a fresh order, and sends only forgeries of its event. */
-  async mustReject(forgeriesOf: (event: GatewayEvent, order: AuditOrder) => Record<string, Sending>): Promise<void> {
+  async mustReject(forgeriesOf: (event: GatewayEvent, order: OpenOrder) => Record<string, Sending>): Promise<void> {
     const order = await this.session.order();
     const event = await order.settle();
     for (const [label, sending] of Object.entries(forgeriesOf(event, order))) {

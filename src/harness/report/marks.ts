@@ -10,3 +10,6 @@ export const MARKS = {
 };
 
 export const notApplicable = (counts: { "n/a": number }) => (counts["n/a"] > 0 ? `, ${counts["n/a"]} n/a` : "");
+
+export const outputLines = (output: string[]) =>
+  output.length > 0 ? ["The application's last output:", ...output.map((line) => `  ${line}`)] : [];

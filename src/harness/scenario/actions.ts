@@ -1,12 +1,12 @@
 import { badInput, notFound } from "../../shared/errors.ts";
 import { exactDuration, MINUTE_MS } from "../../shared/time.ts";
-import { waitUntilListening } from "../app/reachable.ts";
-import { runCommand } from "../app/shell.ts";
+import { outputOf } from "../app/shell.ts";
+import { APP_ENDPOINT } from "../rig.ts";
 import { create, pay, settle } from "./paying.ts";
 import type { Actions, Step } from "./schema.ts";
 import type { Stage } from "./stage.ts";
 
-type Doable = Exclude<keyof Actions, "expect">;
+type Doable = Exclude<keyof Actions, "expect" | "check">;
 
 const PERFORMERS: { [Name in Doable]: (stage: Stage, given: Actions[Name]) => Promise<unknown> } = {
   add: (stage, { name, ...spec }) => stage.addEndpoint(name, spec),
@@ -15,26 +15,53 @@ const PERFORMERS: { [Name in Doable]: (stage: Stage, given: Actions[Name]) => Pr
   enable: (stage, name) => stage.sim.endpoints.enable(stage.endpoint(name).id),
   remove: (stage, name) => stage.sim.endpoints.remove(stage.endpoint(name).id),
   ping: (stage, name) => stage.sim.endpoints.ping(stage.endpoint(name).id),
-  clear_fault: (stage, name) => stage.sim.faults.clear(stage.endpoint(name).id),
+
   advance: ({ sim }, ms) => sim.clock.advance(exactDuration(ms)),
   next: ({ sim }) => sim.clock.next(),
   drain: ({ sim }) => sim.clock.drain(),
   speed: ({ sim }, speed) => sim.clock.setSpeed(speed),
   reset: ({ sim }) => sim.reset(),
+  kill: async ({ rig }) => rig.app?.kill(),
+  stop: async ({ rig }) => rig.app?.stop(),
+  start: ({ rig }, { env }) => rig.start(env),
+  break: ({ rig }) => rig.outage.break(),
+  repair: ({ rig }) => rig.outage.repair(),
   pay,
   create,
   settle,
 
+  async restart({ rig }, { env }) {
+    await rig.app?.stop();
+    await rig.start(env);
+  },
+
+  clear_fault(stage, name) {
+    if (name === APP_ENDPOINT) stage.rig.crasher.arm(undefined);
+    return stage.sim.faults.clear(stage.endpoint(name).id);
+  },
+
   async update(stage, { endpoint, ...changes }) {
     const staged = stage.endpoint(endpoint);
-    await stage.sim.endpoints.update(staged.id, changes);
+    const { mode } = await stage.sim.endpoints.update(staged.id, changes);
+    if (!changes.url) return;
+    const { secret } = await stage.sim.endpoints.secret(staged.id);
+    stage.rig.handlers.set(endpoint, {
+      name: endpoint,
+      url: changes.url,
+      mode,
+      secret,
+      formerSecrets: [staged.firstSecret],
+    });
     // The built-in receiver no longer sees what is sent, so its count would be a false one.
-    if (changes.url) Object.assign(staged, { url: changes.url, builtIn: undefined });
+    Object.assign(staged, { url: changes.url, builtIn: undefined });
   },
 
   async rotate(stage, { endpoint, secret, back }) {
     const { id, firstSecret, builtIn } = stage.endpoint(endpoint);
     const rotated = await stage.sim.endpoints.rotate(id, { secret: back ? firstSecret : secret });
+    const handler = stage.rig.handlers.get(endpoint);
+    if (handler)
+      Object.assign(handler, { secret: rotated.secret, formerSecrets: [handler.secret, ...handler.formerSecrets] });
     if (builtIn?.followsRotation) builtIn.state.secret = rotated.secret;
   },
 
@@ -46,24 +73,24 @@ const PERFORMERS: { [Name in Doable]: (stage: Stage, given: Actions[Name]) => Pr
     if (second_system) builtIn.state.isSecondSystemUp = second_system === "up";
   },
 
-  fault(stage, { endpoint, for: lastsMs, by: byMs, ...fault }) {
+  async fault(stage, { endpoint = APP_ENDPOINT, kind, when = "sent", after = 0, for: lastsMs, by: byMs, ...fault }) {
+    if (kind === "crash") return stage.rig.crasher.arm({ when, afterMs: after });
     const durations = { ...(lastsMs && { for: exactDuration(lastsMs) }), ...(byMs && { by: exactDuration(byMs) }) };
-    return stage.sim.faults.add(stage.endpoint(endpoint).id, { ...fault, ...durations });
+    await stage.sim.faults.add(stage.endpoint(endpoint).id, { kind, ...fault, ...durations });
   },
 
-  async resend(stage, { status, ...selection }) {
+  async resend(stage, { status, new_id, ...selection }) {
     const chosen = (await stage.select(selection)).filter((delivery) => !status || delivery.status === status);
     if (chosen.length === 0) throw notFound("No delivery matches, so nothing was resent.");
-    for (const { id } of chosen) await stage.sim.deliveries.resend(id);
+    for (const { id } of chosen) await stage.sim.deliveries.resend(id, { new_id });
   },
 
   async exec(stage, { run, wait_for }) {
-    await runCommand("exec", run, stage.env);
-    if (wait_for) await waitUntilListening(stage.endpoint(wait_for).url, stage.bindings.waitMs || MINUTE_MS);
+    const { rig } = stage;
+    outputOf(await rig.hooks.run("exec", run, { mayRedirect: true }));
+    if (wait_for) await rig.waitFor(stage.endpoint(wait_for).url, rig.settings.app.wait || MINUTE_MS);
   },
 };
-
-export const actionOf = (step: Step) => Object.keys(step).find((key) => key !== "refused") as keyof Actions;
 
 export function perform<Name extends Doable>(stage: Stage, name: Name, step: Step): Promise<unknown> {
   return PERFORMERS[name](stage, step[name] as Actions[Name]);

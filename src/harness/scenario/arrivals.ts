@@ -12,7 +12,7 @@ export function reachedHandler({ fault, error }: Attempt): boolean {
 
 /** Steps at one simulated time still come one after another, so arrivals are noted after each. */
 export async function noteArrivals(stage: Stage, stepIndex: number): Promise<void> {
-  if (!stage.scenario.steps.some(({ expect }) => expect?.before ?? expect?.after)) return;
+  if (!stage.scenario.placed.some(({ step: { expect } }) => expect?.before ?? expect?.after)) return;
   for (const { id } of await stage.select({})) {
     if (stage.arrivalSteps.has(id)) continue;
     if ((await stage.sim.deliveries.get(id)).attempts.some(reachedHandler)) stage.arrivalSteps.set(id, stepIndex);

@@ -1,16 +1,23 @@
 import { badInput } from "../../shared/errors.ts";
 import { spellingHint } from "../../shared/input/spelling.ts";
-import type { ApplicationAccess } from "../app/access.ts";
-import type { Scenario } from "./load.ts";
-import { type EndpointSpec, LATER } from "./schema.ts";
+import type { Problem } from "../../shared/input/validate.ts";
+import { requestIn } from "../app/hook-text.ts";
+import { requestProblems, variableProblems } from "../app/problems.ts";
+import type { RigSettings } from "../app/settings.ts";
+import { settingName } from "../app/settings.ts";
+import { APP_ENDPOINT } from "../rig.ts";
+import type { PlacedStep, Scenario } from "./load.ts";
+import { actionOf, type EndpointSpec, LATER } from "./schema.ts";
 
 /** What binds scenarios to a real application. */
-export interface Bindings extends ApplicationAccess {
+export interface Bindings {
   targets: Map<string, string>;
   secrets: Map<string, string>;
   /** For an endpoint that is given no other. */
   fallbackSecret: string | undefined;
-  allowExec: boolean;
+  /** Whether a scenario may run shell commands. */
+  mayExec(scenario: Scenario): boolean;
+  strict: boolean;
 }
 
 /** Undefined for an endpoint that the built-in receiver serves. */
@@ -22,11 +29,36 @@ export function secretOf(name: string, spec: EndpointSpec, bindings: Bindings): 
   return bindings.secrets.get(name) ?? spec.secret ?? bindings.fallbackSecret;
 }
 
-export function usesRealHandler({ specs, steps }: Scenario, bindings: Bindings): boolean {
-  return [...specs].some(([name, spec]) => realUrlOf(name, spec, bindings)) || steps.some(({ update }) => update?.url);
+export function usesRealHandler({ specs, placed }: Scenario, bindings: Bindings): boolean {
+  return (
+    [...specs].some(([name, spec]) => realUrlOf(name, spec, bindings)) || placed.some(({ step }) => step.update?.url)
+  );
 }
 
-function checkScenario({ file, specs, steps }: Scenario, bindings: Bindings): void {
+function stepProblems({ step, path }: PlacedStep, mayExec: boolean, settings: RigSettings): Problem[] {
+  const { app } = settings;
+  const name = actionOf(step);
+  const refuse = (cause: string) => [{ path: [...path, name], cause, isKey: true }];
+  const isCrash = step.fault?.kind === "crash";
+  const request = requestIn(step.check);
+  if ((step.exec || (step.check && !request)) && !mayExec)
+    return refuse("runs a shell command, which needs --allow-exec");
+  if ((isCrash || ["kill", "stop", "start", "restart"].includes(name)) && !app.start)
+    return refuse(
+      "needs an application that Hookladder starts. Give app.start in hookladder.yaml, and play this with `hookladder test`",
+    );
+  if (isCrash && (step.fault?.endpoint ?? APP_ENDPOINT) !== APP_ENDPOINT)
+    return refuse(`only the application, "${APP_ENDPOINT}", can crash`);
+  if ((name === "break" || name === "repair") && !app.break)
+    return refuse(`needs ${settingName(settings, "break")} and ${settingName(settings, "repair")}`);
+  return [
+    ...requestProblems(settings, [...path, name], request?.address),
+    ...variableProblems(settings, [...path, name, "env"], (step.start ?? step.restart)?.env),
+  ];
+}
+
+function checkScenario(scenario: Scenario, bindings: Bindings, settings: RigSettings): void {
+  const { file, specs, placed } = scenario;
   for (const [name, spec] of specs) {
     if (bindings.targets.has(name) && !secretOf(name, spec, bindings)) {
       throw badInput(
@@ -35,19 +67,16 @@ function checkScenario({ file, specs, steps }: Scenario, bindings: Bindings): vo
     }
     if (
       realUrlOf(name, spec, bindings) &&
-      (spec.receiver || steps.some(({ receiver }) => receiver?.endpoint === name))
+      (spec.receiver || placed.some(({ step }) => step.receiver?.endpoint === name))
     ) {
       throw badInput(
         `${file.path} has settings for the built-in receiver of "${name}", so that endpoint can't be a real handler.`,
       );
     }
   }
-  const execAt = steps.findIndex(({ exec }) => exec);
-  if (execAt >= 0 && !bindings.allowExec) {
-    throw file.refuse([
-      { path: ["steps", execAt, "exec"], cause: "runs a shell command, which needs --allow-exec", isKey: true },
-    ]);
-  }
+  const mayExec = bindings.mayExec(scenario);
+  const problems = placed.flatMap((each) => stepProblems(each, mayExec, settings));
+  if (problems.length > 0) throw file.refuse(problems);
 }
 
 export const endpointNames = (scenarios: Scenario[]) => [
@@ -55,24 +84,28 @@ export const endpointNames = (scenarios: Scenario[]) => [
 ];
 
 /** Refuses, before anything is sent, a run that wouldn't test what its flags say. */
-export function checkBindings(scenarios: Scenario[], bindings: Bindings): void {
+export function checkBindings(scenarios: Scenario[], bindings: Bindings, settings: RigSettings): void {
   const names = endpointNames(scenarios);
   for (const [flag, given] of [
     ["--target", bindings.targets],
     ["--secret", bindings.secrets],
   ] as const) {
     const unknown = [...given.keys()].find((name) => !names.includes(name));
-    if (unknown !== undefined)
+    if (unknown !== undefined && settings.projectFolder === undefined)
       throw badInput(`${flag} ${unknown} matches no endpoint; ${spellingHint(unknown, names)}`);
   }
   const playable = scenarios.filter(({ notApplicable }) => !notApplicable);
   if (playable.length === 0) {
     throw badInput(
-      `No scenario means anything for ${bindings.simulator.gateway.title}. ${scenarios[0]?.file.path}: ${scenarios[0]?.notApplicable} Choose the gateway with --gateway.`,
+      `No scenario means anything for ${settings.simulator.gateway.title}. ${scenarios[0]?.file.path}: ${scenarios[0]?.notApplicable} Choose the gateway with --gateway.`,
     );
   }
-  for (const scenario of playable) checkScenario(scenario, bindings);
-  if (bindings.probe && !playable.some((scenario) => usesRealHandler(scenario, bindings))) {
+  for (const scenario of playable) checkScenario(scenario, bindings, settings);
+  if (
+    settings.app.probe &&
+    settings.projectFolder === undefined &&
+    !playable.some((scenario) => usesRealHandler(scenario, bindings))
+  ) {
     throw badInput(
       "--probe looks into a real application, but every endpoint is the built-in receiver. Add --target NAME=URL.",
     );

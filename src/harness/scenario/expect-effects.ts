@@ -1,52 +1,125 @@
 import type { Delivery } from "../../control/responses.ts";
-import { times } from "../../shared/text.ts";
+import type { Probed, Reading } from "../../shared/config/app.ts";
+import { excerpt, times } from "../../shared/text.ts";
+import type { Doubt, EffectWatcher, Observation } from "../app/effects.ts";
+import type { BuiltIn } from "./built-in.ts";
 import { timelineOf } from "./expect-log.ts";
 import type { Judgement } from "./result.ts";
+import type { Expectation } from "./schema.ts";
 import type { Stage } from "./stage.ts";
 
-type Key = "effects" | "forwarded";
+export type EffectClaims = Pick<Expectation, "effects" | "state" | "forwarded">;
 
-function complaint(stage: Stage, key: Key, isReal: boolean, expected: number, actual: number): string {
-  const what = `${actual === 0 ? "never fulfilled" : `fulfilled ${times(actual)}`}${key === "forwarded" ? " by the second system" : ""}`;
-  const advice = stage.makeOrder
-    ? "If its work is slow, raise --settle."
-    : "If the application takes only its own orders, add --new-order.";
-  return `The order was ${what}. ${key}: expected ${expected}, actual ${actual}.${isReal && actual === 0 ? ` ${advice}` : ""}`;
+interface Counted {
+  deliveryId: string;
+  builtIn: BuiltIn | undefined;
+  probed: Probed;
+  /** A handler that has been sent the event may still be at work on it. */
+  wasSent: boolean;
 }
 
-/** Judges how many times each selected order was fulfilled. What can't be seen is skipped, never passed. */
-export async function judgeEffects(stage: Stage, selected: Delivery[], key: Key, expected: number): Promise<Judgement> {
-  const orders = selected.flatMap(({ id, endpoint_id, payment_id, external_id }) => {
+const fulfilled = (count: number) => (count === 0 ? "never fulfilled" : `fulfilled ${times(count)}`);
+
+/** `paid` also stands for whatever the application calls a genuine order that has been paid. */
+const isState = (watcher: EffectWatcher | undefined, expected: string, actual = "") =>
+  actual === expected || (expected === "paid" && (watcher?.isPaidState(actual) ?? false));
+
+function doubtOf({ rig }: Stage, doubt: Doubt): string {
+  const advice = rig.settings.app.new_order
+    ? ""
+    : ` If the application takes only its own orders, add ${rig.named("new_order")}.`;
+  const fate = doubt === "refused" ? "was refused" : "never took effect";
+  return `A later genuine payment ${fate}, so nothing shows that the application has caught up.${advice}`;
+}
+
+async function observe(
+  { rig }: Stage,
+  orders: Counted[],
+  { effects = 0, state }: EffectClaims,
+): Promise<Observation | undefined> {
+  const watcher = rig.effects;
+  if (!watcher || orders.length === 0) return undefined;
+  const fallsShort = (reading: Reading) =>
+    reading.effects < effects ||
+    (state !== undefined && reading.state !== undefined && !isState(watcher, state, reading.state));
+  const watched = orders.map(({ probed, wasSent }) => ({ ...probed, isAwaited: wasSent ? fallsShort : undefined }));
+
+  return rig.isDownOnPurpose ? watcher.observeAsItStands(watched) : watcher.observe(watched);
+}
+
+/** Judges what became of each selected order, with one wait for all the claims. What can't be seen is never passed. */
+export async function judgeEffects(
+  stage: Stage,
+  selected: Delivery[],
+  claims: EffectClaims,
+): Promise<[EffectClaims, Judgement][]> {
+  const { rig } = stage;
+  const orders = selected.flatMap(({ id, endpoint_id, payment_id, external_id, status }): Counted[] => {
     const staged = stage.endpoints.find((endpoint) => endpoint.id === endpoint_id);
     if (!staged || !payment_id) return [];
-    return [
-      { id, builtIn: staged.builtIn, probed: { payment_id, external_id: external_id ?? "", endpoint: staged.name } },
-    ];
+    const probed = { payment_id, external_id: external_id ?? "", endpoint: staged.name };
+    return [{ deliveryId: id, builtIn: staged.builtIn, probed, wasSent: status !== "pending" && status !== "held" }];
   });
-  if (orders.length === 0)
-    return {
-      verdict: "fail",
-      message: "It selects no payment's delivery to an endpoint, so there is nothing to count.",
-    };
-  if (key === "forwarded" && orders.some(({ builtIn }) => !builtIn?.forwarded)) {
-    return { verdict: "fail", message: "Only a built-in receiver with `forward` has a second system." };
+  const real = orders.filter(({ builtIn }) => !builtIn);
+  const seen = (claims.effects ?? claims.state) === undefined ? undefined : await observe(stage, real, claims);
+  const readings = new Map(real.map((order, index) => [order, seen?.readings[index]]));
+
+  async function actualOf(order: Counted, key: keyof EffectClaims) {
+    if (key === "state") return readings.get(order)?.state;
+    return order.builtIn ? order.builtIn[key]?.(order.probed.payment_id) : readings.get(order)?.effects;
   }
 
-  const real = orders.filter(({ builtIn }) => !builtIn);
-  const probed = await stage.counter?.steadyCounts(real.map((order) => order.probed));
-  for (const order of orders) {
-    const actual = order.builtIn ? await order.builtIn[key]?.(order.probed.payment_id) : probed?.[real.indexOf(order)];
-    if (actual === undefined || actual === expected) continue;
-    const timeline = timelineOf(await stage.sim.deliveries.get(order.id));
-    return {
-      verdict: "fail",
-      message: complaint(stage, key, !order.builtIn, expected, actual),
-      expected,
-      actual,
-      timeline,
-    };
+  async function judge(key: keyof EffectClaims, expected: string | number): Promise<Judgement> {
+    if (orders.length === 0)
+      return {
+        verdict: "fail",
+        message: "It selects no payment's delivery to an endpoint, so there is nothing to count.",
+      };
+    if (key === "forwarded" && orders.some(({ builtIn }) => !builtIn?.forwarded))
+      return { verdict: "fail", message: "Only a built-in receiver with `forward` has a second system." };
+    let isUnseen = false;
+    for (const order of orders) {
+      const actual = await actualOf(order, key);
+      isUnseen ||= actual === undefined;
+      if (
+        actual === undefined ||
+        actual === expected ||
+        (key === "state" && isState(rig.effects, String(expected), String(actual)))
+      )
+        continue;
+      const what =
+        typeof actual === "string"
+          ? `left as "${excerpt(actual)}"`
+          : `${fulfilled(actual)}${key === "forwarded" ? " by the second system" : ""}`;
+      const advice =
+        !order.builtIn && actual === 0 && !rig.settings.app.new_order
+          ? ` If the application takes only its own orders, add ${rig.named("new_order")}.`
+          : "";
+      const timeline = timelineOf(await stage.sim.deliveries.get(order.deliveryId));
+      return {
+        verdict: "fail",
+        message: `The order was ${what}. ${key}: expected ${expected}, actual ${actual}.${advice}`,
+        expected,
+        actual,
+        timeline,
+      };
+    }
+    if (isUnseen && key === "state")
+      return {
+        verdict: "skip",
+        message: `It needs a real handler, whose ${rig.named("probe")} prints {"effects": 1, "state": "paid"}.`,
+      };
+    if (isUnseen)
+      return { verdict: "skip", message: `A real handler's effects can only be counted with ${rig.named("probe")}.` };
+    return seen?.doubt && key !== "forwarded"
+      ? { verdict: "skip", message: doubtOf(stage, seen.doubt) }
+      : { verdict: "pass" };
   }
-  return real.length > 0 && !probed
-    ? { verdict: "skip", message: "A real handler's effects can only be counted with --probe." }
-    : { verdict: "pass" };
+
+  const judged: [EffectClaims, Judgement][] = [];
+  for (const key of ["effects", "state", "forwarded"] as const) {
+    const expected = claims[key];
+    if (expected !== undefined) judged.push([{ [key]: expected }, await judge(key, expected)]);
+  }
+  return judged;
 }

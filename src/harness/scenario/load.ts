@@ -1,15 +1,25 @@
 import { basename } from "node:path";
+import { stringify } from "yaml";
 import * as z from "zod";
 import type { Gateway } from "../../gateways/gateway.ts";
 import { spellingHint } from "../../shared/input/spelling.ts";
 import type { Problem } from "../../shared/input/validate.ts";
 import { YamlFile } from "../../shared/input/yaml-file.ts";
 import { slugOf } from "../../shared/text.ts";
+import { findScenarioFiles } from "./find.ts";
+import type { ScenarioInput, Step } from "./schema.ts";
 import { type EndpointSpec, requirements, type ScenarioContents, scenarioSchema } from "./schema.ts";
+
+export interface PlacedStep {
+  step: Step;
+  path: [list: "steps" | "finally", index: number];
+}
 
 export interface Scenario extends ScenarioContents {
   name: string;
   file: YamlFile;
+  /** `steps` and then `finally`, each with its place in the file. */
+  placed: PlacedStep[];
   /** Why it means nothing for the gateway. */
   notApplicable: string | undefined;
   /** Every endpoint, those that steps add included. */
@@ -27,25 +37,25 @@ function* references(
 ): Generator<["endpoint" | "payment", string, Problem["path"]]> {
   const key = String(path.at(-1));
   if (typeof value === "string" && ENDPOINT_KEYS.includes(key)) yield ["endpoint", value, path];
-  else if (typeof value === "string" && key === "payment") yield ["payment", value, path];
-  else if (value instanceof Object && key !== "set") {
+  else if (typeof value === "string" && (key === "payment" || key === "order")) yield ["payment", value, path];
+  else if (value instanceof Object && key !== "set" && key !== "env") {
     for (const [inner, each] of Object.entries(value)) yield* references(each, [...path, inner]);
   }
 }
 
 /** Follows the steps in order, so a name is known only once it has been given. Fills `specs` on the way. */
-function nameProblems({ steps }: ScenarioContents, specs: Scenario["specs"]): Problem[] {
+function nameProblems(placed: PlacedStep[], specs: Scenario["specs"]): Problem[] {
   const problems: Problem[] = [];
   const payments = new Set<string>();
-  for (const [index, step] of steps.entries()) {
-    for (const [kind, name, path] of references(step, ["steps", index])) {
+  for (const { step, path: place } of placed) {
+    for (const [kind, name, path] of references(step, place)) {
       const known = kind === "endpoint" ? specs : payments;
       if (!known.has(name))
         problems.push({ path, cause: `no ${kind} is named "${name}"; ${spellingHint(name, [...known.keys()])}` });
     }
     const alias = (step.pay ?? step.create ?? step.settle)?.as;
     if (alias && payments.has(alias))
-      problems.push({ path: ["steps", index], cause: `an earlier payment is already named "${alias}"` });
+      problems.push({ path: place, cause: `an earlier payment is already named "${alias}"` });
     if (alias) payments.add(alias);
     if (step.add && !step.refused) specs.set(step.add.name, step.add);
   }
@@ -62,6 +72,8 @@ function whyNotApplicable(file: YamlFile, { gateway, ladder = gateway.ladderMs }
 interface Playing {
   gateway: Gateway;
   ladder?: readonly number[];
+  /** An endpoint that every scenario has, whether or not it lists it. */
+  implicitEndpoint?: string;
 }
 
 /** Building a schema costs more than reading a file with it. */
@@ -73,14 +85,30 @@ function schemaFor(gateway: Gateway | undefined) {
   return schema;
 }
 
-export function loadScenario(path: string, env: NodeJS.ProcessEnv, playing: Playing): Scenario {
-  const file = new YamlFile(path);
-  // Only these two: in an `exec` command, `${NAME}` is the shell's.
-  file.expandVariables(env, (key) => key === "url" || key === "secret");
+/** From a file, or from what a file would hold. */
+export function loadScenario(source: string | ScenarioInput, env: NodeJS.ProcessEnv, playing: Playing): Scenario {
+  const file =
+    typeof source === "string" ? new YamlFile(source) : new YamlFile("scenario", { text: stringify(source) });
+  // Only these two: in a command, `${NAME}` is the shell's.
+  file.expandVariables(env, (keys) => !keys.includes("env") && (keys.at(-1) === "url" || keys.at(-1) === "secret"));
   const notApplicable = whyNotApplicable(file, playing);
   const contents = file.read(schemaFor(notApplicable ? undefined : playing.gateway));
-  const specs = new Map(Object.entries(contents.endpoints ?? {}));
-  const problems = nameProblems(contents, specs);
+  const placed = (["steps", "finally"] as const).flatMap((list) =>
+    (contents[list] ?? []).map((step, index): PlacedStep => ({ step, path: [list, index] })),
+  );
+  const { implicitEndpoint: implicit } = playing;
+  const isImplied = implicit && !placed.some(({ step }) => step.add?.name === implicit && !step.refused);
+  const endpoints = { ...(isImplied && { [implicit]: {} }), ...contents.endpoints };
+  const specs = new Map(Object.entries(endpoints));
+  const problems = nameProblems(placed, specs);
   if (problems.length > 0) throw file.refuse(problems);
-  return { ...contents, name: contents.name ?? basename(path), file, specs, notApplicable };
+  return { ...contents, endpoints, name: contents.name ?? basename(file.path), file, specs, placed, notApplicable };
+}
+
+/** Files, folders, built-in sets and objects, the objects last. */
+export function loadScenarios(sources: (string | ScenarioInput)[], playing: Playing): Scenario[] {
+  const files = findScenarioFiles(sources.filter((source) => typeof source === "string"));
+  return [...files, ...sources.filter((source) => typeof source !== "string")].map((source) =>
+    loadScenario(source, process.env, playing),
+  );
 }

@@ -1,74 +1,166 @@
-import { cannotRun, notFound } from "../../shared/errors.ts";
-import { exactDuration } from "../../shared/time.ts";
+import { badInput, cannotRun, notFound } from "../../shared/errors.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import { exactDuration, HOUR_MS } from "../../shared/time.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
-import { freshExternalId, type Order } from "../app/orders.ts";
+import type { Order } from "../app/orders.ts";
+import { freshExternalId } from "../app/orders.ts";
 import { realUrlOf } from "./bindings.ts";
-import type { Actions } from "./schema.ts";
-import type { Stage } from "./stage.ts";
+import type { Actions, EndpointSpec, Step } from "./schema.ts";
+import { actionOf } from "./schema.ts";
+import type { Stage, StagedOrder } from "./stage.ts";
 
-/** Has the probe say that an order is unfulfilled, at each real handler whose effects will be counted. */
-async function proveFresh(stage: Stage, external_id: string, payment_id: string): Promise<void> {
-  if (!stage.counter || stage.probedOrders.has(external_id || payment_id)) return;
-  stage.probedOrders.add(external_id || payment_id);
-  const { specs, steps } = stage.scenario;
-  // Every endpoint of the scenario, since one that is added later can still get this payment.
-  for (const [name, spec] of specs) {
-    const isReal =
-      realUrlOf(name, spec, stage.bindings) ?? steps.some(({ update }) => update?.endpoint === name && update.url);
-    const isCounted = steps.some(({ expect }) => expect?.effects !== undefined && (expect.endpoint ?? name) === name);
-    if (isReal && isCounted) await stage.counter.requireUnfulfilled({ external_id, payment_id, endpoint: name });
-  }
+type Own = Pick<Actions["pay"], "mode" | "amount" | "currency" | "external_id" | "payment_id" | "order">;
+
+type NextOrder = StagedOrder & { isPending?: boolean };
+
+/** The endpoints of a mode that are real handlers, or become ones. One that is added later can still get a payment. */
+function realEndpoints({ scenario: { specs, placed }, bindings, usualMode }: Stage, mode: Mode): string[] {
+  const isReal = (name: string, spec: EndpointSpec) =>
+    realUrlOf(name, spec, bindings) ?? placed.some(({ step }) => step.update?.endpoint === name && step.update.url);
+  return [...specs]
+    .filter(([name, spec]) => (spec.mode ?? usualMode) === mode && isReal(name, spec))
+    .map(([name]) => name);
 }
 
-/** The step's own values, under those of the application's order. */
-async function nextOrder(stage: Stage, own: Partial<Order> & { mode?: Mode }) {
-  const made: Partial<Order> = (await stage.makeOrder?.(stage.sim, stage.env)) ?? {};
-  const { pendingIn } = made;
-  if (pendingIn && pendingIn !== (own.mode ?? "test")) {
-    throw cannotRun(
-      "command_output",
-      `--new-order made a ${pendingIn} transaction, but this step is in the other mode. Check the application's API key.`,
+/** Has the probe say that orders are unfulfilled, at each real handler whose effects will be counted. */
+async function proveFresh({ rig, scenario }: Stage, orders: StagedOrder[], endpoints: string[]): Promise<void> {
+  const isCounted = (name: string) =>
+    scenario.placed.some(
+      ({ step: { expect } }) => (expect?.effects ?? expect?.state) !== undefined && (expect?.endpoint ?? name) === name,
     );
-  }
-  const external_id = made.external_id ?? (pendingIn ? "" : (own.external_id ?? freshExternalId()));
-  const payment_id = made.payment_id ?? own.payment_id ?? stage.gateway.ids.payment.make();
-  await proveFresh(stage, external_id, payment_id);
-  return {
-    exists: pendingIn !== undefined,
-    order: { external_id, payment_id, amount: made.amount ?? own.amount, currency: made.currency ?? own.currency },
-  };
+  await rig.effects?.requireUnfulfilled(
+    endpoints.filter(isCounted).flatMap((endpoint) => orders.map((order) => ({ ...order, endpoint }))),
+  );
 }
 
-export async function pay(stage: Stage, { as, count = 1, ...payment }: Actions["pay"]): Promise<void> {
-  const ids: string[] = [];
-  if (as) stage.payments.set(as, ids);
-  while (ids.length < count) {
-    const { exists, order } = await nextOrder(stage, payment);
-    if (exists) await stage.sim.payments.settle(order.payment_id, { outcome: payment.outcome, set: payment.set });
+async function applicationOrders(stage: Stage, count: number): Promise<Order[]> {
+  const { rig, ordersAhead } = stage;
+  const ahead = ordersAhead.splice(0, count);
+  for (const { isPending, payment_id = "" } of ahead) {
+    if (isPending) rig.backstage.expireIn(payment_id, stage.lifetimes.get(payment_id) ?? HOUR_MS);
+  }
+  return ahead.length === count ? ahead : [...ahead, ...((await rig.applicationOrders(count - ahead.length)) ?? [])];
+}
+
+/** The step's own values, under those of the application's orders. */
+async function freshOrders(stage: Stage, own: Own, count: number): Promise<NextOrder[]> {
+  const { rig, gateway } = stage;
+  const { mode = stage.usualMode } = own;
+  const endpoints = realEndpoints(stage, mode);
+  // A payment that can't reach the application needs no order there.
+  const isOwn = endpoints.length > 0 && rig.settings.app.new_order !== undefined;
+  const made = isOwn ? await applicationOrders(stage, count) : Array.from({ length: count }, (): Order => ({}));
+  const orders = made.map((order) => {
+    if (order.mode && order.mode !== mode) {
+      throw cannotRun(
+        "command_output",
+        `${rig.named("new_order")} made a ${order.mode} order, but this step is in ${mode} mode. Check the application's API key.`,
+      );
+    }
+    return {
+      isPending: order.isPending,
+      mode,
+      external_id: order.external_id ?? (order.isPending ? "" : (own.external_id ?? freshExternalId())),
+      payment_id: order.payment_id ?? own.payment_id ?? gateway.ids.payment.make(),
+      amount: order.amount ?? own.amount,
+      currency: order.currency ?? own.currency,
+    };
+  });
+  if (!rig.isDownOnPurpose) await proveFresh(stage, orders, endpoints);
+  return orders;
+}
+
+/** An `external_id` that has come before, or `order`, asks for another payment for that order. */
+async function nextOrders(stage: Stage, own: Own, count: number): Promise<NextOrder[]> {
+  const named = own.order === undefined ? undefined : stage.payments.get(own.order);
+  if (named && named.length > 1) throw badInput(`"${own.order}" names several orders, and \`order\` needs one.`);
+  const earlier = named?.[0] ?? (own.external_id === undefined ? undefined : stage.orders.get(own.external_id));
+  if (!earlier && own.external_id === undefined) return freshOrders(stage, own, count);
+
+  const fresh = earlier ? [] : await freshOrders(stage, own, 1);
+  const order = earlier ?? fresh[0];
+  if (!order) return [];
+  if (own.external_id !== undefined) stage.orders.set(own.external_id, order);
+  // The application's amount replaced the first step's, so it replaces a repeated step's too.
+  const keepsAmount = named === undefined && stage.rig.settings.app.new_order !== undefined;
+  const again = (): NextOrder => ({
+    external_id: order.external_id,
+    payment_id: own.payment_id ?? stage.gateway.ids.payment.make(),
+    amount: keepsAmount ? order.amount : (own.amount ?? order.amount),
+    currency: own.currency ?? order.currency,
+    mode: own.mode ?? order.mode,
+  });
+  return [...fresh, ...Array.from({ length: count - fresh.length }, again)];
+}
+
+export async function pay(stage: Stage, { as, count = 1, order: earlier, ...payment }: Actions["pay"]): Promise<void> {
+  const orders = await nextOrders(stage, { ...payment, order: earlier }, count);
+  if (as) stage.payments.set(as, orders);
+  for (const { isPending, ...order } of orders) {
+    stage.rig.waiting.signal.throwIfAborted();
+    if (isPending) await stage.sim.payments.settle(order.payment_id, { outcome: payment.outcome, set: payment.set });
     else await stage.sim.pay({ ...payment, ...order });
-    ids.push(order.payment_id);
   }
 }
 
 export async function create(stage: Stage, { as, expires_in, ...payment }: Actions["create"]): Promise<void> {
-  const { exists, order } = await nextOrder(stage, payment);
-  if (!exists)
-    await stage.sim.payments.create({
-      ...payment,
-      ...order,
-      ...(expires_in && { expires_in: exactDuration(expires_in) }),
-    });
-  if (as) stage.payments.set(as, [order.payment_id]);
+  const orders = await nextOrders(stage, payment, 1);
+  for (const { isPending, ...order } of orders) {
+    if (!isPending)
+      await stage.sim.payments.create({
+        ...payment,
+        ...order,
+        ...(expires_in && { expires_in: exactDuration(expires_in) }),
+      });
+  }
+  if (as) stage.payments.set(as, orders);
 }
 
 export async function settle(
   { sim, payments }: Stage,
   { payment, as, ...settlement }: Actions["settle"],
 ): Promise<void> {
-  const ids = payment
-    ? (payments.get(payment) ?? [])
-    : (await sim.payments.list({ status: "pending", limit: 1 })).data.map(({ id }) => id);
-  if (ids.length === 0) throw notFound("There is no pending payment to settle.");
-  if (as) payments.set(as, ids);
-  for (const id of ids) await sim.payments.settle(id, settlement);
+  const newest = async () =>
+    (await sim.payments.list({ status: "pending", limit: 1 })).data.map(
+      ({ id, external_id, amount, currency, mode }) => ({
+        payment_id: id,
+        external_id: external_id ?? "",
+        amount,
+        currency,
+        mode,
+      }),
+    );
+  const orders = payment ? (payments.get(payment) ?? []) : await newest();
+  if (orders.length === 0) throw notFound("There is no pending payment to settle.");
+  if (as) payments.set(as, orders);
+  for (const { payment_id } of orders) await sim.payments.settle(payment_id, settlement);
+}
+
+const takesAway = (step: Step) => ["kill", "stop", "break"].includes(actionOf(step)) || step.fault?.kind === "crash";
+
+/** A buyer orders before the application goes down, and pays after. So a step that takes it away makes those orders first. */
+export async function orderAhead(stage: Stage, index: number): Promise<void> {
+  const { rig, scenario, ordersAhead } = stage;
+  const step = scenario.placed[index]?.step;
+  if (!step || !takesAway(step) || rig.isDownOnPurpose) return;
+  let count = -ordersAhead.length;
+  const down = { app: actionOf(step) !== "break", dependency: actionOf(step) === "break" };
+  for (const { step: next } of scenario.placed.slice(index + 1)) {
+    const action = actionOf(next);
+    if (action === "break" || action === "repair") down.dependency = action === "break";
+    else if (takesAway(next) || action === "start" || action === "restart") down.app = takesAway(next);
+    if (!down.app && !down.dependency) break;
+    if (next.create || (next.pay && next.pay.order === undefined)) count += next.pay?.count ?? 1;
+  }
+  const orders = (count > 0 && (await rig.applicationOrders(count))) || [];
+  const probed = orders.map(({ external_id = "", payment_id = "" }) => ({ external_id, payment_id }));
+  await proveFresh(stage, probed, realEndpoints(stage, stage.usualMode));
+  for (const { isPending, payment_id = "" } of orders) {
+    if (!isPending) continue;
+    // Its time starts when a step uses it.
+    const { createdAt, expiresAt } = rig.backstage.payment(payment_id);
+    stage.lifetimes.set(payment_id, expiresAt - createdAt);
+    rig.backstage.expireIn(payment_id, LIMITS.durationMs);
+  }
+  ordersAhead.push(...orders);
 }

@@ -1,11 +1,14 @@
-import { HookladderError } from "../../shared/errors.ts";
+import { HookladderError, interruption } from "../../shared/errors.ts";
 import { formatSpan } from "../../shared/time.ts";
-import { actionOf, perform } from "./actions.ts";
+import { stopwatchMs } from "../../shared/timers.ts";
+import { perform } from "./actions.ts";
 import { noteArrivals } from "./arrivals.ts";
 import { judgeEffects } from "./expect-effects.ts";
 import { judgeLog } from "./expect-log.ts";
+import { orderAhead } from "./paying.ts";
 import type { CheckResult, Judgement } from "./result.ts";
 import type { Expectation, Step } from "./schema.ts";
+import { actionOf } from "./schema.ts";
 import type { Stage } from "./stage.ts";
 
 type Titled = Omit<CheckResult, "line">;
@@ -24,22 +27,15 @@ function titleOf({ endpoint, payment, event, mode, ...asserted }: Expectation): 
 
 /** Effects are checks of their own, so that skipping them hides nothing that the log did show. */
 async function judge(stage: Stage, expectation: Expectation): Promise<Titled[]> {
-  const { effects, forwarded, ...onLog } = expectation;
+  const { effects, state, forwarded, ...onLog } = expectation;
   const { endpoint, payment, event, mode, ...logClaims } = onLog;
   const selection = { endpoint, payment, event, mode };
   const selected = await stage.select(selection);
   const results: Titled[] = [];
   if (Object.keys(logClaims).length > 0)
     results.push({ title: titleOf(onLog), ...(await judgeLog(stage, selected, onLog)) });
-  for (const [key, expected] of [
-    ["effects", effects],
-    ["forwarded", forwarded],
-  ] as const) {
-    if (expected === undefined) continue;
-    results.push({
-      title: titleOf({ ...selection, [key]: expected }),
-      ...(await judgeEffects(stage, selected, key, expected)),
-    });
+  for (const [claim, judgement] of await judgeEffects(stage, selected, { effects, state, forwarded })) {
+    results.push({ title: titleOf({ ...selection, ...claim }), ...judgement });
   }
   return results;
 }
@@ -51,9 +47,19 @@ function judgeRefusal(expected: string | undefined, refusal: HookladderError | u
   return { verdict: "fail", message, expected: expected ?? "accepted", actual: refusal?.code ?? "accepted" };
 }
 
+async function judgeHook({ rig }: Stage, hook: string): Promise<Judgement> {
+  const { failure } = await rig.hooks.run("check", hook);
+  return failure ? { verdict: "fail", message: failure } : { verdict: "pass" };
+}
+
+const titleOfStep = (step: Step) =>
+  step.expect ? titleOf(step.expect) : step.check ? `check ${step.check}` : actionOf(step);
+
 async function playStep(stage: Stage, step: Step, index: number): Promise<Titled[]> {
   const name = actionOf(step);
   if (name === "expect") return judge(stage, step.expect as Expectation);
+  if (name === "check") return [{ title: titleOfStep(step), ...(await judgeHook(stage, step.check ?? "")) }];
+  await orderAhead(stage, index);
   let refusal: HookladderError | undefined;
   await perform(stage, name, step).catch((error) => {
     if (!isRefusal(error)) throw error;
@@ -67,25 +73,71 @@ async function playStep(stage: Stage, step: Step, index: number): Promise<Titled
   ];
 }
 
-/** Plays the steps in order. A failed expectation doesn't stop them; a step that didn't do as written does. */
+/** A handler that has died by itself explains whatever else went wrong. One that a command may have stopped doesn't. */
+async function deathOf({ rig, scenario, bindings }: Stage, wentWrong: boolean): Promise<Judgement | undefined> {
+  if (rig.isDownOnPurpose || !(wentWrong || rig.app?.death)) return undefined;
+  if (!rig.app && scenario.placed.some(({ step }) => step.exec)) return undefined;
+  for (const handler of rig.handlers.values()) {
+    const gone = bindings.targets.get(handler.name) === handler.url && (await rig.whyGone(handler));
+    if (gone)
+      return {
+        verdict: "fail",
+        message: `During this step or just before it, ${gone}.`,
+        handler_died: true,
+        output: rig.app?.lastLines(),
+      };
+  }
+  return undefined;
+}
+
+async function playAndExplain(stage: Stage, step: Step, index: number): Promise<{ results: Titled[]; stops: boolean }> {
+  const { rig } = stage;
+  const title = titleOfStep(step);
+  const results = await playStep(stage, step, index).catch((error): Titled[] => {
+    if (!(error instanceof HookladderError)) throw error;
+    const hint =
+      rig.app?.isStarted === false && error.code === "command_failed"
+        ? " The application is stopped; add a start step before this one."
+        : "";
+    return [{ title, verdict: "error", message: error.message + hint }];
+  });
+  if (rig.waiting.signal.aborted)
+    return { results: [{ title, verdict: "error", message: interruption().message }], stops: true };
+  const has = (wanted: Titled["verdict"]) => results.some(({ verdict }) => verdict === wanted);
+  const death = await deathOf(
+    stage,
+    results.some(({ verdict }) => verdict !== "pass"),
+  );
+  if (death) return { results: [{ title, ...death }], stops: true };
+  return { results, stops: has("error") || (has("fail") && !step.expect && !step.check) };
+}
+
+/**
+ * Plays the steps in order. A failed expectation doesn't stop them; a step that didn't do as written does. Nothing
+ * stops the steps of `finally`.
+ */
 export async function playSteps(stage: Stage): Promise<CheckResult[]> {
-  const { steps, file } = stage.scenario;
+  const { placed, file } = stage.scenario;
   const checks: CheckResult[] = [];
   let stoppedAt: number | undefined;
-  for (const [index, step] of steps.entries()) {
-    const line = file.lineOf(["steps", index]);
-    const title = step.expect ? titleOf(step.expect) : actionOf(step);
-    if (stoppedAt !== undefined) {
-      if (step.expect ?? step.refused)
-        checks.push({ line, title, verdict: "skip", message: `The scenario stopped at line ${stoppedAt}.` });
+  for (const [index, { step, path }] of placed.entries()) {
+    const line = file.lineOf(path);
+    if (path[0] === "finally") stage.rig.waiting.resume();
+    else if (stoppedAt !== undefined) {
+      if (step.expect ?? step.check ?? step.refused)
+        checks.push({
+          line,
+          title: titleOfStep(step),
+          verdict: "skip",
+          message: `The scenario stopped at line ${stoppedAt}.`,
+        });
       continue;
     }
-    const results = await playStep(stage, step, index).catch((error): Titled[] => {
-      if (!(error instanceof HookladderError)) throw error;
-      return [{ title, verdict: "error", message: error.message }];
-    });
-    checks.push(...results.map((result) => ({ line, ...result })));
-    if (results.some(({ verdict }) => verdict === "error" || (verdict === "fail" && !step.expect))) stoppedAt = line;
+    const startedAt = stopwatchMs();
+    const { results, stops } = await playAndExplain(stage, step, index);
+    const duration_ms = Math.round((stopwatchMs() - startedAt) / results.length);
+    checks.push(...results.map((result) => ({ line, ...result, duration_ms })));
+    if (stops) stoppedAt = line;
   }
   return checks.length > 0
     ? checks

@@ -1,17 +1,21 @@
+import { isAbsolute, relative } from "node:path";
 import chalk from "chalk";
-import { counted, excerpt } from "../../shared/text.ts";
-import { MARKS, notApplicable } from "../report/marks.ts";
+import { counted, excerpt, printable } from "../../shared/text.ts";
+import { MARKS, notApplicable, outputLines } from "../report/marks.ts";
 import { JUNIT_VERDICTS, type JunitSuite, uncheckedSuites } from "../report/suites.ts";
 import type { CheckResult, RunResult, ScenarioResult } from "./result.ts";
 
-function checkLines(file: string, { line, title, verdict, message = "", timeline = [] }: CheckResult): string[] {
+function checkLines(
+  file: string,
+  { line, title, verdict, message = "", timeline = [], output = [] }: CheckResult,
+): string[] {
   if (verdict === "pass") return [];
   if (verdict === "n/a") return [chalk.dim(`    ${message}`)];
   if (verdict === "skip") return [chalk.dim(`    skipped ${excerpt(title)} (line ${line}). ${message}`)];
   return [
     `    ${file}:${line}: ${excerpt(title)}`,
-    `      ${chalk.red(excerpt(message, 2000))}`,
-    ...timeline.map((each) => `      ${each}`),
+    ...message.split("\n").map((each) => `      ${chalk.red(printable(each, 2000))}`),
+    ...[...timeline, ...outputLines(output)].map((each) => `      ${each}`),
   ];
 }
 
@@ -19,9 +23,13 @@ export function scenarioLines({ name, file, verdict, checks }: ScenarioResult): 
   return [`${MARKS[verdict]} ${excerpt(name, 300)}`, ...checks.flatMap((check) => checkLines(file, check))];
 }
 
-export function summaryLines({ ok, counts, scenarios, unchecked }: RunResult, usedRealHandler: boolean): string[] {
+export function summaryLines(
+  { ok, counts, scenarios, unchecked, interrupted }: RunResult,
+  usedRealHandler: boolean,
+): string[] {
   const errors = counts.error > 0 ? `, ${counts.error} couldn't run` : "";
-  const byStrict = !ok && counts.fail + counts.error === 0 ? " --strict fails on what wasn't checked." : "";
+  const byStrict =
+    !ok && !interrupted && counts.fail + counts.error === 0 ? " --strict fails on what wasn't checked." : "";
   return [
     "",
     `${counted(scenarios.length, "scenario")}. Checks: ${counts.pass} passed, ${counts.fail} failed, ${counts.skip} skipped${notApplicable(counts)}${errors}.${byStrict}`,
@@ -34,17 +42,21 @@ export function summaryLines({ ok, counts, scenarios, unchecked }: RunResult, us
 
 export function junitSuites({ scenarios, unchecked }: RunResult, strict: boolean): JunitSuite[] {
   const skipVerdict = strict ? "fail" : "skip";
-  const suites: JunitSuite[] = scenarios.map(({ name, file, duration_ms, checks }) => ({
-    name,
-    seconds: duration_ms / 1000,
-    cases: checks.map(({ line, title, verdict, message, timeline = [] }) => ({
-      name: `line ${line}: ${title}`,
-      file,
-      line,
-      message,
-      verdict: verdict === "skip" ? skipVerdict : JUNIT_VERDICTS[verdict],
-      detail: [`${file}:${line}`, message, ...timeline].join("\n"),
-    })),
-  }));
+  const suites: JunitSuite[] = scenarios.map(({ name, file: path, checks }) => {
+    // A CI server links a file from the project's root, and a shipped scenario's path is absolute.
+    const file = isAbsolute(path) ? relative("", path) : path;
+    return {
+      name,
+      cases: checks.map(({ line, title, verdict, message, timeline = [], output = [], duration_ms = 0 }) => ({
+        name: title,
+        seconds: duration_ms / 1000,
+        file,
+        line,
+        message,
+        verdict: verdict === "skip" ? skipVerdict : JUNIT_VERDICTS[verdict],
+        detail: [`${file}:${line}`, message, ...timeline, ...outputLines(output)].join("\n"),
+      })),
+    };
+  });
   return [...suites, ...uncheckedSuites(unchecked, strict)];
 }

@@ -10,6 +10,10 @@ export interface CheckResult {
   actual?: string | number;
   /** Of the delivery at fault. */
   timeline?: string[];
+  handler_died?: true;
+  /** The last lines that the application printed. */
+  output?: string[];
+  duration_ms?: number;
 }
 
 export type Judgement = Omit<CheckResult, "line" | "title">;
@@ -30,4 +34,6 @@ export interface RunResult {
   scenarios: ScenarioResult[];
   /** What the run as a whole didn't show. */
   unchecked: string[];
+  /** Set when it was stopped part-way. */
+  interrupted?: true;
 }

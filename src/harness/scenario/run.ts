@@ -1,86 +1,108 @@
-import { HookladderError } from "../../shared/errors.ts";
-import { counted } from "../../shared/text.ts";
+import { HookladderError, interruption } from "../../shared/errors.ts";
+import { counted, excerpt } from "../../shared/text.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
-import { startSimulator } from "../../simulator.ts";
-import { FULFILMENT_UNCHECKED } from "../app/access.ts";
-import { createOrderMaker, type OrderMaker } from "../app/orders.ts";
-import { waitUntilListening } from "../app/reachable.ts";
-import { type Bindings, checkBindings, realUrlOf, usesRealHandler } from "./bindings.ts";
+import { fulfilmentUnchecked } from "../app/settings.ts";
+import type { Rig } from "../rig.ts";
+import type { Bindings } from "./bindings.ts";
+import { realUrlOf, secretOf, usesRealHandler } from "./bindings.ts";
 import type { Scenario } from "./load.ts";
 import { playSteps } from "./play.ts";
-import type { RunResult, ScenarioResult } from "./result.ts";
+import type { CheckResult, RunResult, ScenarioResult } from "./result.ts";
 import { Stage } from "./stage.ts";
 
 const WORST_FIRST = ["error", "fail", "skip", "pass"] as const;
 
-async function setUp(stage: Stage, awaited: Set<string>): Promise<void> {
-  const { scenario, bindings } = stage;
-  for (const [name, spec] of Object.entries(scenario.endpoints ?? {})) {
-    await stage.addEndpoint(name, spec).catch((error) => {
-      if (!(error instanceof HookladderError) || error.status >= 500) throw error;
-      throw scenario.file.refuse([{ path: ["endpoints", name], cause: error.message, isKey: true }]);
-    });
-  }
+/** Every URL that a scenario may send to, checked before anything is sent. */
+async function requireAllLocal(rig: Rig, scenarios: Scenario[], bindings: Bindings): Promise<void> {
+  const urls = scenarios.flatMap(({ specs, placed }) => [
+    ...[...specs].map(([name, spec]) => realUrlOf(name, spec, bindings)),
+    ...placed.map(({ step }) => step.update?.url),
+  ]);
+  // A name in a file may fail to resolve on purpose.
+  for (const url of new Set(urls)) if (url) await rig.requireLocal(url, true);
+}
+
+/** Waits for the real handlers, and warms them up. */
+async function meetHandlers({ rig, scenario, bindings }: Stage, met: Set<string>): Promise<void> {
+  const waitMs = rig.settings.app.wait ?? 0;
   // Unless told to wait, a URL in the file may be down on purpose, and an `exec` step may be what starts a target.
-  const startsItself = scenario.steps.some(({ exec }) => exec) && (bindings.waitMs === 0 || scenario.steps[0]?.exec);
+  const startsItself =
+    !rig.home && scenario.steps.some(({ exec }) => exec) && (waitMs === 0 || scenario.steps[0]?.exec);
   for (const [name, spec] of scenario.specs) {
     const url = realUrlOf(name, spec, bindings);
-    const mustListen = bindings.waitMs > 0 || bindings.targets.has(name);
-    if (!url || !mustListen || awaited.has(url) || startsItself) continue;
-    await waitUntilListening(url, bindings.waitMs);
-    awaited.add(url);
+    const isTarget = bindings.targets.has(name);
+    if (!url || !(isTarget || waitMs > 0) || met.has(url) || startsItself) continue;
+    met.add(url);
+    if (!rig.app || url !== rig.home?.url) await rig.waitFor(url, waitMs);
+    const secret = secretOf(name, spec, bindings);
+    if (!secret || !isTarget) continue;
+    const handler = { name, url, secret, mode: spec.mode ?? rig.mode, formerSecrets: [] };
+    rig.handlers.set(name, handler);
+    await rig.warmUp(handler);
   }
 }
 
-async function runOne(
-  scenario: Scenario,
-  bindings: Bindings,
-  makeOrder: OrderMaker | undefined,
-  awaited: Set<string>,
-): Promise<ScenarioResult> {
-  const { name, file, notApplicable: message } = scenario;
-  if (message)
-    return {
-      name,
-      file: file.path,
-      verdict: "n/a",
-      duration_ms: 0,
-      checks: [{ line: 1, title: "the scenario", verdict: "n/a", message }],
-    };
-  const startedAt = stopwatchMs();
-  const sim = await startSimulator({ ...bindings.simulator, start_time: scenario.start, spacesRetries: true });
-  const stage = new Stage(sim, scenario, bindings, makeOrder);
+async function addEndpoints(stage: Stage): Promise<void> {
+  const { endpoints, file } = stage.scenario;
+  for (const [name, spec] of Object.entries(endpoints ?? {})) {
+    await stage.addEndpoint(name, spec).catch((error) => {
+      if (!(error instanceof HookladderError) || error.status >= 500) throw error;
+      throw file.refuse([{ path: ["endpoints", name], cause: error.message, isKey: true }]);
+    });
+  }
+}
+
+async function play(stage: Stage, met: Set<string>): Promise<CheckResult[]> {
+  const { rig, scenario } = stage;
+  if (scenario.notApplicable)
+    return [{ line: 1, title: "the scenario", verdict: "n/a", message: scenario.notApplicable }];
   try {
-    await setUp(stage, awaited);
+    await rig.heal();
+    await meetHandlers(stage, met);
+    rig.handlers.clear();
+    rig.backstage.startOver(scenario.start);
+    await addEndpoints(stage);
     const checks = await playSteps(stage);
-    const verdict = WORST_FIRST.find((worst) => checks.some((check) => check.verdict === worst)) ?? "skip";
-    return {
-      name,
-      file: file.path,
-      verdict,
-      duration_ms: Math.round(stopwatchMs() - startedAt),
-      checks,
-    };
+    await rig.mirror?.copyLog();
+    return checks;
+  } catch (error) {
+    if (!rig.waiting.wasInterrupted) throw error;
+    return [{ line: 1, title: "the scenario", verdict: "error", message: interruption().message }];
   } finally {
     await stage.close();
   }
 }
 
-/** Runs each scenario on a fresh simulator. One that can't be run ends the run, as the rest would fare no better. */
+/** Plays each scenario on the rig's simulator, started over. One that can't be run ends the run, as the rest would fare no better. */
 export async function runScenarios(
+  rig: Rig,
   scenarios: Scenario[],
   bindings: Bindings,
-  onResult: (result: ScenarioResult) => void,
+  onResult?: (result: ScenarioResult) => void,
 ): Promise<RunResult> {
-  checkBindings(scenarios, bindings);
-  const makeOrder = bindings.newOrder ? createOrderMaker(bindings.newOrder) : undefined;
-  const awaited = new Set<string>();
+  await requireAllLocal(
+    rig,
+    scenarios.filter(({ notApplicable }) => !notApplicable),
+    bindings,
+  );
+  const met = new Set<string>();
   const results: ScenarioResult[] = [];
   for (const scenario of scenarios) {
-    const result = await runOne(scenario, bindings, makeOrder, awaited);
+    rig.settings.onProgress?.(`Scenarios: ${results.length + 1} of ${scenarios.length}, ${excerpt(scenario.name, 80)}`);
+    const startedAt = stopwatchMs();
+    const checks = await play(new Stage(rig, scenario, bindings), met);
+    const verdict = WORST_FIRST.find((worst) => checks.some((check) => check.verdict === worst)) ?? "n/a";
+    const result = {
+      name: scenario.name,
+      file: scenario.file.path,
+      verdict,
+      duration_ms: Math.round(stopwatchMs() - startedAt),
+      checks,
+    } as const;
     results.push(result);
-    onResult(result);
-    if (result.verdict === "error") break;
+    onResult?.(result);
+    const isHandlerLost = !rig.app && checks.some(({ handler_died }) => handler_died);
+    if (verdict === "error" || isHandlerLost || rig.waiting.wasInterrupted) break;
   }
 
   const counts = { pass: 0, fail: 0, skip: 0, error: 0, "n/a": 0 };
@@ -88,8 +110,9 @@ export async function runScenarios(
   const unchecked: string[] = [];
   if (results.length < scenarios.length)
     unchecked.push(`${counted(scenarios.length - results.length, "more scenario")} didn't run.`);
-  if (!bindings.probe && scenarios.some((scenario) => usesRealHandler(scenario, bindings)))
-    unchecked.push(FULFILMENT_UNCHECKED);
+  if (!rig.effects && scenarios.some((scenario) => usesRealHandler(scenario, bindings)))
+    unchecked.push(fulfilmentUnchecked(rig.settings));
   const ok = counts.fail + counts.error === 0 && !(bindings.strict && counts.skip + unchecked.length > 0);
-  return { ok, counts, scenarios: results, unchecked };
+  const result = { ok, counts, scenarios: results, unchecked };
+  return rig.waiting.wasInterrupted ? { ...result, ok: false, interrupted: true } : result;
 }

@@ -2,6 +2,7 @@
 
 import * as z from "zod";
 import { checkFault, faultFields } from "../../control/requests.ts";
+import { environment } from "../../shared/config/app.ts";
 import { endpointSettings } from "../../shared/config/options.ts";
 import { parseAmount, parseCount } from "../../shared/input/amount.ts";
 import { parseDuration } from "../../shared/input/duration.ts";
@@ -13,8 +14,8 @@ import { spellingHint } from "../../shared/input/spelling.ts";
 import { parsedBy } from "../../shared/input/validate.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Tree } from "../../shared/paths.ts";
-import { isoTime } from "../../shared/time.ts";
-import { DELIVERY_STATUSES } from "../../shared/vocabulary.ts";
+import { formatSpan, isoTime } from "../../shared/time.ts";
+import { DELIVERY_STATUSES, FAULT_KINDS } from "../../shared/vocabulary.ts";
 
 /** Stands for the URL of an endpoint that has none until a `give_url` step. */
 export const LATER = "http://later";
@@ -73,6 +74,39 @@ const anySelectors = {
 };
 
 const other = orJust("endpoint", z.strictObject({ endpoint: anySelectors.endpoint, payment: anySelectors.payment }));
+const { kind: _kind, ...faultKeys } = faultFields;
+
+const fault = z
+  .strictObject({
+    endpoint: name.optional(),
+    kind: field.choice([...FAULT_KINDS, "crash"]),
+    ...faultKeys,
+    times: whole(faultFields.times),
+    status: whole(faultFields.status),
+    copies: whole(faultFields.copies),
+    when: field.choice(["sent", "answered"]).optional().describe("For a crash: what it counts from. Default sent"),
+    after: field.duration
+      .refine((ms) => ms <= LIMITS.commandMs, `must be at most ${formatSpan(LIMITS.commandMs)}`)
+      .optional()
+      .describe("For a crash: how much later, in real time"),
+  })
+  .superRefine(({ endpoint, kind, when, after, ...rest }, context) => {
+    const refuse = (key: string, message: string) => context.addIssue({ code: "custom", path: [key], message });
+    if (kind === "crash") {
+      for (const [key, value] of Object.entries(rest))
+        if (value !== undefined && !(key === "times" && value === 1))
+          refuse(key, "doesn't go with a crash, which happens once");
+      return;
+    }
+    if (endpoint === undefined) refuse("endpoint", "is required");
+    if ((when ?? after) !== undefined) refuse(when ? "when" : "after", 'goes only with the kind "crash"');
+    checkFault({ kind, ...rest }, context);
+  });
+
+const starting = orEmpty(
+  z.strictObject({ env: environment.optional().describe("More variables, until the next start") }),
+);
+
 const status = field.choice(DELIVERY_STATUSES);
 
 const assertions = {
@@ -86,6 +120,7 @@ const assertions = {
   before: other.optional().describe("It reached its handler before these did"),
   after: other.optional().describe("It reached its handler after these did"),
   effects: count.optional().describe("Times that the order was fulfilled"),
+  state: z.string().min(1).optional().describe("The order's state, as the probe gives it"),
   forwarded: count.optional().describe("Times that a forwarding receiver's second system fulfilled it"),
 };
 
@@ -129,26 +164,28 @@ function actionsFor(gateway: GatewayTerms | undefined) {
       secret: field.secret.optional().describe("A secret, or `current` for the endpoint's"),
       second_system: field.choice(["up", "down"]).optional(),
     }),
-    fault: z
-      .strictObject({
-        endpoint: name,
-        ...faultFields,
-        times: whole(faultFields.times),
-        status: whole(faultFields.status),
-        copies: whole(faultFields.copies),
-      })
-      .superRefine(checkFault),
+    fault,
     clear_fault: name,
     pay: orEmpty(
       z.strictObject({
         ...order,
         ...ending,
+        order: name.optional().describe("An earlier payment's name: pay its order again"),
         count: whole(z.int().min(1).max(LIMITS.paymentsPerStep)).optional(),
       }),
     ),
     create: orEmpty(z.strictObject({ ...order, expires_in: field.positiveDuration.optional() })),
     settle: orEmpty(orJust("payment", z.strictObject({ payment: selectors.payment, as: order.as, ...ending }))),
-    resend: orEmpty(orJust("endpoint", z.strictObject({ ...selectors, status: status.optional() }))),
+    resend: orEmpty(
+      orJust(
+        "endpoint",
+        z.strictObject({
+          ...selectors,
+          status: status.optional(),
+          new_id: flag.optional().describe("As a new event, with a new id"),
+        }),
+      ),
+    ),
     advance: field.duration,
     next: nothing,
     drain: nothing,
@@ -161,9 +198,18 @@ function actionsFor(gateway: GatewayTerms | undefined) {
         wait_for: name.optional().describe("Then wait until this endpoint listens"),
       }),
     ),
+    kill: nothing,
+    stop: nothing,
+    start: starting,
+    restart: starting,
+    break: nothing,
+    repair: nothing,
+    check: z.string().trim().min(1).describe("A request or a shell command that has to succeed"),
     expect: expectation,
   };
 }
+
+const NOT_CALLS = ["expect", "exec", "receiver", "kill", "stop", "start", "restart", "break", "repair", "check"];
 
 function spelledOut(input: unknown, actions: object): unknown {
   if (typeof input !== "string") return input;
@@ -181,7 +227,7 @@ const stepOf = (actions: ReturnType<typeof actionsFor>) =>
         const keys = Object.keys(given);
         if (keys.length !== 1)
           context.addIssue(`a step does one thing, and this has ${keys.join(" and ") || "none"}; start each with "- "`);
-        if (refused && (given.expect || given.exec || given.receiver))
+        if (refused && keys.some((key) => NOT_CALLS.includes(key)))
           context.addIssue("only a call to the simulator can be refused");
       }),
   );
@@ -201,8 +247,12 @@ export const requirements = {
 };
 
 /** Without a gateway, it takes what any gateway might. */
-export const scenarioSchema = (gateway?: GatewayTerms) =>
-  z.strictObject({
+export function scenarioSchema(gateway?: GatewayTerms) {
+  const steps = z
+    .array(stepOf(actionsFor(gateway)))
+    .min(1)
+    .max(LIMITS.scenarioSteps);
+  return z.strictObject({
     $schema: z.string().optional(),
     name: name.optional(),
     description: z.string().optional(),
@@ -212,11 +262,10 @@ export const scenarioSchema = (gateway?: GatewayTerms) =>
       .optional()
       .describe("Where the clock starts: 2026-12-25T02:00:00+07:00, or 10h ago"),
     endpoints: z.record(field.endpointName, orEmpty(endpointOf(gatewayFields(gateway)))).nullish(),
-    steps: z
-      .array(stepOf(actionsFor(gateway)))
-      .min(1)
-      .max(LIMITS.scenarioSteps),
+    steps,
+    finally: steps.optional().describe("Steps that run however the scenario ends"),
   });
+}
 
 type ActionSchemas = ReturnType<typeof actionsFor>;
 export type Actions = { [Name in keyof ActionSchemas]: z.output<ActionSchemas[Name]> };
@@ -224,4 +273,7 @@ export type Step = z.output<ReturnType<typeof stepOf>>;
 export type EndpointSpec = z.output<ReturnType<typeof endpointOf>>;
 export type Expectation = Actions["expect"];
 export type Selection = Pick<Expectation, keyof typeof anySelectors | "event">;
+export type ScenarioInput = Partial<Record<keyof ScenarioContents, unknown>> & { steps: (string | object)[] };
 export type ScenarioContents = z.output<ReturnType<typeof scenarioSchema>>;
+
+export const actionOf = (step: Step) => Object.keys(step).find((key) => key !== "refused") as keyof Actions;

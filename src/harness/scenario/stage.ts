@@ -1,20 +1,22 @@
 import type { Delivery } from "../../control/responses.ts";
 import type { Gateway } from "../../gateways/gateway.ts";
 import { badInput } from "../../shared/errors.ts";
-import { LIMITS } from "../../shared/limits.ts";
+import type { Mode } from "../../shared/vocabulary.ts";
 import type { Simulator } from "../../simulator.ts";
-import { commandEnvironment } from "../app/access.ts";
-import type { OrderMaker } from "../app/orders.ts";
-import { createEffectCounter, type EffectCounter } from "../app/probe.ts";
-import { type Bindings, realUrlOf, secretOf } from "./bindings.ts";
-import { type BuiltIn, startBuiltIn } from "./built-in.ts";
+import { allDeliveries } from "../app/log.ts";
+import type { Order } from "../app/orders.ts";
+import type { Rig } from "../rig.ts";
+import type { Bindings } from "./bindings.ts";
+import { realUrlOf, secretOf, usesRealHandler } from "./bindings.ts";
+import type { BuiltIn } from "./built-in.ts";
+import { startBuiltIn } from "./built-in.ts";
 import type { Scenario } from "./load.ts";
-import { type EndpointSpec, LATER, type Selection } from "./schema.ts";
+import type { EndpointSpec, Selection } from "./schema.ts";
+import { LATER } from "./schema.ts";
 
 export interface StagedEndpoint {
   id: string;
   name: string;
-
   url: string;
   firstSecret: string;
   wasGivenSecret: boolean;
@@ -22,33 +24,47 @@ export interface StagedEndpoint {
   builtIn: BuiltIn | undefined;
 }
 
-/** One scenario's simulator, and what its names stand for. */
+/** An order as a scenario has paid it. */
+export interface StagedOrder {
+  external_id: string;
+  payment_id: string;
+  amount?: number;
+  currency?: string;
+  mode?: Mode;
+}
+
+/** One scenario on the rig: what its names stand for. */
 export class Stage {
+  readonly rig: Rig;
   readonly sim: Simulator;
   readonly gateway: Gateway;
   readonly scenario: Scenario;
   readonly bindings: Bindings;
-  readonly makeOrder: OrderMaker | undefined;
-  readonly counter: EffectCounter | undefined;
-  readonly env: Record<string, string>;
   /** Removed ones too, oldest first. */
   readonly endpoints: StagedEndpoint[] = [];
-  /** The payment ids behind each `as`. */
-  readonly payments = new Map<string, string[]>();
-  /** Orders that the probe has seen unfulfilled. */
-  readonly probedOrders = new Set<string>();
+  /** The payments behind each `as`. */
+  readonly payments = new Map<string, StagedOrder[]>();
+  /** By the `external_id` that a step gave, which the application's own may have replaced. */
+  readonly orders = new Map<string, StagedOrder>();
+  /** Made while the application could still make them, for steps that find it stopped or broken. */
+  readonly ordersAhead: Order[] = [];
+  /** How long the pending payments of those orders were to last. */
+  readonly lifetimes = new Map<string, number>();
   /** For each delivery that has reached its handler, the step in which it first did. */
   readonly arrivalSteps = new Map<string, number>();
   readonly #builtIns: BuiltIn[] = [];
 
-  constructor(sim: Simulator, scenario: Scenario, bindings: Bindings, makeOrder: OrderMaker | undefined) {
-    this.sim = sim;
-    this.gateway = bindings.simulator.gateway;
+  constructor(rig: Rig, scenario: Scenario, bindings: Bindings) {
+    this.rig = rig;
+    this.sim = rig.sim;
+    this.gateway = rig.gateway;
     this.scenario = scenario;
     this.bindings = bindings;
-    this.makeOrder = makeOrder;
-    this.env = commandEnvironment(sim.url, bindings.simulator);
-    this.counter = bindings.probe ? createEffectCounter(bindings.probe, bindings.quietMs, this.env) : undefined;
+  }
+
+  /** Of endpoints and payments that name none: the application's, where it takes part. */
+  get usualMode(): Mode {
+    return usesRealHandler(this.scenario, this.bindings) ? this.rig.mode : "test";
   }
 
   async addEndpoint(name: string, spec: EndpointSpec): Promise<void> {
@@ -64,14 +80,16 @@ export class Stage {
         });
     if (builtIn) this.#builtIns.push(builtIn);
     const url = realUrl ?? builtIn?.url ?? "";
+    const { mode = this.usualMode, events } = spec;
     const { id } = await this.sim.endpoints.add({
       name,
       secret,
-      mode: spec.mode,
-      events: spec.events,
+      mode,
+      events,
       url: spec.url === LATER ? undefined : url,
     });
     this.endpoints.push({ id, name, url, firstSecret: secret, wasGivenSecret: Boolean(givenSecret), builtIn });
+    if (realUrl) this.rig.handlers.set(name, { name, url, mode, secret, formerSecrets: [] });
     if (spec.enabled === false) await this.sim.endpoints.disable(id);
   }
 
@@ -83,32 +101,29 @@ export class Stage {
 
   /** Oldest first. */
   async select({ endpoint, payment, event, mode }: Selection): Promise<Delivery[]> {
-    const paymentIds = payment === undefined ? undefined : new Set(this.payments.get(payment));
-    const filter = { mode, endpoint_id: endpoint && this.endpoint(endpoint).id, limit: LIMITS.pageSize };
-    const rows: Delivery[] = [];
-    for (let hasMore = true; hasMore; ) {
-      const page = await this.sim.deliveries.list({ ...filter, starting_after: rows.at(-1)?.id });
-      rows.push(...page.data);
-      hasMore = page.has_more;
-    }
-    return rows
-      .filter((row) => (!event || row.event_type === event) && (!paymentIds || paymentIds.has(row.payment_id ?? "")))
-      .reverse();
+    const ids =
+      payment === undefined ? undefined : new Set(this.payments.get(payment)?.map(({ payment_id }) => payment_id));
+    const payment_id = ids?.size === 1 ? [...ids][0] : undefined;
+    const rows = await allDeliveries(this.sim, {
+      mode,
+      payment_id,
+      endpoint_id: endpoint && this.endpoint(endpoint).id,
+    });
+    return rows.filter((row) => (!event || row.event_type === event) && (!ids || ids.has(row.payment_id ?? "")));
   }
 
-  /** Resolves once all that is due has been answered. */
+  /** Resolves once all that is due has been answered, and a crash that it set off is over. */
   async quiesce(): Promise<void> {
     await this.sim.clock.advance("0s");
-    await Promise.all(this.#builtIns.map((builtIn) => builtIn.idle()));
+    await Promise.all([this.rig.crasher.landed(), ...this.#builtIns.map((builtIn) => builtIn.idle())]);
   }
 
   async close(): Promise<void> {
-    await this.sim.close();
     await Promise.all(this.#builtIns.map((builtIn) => builtIn.close()));
   }
 
   async #signingTime(): Promise<number> {
-    return this.bindings.simulator.signature_time === "simulated"
+    return this.rig.settings.simulator.signature_time === "simulated"
       ? Date.parse((await this.sim.clock.get()).now)
       : Date.now();
   }

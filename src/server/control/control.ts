@@ -2,10 +2,13 @@ import type { FastifyInstance } from "fastify";
 import { checkedBy } from "../../control/requests.ts";
 import { gatewayView } from "../../control/views.ts";
 import type { Engine } from "../../engine/engine.ts";
+import { validate } from "../../shared/input/validate.ts";
 import { VERSION } from "../../shared/package-info.ts";
 import { requireToken } from "../guards.ts";
+import type { Lending } from "../lending.ts";
+import { mountLoan } from "../lending.ts";
 import { mountRoute, route } from "../route.ts";
-import type { AppSettings } from "../settings.ts";
+import type { RouteSettings } from "../settings.ts";
 import { clockRoutes } from "./clock.ts";
 import { deliveryRoutes } from "./deliveries.ts";
 import { endpointRoutes } from "./endpoints.ts";
@@ -13,7 +16,12 @@ import { faultRoutes } from "./faults.ts";
 import { paymentRoutes } from "./payments.ts";
 import { mountStream } from "./stream.ts";
 
-export function mountControl(app: FastifyInstance, engine: Engine, { token, baseUrl }: AppSettings): void {
+export function mountControl(
+  app: FastifyInstance,
+  engine: Engine,
+  { token, baseUrl }: RouteSettings,
+  lending: Lending,
+): void {
   const health = route({
     method: "GET",
     url: "/health",
@@ -47,5 +55,9 @@ export function mountControl(app: FastifyInstance, engine: Engine, { token, base
   if (token) app.addHook("onRequest", requireToken(token));
   for (const definition of routes) mountRoute(app, definition);
   mountStream(app, engine);
+  mountLoan(app, lending);
+  app.post("/guest-deliveries", async ({ body }) =>
+    engine.guests.record(validate((await import("../../control/guests.ts")).guestDelivery, body)),
+  );
   app.get("/openapi.json", async () => (await import("./openapi.ts")).openApiDocument(routes, settings.gateway));
 }

@@ -31,8 +31,9 @@ export function deliveryRoutes(engine: Engine): Route[] {
       method: "POST",
       url: "/deliveries/:id/resend",
       summary: "Send one extra attempt and wait for the answer",
+      query: requests.resendQuery,
       gives: "deliveryDetail",
-      handle: ({ id }) => onDemand.resend(id),
+      handle: ({ id, query }) => (query.new_id ? onDemand.resendUnderNewId(id) : onDemand.resend(id)),
     }),
     route({
       method: "POST",

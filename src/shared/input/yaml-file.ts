@@ -1,6 +1,17 @@
 import { readFileSync, statSync } from "node:fs";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+} from "yaml";
 import type * as z from "zod";
 import { badInput, codeOf, type HookladderError, messageOf } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
@@ -11,6 +22,13 @@ interface Mistake {
   offset: number;
   message: string;
 }
+
+const SYNTAX_HINTS: Partial<Record<string, string>> = {
+  MULTIPLE_DOCS: "a file holds one YAML document; move this one to its own file",
+  MULTILINE_IMPLICIT_KEY: "this isn't a key and a value; put a space after the colon, and check the indentation",
+  BLOCK_AS_IMPLICIT_KEY:
+    'a key stands inside a value; check the indentation of the next line, or quote a value that has ": " in it',
+};
 
 function readText(path: string): string {
   try {
@@ -30,10 +48,10 @@ export class YamlFile {
   readonly #lines = new LineCounter();
   readonly #document: Document;
 
-  /** With `hasPlaceholders`, `{name}` is meant as text, where YAML reads a mapping. */
-  constructor(path: string, { hasPlaceholders = false } = {}) {
+  /** With `hasPlaceholders`, `{name}` is meant as text, where YAML reads a mapping. With `text`, `path` is only a name. */
+  constructor(path: string, { hasPlaceholders, text }: { hasPlaceholders?: boolean; text?: string } = {}) {
     this.path = path;
-    this.#text = readText(path);
+    this.#text = text ?? readText(path);
     // Every scalar stays text until its field reads it: YAML's own typing makes 150 of 150.000 and 123 of 00123.
     const options = { schema: "failsafe", customTags: ["null" as const], merge: true, prettyErrors: false };
     this.#document = parseDocument(this.#text, { ...options, lineCounter: this.#lines, logLevel: "error" });
@@ -45,13 +63,12 @@ export class YamlFile {
     if (mistakes.length > 0) throw this.#refusal(mistakes.slice(0, 1));
   }
 
-  /** Replaces `${NAME}` in the values whose key passes `wanted`. */
-  expandVariables(env: NodeJS.ProcessEnv, wanted: (key: string) => boolean = () => true): void {
+  /** Replaces `${NAME}` in the values for which `wanted` holds. It gets the keys that lead to each. */
+  expandVariables(env: NodeJS.ProcessEnv, wanted: (keys: string[]) => boolean): void {
     visit(this.#document, {
       Scalar: (role, node, ancestors) => {
-        const parent = ancestors.at(-1);
-        const key = parent && "key" in parent ? String(parent.key) : "";
-        if (role === "key" || typeof node.value !== "string" || !wanted(key)) return;
+        const keys = ancestors.filter(isPair).map(({ key }) => String(key));
+        if (role === "key" || typeof node.value !== "string" || !wanted(keys)) return;
         try {
           node.value = expandVariables(node.value, env);
         } catch (error) {
@@ -105,7 +122,7 @@ export class YamlFile {
   #syntaxErrors(): Mistake[] {
     return this.#document.errors.map(({ code, pos, message }) => ({
       offset: pos[0],
-      message: code === "MULTIPLE_DOCS" ? "a file holds one YAML document; move this one to its own file" : message,
+      message: SYNTAX_HINTS[code] ?? message,
     }));
   }
 
@@ -129,16 +146,24 @@ export class YamlFile {
   /** Values that parse, or nearly do, but not as their writer meant. */
   #misreadValues(): Mistake[] {
     const mistakes: Mistake[] = [];
+    const anchors = new Set<string>();
     const note = (node: unknown, message: string) =>
       mistakes.push({ offset: (isNode(node) && node.range?.[0]) || 0, message });
     visit(this.#document, {
       Scalar(_, node) {
+        if (node.anchor) anchors.add(node.anchor);
         if (/[\0\ufffd]/.test(String(node.value))) note(node, "this text is not UTF-8; save the file as UTF-8");
         if (node.type === "PLAIN" && /^[“‘].*[”’]$/.test(String(node.value))) {
           note(node, 'curly quotes would become part of this value; use straight ones (")');
         }
       },
-      Map(_, { flow, items }) {
+      Alias: (_, node) => {
+        if (!anchors.has(node.source))
+          note(node, `no anchor is named "${node.source}"; quote a value that starts with *`);
+      },
+      Node: (_, { anchor }) => void (anchor && anchors.add(anchor)),
+      Map(_, { flow, items, anchor }) {
+        if (anchor) anchors.add(anchor);
         items.forEach(({ key, value }, index) => {
           const before = items[index - 1];
           if (!flow || !before || !isScalar(before.value)) return;

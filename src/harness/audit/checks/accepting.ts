@@ -18,7 +18,7 @@ export const genuine: Check = {
   fix: "Verify the signature, store the event, answer 2xx, and fulfil the order once.",
   async run(trial) {
     const order = await trial.session.order();
-    await trial.session.counter?.requireUnfulfilled(order);
+    await trial.session.rig.effects?.requireUnfulfilled([order]);
     trial.expectEffects(
       order,
       1,
@@ -60,7 +60,7 @@ export function accepting(gateway: Gateway): Check[] {
       fix: `Collect every signature in ${signer.traits.place}, and accept when any of them matches.`,
       notApplicable: !rotates && `${title} signs with one secret at a time.`,
       async run(trial) {
-        const { secret } = trial.session.settings;
+        const { secret } = trial.session.handler;
         await trial.mustAccept("two signatures, its secret first", () => ({ secrets: [secret, signer.newSecret()] }));
         await trial.mustAccept("two signatures, its secret second", () => ({ secrets: [signer.newSecret(), secret] }));
       },
@@ -156,7 +156,7 @@ export function accepting(gateway: Gateway): Check[] {
           "accepted",
           await (await trial.session.order()).settle(),
         );
-        const { deadlineMs } = trial.session.transport;
+        const { deadlineMs } = trial.session.rig.transport;
         const took = `took ${formatSpan(exchange.answer.durationMs)} of the ${formatSpan(deadlineMs)} allowed`;
         if (exchange.answer.durationMs > deadlineMs * SHARE_OF_DEADLINE) exchange.warning = took;
         trial.note = `It ${took}.`;

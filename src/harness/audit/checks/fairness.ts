@@ -5,7 +5,7 @@ import type { Tree } from "../../../shared/paths.ts";
 import { withValues } from "../../../shared/paths.ts";
 import type { PaymentFacts } from "../../../shared/payment.ts";
 import { formatSpan, ladderLength } from "../../../shared/time.ts";
-import { sealable } from "../requests.ts";
+import { sealable } from "../../app/requests.ts";
 
 export const retriesOf = ({ ladderMs }: Gateway) => `retried for ${formatSpan(ladderLength(ladderMs))}`;
 

@@ -4,7 +4,6 @@ import { backdatedMs } from "../../../gateways/signing/signer.ts";
 import type { Tree } from "../../../shared/paths.ts";
 import { atEach } from "../../../shared/paths.ts";
 import { SECOND_MS } from "../../../shared/time.ts";
-import { pause } from "../../../shared/timers.ts";
 import type { Check } from "../check.ts";
 import { dataPathOf, edited, retriesOf, withoutAmount } from "./fairness.ts";
 
@@ -64,7 +63,8 @@ export function fulfilling(gateway: Gateway): Check[] {
           ),
         );
         // A slow single worker still has copies queued, and the next check mustn't be blamed for the wait.
-        if (copies.some(({ answer }) => answer.error?.code === "timeout")) await trial.session.warmUp(COPIES);
+        if (copies.some(({ answer }) => answer.error?.code === "timeout"))
+          await trial.session.rig.sendPatiently(trial.session.handler, COPIES);
         // Refusing every copy is safe too, as long as the retry is taken.
         const accepted =
           copies.find(({ answer }) => answer.acknowledged) ??
@@ -80,7 +80,7 @@ export function fulfilling(gateway: Gateway): Check[] {
       consequence: "A small payment that carries a big order's id buys that order.",
       fix: `Compare ${shape.amountPaths[0]} with the order's own amount before you fulfil.`,
       notApplicable: withoutAmount(gateway),
-      needs: ["newOrder", "probe"],
+      needs: ["new_order", "probe"],
       passesOnEffects: true,
       async run(trial) {
         const order = await trial.session.order();
@@ -182,26 +182,28 @@ export function fulfilling(gateway: Gateway): Check[] {
       sound: "has one effect: it neither acknowledges what it didn't store, nor takes the retry for a duplicate",
       consequence: "A payment that arrives while your database is down is lost for good.",
       fix: "Answer 5xx unless the event is stored. Mark its id as seen in the same transaction as the work, never before it.",
-      needs: ["outage", "probe"],
+      needs: ["break", "probe"],
       passesOnEffects: true,
       phase: "outage",
       async run(trial) {
         const { session } = trial;
+        const { rig } = session;
         const order = await session.order();
         const event = await order.settle();
         const sendDuringBreak = async () => {
-          await session.act("break");
+          await rig.outage.break();
           const exchange = await trial.send("a paid event during the break", "anything", event, {
             mayBeDown: true,
             ...earlierBy(1),
           });
           // Work that is put off until after the answer has to meet the break too.
-          if (exchange.answer.acknowledged) await pause(session.settings.quietMs);
+          if (exchange.answer.acknowledged) await rig.waiting.sleep(rig.effects?.workMs ?? 0);
           return exchange;
         };
-        let last = await sendDuringBreak().finally(() => session.act("repair"));
+        let last = await sendDuringBreak();
+        await rig.heal();
         const wasAcknowledged = last.answer.acknowledged;
-        if (!(await session.comesBack(REPAIR_MS))) {
+        if (await rig.whyGone(session.handler, REPAIR_MS)) {
           trial.skipped = "The handler wasn't listening after --repair. If it needs longer to start, raise --wait.";
           return;
         }
@@ -210,14 +212,14 @@ export function fulfilling(gateway: Gateway): Check[] {
             "It acknowledged during the break and fulfilled once. That proves nothing unless --break really broke something.";
         for (const [index, gapMs] of RETRY_GAPS_MS.entries()) {
           if (last.answer.acknowledged) break;
-          await pause(gapMs);
+          await rig.waiting.sleep(gapMs);
           last = await trial.send(
             "the retry after the repair",
             index === RETRY_GAPS_MS.length - 1 ? "accepted" : "anything",
             event,
           );
         }
-        trial.effectRules.push({ order, times: 1, after: last, mayComeLate: wasAcknowledged });
+        trial.expectEffects(order, 1, last);
       },
     },
   ];

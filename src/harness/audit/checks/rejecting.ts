@@ -2,8 +2,8 @@
 
 import type { Gateway } from "../../../gateways/gateway.ts";
 import { formatSpan, SECOND_MS } from "../../../shared/time.ts";
+import { sealable } from "../../app/requests.ts";
 import type { Check } from "../check.ts";
-import { sealable } from "../requests.ts";
 import type { Sending, Trial } from "../trial.ts";
 import { signedChange, withoutTimestamp } from "./fairness.ts";
 

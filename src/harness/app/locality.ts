@@ -6,16 +6,17 @@ import { reachOf } from "../../transport/addresses.ts";
 export function refusePublic(hostname: string, addresses: string[]): void {
   if (!addresses.some((address) => reachOf(address) === "public")) return;
   throw badInput(
-    `${hostname} is a public address, and the audit sends fake payments. If that handler is yours and holds no real orders, add --allow-remote.`,
+    `${hostname} is a public address, and Hookladder sends fake payments. If that handler is yours and holds no real orders, add --allow-remote.`,
     "remote_refused",
   );
 }
 
-export async function requireLocal(url: string): Promise<void> {
+export async function requireLocal(url: string, mayBeUnknown = false): Promise<void> {
   const { hostname } = parseTarget(url);
   const found = reachOf(hostname)
     ? [{ address: hostname }]
     : await lookup(hostname, { all: true }).catch((error) => {
+        if (mayBeUnknown) return [];
         throw cannotRun(
           "handler_unreachable",
           `The name ${hostname} doesn't resolve (${codeOf(error)}). Check its spelling. A public address also needs --allow-remote.`,

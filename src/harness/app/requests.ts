@@ -1,5 +1,7 @@
 import type { Gateway, GatewayEvent } from "../../gateways/gateway.ts";
 import type { Forging, SealableEvent, SealedRequest, Secrets } from "../../gateways/signing/seal.ts";
+import type { Mode } from "../../shared/vocabulary.ts";
+import type { Answer } from "../../transport/answer.ts";
 
 /** How a request differs from what the gateway would send. */
 export interface Tampering extends Forging {
@@ -40,4 +42,25 @@ export function buildRequest(
     };
   };
   return { request: withReplaced(sealed), shown: withReplaced(sealed.masked ?? sealed), signed: sealed.signed };
+}
+
+export type Reply = Answer & { acknowledged: boolean };
+
+export interface Sent {
+  /** With its token masked. */
+  request: SealedRequest;
+  /** What was signed, as the log keeps it. */
+  signed: string | null;
+  answer: Reply;
+}
+
+/** A real handler, under its endpoint's name. */
+export interface Handler {
+  name: string;
+  url: string;
+  mode: Mode;
+  /** The endpoint's current secret. */
+  secret: string;
+  /** Those that it had before, which the handler may not have let go of. */
+  formerSecrets: string[];
 }

@@ -1,0 +1,188 @@
+import { closeSync, mkdirSync, openSync, writeSync } from "node:fs";
+import { dirname } from "node:path";
+import type { HookladderError } from "../../shared/errors.ts";
+import { cannotRun, messageOf } from "../../shared/errors.ts";
+import { isSuccess } from "../../shared/status-codes.ts";
+import type { Target } from "../../shared/target.ts";
+import { parseTarget } from "../../shared/target.ts";
+import { printable } from "../../shared/text.ts";
+import { formatSpan, MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
+import { stopwatchMs } from "../../shared/timers.ts";
+import { requestOnce } from "../../transport/request.ts";
+import type { Group } from "./group.ts";
+import { startGroup } from "./group.ts";
+import { requestIn, urlOf } from "./hook-text.ts";
+import type { HookSurroundings } from "./hooks.ts";
+import { whyNotListening } from "./reachable.ts";
+import { Tail } from "./tail.ts";
+import { Waiting } from "./waiting.ts";
+
+const DEFAULT_READY_MS = MINUTE_MS;
+/** For a graceful stop, before it is killed. */
+const STOP_MS = 5 * SECOND_MS;
+/** For the kernel to close a killed process's sockets and pipes. */
+const AFTER_KILL_MS = 3 * SECOND_MS;
+const READY_GAP_MS = 25;
+const SHOWN_LINES = 15;
+
+interface Running {
+  group: Group;
+  /** Set once it has exited. */
+  how?: string;
+}
+
+/** The user's application, as a process that Hookladder starts and ends. */
+export class Application {
+  readonly #command: string;
+  readonly #webhook: Target;
+  readonly #around: HookSurroundings;
+  readonly #logFile: number | undefined;
+  #tail = new Tail();
+  #running: Running | undefined;
+
+  constructor(command: string, webhookUrl: string, around: HookSurroundings) {
+    this.#command = command;
+    this.#webhook = parseTarget(webhookUrl);
+    this.#around = around;
+    this.#logFile = around.settings.appLog === undefined ? undefined : Application.#openLog(around.settings.appLog);
+  }
+
+  static #openLog(path: string): number {
+    try {
+      mkdirSync(dirname(path), { recursive: true });
+      return openSync(path, "w");
+    } catch (error) {
+      throw cannotRun("report_unwritable", `--app-log: can't write ${path}: ${messageOf(error)}`);
+    }
+  }
+
+  /** Whether it is meant to be running. It may have died since. */
+  get isStarted(): boolean {
+    return this.#running !== undefined;
+  }
+
+  /** How it ended, if it did so by itself. */
+  get death(): string | undefined {
+    return this.#running?.how;
+  }
+
+  lastLines(): string[] {
+    return this.#tail.lines(SHOWN_LINES).map((line) => printable(this.#around.mask(line), 300));
+  }
+
+  /** Resolves when it is ready. */
+  async start(env: Record<string, string>): Promise<void> {
+    const { settings, waiting } = this.#around;
+    await this.kill();
+    waiting.signal.throwIfAborted();
+    if (await this.#isListening()) {
+      throw cannotRun(
+        "port_in_use",
+        `Something already listens at ${this.#webhook.origin}, where the application is to start. Stop it, or write webhook as a path and listen on $PORT.`,
+      );
+    }
+    this.#tail = new Tail();
+    const onOutput = (chunk: Buffer) => {
+      this.#tail.add(chunk);
+      if (this.#logFile !== undefined)
+        writeSync(this.#logFile, this.#around.mask(chunk.toString("latin1")), null, "latin1");
+    };
+    const running: Running = {
+      group: await startGroup({ command: this.#command, folder: settings.projectFolder, env, onOutput }),
+    };
+    this.#running = running;
+    const exited = new AbortController();
+    void running.group.exited.then(({ how }) => {
+      running.how = how;
+      exited.abort();
+    });
+
+    const limitMs = settings.app.wait ?? DEFAULT_READY_MS;
+    const giveUpAt = stopwatchMs() + limitMs;
+    let cause: string | undefined;
+    const isReadyOrGone = async () => {
+      cause = await this.#whyNotReady(env, giveUpAt - stopwatchMs(), exited.signal);
+      return cause === undefined || running.how !== undefined;
+    };
+    await waiting.until(isReadyOrGone, limitMs, READY_GAP_MS);
+    const { how } = running;
+    if (cause === undefined && how === undefined) return;
+    await this.kill();
+    const foreground = how === "exit code 0" ? " app.start has to keep running in the foreground." : "";
+    throw how
+      ? this.failure("app_exited", `The application ended with ${how} before it was ready.${foreground}`)
+      : this.failure(
+          "app_not_ready",
+          `The application wasn't ready within ${formatSpan(limitMs)} (app.wait): ${cause}`,
+        );
+  }
+
+  /** SIGTERM, and SIGKILL for what is left after a while. */
+  async stop(): Promise<void> {
+    const running = this.#running;
+    this.#running = undefined;
+    running?.group.terminate();
+    await running?.group.closed(STOP_MS);
+    await this.#end(running);
+  }
+
+  /** SIGKILL, which is sent before this returns. */
+  kill(): Promise<void> {
+    const running = this.#running;
+    this.#running = undefined;
+    return this.#end(running);
+  }
+
+  async close(): Promise<void> {
+    await this.stop().finally(() => this.#logFile !== undefined && closeSync(this.#logFile));
+  }
+
+  failure(code: string, cause: string): HookladderError {
+    const lines = this.lastLines();
+    return cannotRun(
+      code,
+      [cause, lines.length > 0 ? "Its last output:" : "It printed nothing.", ...lines.map((line) => `  ${line}`)].join(
+        "\n",
+      ),
+    );
+  }
+
+  async #end(running: Running | undefined): Promise<void> {
+    if (!running) return;
+    running.group.kill();
+    await running.group.exited;
+    await running.group.closed(AFTER_KILL_MS);
+    running.group.release();
+    // Not the run's own waiting, which an interruption would cut short.
+    if (await new Waiting().until(async () => !(await this.#isListening()), AFTER_KILL_MS)) return;
+    throw this.failure(
+      "port_in_use",
+      `The application was killed, but its port is still busy at ${this.#webhook.origin}. app.start must not leave its process group, as a daemon or a detached container does.`,
+    );
+  }
+
+  async #isListening(): Promise<boolean> {
+    return (await whyNotListening(this.#webhook)) === undefined;
+  }
+
+  async #whyNotReady(env: Record<string, string>, withinMs: number, exited: AbortSignal): Promise<string | undefined> {
+    const { settings, waiting, transport } = this.#around;
+    const { ready } = settings.app;
+    const { origin } = this.#webhook;
+    if (!(await this.#isListening()))
+      return `nothing listens at ${origin}.${settings.app.webhook?.startsWith("/") ? " It has to listen on the port in $PORT." : ""}`;
+    if (ready === undefined) return undefined;
+    const target = parseTarget(urlOf(requestIn(ready)?.address ?? ready, origin, env));
+    const settingsNow = { ...transport, watcher: undefined, deadlineMs: Math.max(withinMs, SECOND_MS) };
+    const asking = requestOnce(
+      target,
+      { method: "GET", headers: {}, body: "" },
+      settingsNow,
+      AbortSignal.any([waiting.signal, exited]),
+    );
+    const answer = await asking.catch((error) => (exited.aborted ? undefined : Promise.reject(error)));
+    return answer && isSuccess(answer.status)
+      ? undefined
+      : `GET ${target.path} ${answer?.status ? `answered ${answer.status}` : "got no answer"}.`;
+  }
+}

@@ -1,0 +1,147 @@
+// When a count can be believed. A handler may work in the background, so "none yet" and "only one so far" prove nothing
+// until its queue has caught up. A genuine payment that is sent last, the marker, shows when that is.
+
+import { isDeepStrictEqual } from "node:util";
+import type { AppSettings, Probed, Reading } from "../../shared/config/app.ts";
+import { cannotRun } from "../../shared/errors.ts";
+import { SECOND_MS } from "../../shared/time.ts";
+import { stopwatchMs } from "../../shared/timers.ts";
+import type { Probe } from "./probe.ts";
+import type { Waiting } from "./waiting.ts";
+
+const DEFAULT_EFFECT_MS = 30 * SECOND_MS;
+/** Parallel workers may finish the marker a little before an earlier job. This much of its delay is waited again. */
+const OVERTAKING_SHARE = 0.5;
+const LONGEST_OVERTAKING_MS = 2 * SECOND_MS;
+/** A count that is still changing after this many waits is never going to be one value. */
+const MOST_WAITS = 30;
+
+export interface Watched extends Probed {
+  /** Whether a reading still falls short of what is expected, and so is waited on. */
+  isAwaited?(reading: Reading): boolean;
+}
+
+/** Why a low count can't be believed: the marker was refused, or never took effect. */
+export type Doubt = "refused" | "unfulfilled";
+
+export interface Observation {
+  readings: Reading[];
+  doubt: Doubt | undefined;
+}
+
+/** Sends a genuine payment for a fresh order to an endpoint's handler. Undefined when it is refused. */
+export type MarkerSender = (endpoint: string) => Promise<Probed | undefined>;
+
+export class EffectWatcher {
+  /** The states of genuine orders, before and after they were paid. */
+  readonly states = { unpaid: new Set<string>(), paid: new Set<string>() };
+  readonly probe: Probe;
+  readonly limitMs: number;
+  readonly #floorMs: number;
+  readonly #waiting: Waiting;
+  readonly #sendMarker: MarkerSender;
+  /** The longest that a marker has taken. Zero for a handler that works before it answers. */
+  #delayMs = 0;
+  /** Endpoints at which no marker has ever taken effect. Waiting for another would only cost time. */
+  readonly #everWorked = new Map<string, boolean>();
+
+  constructor(probe: Probe, app: AppSettings, waiting: Waiting, sendMarker: MarkerSender) {
+    this.probe = probe;
+    this.limitMs = app.effect_timeout ?? DEFAULT_EFFECT_MS;
+    this.#floorMs = app.settle ?? 0;
+    this.#waiting = waiting;
+    this.#sendMarker = sendMarker;
+  }
+
+  /** How long background work has been seen to take, or the user has said that it may. */
+  get workMs(): number {
+    return Math.max(this.#floorMs, this.#delayMs);
+  }
+
+  /** Whether only paid orders have been seen in this state. */
+  isPaidState(state: string): boolean {
+    return this.states.paid.has(state) && !this.states.unpaid.has(state);
+  }
+
+  async requireUnfulfilled(orders: Probed[]): Promise<void> {
+    for (const { state } of await this.probe.requireUnfulfilled(orders))
+      if (state !== undefined) this.states.unpaid.add(state);
+  }
+
+  /** All the orders share one wait. */
+  async observe(orders: Watched[], limitMs = this.limitMs): Promise<Observation> {
+    const startedAt = stopwatchMs();
+    const endpoints = [...new Set(orders.map(({ endpoint }) => endpoint))];
+    let passage = await this.#passMarkers(endpoints);
+    await this.#learnPaidStates(passage.markers);
+    const left = () => (passage.doubt === "unfulfilled" ? 0 : limitMs - (stopwatchMs() - startedAt));
+    // An effect that came after the marker's was on another way, where its double may still be.
+    if ((await this.#await(orders, left())).wereLate && !passage.doubt) passage = await this.#passMarkers(endpoints);
+
+    const overtakingMs = Math.min(passage.delayMs * OVERTAKING_SHARE, LONGEST_OVERTAKING_MS);
+    const readings = await this.#steady([...orders, ...passage.markers], Math.max(this.#floorMs, overtakingMs));
+    this.notePaid(readings.slice(orders.length));
+    return { readings: readings.slice(0, orders.length), doubt: passage.doubt };
+  }
+
+  /** For an application that is stopped or broken on purpose, whose queue no marker could pass. */
+  async observeAsItStands(orders: Watched[]): Promise<Observation> {
+    await this.#await(orders, this.limitMs);
+    return { readings: await this.#steady(orders, this.workMs), doubt: undefined };
+  }
+
+  /** These are readings of genuine orders that nothing else has touched. */
+  notePaid(readings: Reading[]): void {
+    for (const { effects, state } of readings) if (effects > 0 && state !== undefined) this.states.paid.add(state);
+  }
+
+  async #learnPaidStates(markers: Probed[]): Promise<void> {
+    if (this.states.unpaid.size > 0 && this.states.paid.size === 0) this.notePaid(await this.probe.readAll(markers));
+  }
+
+  async #passMarkers(endpoints: string[]) {
+    const markers: Watched[] = [];
+    let doubt: Doubt | undefined;
+    for (const endpoint of endpoints) {
+      const marker = this.#everWorked.get(endpoint) === false ? undefined : await this.#sendMarker(endpoint);
+      if (marker) markers.push({ ...marker, isAwaited: ({ effects }) => effects === 0 });
+      else doubt = "refused";
+    }
+    const sentAt = stopwatchMs();
+    const { wereLate, missing } = await this.#await(markers, this.limitMs);
+    const delayMs = wereLate ? stopwatchMs() - sentAt : 0;
+    for (const marker of markers) {
+      if (!missing.includes(marker) || !this.#everWorked.has(marker.endpoint))
+        this.#everWorked.set(marker.endpoint, !missing.includes(marker));
+    }
+    if (missing.length > 0 || endpoints.some((endpoint) => this.#everWorked.get(endpoint) === false))
+      return { markers, delayMs: 0, doubt: "unfulfilled" as const };
+    this.#delayMs = Math.max(this.#delayMs, delayMs);
+    return { markers, delayMs, doubt };
+  }
+
+  /** Asks only about those that are still awaited. `wereLate` says that one came, but not at the first look. */
+  async #await(orders: Watched[], withinMs: number): Promise<{ missing: Watched[]; wereLate: boolean }> {
+    let missing = orders.filter(({ isAwaited }) => isAwaited);
+    let atFirstLook: number | undefined;
+    await this.#waiting.until(async () => {
+      const readings = await this.probe.readAll(missing);
+      missing = missing.filter(({ isAwaited }, index) => readings[index] && isAwaited?.(readings[index]));
+      atFirstLook ??= missing.length;
+      return missing.length === 0;
+    }, withinMs);
+    return { missing, wereLate: missing.length < (atFirstLook ?? 0) };
+  }
+
+  /** The readings, once none has changed for `quietMs`. While one still moves, a worker may yet reach the others. */
+  async #steady(orders: Probed[], quietMs: number): Promise<Reading[]> {
+    let readings = await this.probe.readAll(orders);
+    for (let waits = 0; waits < MOST_WAITS; waits++) {
+      await this.#waiting.sleep(quietMs);
+      const before = readings;
+      readings = await this.probe.readAll(orders);
+      if (isDeepStrictEqual(readings, before)) return readings;
+    }
+    throw cannotRun("probe_unsettled", `${this.probe.name} keeps giving other counts, so they can't be judged.`);
+  }
+}

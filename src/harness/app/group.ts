@@ -1,0 +1,113 @@
+// A shell command with all that it starts: a process group, which is signalled as one.
+
+import { spawn, spawnSync } from "node:child_process";
+import type { Readable } from "node:stream";
+import { cannotRun } from "../../shared/errors.ts";
+import { clearTimeout, nextTurn, setTimeout } from "../../shared/timers.ts";
+
+export interface Command {
+  command: string;
+  folder: string | undefined;
+  env: Record<string, string>;
+  onOutput(chunk: Buffer, stream: "stdout" | "stderr"): void;
+}
+
+export interface Group {
+  /** How the shell ended, in words, with its exit code. What it left in the background may still run. */
+  exited: Promise<{ how: string; code: number | null }>;
+  /** Resolves when nothing holds its output open any more, or with false after `withinMs`. */
+  closed(withinMs: number): Promise<boolean>;
+  hasMembers(): boolean;
+  /** Asks it to stop. */
+  terminate(): void;
+  kill(): void;
+  /** Lets what is left of it outlive Hookladder. */
+  release(): void;
+}
+
+const IS_WINDOWS = process.platform === "win32";
+
+function signalGroup(pid: number, signal: NodeJS.Signals): void {
+  try {
+    if (IS_WINDOWS) spawnSync("taskkill", ["/pid", String(pid), "/T", "/F"]);
+    else process.kill(-pid, signal);
+  } catch {
+    // It has ended already.
+  }
+}
+
+/** No handler runs when Hookladder itself is killed, but its end of a pipe closes, and a shell can wait for that. */
+function guardAgainstOurDeath(pid: number): () => void {
+  if (IS_WINDOWS) return () => {};
+  const guard = spawn("sh", ["-c", `read _ || kill -KILL -${pid}`], {
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  guard.on("error", () => {}).stdin.on("error", () => {});
+  return () => void guard.kill("SIGKILL");
+}
+
+/** A service that wrote to a closed pipe would die of it, so the pipe gets a reader that outlives us. */
+function handOver(output: Readable): void {
+  if (!IS_WINDOWS && !output.destroyed)
+    spawn("cat", { detached: true, stdio: [output, "ignore", "ignore"] })
+      .on("error", () => {})
+      .unref();
+  output.destroy();
+}
+
+export async function startGroup({ command, folder, env, onOutput }: Command): Promise<Group> {
+  const [{ execa }, { onExit }] = await Promise.all([import("execa"), import("signal-exit")]);
+  const child = execa(command, {
+    shell: true,
+    cwd: folder,
+    env,
+    detached: !IS_WINDOWS,
+    stdin: "ignore",
+    buffer: false,
+    reject: false,
+    cleanup: false,
+  });
+  const { pid, stdout, stderr } = child;
+  if (pid === undefined)
+    throw cannotRun("command_failed", `A shell can't be started: ${(await child).originalMessage}`);
+  stdout.on("data", (chunk) => onOutput(chunk, "stdout"));
+  stderr.on("data", (chunk) => onOutput(chunk, "stderr"));
+
+  const guards = [onExit(() => signalGroup(pid, "SIGKILL")), guardAgainstOurDeath(pid)];
+  let isOurs = true;
+  const disown = () => {
+    isOurs = false;
+    for (const dismiss of guards.splice(0)) dismiss();
+  };
+  const whenClosed = new Promise<true>((resolve) => child.once("close", () => resolve(true)));
+  return {
+    exited: new Promise((resolve) =>
+      child.once("exit", (code, signal) => resolve({ code, how: signal ?? `exit code ${code}` })),
+    ),
+    async closed(withinMs) {
+      let timer: NodeJS.Timeout | undefined;
+      const late = new Promise<void>((resolve) => {
+        timer = setTimeout(resolve, withinMs);
+      });
+      // One more turn, in which output that is already waiting is read.
+      return Promise.race([whenClosed, late.then(nextTurn).then(() => false)]).finally(() => clearTimeout(timer));
+    },
+    terminate: () => void (isOurs && signalGroup(pid, "SIGTERM")),
+    kill() {
+      if (isOurs) signalGroup(pid, "SIGKILL");
+      disown();
+    },
+    release() {
+      disown();
+      for (const output of [stdout, stderr]) handOver(output);
+    },
+    hasMembers() {
+      try {
+        return !IS_WINDOWS && process.kill(-pid, 0);
+      } catch {
+        return false;
+      }
+    },
+  };
+}

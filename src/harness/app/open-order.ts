@@ -1,0 +1,48 @@
+import type { Client } from "../../control/client/client.ts";
+import type { Gateway, GatewayEvent } from "../../gateways/gateway.ts";
+import type { Probed } from "../../shared/config/app.ts";
+import type { PaymentFacts } from "../../shared/payment.ts";
+import type { Mode, Outcome } from "../../shared/vocabulary.ts";
+import type { Backstage } from "../../simulator.ts";
+import type { Order } from "./orders.ts";
+
+/** An event that the rig sends itself. */
+export type OwnEvent = GatewayEvent & { paymentId?: string };
+
+/** An order whose payment is pending on the simulator, so that a handler that calls back finds it. */
+export interface OpenOrder extends Probed {
+  mode: Mode;
+  amount: number;
+  currency: string;
+  /** Ends the payment, and gives the event that the gateway would send. Sending it is up to the caller. */
+  settle(outcome?: Outcome, amount?: number): Promise<OwnEvent>;
+  /** An event that the payment has not had, which leaves it as it is. */
+  invent(outcome: Outcome, changes?: Partial<PaymentFacts>, id?: string): OwnEvent;
+}
+
+export async function openOrder(
+  { sim, backstage, gateway }: { sim: Client; backstage: Backstage; gateway: Gateway },
+  { isPending, ...order }: Order,
+  endpoint: string,
+): Promise<OpenOrder> {
+  const id = (isPending && order.payment_id) || (await sim.payments.create(order)).id;
+  const { mode, amount, currency, externalId } = backstage.payment(id);
+  const invent: OpenOrder["invent"] = (outcome, changes, eventId) => {
+    const event = gateway.events({ ...backstage.payment(id), ...changes }, outcome, Date.now(), eventId).at(-1);
+    if (!event) throw new Error(`${gateway.name} has no event for the outcome ${outcome}.`);
+    return { ...event, paymentId: id };
+  };
+  return {
+    payment_id: id,
+    external_id: externalId ?? "",
+    endpoint,
+    mode,
+    amount,
+    currency,
+    invent,
+    async settle(outcome = "succeeded", paid = amount) {
+      await backstage.endUntold(id, outcome, paid);
+      return invent(outcome);
+    },
+  };
+}

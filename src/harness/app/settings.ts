@@ -1,0 +1,28 @@
+import type { ServerSettings } from "../../control/settings.ts";
+import type { Gateway } from "../../gateways/gateway.ts";
+import type { AppSettings } from "../../shared/config/app.ts";
+import { SECOND_MS } from "../../shared/time.ts";
+
+/** All that a rig is built from. */
+export interface RigSettings {
+  simulator: ServerSettings & { gateway: Gateway };
+  app: AppSettings;
+  /** Set when `app` is a project's section, and not a command's flags. Its commands run in this folder. */
+  projectFolder?: string;
+  /** A running simulator that the application calls, and whose dashboard is to show the traffic. */
+  server?: string;
+  /** A file for all that the application prints. */
+  appLog?: string;
+  signal?: AbortSignal;
+  onProgress?(doing: string): void;
+}
+
+/** A setting as the user would write it. */
+export const settingName = ({ projectFolder }: RigSettings, key: keyof AppSettings) =>
+  projectFolder === undefined ? `--${key.replace("_", "-")}` : `app.${key}`;
+
+export const fulfilmentUnchecked = (settings: RigSettings) =>
+  `Fulfilment was not checked: a status code can't show an order fulfilled twice, or never. Add ${settingName(settings, "probe")}.`;
+
+/** For `audit` and `run`, which may have no marker to go by. A project's default is no floor at all. */
+export const DEFAULT_SETTLE_MS = 2 * SECOND_MS;

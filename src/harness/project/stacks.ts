@@ -1,0 +1,97 @@
+// What a project's folder gives away about how to start it, and which gateway it uses.
+
+import { basename } from "node:path";
+import { parsedOrUndefined } from "../../shared/json.ts";
+import { valueAt } from "../../shared/paths.ts";
+
+export interface Stack {
+  name: string;
+  start: string;
+  /** Whether the start command is more than a guess. */
+  isSure: boolean;
+  note?: string;
+}
+
+/** The text of a file in the project's folder, or undefined. */
+type Reader = (name: string) => string | undefined;
+
+const firstOf = (read: Reader, ...names: string[]) => names.find((name) => read(name) !== undefined);
+
+const PHP_WORKERS = "PHP_CLI_SERVER_WORKERS=4";
+
+function node(read: Reader): Stack | undefined {
+  const manifest = read("package.json");
+  const main = firstOf(read, "server.js", "server.mjs", "app.js", "index.js", "src/server.js", "src/index.js");
+  if (manifest === undefined && !main) return undefined;
+  const script = ["start", "dev"].find((name) => valueAt(parsedOrUndefined(manifest ?? ""), `scripts.${name}`));
+  if (script) return { name: "Node", start: script === "start" ? "npm start" : "npm run dev", isSure: true };
+  return { name: "Node", start: `node ${main ?? "server.js"}`, isSure: main !== undefined };
+}
+
+function php(read: Reader): Stack | undefined {
+  const note = "Several workers let races show.";
+  if (firstOf(read, "artisan"))
+    return { name: "Laravel", start: `${PHP_WORKERS} php artisan serve --no-reload --port $PORT`, isSure: true, note };
+  const entry = firstOf(read, "public/index.php", "index.php");
+  if (!entry && !firstOf(read, "composer.json")) return undefined;
+  const root = entry === "public/index.php" ? " -t public" : "";
+  return { name: "PHP", start: `${PHP_WORKERS} php -S 127.0.0.1:$PORT${root}`, isSure: entry !== undefined, note };
+}
+
+function python(read: Reader): Stack | undefined {
+  if (firstOf(read, "manage.py"))
+    return { name: "Django", start: "python3 manage.py runserver --noreload 127.0.0.1:$PORT", isSure: true };
+  const main = firstOf(read, "app.py", "main.py");
+  const dependencies = ["requirements.txt", "pyproject.toml", "Pipfile"].flatMap((name) => read(name) ?? []);
+  if (!main && dependencies.length === 0) return undefined;
+  const module = basename(main ?? "app.py", ".py");
+  const uses = (name: RegExp) => name.test([...dependencies, main && read(main)].join("\n"));
+  if (uses(/fastapi/i))
+    return { name: "Python", start: `python3 -m uvicorn ${module}:app --port $PORT`, isSure: false };
+  return {
+    name: "Python",
+    start: uses(/flask/i) ? `python3 -m flask --app ${module} run --port $PORT` : `python3 ${module}.py`,
+    isSure: false,
+  };
+}
+
+function rails(read: Reader): Stack | undefined {
+  const isRails = firstOf(read, "bin/rails") ?? /\brails\b/.test(read("Gemfile") ?? "");
+  // A killed server leaves its pid file behind, which would stop the next one.
+  return isRails
+    ? { name: "Rails", start: "bin/rails server --port $PORT --pid $HOOKLADDER_TMP/server.pid", isSure: true }
+    : undefined;
+}
+
+const go = (read: Reader): Stack | undefined =>
+  firstOf(read, "go.mod")
+    ? { name: "Go", start: "go run .", isSure: firstOf(read, "main.go") !== undefined }
+    : undefined;
+
+/** Node comes last, since most other projects have a package.json for their front end. */
+export const stackOf = (read: Reader): Stack | undefined =>
+  [rails, php, go, python, node].map((recognise) => recognise(read)).find((stack) => stack !== undefined);
+
+const GATEWAY_PACKAGES = {
+  kasera: /kasera/i,
+  stripe: /stripe|laravel\/cashier"/i,
+  midtrans: /midtrans|veritrans/i,
+  xendit: /xendit/i,
+  standard: /standard-?webhooks|svix/i,
+};
+
+/** The gateways whose libraries the project depends on. */
+export function gatewaysOf(read: Reader): string[] {
+  const named = (file: string, keys: string[]) =>
+    keys.map((key) => JSON.stringify(Object.keys(valueAt(parsedOrUndefined(read(file) ?? ""), key) ?? {})));
+  const dependencies = [
+    ...named("package.json", ["dependencies", "devDependencies"]),
+    ...named("composer.json", ["require", "require-dev"]),
+    ...["requirements.txt", "pyproject.toml", "Pipfile", "go.mod", "Gemfile"].map((file) =>
+      read(file)?.replace(/^\s*(?:#|\/\/|module |name ?=|description ?=).*/gm, ""),
+    ),
+  ].join("\n");
+  return Object.entries(GATEWAY_PACKAGES)
+    .filter(([, pattern]) => pattern.test(dependencies))
+    .map(([name]) => name);
+}

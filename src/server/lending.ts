@@ -1,0 +1,56 @@
+// A run with `--server` has a simulator of its own, so that this one's endpoints and clock stay as they are.
+// Its application calls this address, though, so the payment API is passed on to it for as long as the run lasts.
+
+import { request as httpRequest } from "node:http";
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import * as z from "zod";
+import { badInput, conflict } from "../shared/errors.ts";
+import { validate } from "../shared/input/validate.ts";
+import { reachOf } from "../transport/addresses.ts";
+
+export interface Lending {
+  /** The origin of the borrower's simulator. */
+  to: string | undefined;
+}
+
+const isOwn = ({ routeOptions: { url = "" } }: FastifyRequest) =>
+  url === "" || url.startsWith("/control/") || /^\/[^/]*$/.test(url);
+
+function passOn(origin: string, { raw, method, headers, url }: FastifyRequest, reply: FastifyReply): void {
+  const { host, hostname, port } = new URL(origin);
+  const { raw: answer } = reply.hijack();
+  const passed = httpRequest(
+    { hostname, port, path: url, method, headers: { ...headers, host }, agent: false },
+    (response) => {
+      response.on("error", () => answer.destroy()).pipe(answer.writeHead(response.statusCode ?? 502, response.headers));
+    },
+  );
+  raw.pipe(passed.on("error", () => answer.destroy()));
+}
+
+export function allowLending(app: FastifyInstance): Lending {
+  const lending: Lending = { to: undefined };
+  app.addHook("onRequest", (request, reply, done) => {
+    if (lending.to === undefined || isOwn(request)) return done();
+    passOn(lending.to, request, reply);
+  });
+  return lending;
+}
+
+/** The loan lasts while this request stays open, so it also ends when the borrower is killed. */
+export function mountLoan(app: FastifyInstance, lending: Lending): void {
+  const loan = z.strictObject({ port: z.int().min(1).max(65_535) });
+  app.post("/loan", (request, reply) => {
+    const { port } = validate(loan, request.body);
+    if (reachOf(request.ip) !== "loopback")
+      throw badInput("--server has to be a simulator on the same machine, outside any container.", "loan_refused");
+    if (lending.to !== undefined)
+      throw conflict("loan_refused", "Another run is using this simulator. Wait for it to end.");
+    lending.to = `http://127.0.0.1:${port}`;
+    const { raw } = reply.hijack();
+    raw.on("close", () => {
+      lending.to = undefined;
+    });
+    raw.writeHead(200, { "Content-Type": "text/event-stream" }).write("event: open\ndata: {}\n\n");
+  });
+}

@@ -1,0 +1,22 @@
+import type { Target } from "../shared/target.ts";
+import type { Answer } from "./answer.ts";
+import type { OutgoingRequest, TransportSettings } from "./connection.ts";
+import { Connection } from "./connection.ts";
+
+/** One request on a connection of its own, so no failure is ever a reused socket's. An abort cuts it. */
+export async function requestOnce(
+  target: Target,
+  request: OutgoingRequest,
+  settings: TransportSettings,
+  signal?: AbortSignal,
+): Promise<Answer> {
+  signal?.throwIfAborted();
+  const connection = new Connection(target, settings);
+  const cut = () => connection.destroy();
+  signal?.addEventListener("abort", cut);
+  const answer = await new Promise<Answer>((resolve) => connection.send(request, false, resolve));
+  signal?.removeEventListener("abort", cut);
+  cut();
+  signal?.throwIfAborted();
+  return answer;
+}

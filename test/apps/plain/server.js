@@ -1,0 +1,42 @@
+// A small shop on a real database, for tests of starting, killing and waiting. FAULT gives it one fault or habit.
+import { createServer } from "node:http";
+import Sqlite from "better-sqlite3";
+import { isAuthentic } from "../../../examples/shop/signature.js";
+
+const { PORT, SECRET, DATABASE, FAULT, HOLD } = process.env;
+const db = new Sqlite(DATABASE).exec(
+  "CREATE TABLE IF NOT EXISTS orders (id TEXT PRIMARY KEY, shipments INTEGER DEFAULT 0)",
+);
+const [seen, queue] = [new Set(), []];
+const shipmentsOf = (id) => db.prepare("SELECT shipments FROM orders WHERE id = ?").pluck().get(id) ?? 0;
+
+function ship({ id, type, data }) {
+  if (type !== "payment.paid" && FAULT !== "ships-anything") return;
+  const isNew = FAULT === "forgets" ? !seen.has(id) : shipmentsOf(data.external_id) === 0;
+  seen.add(id);
+  if (isNew) db.prepare("UPDATE orders SET shipments = shipments + 1 WHERE id = ?").run(data.external_id);
+}
+
+if (process.env.POLL_MS) setInterval(() => queue.splice(0).forEach(ship), Number(process.env.POLL_MS));
+
+createServer(async (request, response) => {
+  const [, route, name] = request.url.split("/");
+  const body = Buffer.concat(await request.toArray());
+  if (route === "orders") {
+    const external_id = `a b/?${crypto.randomUUID()}`;
+    db.prepare("INSERT INTO orders (id) VALUES (?)").run(external_id);
+    return response.end(JSON.stringify({ external_id, amount: 5000 }, null, 2));
+  }
+  if (route === "probe") {
+    const effects = shipmentsOf(decodeURIComponent(name));
+    return response.end(JSON.stringify({ effects, state: effects ? "LUNAS" : "BARU" }));
+  }
+  if (route === "status") return response.writeHead(Number(name)).end(`it is ${name}`);
+  if (!isAuthentic(SECRET, request.headers["kasera-signature-v1"], body)) return response.writeHead(401).end();
+  const event = JSON.parse(body);
+  if (FAULT === "dies" && event.type === "payment.failed") throw new Error(`no such thing, with ${SECRET}`);
+  if (process.env.POLL_MS) queue.push(event);
+  else ship(event);
+  // Holding the answer back keeps the request between its commit and its answer for as long as it takes.
+  return HOLD ? undefined : response.end();
+}).listen(PORT, "127.0.0.1", () => console.log(`listening as ${process.pid}`));

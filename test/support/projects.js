@@ -1,0 +1,45 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { stringify } from "yaml";
+import { inProject, MAIN, start } from "./processes.js";
+import { tempFolder } from "./servers.js";
+
+export const STARTS = {
+  Node: `"${process.execPath}" "${inProject("test/apps/plain/server.js")}"`,
+  PHP: `php -S 127.0.0.1:$PORT "${inProject("test/apps/plain/index.php")}"`,
+};
+
+/** The `app` section for the plain shop. */
+export const plainApp = ({ env, ...more } = {}) => ({
+  start: STARTS.Node,
+  env: { SECRET: "${HOOKLADDER_SECRET}", DATABASE: "${HOOKLADDER_TMP}/shop.db", ...env },
+  webhook: "/webhook",
+  new_order: "POST /orders",
+  probe: "GET /probe/${HOOKLADDER_EXTERNAL_ID}",
+  ...more,
+});
+
+/** A folder with a config file and a scenario, case.yaml. Its runs get a temporary folder of their own. */
+export function project(app, scenario = { steps: ["pay", { expect: { effects: 1 } }] }) {
+  const [cwd, temporary] = [tempFolder(), tempFolder()];
+  writeFileSync(join(cwd, "hookladder.yaml"), stringify({ app }));
+  writeFileSync(join(cwd, "case.yaml"), stringify(scenario));
+  return {
+    cwd,
+    temporary,
+    test: (...words) => start([MAIN, "test", ...words], { cwd, env: { TMPDIR: temporary } }),
+    read: (name) => (existsSync(join(cwd, name)) ? readFileSync(join(cwd, name), "utf8") : undefined),
+  };
+}
+
+/** A process that has ended but hasn't been reaped doesn't count. */
+export function isRunning(pid) {
+  try {
+    return !execFileSync("ps", ["-o", "stat=", "-p", String(pid).trim()])
+      .toString()
+      .startsWith("Z");
+  } catch {
+    return false;
+  }
+}
