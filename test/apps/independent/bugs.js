@@ -28,7 +28,7 @@ export const BUGS = {
   "in-flight-leak":
     "An event's in-flight mark is not cleared when the work throws, so its retries are acknowledged as duplicates.",
   "second-payment-ships": "Each new payment ships without a look at the order, so an order paid twice ships twice.",
-  "lock-per-event":
+  "stale-order-read":
     "The order is read before its lock is taken, so two payments for one order that arrive together both ship it.",
   "ship-before-commit":
     "The shipment is written before the transaction that records the payment, so a crash between them ships twice.",

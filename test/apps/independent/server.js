@@ -124,13 +124,14 @@ function paysFor(payment, order) {
   return bug("expired-is-final") ? order.status === "awaiting_payment" : order.status !== "paid";
 }
 
-async function recordPayment(eventKey, orderId, payment) {
-  const before = await query(() => sql.order.get(orderId));
-  if (bug("ship-before-commit") && paysFor(payment, before)) await query(() => sql.ship.run(orderId));
+async function recordPayment(eventKey, order, payment) {
+  const orderId = order.id;
+  if (bug("ship-before-commit")) await query(() => paysFor(payment, sql.order.get(orderId)) && sql.ship.run(orderId));
 
   // The event, the payment and all they cause commit together, so a kill leaves all of it or none.
   const fulfilled = await query(() => {
-    const accepted = paysFor(payment, bug("lock-per-event") ? before : sql.order.get(orderId));
+    // Read again: another payment may have settled the order while we were asking the gateway.
+    const accepted = paysFor(payment, bug("stale-order-read") ? order : sql.order.get(orderId));
     sql.addEvent.run(eventKey);
     // Money that buys nothing (a second payment, a wrong amount) is kept on record for the staff to return.
     const { changes } = sql.addPayment.run(payment.id, orderId, payment.amount, accepted ? "applied" : "to_refund");
@@ -164,7 +165,7 @@ async function processEvent({ id, type, data }) {
   if (!paid) return recordUnpaid(eventKey, orderId, outcome);
 
   const payment = await confirmPayment(data);
-  if (payment) await withLock(bug("lock-per-event") ? id : orderId, () => recordPayment(eventKey, orderId, payment));
+  if (payment) await withLock(orderId, () => recordPayment(eventKey, order, payment));
 }
 
 const inFlight = new Set();
