@@ -96,14 +96,15 @@ test.each([
     queue.push(new Request(request.url, { method: "POST", headers: request.headers, body: await request.text() }));
     return new Response();
   };
-  // The worker does one job for each round of the probe.
-  let first;
+  // The worker does one job at every third look of the probe.
+  let looks = 0;
   const probe = async (order) => {
-    first ??= order.payment_id;
-    if (order.payment_id === first && queue.length > 0) await shop.fetch(queue.shift());
+    if (++looks % 3 === 0 && queue.length > 0) await shop.fetch(queue.shift());
     return shop.probe(order);
   };
-  expect(objected(await auditShop(shop, { only: ["rotation", "wrong-amount"], probe }, enqueue))).toEqual(findings);
+  expect(
+    objected(await auditShop(shop, { only: ["rotation", "wrong-amount"], probe, effect_timeout: "30s" }, enqueue)),
+  ).toEqual(findings);
 });
 
 test("a rate limiter's 429 passes nothing and fails nothing", async () => {

@@ -131,3 +131,17 @@ test("a scenario that ends while broken is repaired", async () => {
   });
   expect([(await test("case.yaml").ended).code, read("repaired")]).toEqual([0, "done\n"]);
 });
+
+test("each CI recipe's command fails a handler that verifies nothing, and keeps its output and the report", async () => {
+  const recipes = [...readFileSync(inProject("docs/ci.md"), "utf8").matchAll(/npx --no -- hookladder test (.*)/g)].map(
+    ([, flags]) => flags,
+  );
+  expect(recipes).toEqual([recipes[0], recipes[0]]);
+  const start = `"${process.execPath}" -e "console.log('up'); require('http').createServer((_, answer) => answer.end()).listen(process.env.PORT)"`;
+  const { test, read } = project({ start, webhook: "/webhook" });
+  expect((await test(...recipes[0].split(" ")).ended).code).toBe(1);
+  expect([read("reports/app.log"), read("reports/webhooks.xml")]).toEqual([
+    expect.stringMatching(/^up/),
+    expect.stringMatching(/name="wrong-secret".*\n.*<failure/),
+  ]);
+});

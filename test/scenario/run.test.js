@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { ask, insightFlags, startTestShop, xmlElements } from "../support/applications.js";
+import { insightFlags, startTestShop, xmlElements } from "../support/applications.js";
 import { cli, MAIN, startListening } from "../support/processes.js";
 import { closedPortUrl, handler, tempFile, tempFolder } from "../support/servers.js";
 import { SECRET } from "../support/test-shop.js";
@@ -30,7 +30,10 @@ test("a correct handler in another process passes builtin:handler, and again on 
 
 test("so does `hookladder receive`", async () => {
   const { url } = await startListening([MAIN, "receive", "--port", "0", "--secret", SECRET]);
-  expect((await against(url, "--strict", "--probe", ask("GET", `${url}/effects`), "--settle", "0s")).code).toBe(0);
+  expect(
+    (await against(url, "--strict", "--probe", "GET /effects?external_id=${HOOKLADDER_EXTERNAL_ID}", "--settle", "0s"))
+      .code,
+  ).toBe(0);
 });
 
 test.each([
@@ -96,10 +99,15 @@ test("a probe's count has to hold, and an order's id reaches it only as text", a
     ["pay: { external_id: '$(touch hacked)' }", "expect: { effects: 1 }"],
     `shop: { url: "${url}" }`,
   );
-  const zeroOneTwo = 'echo "$HOOKLADDER_EXTERNAL_ID" >> asked; n=$(wc -l < asked); echo $((n > 2 ? 2 : n - 1))';
-  const { code, stdout } = await cli(["run", file, "--probe", zeroOneTwo, "--settle", "0s"], { cwd });
+  // The order goes from 0 to 1 to 2, and the marker from 0 to 1.
+  const rising = `echo "$HOOKLADDER_EXTERNAL_ID" >> asked; n=$(grep -cFx -- "$HOOKLADDER_EXTERNAL_ID" asked)
+    case "$HOOKLADDER_EXTERNAL_ID" in hookladder-*) echo $((n > 1));; *) echo $((n > 3 ? 2 : n > 1));; esac`;
+  const { code, stdout } = await cli(["run", file, "--probe", rising, "--settle", "1ms"], { cwd });
   expect([code, stdout]).toEqual([1, expect.stringContaining("fulfilled twice")]);
-  expect(readFileSync(join(cwd, "asked"), "utf8")).toBe("$(touch hacked)\n".repeat(4));
+  expect([readFileSync(join(cwd, "asked"), "utf8").split("\n")[0], readdirSync(cwd)]).toEqual([
+    "$(touch hacked)",
+    ["asked"],
+  ]);
 });
 
 test.each([

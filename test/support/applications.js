@@ -5,9 +5,9 @@ export const ask = (method, url) => `"${process.execPath}" "${inProject("test/su
 
 export const insightFlags = (url, counts = "effects") => [
   "--new-order",
-  ask("POST", `${url}/orders`),
+  `POST ${url}/orders`,
   "--probe",
-  ask("GET", `${url}/${counts}`),
+  `GET ${url}/${counts}?external_id=\${HOOKLADDER_EXTERNAL_ID}`,
   "--settle",
   "0s",
   "--effect-timeout",

@@ -79,7 +79,10 @@ export class EffectWatcher {
     if ((await this.#await(orders, left())).wereLate && !passage.doubt) passage = await this.#passMarkers(endpoints);
 
     const overtakingMs = Math.min(passage.delayMs * OVERTAKING_SHARE, LONGEST_OVERTAKING_MS);
-    const readings = await this.#steady([...orders, ...passage.markers], Math.max(this.#floorMs, overtakingMs));
+    const readings = await this.#steady(
+      this.states.unpaid.size > 0 ? [...orders, ...passage.markers] : orders,
+      Math.max(this.#floorMs, overtakingMs),
+    );
     this.notePaid(readings.slice(orders.length));
     return { readings: readings.slice(0, orders.length), doubt: passage.doubt };
   }
@@ -136,6 +139,7 @@ export class EffectWatcher {
   /** The readings, once none has changed for `quietMs`. While one still moves, a worker may yet reach the others. */
   async #steady(orders: Probed[], quietMs: number): Promise<Reading[]> {
     let readings = await this.probe.readAll(orders);
+    if (quietMs === 0) return readings;
     for (let waits = 0; waits < MOST_WAITS; waits++) {
       await this.#waiting.sleep(quietMs);
       const before = readings;
