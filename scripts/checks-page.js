@@ -1,6 +1,6 @@
 import { checksFor } from "../dist/harness/audit/checks/all.js";
 
-const FLAGS_OF = { new_order: "--new-order", probe: "--probe", break: "--break and --repair" };
+const FLAGS_OF = { new_order: "`new_order`", probe: "`probe`", break: "`break` and `repair`", start: "`start`" };
 
 function section({ id, sends, sound, consequence, fix, needs = [], passesOnEffects }) {
   const flags = [...new Set([...needs, ...(passesOnEffects ? ["probe"] : [])])].map((need) => FLAGS_OF[need]);
@@ -10,7 +10,7 @@ function section({ id, sends, sound, consequence, fix, needs = [], passesOnEffec
     `Otherwise: ${consequence}`,
     `Fix: ${fix.replaceAll("<", "\\<")}`,
   ];
-  if (flags.length > 0) lines.push(`To pass, it needs ${flags.join(", ").replace(/--[\w-]+/g, "`$&`")}.`);
+  if (flags.length > 0) lines.push(`To pass, it needs ${flags.join(", ")}.`);
   return `## ${id}\n\n${lines.map((line) => `- ${line}\n`).join("")}`;
 }
 

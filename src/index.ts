@@ -22,7 +22,7 @@ export type {
   Summary,
 } from "./control/responses.ts";
 export { type SignOptions, sign } from "./gateways/sign.ts";
-export type { AuditResult } from "./harness/audit/check.ts";
+export type { AuditResult } from "./harness/audit/result.ts";
 export { type AuditOptions, audit, type RunOptions, run, type TestOptions, test } from "./harness/library.ts";
 export type { TestResult } from "./harness/project/test.ts";
 export type { RunResult } from "./harness/scenario/result.ts";

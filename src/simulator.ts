@@ -27,7 +27,7 @@ export interface Backstage {
   interrupt(): void;
   payment(id: string): StoredPayment;
   /** Ends a payment and makes no event, since the harness sends its own. */
-  endUntold(id: string, outcome: Outcome, amount?: number): Promise<unknown>;
+  endUntold(id: string, outcome: Outcome, paid?: { amount?: number; currency?: string }): Promise<unknown>;
   expireIn(id: string, ms: number): void;
   onApiCall(listener: (call: ApiCall) => void): void;
 }
@@ -40,7 +40,7 @@ const backstageOf = ({ engine }: RunningServer): Backstage => ({
   },
   interrupt: () => engine.reset(),
   payment: (id) => engine.payments.find(id),
-  endUntold: (id, outcome, amount) => engine.settler.settle(id, { outcome, amount, mayBeLate: true, isUntold: true }),
+  endUntold: (id, outcome, paid) => engine.settler.settle(id, { outcome, ...paid, mayBeLate: true, isUntold: true }),
   expireIn: (id, ms) => engine.settler.expireIn(id, ms),
   onApiCall: (listener) => void engine.notices.on("apiCall", listener),
 });

@@ -88,9 +88,11 @@ export function createShop({ baseUrl, apiKey, webhookSecret, database = ":memory
     }
     // Other types, other applications' orders and duplicates all get a 200, or they would come again for 33 hours.
     if (event?.type !== "payment.paid") return "ignored";
-    const { payment_request_id, amount } = event.data ?? {};
+    const { payment_request_id, amount, currency, status = "succeeded" } = event.data ?? {};
     if (typeof payment_request_id !== "string" || !Number.isInteger(amount))
       return reply.code(400).send("not a paid event");
+    const isOurs = event.livemode === apiKey.startsWith("kp_live_") && currency === "IDR";
+    if (!isOurs || status !== "succeeded") return "ignored";
     return fulfil(payment_request_id, amount) ? "fulfilled" : "nothing to do";
   });
 

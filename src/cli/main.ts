@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { codeOf, HookladderError } from "../shared/errors.ts";
 import { MASK } from "../shared/mask.ts";
 import { VERSION } from "../shared/package-info.ts";
+import { defineApiFaults } from "./api-faults/define.ts";
 import { defineAudit } from "./audit/define.ts";
 import { defineClock } from "./clock/define.ts";
 import { defineDeliveries } from "./deliveries/define.ts";
@@ -68,6 +69,7 @@ for (const define of [
   definePayments,
   defineEndpoints,
   defineFaults,
+  defineApiFaults,
   defineClock,
   defineDeliveries,
 ])

@@ -7,7 +7,7 @@ import type { GatewayTerms } from "../shared/input/gateway-fields.ts";
 import { ANY_GATEWAY, gatewayFields } from "../shared/input/gateway-fields.ts";
 import { parseBoolean } from "../shared/input/scalars.ts";
 import { LIMITS } from "../shared/limits.ts";
-import { DELIVERY_STATUSES, FAULT_KINDS, PAYMENT_STATUSES } from "../shared/vocabulary.ts";
+import { API_FAULT_KINDS, DELIVERY_STATUSES, FAULT_KINDS, PAYMENT_STATUSES } from "../shared/vocabulary.ts";
 
 export const nothing = z.strictObject({});
 export const byId = z.object({ id: z.string() });
@@ -53,6 +53,14 @@ export function checkFault(fault: z.output<z.ZodObject<typeof faultFields>>, con
 }
 
 export const newFault = z.strictObject(faultFields).superRefine(checkFault);
+
+export const apiFaultFields = {
+  kind: field.choice(API_FAULT_KINDS),
+  for: faultFields.for,
+  times: faultFields.times,
+  status: faultFields.status,
+};
+export const newApiFault = z.strictObject(apiFaultFields).superRefine(checkFault);
 
 export const newPayment = z.strictObject({
   mode: field.mode.optional(),
@@ -143,6 +151,7 @@ export type DeliveryFilter = z.input<typeof deliveryFilter>;
 export type DeliveryQuery = z.input<typeof deliveryQuery>;
 export type SummaryQuery = z.input<typeof summaryQuery>;
 export type NewFault = z.input<typeof newFault>;
+export type NewApiFault = z.input<typeof newApiFault>;
 export type ValidFault = z.output<typeof newFault>;
 export type PendingPayment = z.input<typeof pendingPayment>;
 export type Settlement = z.input<typeof settlement>;

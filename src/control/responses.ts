@@ -1,7 +1,14 @@
 // What the control API gives. The server only needs the types; the schemas are loaded for the OpenAPI document.
 
 import * as z from "zod";
-import { DELIVERY_STATUSES, FAULT_KINDS, MODES, OUTCOMES, PAYMENT_STATUSES } from "../shared/vocabulary.ts";
+import {
+  API_FAULT_KINDS,
+  DELIVERY_STATUSES,
+  FAULT_KINDS,
+  MODES,
+  OUTCOMES,
+  PAYMENT_STATUSES,
+} from "../shared/vocabulary.ts";
 
 const time = z.iso.datetime();
 const mode = z.enum(MODES);
@@ -56,6 +63,11 @@ export const fault = z.object({
   by: z.string().optional(),
 });
 export const faultPage = pageOf(fault);
+
+export const apiFault = fault
+  .pick({ started_at: true, ends_at: true, times_left: true, status: true })
+  .extend({ kind: z.enum(API_FAULT_KINDS) });
+export const apiFaultPage = pageOf(apiFault);
 
 export const endpoint = z.object({
   id: z.string(),
@@ -147,6 +159,7 @@ export type Refusal = z.infer<typeof refusal>;
 export type Health = z.infer<typeof health>;
 export type GatewayFacts = z.infer<typeof gatewayFacts>;
 export type Fault = z.infer<typeof fault>;
+export type ApiFault = z.infer<typeof apiFault>;
 export type Endpoint = z.infer<typeof endpoint>;
 export type EndpointWithSecret = z.infer<typeof endpointWithSecret>;
 export type EndpointSecret = z.infer<typeof endpointSecret>;

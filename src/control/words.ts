@@ -22,8 +22,11 @@ export function describeProgress({ status, next_attempt_at }: Delivery, now: str
   return next_attempt_at ? `${status}, next in ${spanBetween(now, next_attempt_at)}` : status.replace("_", " ");
 }
 
-export function describeFault({ kind, status, copies, by, ends_at, times_left }: Fault): string {
+export function describeFault(
+  { kind, status, copies, by, ends_at, times_left }: Omit<Fault, "endpoint_id" | "endpoint_name" | "mode">,
+  touched = "attempt",
+): string {
   const what = status ? `status ${status}` : copies ? `duplicate, ${copies} copies` : by ? `delay by ${by}` : kind;
-  if (times_left !== null) return `${what}, for ${counted(times_left, "more attempt")}`;
+  if (times_left !== null) return `${what}, for ${counted(times_left, `more ${touched}`)}`;
   return `${what}, until ${ends_at ? `${readableTime(ends_at)} WIB` : "cleared"}`;
 }

@@ -17,6 +17,7 @@ import { GuestLog } from "./log/guests.ts";
 import { pruneLog } from "./log/prune.ts";
 import { summarise } from "./log/summary.ts";
 import type { Notices } from "./notices.ts";
+import { ApiFaults } from "./payments/api-fault.ts";
 import { createFanOut } from "./payments/fan-out.ts";
 import { Payments } from "./payments/payments.ts";
 import { Settler } from "./payments/settler.ts";
@@ -37,6 +38,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
   scheduler.alsoWatch(settler);
   const log = new DeliveryLog(context, endpoints);
   const moves = new ClockMoves(context, scheduler, settler);
+  const apiFaults = new ApiFaults(context);
   let started = false;
 
   return {
@@ -47,6 +49,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
     log,
     clock: moves,
     onDemand: new OnDemand(context, endpoints, scheduler, log),
+    apiFaults,
     guests: new GuestLog(context, endpoints),
     notices,
     now: () => clock.now(),
@@ -84,6 +87,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
           moves.cancel(interruption);
           payments.cancelBatches(interruption);
           settler.refresh();
+          apiFaults.clear();
           scheduler.discardOpenAttempts();
         },
       );

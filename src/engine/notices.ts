@@ -9,5 +9,6 @@ export type Notices = EventEmitter<{
   change: [];
   /** The payment API has answered a call. */
   apiCall: [ApiCall];
+  apiFaultChanged: [];
   storageFailed: [HookladderError];
 }>;

@@ -27,6 +27,10 @@ export interface PayloadShape {
   amountPaths: readonly string[];
   /** Those besides the type that a handler may rightly take to mean "paid". */
   statusPaths: readonly string[];
+  /** Those that say which order or payment it is about. */
+  orderPaths: readonly string[];
+  /** A status that the gateway is known to send beside the type, which a careful handler also reads. */
+  statusPath?: string;
   /** One that holds text which a buyer typed. */
   freeTextPath?: string;
 }
@@ -59,6 +63,13 @@ export interface Gateway extends GatewayTerms {
   /** The events of an outcome: none, one or several. The last one tells of it, and takes `id` if that is given. */
   events(payment: PaymentFacts, outcome: Outcome, at: number, id?: string): GatewayEvent[];
   ping?: { type: string; event(mode: Mode, at: number): GatewayEvent };
+
+  /** Real events that are about no order, in their real shapes. `payment` is one that they may mention. */
+  otherEvents?(payment: PaymentFacts, at: number): GatewayEvent[];
+  /** Whether it says that one payment may be told under two event ids. */
+  repeatsEvents?: boolean;
+  /** Whether it only ever takes its own currency. */
+  hasOneCurrency?: boolean;
 
   shape: PayloadShape;
   format: BodyFormat;

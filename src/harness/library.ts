@@ -1,4 +1,5 @@
 // The harness as the library offers it: options are checked here, as flags are on the command line.
+
 import * as z from "zod";
 import { loadGateway } from "../gateways/list.ts";
 import { accessOptions, appOptions } from "../shared/config/app.ts";
@@ -11,8 +12,8 @@ import { isTree } from "../shared/paths.ts";
 import { gatewayAt } from "./app/mirror.ts";
 import type { RigSettings } from "./app/settings.ts";
 import { DEFAULT_SETTLE_MS } from "./app/settings.ts";
-import type { AuditResult } from "./audit/check.ts";
 import { commandLine, repeatCommand } from "./audit/repeat.ts";
+import type { AuditResult } from "./audit/result.ts";
 import { listedChecks, runAudit } from "./audit/run.ts";
 import type { Project } from "./project/project.ts";
 import { projectOf, requireConfigFile } from "./project/project.ts";

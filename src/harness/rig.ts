@@ -7,6 +7,7 @@ import type { Gateway } from "../gateways/gateway.ts";
 import type { AppSettings, Probed } from "../shared/config/app.ts";
 import { cannotRun, HookladderError } from "../shared/errors.ts";
 import { expandVariables } from "../shared/input/variables.ts";
+import { LIMITS } from "../shared/limits.ts";
 import { maskSecret } from "../shared/mask.ts";
 import type { Target } from "../shared/target.ts";
 import { parseTarget } from "../shared/target.ts";
@@ -32,6 +33,7 @@ import { openOrder } from "./app/open-order.ts";
 import type { ApiCalls, Order } from "./app/orders.ts";
 import { freshExternalId, OrderMaker } from "./app/orders.ts";
 import { Outage } from "./app/outage.ts";
+import { fatalErrorIn } from "./app/page.ts";
 import { Probe } from "./app/probe.ts";
 import { freePort, waitUntilListening, whyNotListening } from "./app/reachable.ts";
 import type { Handler, Reply, Sent, Tampering } from "./app/requests.ts";
@@ -45,6 +47,7 @@ export const APP_ENDPOINT = "shop";
 
 /** A dev server may compile its route at the first request. */
 const WARM_UP_DEADLINES = 3;
+const COLD_SHARE_OF_DEADLINE = 0.5;
 /** Time for a process manager to bring a crashed handler back. */
 const RESTART_MS = 3 * SECOND_MS;
 
@@ -78,6 +81,8 @@ export class Rig {
   #givens: Omit<Givens, "secret">;
   /** What the application was last started with. */
   #startedWith = "";
+  /** Whether its first answer was slow, as it then will be after every start. */
+  #startsCold = false;
   #lastOrders: Promise<unknown> = Promise.resolve();
 
   constructor(settings: RigSettings, { sim, backstage }: { sim: Simulator; backstage: Backstage }) {
@@ -98,6 +103,7 @@ export class Rig {
       transport: this.transport,
       env: () => this.env(),
       origin: () => this.#principal && parseTarget(this.#principal.url).origin,
+      isStopped: () => this.app?.isStarted === false,
       mask: (text) => [...this.#secretsSeen].reduce(maskSecret, text),
     };
     this.hooks = new Hooks(this.#around);
@@ -171,12 +177,18 @@ export class Rig {
   }
 
   /** Starts the application with its endpoint's current secret, unless it is running just so already. */
-  async start(more?: AppSettings["env"], secret?: string): Promise<void> {
+  async start(more?: AppSettings["env"], secret?: string, withinMs?: number): Promise<void> {
     const env = this.env(secret, more);
     if (!this.app || (this.app.isStarted && !this.app.death && this.#startedWith === JSON.stringify(env))) return;
     await this.app.stop();
     this.#startedWith = JSON.stringify(env);
-    await this.app.start(env);
+    await this.app.start(env, withinMs);
+    const { home } = this;
+    if (this.#startsCold && home) {
+      const event = (await this.openOrder(home, true)).invent("succeeded");
+      const unsigned = { signature: null };
+      await this.crasher.without(() => this.send(home, event, unsigned, this.transport.deadlineMs * WARM_UP_DEADLINES));
+    }
   }
 
   /** Undoes what an audit or a scenario did to the application. */
@@ -215,9 +227,7 @@ export class Rig {
     const made =
       (!isForeign && (await this.applicationOrders(count))) ||
       Array.from({ length: count }, (): Order => ({ external_id: freshExternalId() }));
-    return this.#inTurn(() =>
-      Promise.all(made.map((order) => openOrder(this, { ...order, mode: order.mode ?? handler.mode }, handler.name))),
-    );
+    return this.#inTurn(() => Promise.all(made.map((order) => this.#open(order, handler))));
   }
 
   async openOrder(handler: Handler, isForeign = false): Promise<OpenOrder> {
@@ -226,25 +236,44 @@ export class Rig {
     return order;
   }
 
+  /** A second pending payment for an order. */
+  anotherPayment({ external_id, amount, currency, mode }: OpenOrder, handler: Handler): Promise<OpenOrder> {
+    return this.#inTurn(() => this.#open({ external_id: external_id || undefined, amount, currency, mode }, handler));
+  }
+
+  #open(order: Order, { gateway = this.gateway, mode, name }: Handler): Promise<OpenOrder> {
+    return openOrder(
+      { sim: this.sim, backstage: this.backstage, gateway },
+      { ...order, mode: order.mode ?? mode },
+      name,
+    );
+  }
+
   async send(
     handler: Handler,
     event: OwnEvent,
     tampering: Tampering = {},
     deadlineMs = this.transport.deadlineMs,
   ): Promise<Sent> {
+    const { gateway = this.gateway, secret, skewMs = 0 } = handler;
     const target = parseTarget(handler.url);
     const { request, shown, signed } = buildRequest(
-      this.gateway,
+      gateway,
       event,
-      { secret: handler.secret, url: target.bare },
-      tampering,
+      { secret, url: target.bare },
+      { ...tampering, skewMs: skewMs + (tampering.skewMs ?? 0) },
     );
-    const answer = await requestOnce(target, request, { ...this.transport, deadlineMs }, this.waiting.signal);
-    const acknowledged = this.gateway.acknowledges(answer);
+    const settings = { ...this.transport, deadlineMs, keptBytes: LIMITS.readAnswerBytes };
+    const answer = await requestOnce(target, request, settings, this.waiting.signal);
+    const acknowledged = gateway.acknowledges(answer);
     const sent = {
       request: shown,
       signed,
-      answer: { ...withoutSecrets(answer, [handler.secret, ...handler.formerSecrets]), acknowledged },
+      answer: {
+        ...withoutSecrets(answer, [secret, ...handler.formerSecrets, ...this.#secretsSeen]),
+        acknowledged,
+        fatalError: acknowledged ? fatalErrorIn(answer.body) : undefined,
+      },
     };
     await this.mirror?.sent(handler.name, event, handler.mode, target.shown, sent);
     return sent;
@@ -258,20 +287,20 @@ export class Rig {
   }
 
   /** Once for each handler. It also shows which mode the application's orders are in. */
-  async warmUp(handler: Handler): Promise<void> {
-    if (this.#warmed.has(handler.url)) return;
+  async warmUp(handler: Handler): Promise<{ order: OpenOrder; answer: Reply } | undefined> {
+    if (this.#warmed.has(handler.url)) return undefined;
     this.#warmed.add(handler.url);
-    const {
-      order,
-      answer: { error },
-    } = await this.sendPatiently(handler);
+    const { order, answer } = await this.sendPatiently(handler);
+    const { error } = answer;
+    this.#startsCold ||= answer.durationMs > this.transport.deadlineMs * COLD_SHARE_OF_DEADLINE;
     handler.mode = order.mode;
     this.mode = order.mode;
-    if (!error || error.code === "timeout") return;
+    if (!error || error.code === "timeout" || error.code === "invalid_response") return { order, answer };
     if (error.code !== "connection_reset") throw cannotRun("handler_unreachable", error.message);
     const gone = await this.whyGone(handler);
     if (gone)
       throw this.withLastOutput(cannotRun("handler_unreachable", `At its first request, a real paid event, ${gone}.`));
+    return { order, answer };
   }
 
   /** An error that the application may have caused, with what it last printed. */

@@ -43,6 +43,9 @@ export function openInbox(path: string) {
       })();
     },
 
+    /** For an event that needs no work. */
+    dismiss: (eventId: string) => void run("UPDATE inbox SET state = 'done', error = NULL WHERE event_id = ?", eventId),
+
     /** With no `retryAt`, the event waits for a person. */
     fail(eventId: string, error: string, retryAt: number | undefined): void {
       const sql = "UPDATE inbox SET state = ?, due_at = ?, error = ?, tries = tries + 1 WHERE event_id = ?";

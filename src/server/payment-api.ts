@@ -1,6 +1,25 @@
-import type { FastifyInstance } from "fastify";
+import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { Engine } from "../engine/engine.ts";
+import { HookladderError } from "../shared/errors.ts";
 import type { RouteSettings } from "./settings.ts";
+
+/** The API shares its port with the control API, so a refusal is a connection that is cut before any answer. */
+function stageFaults(scope: FastifyInstance, { apiFaults, notices }: Engine): void {
+  const losingAnswers = new WeakSet<FastifyRequest>();
+  scope.addHook("onRequest", (request, reply, done) => {
+    const fault = apiFaults.take();
+    if (fault?.kind === "lost_ack") losingAnswers.add(request);
+    if (fault?.kind === "status") return done(new HookladderError(fault.status, "staged_fault", "Staged by a fault."));
+    if (fault?.kind !== "refuse" && fault?.kind !== "timeout") return done();
+    notices.emit("apiCall", { method: request.method, url: request.url, status: 0 });
+    const { raw } = reply.hijack();
+    const cut = () => void raw.destroy();
+    if (fault.kind === "refuse") return cut();
+    notices.once("apiFaultChanged", cut);
+    raw.on("close", () => notices.off("apiFaultChanged", cut));
+  });
+  scope.addHook("onSend", async (request, { raw }) => void (losingAnswers.has(request) && raw.destroy()));
+}
 
 export async function mountPaymentApi(
   scope: FastifyInstance,
@@ -8,6 +27,7 @@ export async function mountPaymentApi(
   { token, baseUrl, log }: RouteSettings,
 ): Promise<void> {
   const mount = await engine.settings.gateway.loadApi?.();
+  stageFaults(scope, engine);
   // Before the answer leaves, so that whoever has it also knows of the call.
   scope.addHook("onSend", async ({ method, url }, { statusCode }) => {
     engine.notices.emit("apiCall", { method, url, status: statusCode });

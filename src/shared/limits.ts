@@ -9,6 +9,9 @@ export const LIMITS = {
   pageSize: 1000,
   /** Enough for a stack trace or the top of an error page. */
   storedAnswerBytes: 16 * 1024,
+  /** A page's first words may come after all of its styles. */
+  readAnswerBytes: 512 * 1024,
+  answerHeaderBytes: 256 * 1024,
   /** What may wait for one slow reader of the stream. */
   streamBufferBytes: 1024 * 1024,
   fileBytes: 1024 * 1024,

@@ -61,5 +61,6 @@ export const checkoutUrl = (baseUrl: string, { checkoutToken }: StoredPayment) =
 export interface ApiCall {
   method: string;
   url: string;
+  /** 0 when a fault kept the answer back. */
   status: number;
 }

@@ -27,3 +27,5 @@ export type FaultKind = (typeof FAULT_KINDS)[number];
 export const IN_MEMORY = ":memory:";
 
 export const CONFIG_NAMES = ["hookladder.yaml", "hookladder.yml"] as const;
+
+export const API_FAULT_KINDS = ["refuse", "timeout", "status", "lost_ack"] as const;

@@ -85,6 +85,6 @@ export function graceEnd({ previousSecretExpiresAt }: EndpointRecord, now: numbe
   return previousSecretExpiresAt !== null && now < previousSecretExpiresAt ? previousSecretExpiresAt : null;
 }
 
-export function activeFault({ fault }: EndpointRecord, now: number): FaultRecord | null {
+export function activeFault({ fault }: { fault: FaultRecord | null }, now: number): FaultRecord | null {
   return fault && fault.timesLeft !== 0 && now < (fault.endsAt ?? Infinity) ? fault : null;
 }

@@ -36,7 +36,9 @@ export function paymentTable(db: Database) {
     INSERT INTO payments (public_id, mode, status, amount, currency, external_id, merchant_ref, details,
       created_at, expires_at, paid_at)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`);
-  const update = db.prepare("UPDATE payments SET status = ?, amount = ?, details = ?, paid_at = ? WHERE id = ?");
+  const update = db.prepare(
+    "UPDATE payments SET status = ?, amount = ?, currency = ?, details = ?, paid_at = ? WHERE id = ?",
+  );
   const updateExpiry = db.prepare("UPDATE payments SET expires_at = ? WHERE public_id = ?");
   const selectByPublicId = db.prepare<[string], Row>(`${SELECT} WHERE public_id = ?`);
   const selectByRowId = db.prepare<[number], Row>(`${SELECT} WHERE id = ?`);
@@ -67,8 +69,8 @@ export function paymentTable(db: Database) {
       ];
       return Number(insert.run(row).lastInsertRowid);
     },
-    update: ({ status, amount, details, paidAt, id }: PaymentRecord) =>
-      void update.run(status, amount, JSON.stringify(details), paidAt, id),
+    update: ({ status, amount, currency, details, paidAt, id }: PaymentRecord) =>
+      void update.run(status, amount, currency, JSON.stringify(details), paidAt, id),
 
     setExpiry: (publicId: string, expiresAt: number) => void updateExpiry.run(expiresAt, publicId),
 

@@ -9,6 +9,9 @@ export interface Answer {
   location: string | null;
   error: Failure | null;
   durationMs: number;
+  /** Only on an answer that has just come; the log doesn't keep them. */
+  keptOpen?: boolean;
+  headers?: Record<string, string | string[] | undefined>;
 }
 
 export function noAnswer(error: Failure, durationMs = 0): Answer {

@@ -7,7 +7,9 @@ import { formatSpan } from "../shared/time.ts";
 import { clearTimeout, setTimeout, stopwatchMs } from "../shared/timers.ts";
 import { addressRefusal } from "./addresses.ts";
 import { type Answer, noAnswer } from "./answer.ts";
+import { textOf } from "./decode.ts";
 import { describeFailure, type Failure } from "./failures.ts";
+import { bothFamilies } from "./families.ts";
 import { guardedLookup, refusedAddressError } from "./lookup.ts";
 import { loadUndici } from "./undici.ts";
 
@@ -16,12 +18,16 @@ export interface TransportSettings {
   /** Certificates to trust beside Node's own, as PEM. */
   ca: string | undefined;
   publicOnly: boolean;
+  /** How much of an answer's body is kept, when that isn't what the log keeps. */
+  keptBytes?: number;
   /** Hears of each request as it leaves, and as its answer ends. */
   watcher?(moment: "sent" | "answered", target: Target): void;
 }
 
 export interface OutgoingRequest {
   method?: "GET" | "POST";
+  /** Offers to keep the connection, to see whether the server does. */
+  offersKeepAlive?: boolean;
   headers: Record<string, string>;
   body: string;
 }
@@ -45,25 +51,31 @@ export class Connection {
   readonly #target: Target;
   readonly #deadlineMs: number;
   readonly #watcher: TransportSettings["watcher"];
+  readonly #keptBytes: number;
   readonly #client: Dispatcher;
   #socket: Socket | undefined;
 
-  constructor(target: Target, { deadlineMs, ca, publicOnly, watcher }: TransportSettings) {
+  constructor(
+    target: Target,
+    { deadlineMs, ca, publicOnly, watcher, keptBytes = LIMITS.storedAnswerBytes }: TransportSettings,
+  ) {
     const { Client, buildConnector } = loadUndici();
     const connect = buildConnector({
       timeout: 0,
-      autoSelectFamily: true,
+      ...bothFamilies(target.hostname),
       lookup: guardedLookup(publicOnly),
       ...(ca && { ca: [...rootCertificates, ca] }),
     });
     const refusal = addressRefusal(target.hostname, publicOnly);
     this.#target = target;
     this.#watcher = watcher;
+    this.#keptBytes = keptBytes;
     this.#deadlineMs = deadlineMs;
     this.#client = new Client(target.origin, {
       // undici's own timeouts fire late and restart with every byte, so one deadline of ours replaces them.
       headersTimeout: 0,
       bodyTimeout: 0,
+      maxHeaderSize: LIMITS.answerHeaderBytes,
       keepAliveTimeout: IDLE_MS,
       keepAliveMaxTimeout: IDLE_MS,
       connect: (options, done) => {
@@ -71,6 +83,10 @@ export class Connection {
         else this.#socket = connect(options, done) as unknown as Socket;
       },
     });
+  }
+
+  get isOpen(): boolean {
+    return this.#socket?.destroyed === false;
   }
 
   /** Calls `done` exactly once. After an error the connection is destroyed. */
@@ -83,6 +99,7 @@ export class Connection {
     let size = 0;
     let status: number | null = null;
     let location: string | null = null;
+    let answerHeaders: Answer["headers"];
     let finished = false;
 
     const finish = (error: Failure | null) => {
@@ -96,8 +113,16 @@ export class Connection {
         return;
       }
       this.#watcher?.("answered", this.#target);
-      const text = size === 0 ? "" : Buffer.concat(chunks).toString("utf8", 0, LIMITS.storedAnswerBytes);
-      done({ status, body: text, truncated: size > LIMITS.storedAnswerBytes, location, error, durationMs });
+      const text = size === 0 ? "" : textOf(Buffer.concat(chunks), answerHeaders, this.#keptBytes);
+      done({
+        status,
+        body: text,
+        truncated: size > this.#keptBytes,
+        location,
+        error,
+        durationMs,
+        headers: answerHeaders,
+      });
     };
     const deadline = setTimeout(() => finish(timedOut(this.#deadlineMs, status)), this.#deadlineMs);
 
@@ -114,10 +139,11 @@ export class Connection {
         onResponseStart(_, statusCode, responseHeaders) {
           if (statusCode < 200) return;
           status = statusCode;
+          answerHeaders = responseHeaders;
           location = responseHeaders.location?.toString() ?? null;
         },
-        onResponseData(_, chunk) {
-          if (size < LIMITS.storedAnswerBytes) chunks.push(chunk);
+        onResponseData: (_, chunk) => {
+          if (size < this.#keptBytes) chunks.push(chunk);
           size += chunk.length;
         },
         onResponseEnd: () => finish(null),

@@ -1,4 +1,5 @@
 import { codeOf, messageOf } from "../shared/errors.ts";
+import { LIMITS } from "../shared/limits.ts";
 import type { Target } from "../shared/target.ts";
 import { reachOf } from "./addresses.ts";
 import { ADDRESS_REFUSED } from "./lookup.ts";
@@ -39,6 +40,20 @@ export function describeFailure(error: Error, target: Target): Failure {
 
   if (code === ADDRESS_REFUSED) return { code: "address_refused", message: `Not sent: ${detail}.` };
   if (code === "ECONNREFUSED") return { code: "connection_refused", message: refusedMessage(target) };
+  if (code === "UND_ERR_HEADERS_OVERFLOW") {
+    return {
+      code: "invalid_response",
+      message: `The answer's headers are over the limit of ${LIMITS.answerHeaderBytes} bytes.`,
+    };
+  }
+  // undici has no code of its own for this.
+  if (code === "UND_ERR_SOCKET" && detail === "bad response") {
+    return {
+      code: "invalid_response",
+      message:
+        'The handler sent "100 Continue" unasked, which Hookladder can\'t read past. Send it only after "Expect: 100-continue".',
+    };
+  }
   if (["ECONNRESET", "EPIPE", "UND_ERR_SOCKET", "UND_ERR_RES_CONTENT_LENGTH_MISMATCH"].includes(code)) {
     const message =
       "The handler closed the connection before a whole answer. It may have crashed, or may expect https.";
@@ -58,7 +73,7 @@ export function describeFailure(error: Error, target: Target): Failure {
     return { code: "tls_failed", message: `${target.origin} doesn't speak TLS. Try http:// in place of https://.` };
   }
   if (/^(?:ERR_SSL|ERR_TLS|CERT_)/.test(code)) return { code: "tls_failed", message: `TLS failed: ${detail}` };
-  if (error.name === "HTTPParserError" || code === "UND_ERR_HEADERS_OVERFLOW") {
+  if (error.name === "HTTPParserError") {
     return { code: "invalid_response", message: `The answer isn't valid HTTP: ${detail}` };
   }
   return { code: "network_error", message: detail || code };

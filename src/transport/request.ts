@@ -1,4 +1,5 @@
 import type { Target } from "../shared/target.ts";
+import { nextTurn } from "../shared/timers.ts";
 import type { Answer } from "./answer.ts";
 import type { OutgoingRequest, TransportSettings } from "./connection.ts";
 import { Connection } from "./connection.ts";
@@ -14,7 +15,11 @@ export async function requestOnce(
   const connection = new Connection(target, settings);
   const cut = () => connection.destroy();
   signal?.addEventListener("abort", cut);
-  const answer = await new Promise<Answer>((resolve) => connection.send(request, false, resolve));
+  const answer = await new Promise<Answer>((resolve) =>
+    connection.send(request, request.offersKeepAlive ?? false, resolve),
+  );
+  // A server that closes may say so only by its version of HTTP, which shows when undici drops the socket.
+  if (request.offersKeepAlive) answer.keptOpen = await nextTurn().then(() => connection.isOpen);
   signal?.removeEventListener("abort", cut);
   cut();
   signal?.throwIfAborted();

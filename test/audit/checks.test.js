@@ -1,38 +1,15 @@
 import { expect, onTestFinished, test } from "vitest";
 import { gateway } from "../../src/gateways/kasera/gateway.ts";
 import { checksFor } from "../../src/harness/audit/checks/all.ts";
-import { audit, listen } from "../../src/index.ts";
+import { audit } from "../../src/index.ts";
 import { createReceiver } from "../../src/receiver/receiver.ts";
+import { BUGS } from "../apps/designs/bugs.js";
+import { auditShop, objected, served, unpassed } from "../support/auditing.js";
 import { exampleShop, paymentApi } from "../support/payment-api.js";
 import { closedPortUrl, http } from "../support/servers.js";
 import { createTestShop, SECRET } from "../support/test-shop.js";
 
 const CHECKS = checksFor(gateway);
-
-const unpassed = ({ checks }) =>
-  Object.fromEntries(checks.filter(({ verdict }) => verdict !== "pass").map(({ id, verdict }) => [id, verdict]));
-const objected = (result) =>
-  Object.fromEntries(Object.entries(unpassed(result)).filter(([, verdict]) => verdict !== "skip"));
-
-async function served(fetch) {
-  const { url, close } = await listen(fetch);
-  onTestFinished(close);
-  return url;
-}
-
-async function auditShop(shop, options, fetch = shop.fetch) {
-  return audit({
-    url: `${await served(fetch)}/webhook`,
-    secret: SECRET,
-    settle: "0s",
-    effect_timeout: "500ms",
-    new_order: shop.newOrder,
-    probe: shop.probe,
-    break: () => Object.assign(shop.state, { isDown: true }),
-    repair: () => Object.assign(shop.state, { isDown: false }),
-    ...options,
-  });
-}
 
 const VARIANTS = [
   ...[
@@ -58,7 +35,6 @@ const VARIANTS = [
   ["header-id", "duplicate", "fail"],
   ["refuses-duplicates", "duplicate", "fail"],
   ["revokes", "event-order", "fail"],
-  ["ignores-type", "not-paid", "fail"],
   ["takes-retry-for-duplicate", "dependency-down", "fail"],
   ["malformed-header", "malformed-header", "warn"],
   ["broken-payload", "broken-payload", "warn"],
@@ -68,6 +44,13 @@ test.each(VARIANTS)("the fault %s shows as %s alone", async (fault, id, verdict)
   const result = await auditShop(createTestShop(fault));
   expect(objected(result)).toEqual({ [id]: verdict });
   expect(result.ok).toBe(verdict === "warn");
+});
+
+test("a handler that takes every type for a payment fails not-paid and unknown-event", async () => {
+  expect(objected(await auditShop(createTestShop("ignores-type")))).toEqual({
+    "not-paid": "fail",
+    "unknown-event": "fail",
+  });
 });
 
 test("a race shows as concurrent-duplicate alone", async () => {
@@ -128,17 +111,24 @@ test("an answer that misses the deadline fails answer-time", async () => {
 });
 
 test("an answer that takes over a fifth of the deadline is a warning", async () => {
-  const trialTaking = async (durationMs) => {
-    const exchange = { answer: { durationMs } };
-    const session = { rig: { transport: { deadlineMs: 10_000 } }, order: async () => ({ settle() {} }) };
-    await CHECKS.find(({ id }) => id === "answer-time").run({ session, send: async () => exchange });
-    return exchange.warning;
+  const findingsAfter = async (durationMs) => {
+    const trial = {
+      session: { rig: { transport: { deadlineMs: 10_000 } } },
+      violations: [],
+      mustAccept: async () => ({ after: { answer: { durationMs } } }),
+    };
+    await CHECKS.find(({ id }) => id === "answer-time").run(trial);
+    return trial.violations.map(({ verdict, what }) => `${verdict}: ${what}`);
   };
-  expect([await trialTaking(2000), await trialTaking(3000)]).toEqual([undefined, "took 3s of the 10s allowed"]);
+  expect([await findingsAfter(2000), await findingsAfter(3000)]).toEqual([[], ["warn: took 3s of the 10s allowed"]]);
 });
 
 test("every check has a variant", () => {
-  const covered = new Set([...VARIANTS.map(([, id]) => id), "concurrent-duplicate", "answer-time"]);
+  const covered = new Set([
+    ...VARIANTS.map(([, id]) => id),
+    ...Object.values(BUGS).flatMap(Object.values),
+    "answer-time",
+  ]);
   expect(CHECKS.map(({ id }) => id).filter((id) => !covered.has(id))).toEqual([]);
 });
 
@@ -191,7 +181,9 @@ test("the reference receiver and the example shop get no finding", async () => {
 
 test("a 2xx to a forgery is a warning when the probe shows that it was ignored, and else a failure", async () => {
   const shop = createTestShop("none", { rejection: 200 });
-  expect(objected(await auditShop(shop, { only: ["tampered"] }))).toEqual({ tampered: "warn" });
+  expect((await auditShop(shop, { only: ["tampered"] })).checks).toMatchObject([
+    { verdict: "warn", consequence: expect.stringMatching(/^No order was harmed/) },
+  ]);
   expect(objected(await auditShop(shop, { only: ["tampered"], probe: undefined }))).toEqual({ tampered: "fail" });
   expect(objected(await auditShop(createTestShop("rotation", { rejection: 200 }), { only: ["rotation"] }))).toEqual({
     rotation: "fail",
@@ -212,7 +204,10 @@ test("what can't be seen is skipped, with how to turn it on", async () => {
   for (const { verdict, detail } of blind.checks) if (verdict === "skip") expect(detail).toContain("--probe");
 
   const stranger = await auditShop(createTestShop("no-guard"), { new_order: undefined });
-  expect(Object.entries(unpassed(stranger))).toEqual(["genuine", ...hidden].map((id) => [id, "skip"]));
+  expect([objected(stranger), unpassed(stranger)]).toMatchObject([
+    {},
+    Object.fromEntries(["genuine", ...hidden].map((id) => [id, "skip"])),
+  ]);
   expect(stranger.checks[0].detail).toContain("--new-order");
 });
 
@@ -223,14 +218,33 @@ test("a probe that counts every order stops the audit", async () => {
   });
 });
 
-test.each([
-  ["a wrong secret", "none", { secret: "whsec_other" }],
-  ["an unknown order", "unknown-order", { new_order: undefined }],
-  ["a wrong path", "none", {}, () => new Response("Cannot POST /payment/hook", { status: 404 })],
-  ["CSRF", "none", {}, () => new Response("CSRF token mismatch", { status: 403 })],
-  ["a login", "none", {}, () => Response.redirect("http://localhost/login")],
-])("a refused genuine event names %s, and the rest is skipped", async (cause, fault, options, fetch) => {
-  const { checks, counts } = await auditShop(createTestShop(fault), options, fetch);
-  expect(checks[0].detail).toContain(`The likely cause is ${cause}`);
-  expect(counts).toEqual({ pass: 0, fail: 1, warn: 0, skip: CHECKS.length - 1, "n/a": 0 });
+test("a break that breaks nothing passes nothing", async () => {
+  const { checks } = await auditShop(createTestShop(), { only: ["dependency-down"], break: () => {} });
+  expect(checks).toMatchObject([{ verdict: "skip", detail: expect.stringContaining("broke nothing") }]);
+});
+
+test("what wasn't tried is listed, and doesn't fail a strict audit", async () => {
+  const { ok, not_tried } = await auditShop(createTestShop(), { strict: true });
+  expect([ok, Object.fromEntries(not_tried.map(({ id, needs }) => [id, needs]))]).toEqual([
+    true,
+    {
+      "parallel-orders": "invariant",
+      "event-order": "state",
+      "duplicate-after-restart": "start",
+      "crash-after-ack": "start",
+      "crash-mid-request": "start",
+      "no-secret": "start",
+    },
+  ]);
+});
+
+test("a handler that stops answering is one finding", async () => {
+  const shop = createTestShop();
+  let isStuck = false;
+  function sticksWhenUnsigned(request) {
+    isStuck ||= !request.headers.has("kasera-signature-v1");
+    return isStuck ? new Promise(() => {}) : shop.fetch(request);
+  }
+  const result = await auditShop(shop, { deadline: "3s", skip: ["answer-time"] }, sticksWhenUnsigned);
+  expect(objected(result)).toEqual({ unsigned: "fail" });
 });

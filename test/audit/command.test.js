@@ -23,7 +23,7 @@ test("a finding shows the exchange, the cost, the fix and a command that really 
   );
   expect([code, stdout]).toEqual([
     1,
-    expect.stringMatching(/FAIL +dependency-down\n +Sent .*Got +200\n +Cost .*Fix .*Repeat /s),
+    expect.stringMatching(/FAIL +dependency-down .*\n +Sent .*Got +200\n +Cost .*Fix .*Repeat /s),
   ]);
   expect(stdout).not.toContain(SECRET);
   expect(xmlElements(readFileSync(junit, "utf8"))[0]).toMatchObject({ tests: "2", failures: "1" });

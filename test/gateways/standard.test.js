@@ -58,7 +58,11 @@ describe.each([
     const probe = ({ external_id }) => Number(shipped.has(external_id));
     const { checks } = await audit({ gateway: "standard", url, secret, probe, settle: "0s" });
     const having = (wanted) => checks.filter(({ verdict }) => verdict === wanted).map(({ id }) => id);
-    expect([having("fail"), having("warn"), having("n/a")]).toEqual([[], [], ["ping", "legacy-downgrade"]]);
+    expect([having("fail"), having("warn"), having("n/a")]).toEqual([
+      [],
+      [],
+      ["ping", "legacy-downgrade", "wrong-mode", "provider-down"],
+    ]);
     expect(having("pass")).toEqual(expect.arrayContaining(["rotation", "stale", "future", "tampered", "duplicate"]));
   });
 });

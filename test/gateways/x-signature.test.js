@@ -11,7 +11,7 @@ const SECRET = "c2VjcmV0dG9rZW4=";
 
 /** The handler that tutorials teach, with at most one fault. */
 async function tutorialShop(fault) {
-  const [orders, seen] = [new Map(), new Set()];
+  const orders = new Map();
   const shop = await handler(({ headers, body }) => {
     let event;
     try {
@@ -27,8 +27,7 @@ async function tutorialShop(fault) {
     if (shop.isDown) return 503;
     const order = orders.get(event.transaction_id);
     const isPaid = event.status === "paid" || (fault === "not-paid" && event.status === "failed");
-    if (!order || !isPaid || event.amount !== order.amount || seen.has(event.event_id)) return 200;
-    seen.add(event.event_id);
+    if (!order || !isPaid || event.amount !== order.amount || order.shipments > 0) return 200;
     order.shipments++;
     return 200;
   });
@@ -74,7 +73,17 @@ test("it passes a strict audit, where what means nothing is n/a with the reason"
   const result = await auditOf(shop, { strict: true, break: down(true), repair: down(false) });
   expect([result.ok, idsWith(result, "n/a")]).toEqual([
     true,
-    ["rotation", "clock-skew", "ping", "legacy-downgrade", "stale", "future"],
+    [
+      "rotation",
+      "clock-skew",
+      "ping",
+      "legacy-downgrade",
+      "stale",
+      "future",
+      "wrong-currency",
+      "wrong-mode",
+      "provider-down",
+    ],
   ]);
   expect(result.checks.find(({ id }) => id === "stale").detail).toBe("x-signature signs no timestamp.");
 });

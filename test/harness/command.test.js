@@ -145,3 +145,26 @@ test("each CI recipe's command fails a handler that verifies nothing, and keeps 
     expect.stringMatching(/name="wrong-secret".*\n.*<failure/),
   ]);
 });
+
+test("a hook that fails late keeps the results so far", async () => {
+  const { test } = project(plainApp({ break: "true", repair: "echo no; exit 1" }));
+  const { code, stdout } = await test("--only", "ping,dependency-down", "--json").ended;
+  expect([code, JSON.parse(stdout)]).toMatchObject([
+    3,
+    { ok: false, error: { code: "command_failed" }, audit: { checks: [{ verdict: "pass" }, { verdict: "skip" }] } },
+  ]);
+});
+
+test("a signal lets a step of finally that is running finish", async () => {
+  const steps = [{ check: "true" }];
+  // The simulator answers only after it has heard the signal.
+  const exec = `kill -INT $PPID; "${process.execPath}" -e "fetch(process.env.HOOKLADDER_URL)"; echo done > tidied`;
+  const { test, read } = project(plainApp(), { steps, finally: [{ exec }] });
+  const { code } = await test("case.yaml", "--allow-exec").ended;
+  expect([code, read("tidied")]).toEqual([130, "done\n"]);
+});
+
+test("a webhook path without its slash is refused with its line", async () => {
+  const { code, stderr } = await project(plainApp({ webhook: "webhook" })).test().ended;
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/hookladder\.yaml:\d+.*such as \/webhook/s)]);
+});

@@ -131,3 +131,33 @@ test("an application that dies by itself fails with its last words, and is back 
     output: expect.arrayContaining(["Error: no such thing, with ***"]),
   });
 });
+
+test("a check waits for a worker to catch up", async () => {
+  const env = { POLL_MS: "1500" };
+  const steps = ["pay", { check: "GET /queue-is-empty" }];
+  expect(await play({ env }, steps)).toEqual(["pass"]);
+});
+
+test("a crash that never goes off fails", async () => {
+  expect(await play({}, ["pay", { fault: { kind: "crash" } }, "start", effects(1)])).toEqual([
+    "pass",
+    expect.stringMatching(/^fail: It never went off/),
+  ]);
+});
+
+test("a probe of an application that a step has killed says so", async () => {
+  expect(await play({}, ["pay", "kill", effects(1)])).toEqual([
+    expect.stringMatching(/got no answer\. The application is stopped/),
+  ]);
+});
+
+test("a server with one worker leaves the race untried", async () => {
+  const { audit, not_tried } = await testApp({
+    app: plainApp({ start: STARTS.PHP, env: { WORK_MS: "60" } }),
+    only: ["concurrent-duplicate"],
+  });
+  expect([audit.checks[0].verdict, not_tried]).toMatchObject([
+    "skip",
+    [{ id: "concurrent-duplicate", needs: "workers" }],
+  ]);
+});

@@ -25,7 +25,7 @@ async function helpPages(root, words = []) {
     "--help",
   ]);
   const pages = { [["hookladder", ...words].join(" ")]: entriesOf(stdout) };
-  for (const [, name] of (stdout.split("\nCommands:\n")[1]?.split("\n\n")[0] ?? "").matchAll(/^ {2}(\w+)/gm)) {
+  for (const [, name] of (stdout.split("\nCommands:\n")[1]?.split("\n\n")[0] ?? "").matchAll(/^ {2}([\w-]+)/gm)) {
     if (name !== "help") Object.assign(pages, await helpPages(root, [...words, name]));
   }
   return pages;

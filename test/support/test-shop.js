@@ -37,7 +37,7 @@ function isAuthentic(fault, headers, body) {
   );
 }
 
-export function createTestShop(fault, { rejection = 401, beforeWork, confirm } = {}) {
+export function createTestShop(fault, { rejection = 401, beforeWork, confirm, isLive = false } = {}) {
   const orders = new Map();
   const seen = new Set();
   const state = { isDown: false };
@@ -54,7 +54,9 @@ export function createTestShop(fault, { rejection = 401, beforeWork, confirm } =
     if (fault === "concurrent-duplicate") await beforeWork(event);
     seen.add(key);
     if (fault === "event-order" && order.hasExpired) return answer(200);
-    if (fault !== "genuine" && (event.data.amount === order.amount || fault === "wrong-amount")) order.effects++;
+    const isDue = (event.data.amount === order.amount || fault === "wrong-amount") && event.data.currency === "IDR";
+    const isRepeatable = ["no-guard", "concurrent-duplicate", "header-id", "signature-guard"].includes(fault);
+    if (fault !== "genuine" && isDue && (order.effects === 0 || isRepeatable)) order.effects++;
     return answer(200);
   }
 
@@ -76,6 +78,8 @@ export function createTestShop(fault, { rejection = 401, beforeWork, confirm } =
 
     const order = orders.get(event.data.external_id);
     if (!order) return answer(fault === "unknown-order" ? 404 : 200);
+    if (event.livemode !== isLive || (event.type === "payment.paid" && event.data.status !== "succeeded"))
+      return answer(200);
     if (event.type === "payment.expired") order.hasExpired = true;
     if (event.type === "payment.expired" && fault === "revokes") order.effects = 0;
     const countsAsPaid = fault === "ignores-type" || (fault === "not-paid" && event.type === "payment.failed");

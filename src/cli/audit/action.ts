@@ -1,5 +1,5 @@
 import { repeatCommand } from "../../harness/audit/repeat.ts";
-import { auditLines, auditSuites } from "../../harness/audit/reports.ts";
+import { auditLines, auditSuites, notTriedSuites } from "../../harness/audit/reports.ts";
 import { listedChecks, runAudit } from "../../harness/audit/run.ts";
 import { withRig } from "../../harness/with-rig.ts";
 import { badInput } from "../../shared/errors.ts";
@@ -41,6 +41,6 @@ export function audit(typedUrl: string, flags: AuditFlags): Promise<void> {
       false,
     );
     print(flags, result, () => auditLines(result));
-    return { suites: auditSuites(result, strict), ok: result.ok };
+    return { suites: [...auditSuites(result, strict), ...notTriedSuites(result.not_tried, false)], ok: result.ok };
   });
 }

@@ -16,6 +16,7 @@ interface ReceiveFlags extends LogFlags {
   secret: string;
   port: string;
   db: string;
+  mode: string;
   fulfil?: string;
 }
 
@@ -48,6 +49,7 @@ export async function receive(flags: ReceiveFlags): Promise<void> {
   const receiver = open({
     secret: () => secret,
     db: flags.db,
+    mode: checked("--mode", field.mode, flags.mode),
     work: fulfil === undefined ? undefined : (event) => runFulfil(fulfil, event),
     onOutcome: ({ id }, error) =>
       log.info({ event_id: id, error }, excerpt(`${id}  ${error ? `failed: ${error}` : "fulfilled"}`, 400)),

@@ -45,7 +45,7 @@ export function test(files: string[], flags: TestFlags): Promise<void> {
     return {
       suites: testSuites(result, strict),
       ok: result.ok,
-      couldNotRun: (result.scenarios?.counts.error ?? 0) > 0,
+      couldNotRun: result.error !== undefined || (result.scenarios?.counts.error ?? 0) > 0,
     };
   });
 }

@@ -68,6 +68,13 @@ export function createClient(url: string, { call }: Pick<Caller, "call">) {
         at<Gives.Page<Gives.Fault>>("DELETE", "endpoints", endpoint, "/faults", where),
     },
 
+    /** Trouble with the gateway's payment API, for an application that calls it. */
+    apiFaults: {
+      add: (fault: Takes.NewApiFault) => call<Gives.ApiFault>("POST", "/api-faults", { body: fault }),
+      list: () => call<Gives.Page<Gives.ApiFault>>("GET", "/api-faults"),
+      clear: () => call<Gives.Page<Gives.ApiFault>>("DELETE", "/api-faults"),
+    },
+
     events: {
       /** With `wait`, resolves once every copy that is due has had its first attempt. */
       get: (id: string, query?: { wait?: boolean }) => at<Gives.EventDetail>("GET", "events", id, "", query),

@@ -25,7 +25,7 @@ export function newFault(request: ValidFault, now: number): FaultRecord {
 }
 
 /** The fault that touches an attempt. It is counted at the start, so attempts in parallel can't overspend it. */
-export function takeFault(endpoint: EndpointRecord, now: number, mayDelay: boolean): FaultRecord | null {
+export function takeFault(endpoint: { fault: FaultRecord | null }, now: number, mayDelay: boolean): FaultRecord | null {
   const fault = activeFault(endpoint, now);
   if (!fault || (fault.kind === "delay" && !mayDelay)) return null;
   if (fault.timesLeft !== null) fault.timesLeft--;

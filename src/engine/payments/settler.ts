@@ -10,6 +10,7 @@ import type { FanOut } from "./fan-out.ts";
 interface Ending extends Settlement {
   /** What the buyer chose and typed at checkout. */
   details?: PaymentDetails;
+  currency?: string;
   mayBeLate?: boolean;
   /** Makes no event, for a caller that does the telling itself. */
   isUntold?: boolean;
@@ -82,11 +83,18 @@ export class Settler implements TimedTask {
 
   #end(
     payment: PaymentRecord,
-    { outcome = "succeeded", amount = payment.amount, details, set, isUntold }: Ending,
+    { outcome = "succeeded", amount = payment.amount, currency = payment.currency, details, set, isUntold }: Ending,
   ): string | undefined {
     const now = this.#context.clock.now();
     const paidAt = outcome === "succeeded" ? now : null;
-    const ended = { ...payment, status: outcome, amount, paidAt, details: { ...payment.details, ...details } };
+    const ended = {
+      ...payment,
+      status: outcome,
+      amount,
+      currency,
+      paidAt,
+      details: { ...payment.details, ...details },
+    };
     this.#context.store.payments.update(ended);
     return isUntold ? undefined : this.#fanOut(ended, outcome, now, set);
   }

@@ -8,6 +8,7 @@ import { JSON_BODY } from "../signing/formats.ts";
 import { HMAC_OF_BODY } from "../signing/scheme.ts";
 import { createSigner } from "../signing/signer.ts";
 import { parseTemplate } from "../signing/template.ts";
+import { otherPayloads } from "./other-events.ts";
 import { EVENT_TYPE_OF, PING_TYPE, paymentPayload, pingPayload, SHAPE } from "./payloads.ts";
 
 const TOLERANCE_MS = 5 * MINUTE_MS;
@@ -55,6 +56,10 @@ export const gateway: Gateway = {
       return { id, type: PING_TYPE, payload: pingPayload(id, mode, at) };
     },
   },
+
+  otherEvents: (payment, at) =>
+    otherPayloads(payment, at, ids.event.make).map((payload) => ({ id: payload.id, type: payload.type, payload })),
+  hasOneCurrency: true,
 
   shape: SHAPE,
   format: JSON_BODY,

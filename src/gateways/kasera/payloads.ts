@@ -32,8 +32,9 @@ export const SHAPE: PayloadShape = {
   idPath: "id",
   typePath: "type",
   amountPaths: ["data.amount"],
-  // `data.status` is missing from the API document, so only the type means "paid".
-  statusPaths: [],
+  statusPaths: ["data.status"],
+  statusPath: "data.status",
+  orderPaths: ["data.external_id", "data.payment_request_id"],
   freeTextPath: "data.customer.name",
 };
 

@@ -74,6 +74,9 @@ function shapeOf(profile: Profile): PayloadShape {
     amountPaths: templatesIn(paid.body)
       .filter(([, value]) => uses(value, "amount"))
       .map(([path]) => path),
+    orderPaths: templatesIn(paid.body)
+      .filter(([, value]) => uses(value, "external_id", "payment_id"))
+      .map(([path]) => path),
     statusPaths: leaves.filter(meansPaid).map(([path]) => path),
   };
 }

@@ -100,6 +100,7 @@ export function readProfile(path: string, takenNames: string[]): Gateway {
     graceMs: separator === undefined ? 0 : grace,
     ids,
     ...eventsOf(profile, ids),
+    repeatsEvents: profile.repeats_events,
     format,
     signer: signerOf(profile, format, file),
     acknowledges: acknowledger(profile),

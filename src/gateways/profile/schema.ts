@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { options } from "../../shared/config/options.ts";
 import * as field from "../../shared/input/fields.ts";
+import { parseBoolean } from "../../shared/input/scalars.ts";
 import { spellingHint } from "../../shared/input/spelling.ts";
 import { entriesBelow } from "../../shared/paths.ts";
 import { TIMESTAMP_FORMATS } from "../signing/rules.ts";
@@ -125,6 +126,10 @@ export const profileSchema = z.strictObject({
     .strictObject({ event: idPrefix.optional(), payment: idPrefix.optional() })
     .optional()
     .describe("What ids begin with"),
+  repeats_events: field
+    .orText(parseBoolean, z.boolean())
+    .optional()
+    .describe("Whether one payment may be told under two event ids"),
   refusal: z
     .strictObject({ field: fieldPath, value: z.union([z.string(), z.boolean()]) })
     .optional()

@@ -38,8 +38,8 @@ export interface Forging {
   digest?(honest: string): string;
   /** Replaces the whole value of the signature. Null leaves it out. */
   signature?: string | null;
-  /** Replaces the timestamp that is sent, but not the one that is signed. Null leaves it out. */
-  timestamp?: string | null;
+  /** Replaces the timestamp that is sent, but not the one that is signed. A number is a time. Null leaves it out. */
+  timestamp?: string | number | null;
 }
 
 export interface SealedRequest {
@@ -100,7 +100,8 @@ export function seal(
       digestOf(each, secret, contentOf(rules, each, signed, secret)),
     );
 
-  const sentTimestamp = forging.timestamp === undefined ? timestamp : forging.timestamp;
+  const { timestamp: claimed = timestamp } = forging;
+  const sentTimestamp = typeof claimed === "number" ? String(timestampOf(rules.timestampFormat, claimed)) : claimed;
   const isHonest = !forging.signedAs && forging.timestamp === undefined;
   const { headers } = isHonest ? signed : partsOf(rules, event, sentTimestamp ?? "", url);
   if (sentTimestamp === null)

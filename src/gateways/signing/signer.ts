@@ -16,6 +16,8 @@ export interface Signer {
   refusal(request: SealedRequest, sealing: Sealing): string | undefined;
   /** The context of an event that is known only by its body. */
   contextIn(body: string): string;
+  /** The signer that a handler which has misread the rules would expect. */
+  varied(change: (rules: SigningRules) => Partial<SigningRules>): Signer;
   /** How many secrets signed it. */
   countSignatures(request: SealedRequest): number;
 }
@@ -34,6 +36,7 @@ export function createSigner(given: SigningRules): Signer {
     seal: (event, sealing, forging) => seal(rules, event, sealing, forging),
     refusal: (request, sealing) => refusalOfRequest(rules, request, sealing),
     contextIn: (body) => JSON.stringify(valuesIn(rules, { headers: {}, body })),
+    varied: (change) => createSigner({ ...given, ...change(given) }),
     countSignatures: (request) => readSignature(rules, request).digests.length,
   };
 }

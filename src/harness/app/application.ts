@@ -33,6 +33,7 @@ interface Running {
 
 /** The user's application, as a process that Hookladder starts and ends. */
 export class Application {
+  longestStartMs = 0;
   readonly #command: string;
   readonly #webhook: Target;
   readonly #around: HookSurroundings;
@@ -71,7 +72,7 @@ export class Application {
   }
 
   /** Resolves when it is ready. */
-  async start(env: Record<string, string>): Promise<void> {
+  async start(env: Record<string, string>, withinMs?: number): Promise<void> {
     const { settings, waiting } = this.#around;
     await this.kill();
     waiting.signal.throwIfAborted();
@@ -97,8 +98,9 @@ export class Application {
       exited.abort();
     });
 
-    const limitMs = settings.app.wait ?? DEFAULT_READY_MS;
-    const giveUpAt = stopwatchMs() + limitMs;
+    const limitMs = withinMs ?? settings.app.wait ?? DEFAULT_READY_MS;
+    const startedAt = stopwatchMs();
+    const giveUpAt = startedAt + limitMs;
     let cause: string | undefined;
     const isReadyOrGone = async () => {
       cause = await this.#whyNotReady(env, giveUpAt - stopwatchMs(), exited.signal);
@@ -106,7 +108,10 @@ export class Application {
     };
     await waiting.until(isReadyOrGone, limitMs, READY_GAP_MS);
     const { how } = running;
-    if (cause === undefined && how === undefined) return;
+    if (cause === undefined && how === undefined) {
+      this.longestStartMs = Math.max(this.longestStartMs, stopwatchMs() - startedAt);
+      return;
+    }
     await this.kill();
     const foreground = how === "exit code 0" ? " app.start has to keep running in the foreground." : "";
     throw how
@@ -141,9 +146,11 @@ export class Application {
     const lines = this.lastLines();
     return cannotRun(
       code,
-      [cause, lines.length > 0 ? "Its last output:" : "It printed nothing.", ...lines.map((line) => `  ${line}`)].join(
-        "\n",
-      ),
+      [
+        cause,
+        lines.length > 0 ? "The application's last output:" : "The application printed nothing.",
+        ...lines.map((line) => `  ${line}`),
+      ].join("\n"),
     );
   }
 

@@ -53,9 +53,18 @@ export class EffectWatcher {
     this.#sendMarker = sendMarker;
   }
 
+  /** How long an effect has been seen to take after its answer. */
+  get delayMs(): number {
+    return this.#delayMs;
+  }
+
   /** How long background work has been seen to take, or the user has said that it may. */
   get workMs(): number {
     return Math.max(this.#floorMs, this.#delayMs);
+  }
+
+  get knowsPaidState(): boolean {
+    return [...this.states.paid].some((state) => this.isPaidState(state));
   }
 
   /** Whether only paid orders have been seen in this state. */
@@ -69,12 +78,14 @@ export class EffectWatcher {
   }
 
   /** All the orders share one wait. */
-  async observe(orders: Watched[], limitMs = this.limitMs): Promise<Observation> {
+  async observe(
+    orders: Watched[],
+    endpoints = [...new Set(orders.map(({ endpoint }) => endpoint))],
+  ): Promise<Observation> {
     const startedAt = stopwatchMs();
-    const endpoints = [...new Set(orders.map(({ endpoint }) => endpoint))];
     let passage = await this.#passMarkers(endpoints);
     await this.#learnPaidStates(passage.markers);
-    const left = () => (passage.doubt === "unfulfilled" ? 0 : limitMs - (stopwatchMs() - startedAt));
+    const left = () => (passage.doubt === "unfulfilled" ? 0 : this.limitMs - (stopwatchMs() - startedAt));
     // An effect that came after the marker's was on another way, where its double may still be.
     if ((await this.#await(orders, left())).wereLate && !passage.doubt) passage = await this.#passMarkers(endpoints);
 
@@ -87,10 +98,23 @@ export class EffectWatcher {
     return { readings: readings.slice(0, orders.length), doubt: passage.doubt };
   }
 
+  /** Waits for each order's first effect, and gives those that had none. It proves nothing about a second one. */
+  async unfulfilledAfter<T extends Probed>(orders: T[], withinMs = this.limitMs): Promise<T[]> {
+    const startedAt = stopwatchMs();
+    const watched = orders.map((order) => ({ ...order, isAwaited: ({ effects }: Reading) => effects === 0 }));
+    const { missing, wereLate } = await this.#await(watched, withinMs);
+    if (wereLate && missing.length === 0) this.noteDelay(stopwatchMs() - startedAt);
+    return orders.filter((_, index) => missing.some((each) => each === watched[index]));
+  }
+
   /** For an application that is stopped or broken on purpose, whose queue no marker could pass. */
   async observeAsItStands(orders: Watched[]): Promise<Observation> {
     await this.#await(orders, this.limitMs);
     return { readings: await this.#steady(orders, this.workMs), doubt: undefined };
+  }
+
+  noteDelay(ms: number): void {
+    this.#delayMs = Math.max(this.#delayMs, ms);
   }
 
   /** These are readings of genuine orders that nothing else has touched. */
@@ -119,7 +143,7 @@ export class EffectWatcher {
     }
     if (missing.length > 0 || endpoints.some((endpoint) => this.#everWorked.get(endpoint) === false))
       return { markers, delayMs: 0, doubt: "unfulfilled" as const };
-    this.#delayMs = Math.max(this.#delayMs, delayMs);
+    this.noteDelay(delayMs);
     return { markers, delayMs, doubt };
   }
 

@@ -26,6 +26,8 @@ export interface Group {
 }
 
 const IS_WINDOWS = process.platform === "win32";
+/** Holds a command back until its guard is in place, so that no moment is left in which it could be orphaned. */
+const WAIT_FOR_GUARD = "read _ || exit; exec </dev/null; ";
 
 function signalGroup(pid: number, signal: NodeJS.Signals): void {
   try {
@@ -58,12 +60,12 @@ function handOver(output: Readable): void {
 
 export async function startGroup({ command, folder, env, onOutput }: Command): Promise<Group> {
   const [{ execa }, { onExit }] = await Promise.all([import("execa"), import("signal-exit")]);
-  const child = execa(command, {
+  const child = execa(IS_WINDOWS ? command : WAIT_FOR_GUARD + command, {
     shell: true,
     cwd: folder,
     env,
     detached: !IS_WINDOWS,
-    stdin: "ignore",
+    stdin: "pipe",
     buffer: false,
     reject: false,
     cleanup: false,
@@ -75,6 +77,7 @@ export async function startGroup({ command, folder, env, onOutput }: Command): P
   stderr.on("data", (chunk) => onOutput(chunk, "stderr"));
 
   const guards = [onExit(() => signalGroup(pid, "SIGKILL")), guardAgainstOurDeath(pid)];
+  child.stdin.end(IS_WINDOWS ? "" : "\n");
   let isOurs = true;
   const disown = () => {
     isOurs = false;

@@ -12,6 +12,7 @@ import type { Group } from "./group.ts";
 import type { HookRequest } from "./hook-text.ts";
 import { requestIn, urlOf } from "./hook-text.ts";
 import { requireLocal } from "./locality.ts";
+import { gistOf } from "./page.ts";
 import type { RigSettings } from "./settings.ts";
 import type { HookResult } from "./shell.ts";
 import { runShell } from "./shell.ts";
@@ -26,6 +27,8 @@ export interface HookSurroundings {
   /** What a path in a request belongs to. */
   origin(): string | undefined;
   mask(text: string): string;
+  /** Whether Hookladder itself has stopped the application. */
+  isStopped(): boolean;
 }
 
 interface HookCall {
@@ -113,6 +116,7 @@ export class Hooks {
       signal,
     );
     const asked = `${role} (${request.method} ${excerpt(target.path)})`;
+    if (error && this.#around.isStopped()) throw cannotRun("command_failed", `${asked} got no answer.`);
     if (error)
       throw cannotRun(
         "command_failed",
@@ -121,7 +125,7 @@ export class Hooks {
         ),
       );
     const isFine = isSuccess(status) || (mayRedirect && location !== null);
-    const said = location ? `, to ${excerpt(location)}` : body ? `: ${excerpt(body, 600)}` : ".";
+    const said = location ? `, to ${excerpt(location)}` : body ? `: ${gistOf(body)}` : ".";
     return { output: body?.trim() ?? "", failure: isFine ? undefined : `${asked} answered ${status}${said}` };
   }
 }

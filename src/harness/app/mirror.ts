@@ -5,6 +5,7 @@ import { callerFor, connect } from "../../control/client/connect.ts";
 import type { GuestDelivery } from "../../control/guests.ts";
 import { attemptView } from "../../control/views.ts";
 import { badInput } from "../../shared/errors.ts";
+import { LIMITS } from "../../shared/limits.ts";
 import { slugOf } from "../../shared/text.ts";
 import { isoTime } from "../../shared/time.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
@@ -49,7 +50,7 @@ export async function openMirror(server: string, { simulator }: RigSettings, sim
         headers: request.headers,
         body: null,
         signed,
-        answer,
+        answer: { ...answer, body: answer.body?.slice(0, LIMITS.storedAnswerBytes) ?? null },
       };
       const attempts = [attemptView(attempt, request.body, simulator.gateway)];
       const status = answer.acknowledged ? "delivered" : "failed";

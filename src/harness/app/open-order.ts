@@ -14,8 +14,12 @@ export interface OpenOrder extends Probed {
   mode: Mode;
   amount: number;
   currency: string;
+  /** Whether the application named the currency, and so knows of more than one. */
+  namesCurrency: boolean;
+  /** Whether the application made the payment, and so chose its mode. */
+  isPending: boolean;
   /** Ends the payment, and gives the event that the gateway would send. Sending it is up to the caller. */
-  settle(outcome?: Outcome, amount?: number): Promise<OwnEvent>;
+  settle(outcome?: Outcome, paid?: { amount?: number; currency?: string }): Promise<OwnEvent>;
   /** An event that the payment has not had, which leaves it as it is. */
   invent(outcome: Outcome, changes?: Partial<PaymentFacts>, id?: string): OwnEvent;
 }
@@ -39,8 +43,10 @@ export async function openOrder(
     mode,
     amount,
     currency,
+    namesCurrency: !isPending && order.currency !== undefined,
+    isPending: isPending ?? false,
     invent,
-    async settle(outcome = "succeeded", paid = amount) {
+    async settle(outcome = "succeeded", paid) {
       await backstage.endUntold(id, outcome, paid);
       return invent(outcome);
     },

@@ -10,6 +10,8 @@ import type { RigSettings } from "./settings.ts";
 
 const HOOK_NAMES = ["new_order", "probe", "invariant", "break", "repair"] as const;
 
+const BARE_PATH = /^(?!localhost\b)[\w-]+(?:\/|$|\.php$)/;
+
 export function problemIn(path: Problem["path"], attempt: () => unknown): Problem[] {
   try {
     attempt();
@@ -53,6 +55,9 @@ export function appProblems(settings: RigSettings): Problem[] {
   const { secret } = app;
   return [
     ...variableProblems(settings, ["env"], app.env),
+    ...(settings.projectFolder !== undefined && BARE_PATH.test(app.webhook ?? "")
+      ? [{ path: ["webhook"], cause: `must be a path such as /${app.webhook}, or a whole URL` }]
+      : []),
     ...(settings.projectFolder === undefined ? [] : requestProblems(settings, ["webhook"], app.webhook)),
     ...requestProblems(settings, ["ready"], requestIn(app.ready)?.address ?? app.ready),
     ...(secret && settings.projectFolder !== undefined ? problemIn(["secret"], () => secretProblem(secret)) : []),

@@ -6,6 +6,7 @@ import { formatSpan } from "../../shared/time.ts";
 import { clearTimeout, pause, setTimeout } from "../../shared/timers.ts";
 import { addressRefusal } from "../../transport/addresses.ts";
 import { describeFailure } from "../../transport/failures.ts";
+import { bothFamilies } from "../../transport/families.ts";
 import { guardedLookup } from "../../transport/lookup.ts";
 import { Waiting } from "./waiting.ts";
 
@@ -18,7 +19,7 @@ export async function whyNotListening(target: Target, holdMs = 0): Promise<strin
   const socket = connect({
     host: target.hostname,
     port: Number(port || (protocol === "https:" ? 443 : 80)),
-    autoSelectFamily: true,
+    ...bothFamilies(target.hostname),
     lookup: guardedLookup(false),
   });
   const timer = setTimeout(

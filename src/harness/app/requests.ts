@@ -10,6 +10,7 @@ export interface Tampering extends Forging {
   secrets?: Secrets;
   /** Dates it ahead, or back when negative. */
   skewMs?: number;
+  offersKeepAlive?: boolean;
   /** Replaces headers after signing. Null leaves one out. */
   headers?: Record<string, string | null>;
 }
@@ -27,7 +28,7 @@ export function buildRequest(
   to: { secret: string; url: string },
   tampering: Tampering,
 ) {
-  const { body, secrets = [to.secret], skewMs = 0, headers: replaced, ...forging } = tampering;
+  const { body, secrets = [to.secret], skewMs = 0, headers: replaced, offersKeepAlive, ...forging } = tampering;
   const sealing = { secrets, timeMs: Date.now() + skewMs, url: to.url };
   const sealed = gateway.signer.seal(
     { ...sealable(gateway, event), ...(body !== undefined && { body }) },
@@ -41,10 +42,18 @@ export function buildRequest(
       body: request.body,
     };
   };
-  return { request: withReplaced(sealed), shown: withReplaced(sealed.masked ?? sealed), signed: sealed.signed };
+  return {
+    request: { ...withReplaced(sealed), offersKeepAlive },
+    shown: withReplaced(sealed.masked ?? sealed),
+    signed: sealed.signed,
+  };
 }
 
-export type Reply = Answer & { acknowledged: boolean };
+export type Reply = Answer & {
+  acknowledged: boolean;
+  /** The error that a 2xx page shows in place of an answer. */
+  fatalError?: string;
+};
 
 export interface Sent {
   /** With its token masked. */
@@ -63,4 +72,7 @@ export interface Handler {
   secret: string;
   /** Those that it had before, which the handler may not have let go of. */
   formerSecrets: string[];
+  /** Set where a diagnosis has found that it expects other requests than the real ones. */
+  gateway?: Gateway;
+  skewMs?: number;
 }

@@ -9,6 +9,7 @@ const LONGEST_GAP_MS = 250;
 export class Waiting {
   wasInterrupted = false;
   asleepMs = 0;
+  #isCleaningUp = false;
   #controller = Waiting.#newController();
 
   static #newController(): AbortController {
@@ -23,12 +24,21 @@ export class Waiting {
 
   interrupt(): void {
     this.wasInterrupted = true;
-    this.#controller.abort(interruption());
+    if (!this.#isCleaningUp) this.#controller.abort(interruption());
   }
 
   /** Lets the cleaning up that follows an interruption wait again. */
   resume(): void {
     if (this.signal.aborted) this.#controller = Waiting.#newController();
+  }
+
+  /** Cleaning up runs to its end, whether an interruption comes before it or during it. */
+  async undisturbed<T>(work: () => Promise<T>): Promise<T> {
+    this.resume();
+    this.#isCleaningUp = true;
+    return work().finally(() => {
+      this.#isCleaningUp = false;
+    });
   }
 
   async sleep(ms: number): Promise<void> {

@@ -1,45 +1,70 @@
-import type { EffectWatcher } from "../app/effects.ts";
+import type { ActionHook } from "../../shared/config/app.ts";
+import { messageOf } from "../../shared/errors.ts";
+import { excerpt } from "../../shared/text.ts";
+import type { EffectWatcher, Watched } from "../app/effects.ts";
+import type { OpenOrder } from "../app/open-order.ts";
 import type { Rig } from "../rig.ts";
-import type { Effects, UncountedCause } from "./judge.ts";
-import { ordersToCount } from "./judge.ts";
 import type { Trial } from "./trial.ts";
 
-export function uncounted(rig: Rig, cause: UncountedCause): Effects {
-  const [probe, newOrder] = [rig.named("probe"), rig.named("new_order")];
-  const reasons = {
-    no_probe: `Add ${probe}, and ${newOrder} if the application takes only its own orders.`,
-    own_orders_only: `The probe saw no effect of a genuine event. If the application takes only its own orders, add ${newOrder}.`,
-    genuine_first: "A genuine event isn't fulfilled exactly once, so counts prove nothing. Fix that first.",
-    still_behind: "A genuine event that was sent last never took effect, so its queue is stuck.",
-  };
-  return { cause, unseen: reasons[cause] };
+/** Time for books that are kept in the background to catch up. */
+const LEAST_BALANCING_MS = 500;
+
+/** Reads the orders of these trials in one wait, and notes the readings on their rules. False when the queue is stuck. */
+export async function countOrders(watcher: EffectWatcher, trials: Trial[], genuine: OpenOrder): Promise<boolean> {
+  const all = trials.flatMap(({ effectRules }) => effectRules);
+  for (const rule of all) rule.isBelieved = rule.isFinal && rule.reading !== undefined;
+  const rules = all.filter(({ isFinal }) => !isFinal);
+  // What the probe says of a plain paid order by now is what "paid" looks like by now.
+  if (watcher.knowsPaidState) watcher.notePaid(await watcher.probe.readAll([genuine]).catch(() => []));
+  const watched = rules.map((rule): Watched => {
+    const isComing =
+      rule.times === 1 && rule.after.answer.acknowledged && !rule.after.answer.fatalError && !rule.wasFulfilled;
+    return { ...rule.order, isAwaited: isComing ? ({ effects }) => effects === 0 : undefined };
+  });
+  const { readings, doubt } = await watcher.observe(watched);
+  for (const [index, rule] of rules.entries()) {
+    const reading = readings[index];
+    // A check may have read it already, at a moment that this one can't see.
+    if (reading && reading.effects >= (rule.reading?.effects ?? 0)) rule.reading = reading;
+    rule.isBelieved = doubt === undefined;
+  }
+  return doubt === undefined;
 }
 
-/** Counts the orders of these trials, in one wait. */
-export async function countOrders(watcher: EffectWatcher, trials: Trial[]) {
-  const orders = trials.flatMap(ordersToCount);
-  const expected = new Set(
-    trials
-      .flatMap(({ effectRules }) => effectRules)
-      .flatMap(({ order, times, after }) => (times > 0 && after.answer.acknowledged ? [order] : [])),
+/** A queue that is stuck loses every later payment. That is one finding, at the place where payments stopped. */
+export function blameStuckQueue(trials: Trial[]): void {
+  const paid = trials.flatMap((trial) =>
+    trial.effectRules
+      .filter(({ times, after }) => times === 1 && after.answer.acknowledged)
+      .map((rule) => ({ trial, rule })),
   );
-  const { readings, doubt } = await watcher.observe(
-    orders.map((order) => ({ ...order, isAwaited: expected.has(order) ? ({ effects }) => effects === 0 : undefined })),
-  );
-  return {
-    counts: new Map(orders.map((order, index) => [order, readings[index]?.effects ?? 0])),
-    first: readings[0]?.effects,
-    doubt,
-  };
+  const lastWorking = paid.findLastIndex(({ rule }) => rule.reading?.effects);
+  const culprit = paid[lastWorking + 1]?.trial ?? trials.at(-1);
+  const since = paid[lastWorking]?.trial.id ?? trials[0]?.id;
+  const what = `By the end of this check, genuine payments had stopped taking effect. A request of ${since} or a later check has stuck the application's queue.`;
+  if (culprit && !culprit.wasLimited) culprit.violations.push({ verdict: "fail", exchange: undefined, what });
 }
 
-/** `trials` begins with the genuine event's, whose count is judged even when it makes the others useless. */
-export async function countEffects(rig: Rig, trials: Trial[]): Promise<{ all: Effects; genuine?: Effects }> {
-  if (!rig.effects) return { all: uncounted(rig, "no_probe") };
-  const { counts, first, doubt } = await countOrders(rig.effects, trials);
-  if (first === 1) return { all: doubt ? uncounted(rig, "still_behind") : { counts }, genuine: { counts } };
-  return {
-    all: uncounted(rig, first === 0 && !rig.settings.app.new_order ? "own_orders_only" : "genuine_first"),
-    genuine: { counts },
-  };
+/** Why the user's invariant doesn't hold, if it doesn't. */
+export async function imbalance(rig: Rig): Promise<string | undefined> {
+  const { invariant } = rig.settings.app;
+  const name = rig.named("invariant");
+  if (!invariant) return undefined;
+  async function ask(hook: ActionHook): Promise<string | undefined> {
+    if (typeof hook === "string") return (await rig.hooks.run(name, hook)).failure;
+    try {
+      return (await hook()) === false ? `${name} gave false.` : undefined;
+    } catch (error) {
+      return `${name} threw: ${excerpt(messageOf(error))}`;
+    }
+  }
+  let failure: string | undefined;
+  await rig.waiting.until(
+    async () => {
+      failure = await ask(invariant);
+      return failure === undefined;
+    },
+    Math.max(2 * (rig.effects?.workMs ?? 0), LEAST_BALANCING_MS),
+  );
+  return failure;
 }

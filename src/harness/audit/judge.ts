@@ -1,127 +1,176 @@
 import { isClientError, isSuccess } from "../../shared/status-codes.ts";
-import { excerpt, times } from "../../shared/text.ts";
+import { counted, excerpt, times } from "../../shared/text.ts";
+import { formatSpan } from "../../shared/time.ts";
 import type { Answer } from "../../transport/answer.ts";
-import type { OpenOrder } from "../app/open-order.ts";
+import type { EffectWatcher } from "../app/effects.ts";
+import { gistOf } from "../app/page.ts";
 import type { Reply } from "../app/requests.ts";
-import type { Check, CheckReport } from "./check.ts";
-import type { Exchange, Trial } from "./trial.ts";
-
-export type UncountedCause = "no_probe" | "own_orders_only" | "genuine_first" | "still_behind";
-
-/** What the probe has shown, or why its counts can't be used. */
-export type Effects = { counts: Map<OpenOrder, number> } | { cause: UncountedCause | "halted"; unseen: string };
-
-export interface Violation {
-  verdict: "fail" | "warn";
-  exchange: Exchange;
-  what: string;
-  explainedBy?: string;
-}
+import type { Check } from "./check.ts";
+import type { CheckReport } from "./result.ts";
+import type { EffectRule, Exchange, Severity, Trial, Violation } from "./trial.ts";
 
 const RATE_LIMITED = "It answered 429, which shows only a rate limiter. Exempt the webhook's route from it.";
 
+const IGNORED_FORGERY =
+  "No order was harmed. But with a wrong secret, real events would be acknowledged and dropped in the same way.";
+
 /** Some gateways take a refusal in the body of a 2xx. */
 const isRefusal = ({ status, acknowledged }: Reply) => isClientError(status) || (isSuccess(status) && !acknowledged);
-const answered = ({ status, error }: Answer) =>
-  error ? `no answer (${error.code.replaceAll("_", " ")})` : `answered ${status}`;
+
+function answered({ status, error, fatalError }: Reply): string {
+  if (error) return `no answer (${error.code.replaceAll("_", " ")})`;
+  return fatalError ? `answered ${status} with a fatal error (${fatalError})` : `answered ${status}`;
+}
 
 export function describeAnswer({ status, error, location, body }: Answer): string {
   if (error) return excerpt(error.message, 400);
-  return [status, location && `Location: ${excerpt(location)}`, body && excerpt(body, 300)].filter(Boolean).join("  ");
+  return [status, location && `Location: ${excerpt(location)}`, gistOf(body)].filter(Boolean).join("  ");
 }
 
-function judgeForgery(answer: Reply, count: number | undefined): Pick<Violation, "verdict" | "what"> | undefined {
-  if (isRefusal(answer)) return undefined;
-  if (count) return { verdict: "fail", what: `${answered(answer)}, and the order was fulfilled` };
-  if (!answer.acknowledged) return { verdict: "warn", what: `${answered(answer)}, not 4xx` };
-  if (count === 0) return { verdict: "warn", what: `${answered(answer)}, though the probe shows that it was ignored` };
+type Flaw = Pick<Violation, "verdict" | "what" | "consequence"> | undefined;
+
+/** By its answer. What it did to the order is judged apart, and whatever the answer was. */
+function judgeForgery({ answer, askedGateway }: Exchange, rule: EffectRule | undefined): Flaw {
+  if (isRefusal(answer) || rule?.reading?.effects) return undefined;
+  // It need not read the signature at all if it goes by the gateway's own word.
+  if (askedGateway && rule?.isBelieved) return undefined;
+  if (!answer.acknowledged || answer.fatalError) return { verdict: "warn", what: `${answered(answer)}, not 4xx` };
+  if (rule?.isBelieved)
+    return {
+      verdict: "warn",
+      what: `${answered(answer)}, though the probe shows that it was ignored`,
+      consequence: IGNORED_FORGERY,
+    };
   return { verdict: "fail", what: `${answered(answer)}, so it counts as accepted` };
 }
 
-function judgeAnswer(
-  { wanted, answer, order, warning }: Exchange,
-  counts: Map<OpenOrder, number>,
-): Pick<Violation, "verdict" | "what"> | undefined {
-  if (wanted === "forged") return judgeForgery(answer, order && counts.get(order));
-  if (wanted === "accepted" && !answer.acknowledged)
-    return {
-      verdict: "fail",
-      what: `${answered(answer)}, ${isSuccess(answer.status) ? "with a refusal in its body" : "not 2xx"}`,
-    };
-  if (wanted === "no_error" && !answer.acknowledged && !isRefusal(answer))
-    return { verdict: "warn", what: answered(answer) };
-  return warning ? { verdict: "warn", what: warning } : undefined;
+function judgeAnswer(exchange: Exchange, rule: EffectRule | undefined): Flaw {
+  const { wanted, answer } = exchange;
+  if (wanted === "forged") return judgeForgery(exchange, rule);
+  if (wanted === "anything") return undefined;
+  if (answer.fatalError) return { verdict: wanted === "accepted" ? "fail" : "warn", what: answered(answer) };
+  if (answer.acknowledged) return undefined;
+  if (wanted === "no_error") return isRefusal(answer) ? undefined : { verdict: "warn", what: answered(answer) };
+  return {
+    verdict: "fail",
+    what: `${answered(answer)}, ${isSuccess(answer.status) ? "with a refusal in its body" : "not 2xx"}`,
+  };
 }
 
-/** The orders whose counts bear on a trial's verdict. */
-export function ordersToCount({ exchanges, effectRules }: Trial): OpenOrder[] {
-  const unrefused = exchanges.flatMap(({ order, answer }) => (order && !isRefusal(answer) ? [order] : []));
-  return [...new Set([...unrefused, ...effectRules.map(({ order }) => order)])];
+/** Whether a state is wrong for an order with the right count. Without a state that tells paid from unpaid, none is. */
+export function isWrongState(
+  { times, leftState, isUntouched }: EffectRule,
+  state: string | undefined,
+  watcher: EffectWatcher,
+): boolean {
+  if (state === undefined || !watcher.knowsPaidState) return false;
+  if (times === 0) return isUntouched ? !watcher.states.unpaid.has(state) : watcher.isPaidState(state);
+  if (watcher.isPaidState(state)) return false;
+  return leftState === undefined || state === leftState || watcher.states.unpaid.has(state);
 }
 
-export function violationsIn(trial: Trial, effects: Effects): Violation[] {
-  if (trial.fatal)
-    return [
-      {
-        verdict: "fail",
-        exchange: trial.fatal,
-        what: "the handler stopped listening after it, or after one of the requests just before",
-      },
-    ];
-  if (trial.wasLimited) return [];
-  const counts = "counts" in effects ? effects.counts : new Map<OpenOrder, number>();
-  const violations: Violation[] = trial.exchanges.flatMap((exchange) => {
-    const violation = judgeAnswer(exchange, counts);
-    return violation ? [{ ...violation, exchange, explainedBy: exchange.explainedBy }] : [];
-  });
-  for (const { order, times: wanted, after, explainedBy } of trial.effectRules) {
-    const count = counts.get(order) ?? wanted;
-    const isAlreadySaid =
-      count === 0 && violations.some(({ exchange, verdict }) => exchange === after && verdict === "fail");
-    if (count === wanted || isAlreadySaid) continue;
-    const what = count === 0 ? "the order was never fulfilled" : `the order was fulfilled ${times(count)}`;
-    violations.push({ verdict: "fail", exchange: after, what: `${answered(after.answer)}, and ${what}`, explainedBy });
+function whatBecameOf(rule: EffectRule, watcher: EffectWatcher, limitName: string): string | undefined {
+  const { reading, times: wanted, isBelieved } = rule;
+  if (!reading) return undefined;
+  if (reading.effects > wanted)
+    return `the order was fulfilled${reading.effects > 1 ? ` ${times(reading.effects)}` : ""}`;
+  if (reading.effects < wanted) {
+    const isSlow = watcher.delayMs > watcher.limitMs / 3;
+    const slowness = isSlow
+      ? ` (others took up to ${formatSpan(watcher.delayMs)}; if it is only slow, raise ${limitName})`
+      : ` (waited ${formatSpan(watcher.limitMs)})`;
+    return isBelieved
+      ? `the order ${rule.wasFulfilled ? "lost its fulfilment" : `was never fulfilled${slowness}`}`
+      : undefined;
   }
-  return violations;
+  return isWrongState(rule, reading.state, watcher)
+    ? `the order's state became "${excerpt(reading.state ?? "")}"`
+    : undefined;
 }
 
-/** `failed` holds the checks with a failure of their own, so that one fault isn't reported as several. */
-export function judge(check: Check, trial: Trial, effects: Effects, failed: Set<string>): CheckReport {
+export function violationsIn(trial: Trial): Violation[] {
+  if (trial.fatal) return [trial.fatal];
+  const { rig } = trial.session;
+  const ruleAfter = (exchange: Exchange) => trial.effectRules.find(({ after }) => after === exchange);
+  const violations: Violation[] = (trial.wasLimited ? [] : trial.exchanges).flatMap((exchange) => {
+    const fault = judgeAnswer(exchange, ruleAfter(exchange));
+    return fault ? [{ ...fault, exchange, explainedBy: exchange.explainedBy }] : [];
+  });
+  for (const rule of trial.effectRules) {
+    const { after, reading, explainedBy, severity = "fail" } = rule;
+    const what = rig.effects && whatBecameOf(rule, rig.effects, rig.named("effect_timeout"));
+    const isAlreadySaid =
+      rule.times === 1 &&
+      reading?.effects === 0 &&
+      (trial.wasLimited || violations.some(({ exchange, verdict }) => exchange === after && verdict === "fail"));
+    if (what && !isAlreadySaid)
+      violations.push({
+        verdict: severity,
+        exchange: after,
+        what: `${answered(after.answer)}, and ${what}`,
+        explainedBy,
+      });
+  }
+  return [...violations, ...trial.violations];
+}
+
+/** What a passing check saw. */
+function seenIn({ exchanges, effectRules, note }: Trial): string {
+  const statuses = [
+    ...new Set(exchanges.filter(({ wanted }) => wanted !== "anything").map(({ answer }) => answer.status ?? "nothing")),
+  ];
+  const orders = (times: number) => effectRules.filter((rule) => rule.times === times && rule.isBelieved).length;
+  const parts = [
+    statuses.length > 0 && `answered ${statuses.join(" or ")}`,
+    orders(1) > 0 && (orders(1) === 1 ? "fulfilled the order once" : `fulfilled ${orders(1)} orders once each`),
+    orders(0) > 0 && `left ${counted(orders(0), "order")} unfulfilled`,
+  ].filter(Boolean);
+  const blind = effectRules.some(({ isBelieved }) => !isBelieved) && "Effects were not counted.";
+  return [note, parts.length > 0 && `It ${parts.join(", and ")}.`, blind].filter(Boolean).join(" ");
+}
+
+function detailOf(violations: Violation[]): string {
+  const sentences = violations.map(({ exchange, what }) => (exchange ? `Sent ${exchange.label}: ${what}.` : what));
+  return [...new Set(sentences)].join(" ");
+}
+
+export interface Judging {
+  /** The checks with a finding of their own, so that one fault isn't reported as several. */
+  flagged: Map<string, Severity>;
+  /** Why counts can't be used, if so, and whether that stopped the audit. */
+  uncounted: string | undefined;
+  isHalted: boolean;
+}
+
+export function judge(check: Check, trial: Trial, { flagged, uncounted, isHalted }: Judging): CheckReport {
   const { id, consequence, fix } = check;
-  const all = violationsIn(trial, effects);
-  const own = all.filter(({ explainedBy }) => !failed.has(explainedBy ?? ""));
+  const all = violationsIn(trial);
+  const isExplained = ({ explainedBy = "", verdict }: Violation) =>
+    explainedBy !== id && (flagged.get(explainedBy) === "fail" || flagged.get(explainedBy) === verdict);
+  const own = all.filter((violation) => !isExplained(violation));
   if (own.length > 0) {
-    const root = check.followsFrom?.find((other) => failed.has(other));
+    const root = check.followsFrom?.find((other) => flagged.get(other) === "fail");
     return {
       id,
       verdict: own.some(({ verdict }) => verdict === "fail") ? "fail" : "warn",
-      detail: own.map(({ exchange, what }) => `Sent ${exchange.label}: ${what}.`).join(" "),
-      findings: own.map(({ exchange: { label, request, answer } }) => ({
-        sent: label,
-        request,
-        answer: describeAnswer(answer),
-      })),
-      consequence,
+      detail: detailOf(own),
+      findings: own.flatMap(({ exchange }) =>
+        exchange ? [{ sent: exchange.label, request: exchange.request, answer: describeAnswer(exchange.answer) }] : [],
+      ),
+      consequence: (own.every((each) => each.consequence) && own[0]?.consequence) || consequence,
       fix: root ? `Fix ${root} first, as this probably follows from it. If it remains: ${fix}` : fix,
       repeat: `${trial.session.command} --only ${id}`,
+      follows_from: root,
+      output: trial.fatal && trial.session.rig.app?.lastLines(),
     };
   }
-  if (all[0])
-    return {
-      id,
-      verdict: "skip",
-      detail: `Its result can't be told apart from the failure of ${all[0].explainedBy}. Fix that first.`,
-    };
-  if (trial.wasLimited) return { id, verdict: "skip", detail: RATE_LIMITED };
-  if (trial.skipped) return { id, verdict: "skip", detail: trial.skipped };
-  if ("unseen" in effects && trial.effectRules.length > 0) {
-    if (check.passesOnEffects)
-      return {
-        id,
-        verdict: "skip",
-        detail: `Its answers were fine, but only its effects can pass this. ${effects.unseen}`,
-      };
-    return { id, verdict: "pass", detail: "By its answers alone; effects were not counted." };
-  }
-  return { id, verdict: "pass", detail: trial.note ?? `It ${check.sound}.` };
+  const skip = (detail: string): CheckReport => ({ id, verdict: "skip", detail });
+  if (all[0]) return skip(`Its result can't be told apart from that of ${all[0].explainedBy}. Fix that first.`);
+  if (trial.wasLimited) return skip(RATE_LIMITED);
+  if (trial.skipped) return { ...skip(trial.skipped), ...(trial.unmet.length > 0 && { waived: true }) };
+  const isBlind = trial.effectRules.some(({ isBelieved }) => !isBelieved);
+  // A user who gave a probe takes a pass to mean that it was used.
+  if (isBlind && (check.passesOnEffects || (isHalted && trial.session.rig.effects)))
+    return skip(`Its answers were fine, but its effects weren't seen. ${uncounted}`);
+  return { id, verdict: "pass", detail: seenIn(trial) };
 }

@@ -1,10 +1,13 @@
 import chalk from "chalk";
 import { counted, excerpt } from "../../shared/text.ts";
-import { MARKS, notApplicable } from "../report/marks.ts";
+import { MARKS, notApplicable, outputLines } from "../report/marks.ts";
 import type { JunitCase } from "../report/suites.ts";
 import { JUNIT_VERDICTS, type JunitSuite, uncheckedSuites } from "../report/suites.ts";
-import type { AuditResult, CheckReport, Finding, NotTried } from "./check.ts";
+import type { AuditResult, CheckReport, Finding, NotTried, Verdict } from "./result.ts";
 import { failsStrictly } from "./run.ts";
+
+/** --json has all of them. */
+const SHOWN_FINDINGS = 3;
 
 function findingLines({ sent, request: { headers, body }, answer }: Finding, index: number): string[] {
   const ownHeaders = Object.entries(headers).filter(([name]) => !/^(?:content-type|user-agent)$/i.test(name));
@@ -14,24 +17,52 @@ function findingLines({ sent, request: { headers, body }, answer }: Finding, ind
   return [`Sent    ${sent}`, ...request, `Got     ${answer}`];
 }
 
-function explanation({ findings = [], consequence, fix, repeat }: CheckReport): string[] {
-  return findings.length === 0
-    ? []
-    : [...findings.flatMap(findingLines), `Cost    ${consequence}`, `Fix     ${fix}`, `Repeat  ${repeat}`];
+function explanation({ findings = [], consequence, fix, repeat, detail, output = [] }: CheckReport): string[] {
+  if (consequence === undefined) return [];
+  const advice = fix && !detail.includes(fix) ? [`Fix     ${fix}`] : [];
+  return [
+    ...findings.slice(0, SHOWN_FINDINGS).flatMap(findingLines),
+    ...outputLines(output),
+    `Cost    ${consequence}`,
+    ...advice,
+    `Repeat  ${repeat}`,
+  ];
 }
 
+/** Failures and then warnings, each cause once, with the checks that follow from it. */
+export function findingBlocks({ checks }: AuditResult): string[] {
+  const flagged = ["fail", "warn"].flatMap((wanted) => checks.filter(({ verdict }) => verdict === wanted));
+  const rootOf = (check: CheckReport): CheckReport => {
+    const cause = flagged.find(({ id }) => id === check.follows_from);
+    return cause ? rootOf(cause) : check;
+  };
+  return flagged
+    .filter((check) => rootOf(check) === check)
+    .flatMap((check) => {
+      const followers = flagged.filter((other) => other !== check && rootOf(other) === check).map(({ id }) => id);
+      const also = followers.length > 0 ? [`Also    ${followers.join(", ")}: probably for the same reason`] : [];
+      return [
+        `${MARKS[check.verdict]} ${chalk.bold(check.id)}  ${check.detail}`,
+        ...[...explanation(check), ...also].map((line) => `  ${line}`),
+        "",
+      ];
+    });
+}
+
+/** The checks without a finding. Those that were skipped for one reason share a line. */
 export function checkLines({ checks }: AuditResult): string[] {
   const width = Math.max(...checks.map(({ id }) => id.length));
-
+  const having = (wanted: Verdict) => checks.filter(({ verdict }) => verdict === wanted);
+  const reasons = [...new Set(having("skip").map(({ detail }) => detail))];
+  const skippedFor = (reason: string) =>
+    having("skip")
+      .filter(({ detail }) => detail === reason)
+      .map(({ id }) => id)
+      .join(", ");
   return [
-    ...checks.map(
-      ({ id, verdict, detail }) =>
-        `${MARKS[verdict]} ${id.padEnd(width)}  ${verdict === "pass" || verdict === "n/a" ? chalk.dim(detail) : detail}`,
-    ),
-    ...checks.flatMap((check) =>
-      check.findings
-        ? ["", `${MARKS[check.verdict]} ${chalk.bold(check.id)}`, ...explanation(check).map((line) => `  ${line}`)]
-        : [],
+    ...reasons.map((reason) => `${MARKS.skip} ${skippedFor(reason).padEnd(width)}  ${reason}`),
+    ...[...having("pass"), ...having("n/a")].map(
+      ({ id, verdict, detail }) => `${MARKS[verdict]} ${id.padEnd(width)}  ${chalk.dim(detail)}`,
     ),
   ];
 }
@@ -62,6 +93,7 @@ export function auditLines(result: AuditResult): string[] {
       ? " --strict fails on warnings, and on what wasn't checked."
       : "";
   return [
+    ...findingBlocks(result),
     ...checkLines(result),
     "",
     `${counted(checks.length, "check")}: ${counts.pass} passed, ${counts.fail} failed, ${counts.warn} warned, ${counts.skip} skipped${notApplicable(counts)}.${byStrict}`,

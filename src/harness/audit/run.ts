@@ -4,8 +4,9 @@ import { spellingHint } from "../../shared/input/spelling.ts";
 import { maskSecret } from "../../shared/mask.ts";
 import { fulfilmentUnchecked } from "../app/settings.ts";
 import type { Rig } from "../rig.ts";
-import type { AuditResult, Check, CheckReport } from "./check.ts";
+import type { Check } from "./check.ts";
 import { checksFor } from "./checks/all.ts";
+import type { AuditResult, CheckReport } from "./result.ts";
 import { CheckRunner } from "./runner.ts";
 import { Session } from "./session.ts";
 
@@ -35,36 +36,49 @@ export function listedChecks(gateway: Gateway, { only, skip }: AuditChoices): Ch
 export const failsStrictly = ({ verdict, waived }: CheckReport) =>
   verdict === "warn" || (verdict === "skip" && !waived);
 
-export async function runAudit(rig: Rig, choices: AuditChoices): Promise<AuditResult> {
+/** When a hook fails part-way it throws, after giving what it had found to `onCutShort`. */
+export async function runAudit(
+  rig: Rig,
+  choices: AuditChoices,
+  onCutShort?: (result: AuditResult) => void,
+): Promise<AuditResult> {
   const { home, gateway } = rig;
   if (!home) throw new Error("An audit needs a handler.");
-  const all = checksFor(gateway);
-  const listed = listedChecks(gateway, choices);
+  const listed = listedChecks(gateway, choices).map(({ id }) => id);
+  const wanted = listed.filter((id) => !choices.skip.includes(id));
   rig.handlers.clear();
   rig.handlers.set(home.name, home);
-  const runner = new CheckRunner(new Session(rig, home, maskSecret(choices.command, home.secret)), all[0]);
-  const wanted = listed.filter(({ id }) => !choices.skip.includes(id));
-  const reports = await runner.runChecks(wanted.filter(({ id }) => id !== all[0].id));
-  // The genuine event is sent even when it wasn't asked for, and then speaks up only if it failed.
-  const shown = reports.filter(({ id, verdict }) => verdict === "fail" || wanted.some((check) => check.id === id));
-  const checks = all.flatMap((check): CheckReport[] => {
-    const report = shown.find(({ id }) => id === check.id);
-    if (report) return [report];
-    return listed.some(({ id }) => id === check.id)
-      ? [{ id: check.id, verdict: "skip", detail: "Skipped, as asked.", waived: true }]
+  const runner = new CheckRunner(new Session(rig, home, maskSecret(choices.command, home.secret)));
+  const { reports, not_tried } = await runner.runChecks(wanted);
+  const all = checksFor(gateway);
+  const checks = all.flatMap(({ id }): CheckReport[] => {
+    const report = reports.find((each) => each.id === id);
+    // The genuine event is sent even when it wasn't asked for, and then speaks up only if it failed.
+    if (report && (wanted.includes(id) || report.verdict === "fail")) return [report];
+    return listed.includes(id) && !wanted.includes(id)
+      ? [{ id, verdict: "skip", detail: "Skipped, as asked.", waived: true }]
       : [];
   });
+  if (checks.length === 0) throw badInput(`No chosen check can be tried. ${not_tried[0]?.how}`);
 
   const counts = { pass: 0, fail: 0, warn: 0, skip: 0, "n/a": 0 };
   for (const { verdict } of checks) counts[verdict]++;
-  const { whyUncounted } = runner;
-  const unchecked = whyUncounted
-    ? [rig.effects ? `Fulfilment was not checked. ${whyUncounted}` : fulfilmentUnchecked(rig.settings)]
-    : [];
+  const { uncounted } = runner;
+  const unchecked = rig.effects
+    ? uncounted
+      ? [`Fulfilment was not checked. ${uncounted}`]
+      : []
+    : [fulfilmentUnchecked(rig.settings)];
   const isWaived = all.every(
-    ({ id, passesOnEffects, notApplicable }) => !passesOnEffects || notApplicable || choices.skip.includes(id),
+    ({ id, passesOnEffects, isOptional, notApplicable }) =>
+      !passesOnEffects || isOptional || notApplicable || choices.skip.includes(id),
   );
-  const ok = counts.fail === 0 && !(choices.strict && (checks.some(failsStrictly) || (whyUncounted && !isWaived)));
-  const result = { ok, counts, checks, unchecked, not_tried: runner.notTried(wanted) };
+  const ok =
+    counts.fail === 0 && !(choices.strict && (checks.some(failsStrictly) || (unchecked.length > 0 && !isWaived)));
+  const result = { ok, counts, checks, unchecked, not_tried };
+  if (runner.error) {
+    onCutShort?.({ ...result, ok: false });
+    throw runner.error;
+  }
   return rig.waiting.wasInterrupted ? { ...result, ok: false, interrupted: true } : result;
 }

@@ -1,157 +1,214 @@
-import { cannotRun } from "../../shared/errors.ts";
+import { cannotRun, codeOf, interruption } from "../../shared/errors.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
-import type { Check, CheckReport, NotTried } from "./check.ts";
-import { countEffects, countOrders, uncounted } from "./counting.ts";
-import { diagnose } from "./diagnose.ts";
-import { type Effects, judge, violationsIn } from "./judge.ts";
+import type { Check } from "./check.ts";
+import { genuine } from "./checks/accepting.ts";
+import { checksFor } from "./checks/all.ts";
+import { blameStuckQueue, countOrders, imbalance } from "./counting.ts";
+import { describeAnswer, judge, violationsIn } from "./judge.ts";
+import type { Need } from "./needs.ts";
+import { notTried } from "./needs.ts";
+import { openAudit } from "./opening.ts";
+import type { CheckReport, NotTried } from "./result.ts";
 import type { Session } from "./session.ts";
-import { HandlerDown, Trial } from "./trial.ts";
-
-const REFUSES_ALL = "The genuine event was refused, and a handler that refuses everything proves nothing here.";
+import type { Severity } from "./trial.ts";
+import { HandlerLost, Trial } from "./trial.ts";
 
 /** Time for a handler to trip over junk just after it has answered. */
 const AFTERMATH_MS = 150;
 
 /** Runs checks in order against one handler, and judges them once their effects have been counted. */
 export class CheckRunner {
+  /** Why counts can't be used, if so. */
+  uncounted: string | undefined;
+  /** What kept the audit from going on, after the genuine event had been judged. */
+  error: unknown;
+  #hasOpened = false;
   readonly #session: Session;
-  readonly #genuine: Check;
-  readonly #trials = new Map<Check, Trial>();
+  readonly #trials = new Map<string, Trial>();
   /** Why nothing more is sent. */
   #halted: string | undefined;
-  #effects: { all: Effects; genuine?: Effects };
+  #genuineCause: string | undefined;
+  #booksAreOff = false;
 
-  constructor(session: Session, genuine: Check) {
-    this.#genuine = genuine;
+  constructor(session: Session) {
     this.#session = session;
-    this.#effects = { all: uncounted(session.rig, "no_probe") };
   }
 
-  get whyUncounted(): string | undefined {
-    return "unseen" in this.#effects.all ? this.#effects.all.unseen : undefined;
-  }
-
-  /** The genuine event always goes first, since all else rests on it. Its report is the first. */
-  async runChecks(chosen: Check[]): Promise<CheckReport[]> {
-    const genuine = this.#genuine;
-    const checks = chosen.filter((check) => check !== genuine);
-    await this.#session.rig.warmUp(this.#session.handler);
-    const answer = (await this.#unlessItFalls(() => this.#run(genuine)))?.exchanges[0]?.answer;
-    const cause = answer && !answer.acknowledged ? await diagnose(this.#session, answer) : undefined;
-    if (cause) this.#halt(REFUSES_ALL);
-    if (!this.#halted) await this.#unlessItFalls(() => this.#runAll(checks));
-    return this.#judge([genuine, ...checks]).map((report) =>
-      report.id === genuine.id ? this.#explainGenuine(report, cause) : report,
-    );
+  /** Gives a report for the genuine event, and for each chosen check that isn't left untried. */
+  async runChecks(ids: string[]): Promise<{ reports: CheckReport[]; not_tried: NotTried[] }> {
+    const session = this.#session;
+    const { rig } = session;
+    // A diagnosis may have found another gateway's handler, so the list is made afresh.
+    const chosen = () => checksFor(session.gateway).filter(({ id }) => id !== genuine.id && ids.includes(id));
+    try {
+      await rig.warmUp(session.handler);
+      const before = await imbalance(rig);
+      const { cause, halt, uncounted } = await openAudit(session, () => this.#begin(genuine));
+      [this.#genuineCause, this.#halted, this.uncounted] = [cause, halt, uncounted];
+      this.#hasOpened = true;
+      if (before)
+        this.#blameBooks(
+          this.#trials.get(genuine.id),
+          `The books didn't balance even before the checks began. ${before}`,
+        );
+      if (!halt)
+        await this.#runAll(chosen().filter((check) => !check.notApplicable && this.#lacking(check).length === 0));
+    } catch (error) {
+      await this.#haltFor(error);
+    }
+    return this.#judge([genuine, ...chosen()]);
   }
 
   async #runAll(checks: Check[]): Promise<void> {
-    const session = this.#session;
+    const { rig } = this.#session;
     const inPhase = (phase: Check["phase"]) => checks.filter((check) => check.phase === phase);
-    for (const check of inPhase(undefined)) await this.#run(check);
-
-    for (const check of inPhase("junk")) await this.#run(check);
-    await session.rig.waiting.sleep(AFTERMATH_MS);
-    if (await session.rig.whyGone(session.handler)) throw new HandlerDown();
-
-    this.#effects = await countEffects(session.rig, [...this.#trials.values()]);
-    const { all } = this.#effects;
-    if (!("counts" in all)) return;
-    for (const check of inPhase("outage")) {
-      const trial = await this.#run(check);
-      if (!trial || !session.rig.effects) continue;
-      for (const [order, count] of (await countOrders(session.rig.effects, [trial])).counts)
-        all.counts.set(order, count);
+    const first = this.#trials.get(genuine.id);
+    await this.#runTogether(inPhase(undefined), first && !this.#genuineCause ? [first] : []);
+    if (first?.effectRules.some(({ reading }) => reading && reading.effects > 1))
+      this.#stopCounting("A genuine event is fulfilled more than once, so counts prove nothing. Fix that first.");
+    await this.#runTogether(inPhase("junk"));
+    for (const check of inPhase("alone")) {
+      if (!this.#session.counting && check.passesOnEffects) continue;
+      await this.#runTogether([check]);
+      rig.waiting.signal.throwIfAborted();
     }
   }
 
-  #lacking({ needs = [] }: Check): string[] {
-    const { rig } = this.#session;
-    return needs
-      .filter((need) => !rig.settings.app[need])
-      .map((need) => (need === "break" ? `${rig.named(need)} and ${rig.named("repair")}` : rig.named(need)));
+  async #runTogether(checks: Check[], trials: Trial[] = []): Promise<void> {
+    const session = this.#session;
+    const { rig } = session;
+    for (const check of checks) {
+      const trial = this.#begin(check);
+      const startedAt = stopwatchMs();
+      trials.push(trial);
+      await check.run(trial).catch((error) => {
+        trial.skipped = "It didn't run to its end.";
+        throw error;
+      });
+      trial.durationMs = Math.round(stopwatchMs() - startedAt);
+    }
+    const last = trials.at(-1);
+    if (!last) return;
+    if (checks[0]?.phase === "junk") await rig.waiting.sleep(AFTERMATH_MS);
+    await last.requireAlive();
+    if (!session.counting || trials.every(({ effectRules }) => effectRules.length === 0)) return;
+    if (!(await countOrders(session.counting.watcher, trials, session.counting.genuine))) {
+      await last.requireAlive();
+      if (!trials.some(({ wasLimited }) => wasLimited)) blameStuckQueue(trials);
+      this.uncounted = "A later genuine payment never took effect, so low counts prove nothing.";
+      session.counting = undefined;
+    }
+    const failure = this.#booksAreOff ? undefined : await imbalance(rig);
+    const suspect =
+      trials.find((trial) => violationsIn(trial).some(({ verdict }) => verdict === "fail")) ??
+      trials.find(({ effectRules }) => effectRules.some(({ reading }) => reading && reading.effects > 1)) ??
+      last;
+    const when = trials.length > 1 ? `after the checks from ${trials[0]?.id} to ${last.id}` : "afterwards";
+    if (failure) this.#blameBooks(suspect, `The books didn't balance ${when}. ${failure}`);
   }
 
-  notTried(checks: Check[]): NotTried[] {
-    return checks.flatMap((check) => {
-      const needs = check.needs?.filter((need) => !this.#session.rig.settings.app[need]) ?? [];
-      return needs.length > 0 && !check.notApplicable
-        ? [{ id: check.id, needs: needs.join(", "), how: `Add ${this.#lacking(check).join(", and ")}.` }]
-        : [];
-    });
+  #stopCounting(why: string): void {
+    this.uncounted = why;
+    this.#session.counting = undefined;
+    for (const [id, { effectRules }] of this.#trials) {
+      if (id !== genuine.id)
+        for (const rule of effectRules)
+          Object.assign(rule, { isBelieved: false, reading: rule.times === 0 ? rule.reading : undefined });
+    }
   }
 
-  async #run(check: Check): Promise<Trial | undefined> {
-    if (check.notApplicable || this.#lacking(check).length > 0) return undefined;
-    const trial = new Trial(this.#session);
-    this.#trials.set(check, trial);
-    this.#session.rig.settings.onProgress?.(`Audit: ${check.id}`);
-    const startedAt = stopwatchMs();
-    await check.run(trial).catch((error) => {
-      if (this.#session.rig.waiting.wasInterrupted) this.#trials.delete(check);
-      throw error;
-    });
-    trial.durationMs = Math.round(stopwatchMs() - startedAt);
+  /** Once they are off they stay off, so it is said once. */
+  #blameBooks(trial: Trial | undefined, what: string): void {
+    this.#booksAreOff = true;
+    trial?.violations.push({ verdict: "fail", exchange: undefined, what });
+  }
+
+  #begin({ id }: Check): Trial {
+    const trial = new Trial(id, this.#session);
+    this.#session.rig.settings.onProgress?.(`Audit: ${id}`);
+    this.#trials.set(id, trial);
     return trial;
   }
 
-  /** A handler that has fallen fails whatever comes next, a user's command included. The blame is its last request's. */
-  async #unlessItFalls<T>(work: () => Promise<T>): Promise<T | undefined> {
-    try {
-      return await work();
-    } catch (error) {
-      const { rig, handler } = this.#session;
-      if (rig.waiting.wasInterrupted) return void this.#halt("The run was interrupted.");
-      if (!(error instanceof HandlerDown) && !(await rig.whyGone(handler))) throw error;
-      for (const [check, trial] of [...this.#trials].reverse()) {
-        trial.fatal = trial.exchanges.findLast(({ answer }) => answer.error?.code !== "connection_refused");
-        if (trial.fatal) return void this.#halt(`The handler went down during ${check.id}.`);
-        this.#trials.delete(check);
-      }
-      throw cannotRun(
-        "handler_unreachable",
-        "The handler stopped listening after the audit's first request, a real paid event.",
-      );
+  #lacking({ needs = [] }: Check): Need[] {
+    return needs.filter((need) => !this.#session.rig.settings.app[need]);
+  }
+
+  /** A handler that is lost fails whatever comes next, a user's hook included. The blame is its last request's. */
+  async #haltFor(error: unknown): Promise<void> {
+    const { rig, handler } = this.#session;
+    const halt = (why: string) => {
+      this.#halted = why;
+      if (rig.effects) this.uncounted = why;
+    };
+    if (rig.waiting.wasInterrupted) return halt(interruption().message);
+    const canNotStart = ["app_exited", "app_not_ready", "port_in_use"].includes(codeOf(error) ?? "");
+    const how =
+      error instanceof HandlerLost
+        ? error.message
+        : canNotStart || rig.isDownOnPurpose
+          ? undefined
+          : await rig.whyGone(handler);
+    if (!how && !this.#hasOpened) throw error;
+    if (!how) {
+      this.error = error;
+      return halt("The audit ended early.");
     }
+    for (const trial of [...this.#trials.values()].reverse()) {
+      const exchange = trial.exchanges.findLast(({ answer }) => answer.error?.code !== "connection_refused");
+      if (exchange) {
+        trial.fatal = {
+          verdict: "fail",
+          exchange,
+          what: `${how} after it, or after one of the requests just before`,
+          consequence: "One such request takes the application down, and payments wait until it is back.",
+        };
+        return halt(`The handler was lost during ${trial.id}.`);
+      }
+      this.#trials.delete(trial.id);
+    }
+    throw cannotRun("handler_unreachable", `At the audit's first request, a real paid event, ${how}.`);
   }
 
-  #halt(why: string): void {
-    this.#halted = why;
-    if (this.#session.rig.effects && !this.#effects.genuine) this.#effects = { all: { cause: "halted", unseen: why } };
+  #judge(checks: Check[]): { reports: CheckReport[]; not_tried: NotTried[] } {
+    const { rig, gateway } = this.#session;
+    const flagged = new Map<string, Severity>();
+    for (const [id, trial] of this.#trials) {
+      const verdicts = violationsIn(trial).map(({ verdict }) => verdict);
+      if (verdicts.length > 0) flagged.set(id, verdicts.includes("fail") ? "fail" : "warn");
+    }
+    const judging = { flagged, uncounted: this.uncounted, isHalted: this.#halted !== undefined };
+    const reports: CheckReport[] = [];
+    const not_tried: NotTried[] = [];
+    for (const check of checks) {
+      const { id, notApplicable } = check;
+      const trial = this.#trials.get(id);
+      const unmet = notApplicable ? [] : (trial?.unmet ?? this.#lacking(check));
+      const untried = notTried(id, unmet, rig);
+      if (unmet.length > 0) not_tried.push(untried);
+      if (notApplicable && gateway !== rig.gateway && gateway.name === rig.gateway.name)
+        reports.push({ id, verdict: "skip", detail: "It can't be tried until genuine is fixed." });
+      else if (notApplicable) reports.push({ id, verdict: "n/a", detail: notApplicable });
+      else if (trial)
+        reports.push({ ...this.#explained(judge(check, trial, judging), trial), duration_ms: trial.durationMs });
+      else if (unmet.length === 0) reports.push({ id, verdict: "skip", detail: this.#halted ?? this.uncounted ?? "" });
+      else if (!check.isOptional) reports.push({ id, verdict: "skip", detail: untried.how });
+    }
+    return { reports, not_tried };
   }
 
-  #judge(checks: Check[]): CheckReport[] {
-    const effectsFor = (check: Check) => (check === this.#genuine && this.#effects.genuine) || this.#effects.all;
-    const hasFailed = ([check, trial]: [Check, Trial]) =>
-      violationsIn(trial, effectsFor(check)).some(({ verdict }) => verdict === "fail");
-    const failed = new Set([...this.#trials].filter(hasFailed).map(([{ id }]) => id));
-    return checks.map((check) => {
-      if (check.notApplicable) return { id: check.id, verdict: "n/a", detail: check.notApplicable };
-      const trial = this.#trials.get(check);
-      if (trial) return { ...judge(check, trial, effectsFor(check), failed), duration_ms: trial.durationMs };
-      const lacking = this.#lacking(check);
-      const detail =
-        lacking.length > 0
-          ? `To turn it on, add ${lacking.join(", and ")}.`
-          : (this.#halted ?? this.whyUncounted ?? "");
-      return { id: check.id, verdict: "skip", detail };
-    });
-  }
-
-  #explainGenuine(report: CheckReport, cause: string | undefined): CheckReport {
-    if (cause)
-      return {
-        ...report,
-        detail: `${report.detail} ${cause}`,
-        consequence: "No payment reaches your application.",
-        fix: cause,
-      };
-    const { all, genuine } = this.#effects;
-    if ("cause" in all && all.cause === "own_orders_only")
-      return { id: report.id, verdict: "skip", detail: `It answered 2xx. ${all.unseen}` };
-    const order = this.#trials.get(this.#genuine)?.effectRules[0]?.order;
-    const didNothing = order && genuine && "counts" in genuine && genuine.counts.get(order) === 0;
-    const hint = "If it answers 2xx to a bad signature, check the secret.";
-    return didNothing ? { ...report, detail: `${report.detail} ${hint}` } : report;
+  #explained(report: CheckReport, { id, exchanges: [exchange] }: Trial): CheckReport {
+    const cause = this.#genuineCause;
+    if (id !== genuine.id || !cause || !exchange) return report;
+    const { label, request, answer } = exchange;
+    return {
+      id,
+      verdict: "fail",
+      detail: report.verdict === "fail" ? `${report.detail} ${cause}` : cause,
+      findings: [{ sent: label, request, answer: describeAnswer(answer) }],
+      consequence: "No payment reaches your application.",
+      fix: cause,
+      repeat: `${this.#session.command} --only ${id}`,
+    };
   }
 }

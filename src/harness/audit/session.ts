@@ -1,4 +1,5 @@
 import type { Gateway } from "../../gateways/gateway.ts";
+import type { EffectWatcher } from "../app/effects.ts";
 import type { OpenOrder, OwnEvent } from "../app/open-order.ts";
 import type { Handler, Sent, Tampering } from "../app/requests.ts";
 import type { Rig } from "../rig.ts";
@@ -9,8 +10,14 @@ const LARGEST_BATCH = 8;
 /** What the checks of one audit share. */
 export class Session {
   readonly rig: Rig;
-  readonly gateway: Gateway;
-  readonly handler: Handler;
+  /** As it is being tested, which a diagnosis may have changed. */
+  handler: Handler;
+  /** Set once the probe has shown a genuine payment take effect. */
+  counting: { watcher: EffectWatcher; genuine: OpenOrder } | undefined;
+  /** The check whose request first went unanswered. */
+  firstHang: string | undefined;
+  /** Whether the application still has its orders after a restart. */
+  remembers: Promise<boolean> | undefined;
   /** The words that repeat this audit, for `--only` to follow. */
   readonly command: string;
   readonly #spareOrders: OpenOrder[] = [];
@@ -19,9 +26,27 @@ export class Session {
 
   constructor(rig: Rig, handler: Handler, command: string) {
     this.rig = rig;
-    this.gateway = rig.gateway;
     this.handler = handler;
     this.command = command;
+  }
+
+  get gateway(): Gateway {
+    return this.handler.gateway ?? this.rig.gateway;
+  }
+
+  adopt(handler: Handler): void {
+    this.handler = handler;
+    this.rig.handlers.set(handler.name, handler);
+    this.dropSpareOrders();
+  }
+
+  /** An application that keeps them in memory has lost them at a restart. */
+  dropSpareOrders(): void {
+    this.#spareOrders.length = 0;
+  }
+
+  orders(count: number): Promise<OpenOrder[]> {
+    return this.rig.openOrders(count, this.handler);
   }
 
   async order(isOwn = true): Promise<OpenOrder> {
@@ -33,8 +58,8 @@ export class Session {
     return this.#spareOrders.shift() ?? this.order();
   }
 
-  send(event: OwnEvent, tampering?: Tampering): Promise<Sent> {
-    return this.rig.send(this.handler, event, tampering);
+  send(event: OwnEvent, tampering?: Tampering, deadlineMs?: number): Promise<Sent> {
+    return this.rig.send(this.handler, event, tampering, deadlineMs);
   }
 
   /** Whether the handler can do without the deprecated header. */

@@ -1,13 +1,13 @@
 import chalk from "chalk";
 import { formatSpan } from "../../shared/time.ts";
-import { auditSuites, checkLines, notTriedLines, notTriedSuites } from "../audit/reports.ts";
+import { auditSuites, checkLines, findingBlocks, notTriedLines, notTriedSuites } from "../audit/reports.ts";
 import type { JunitSuite } from "../report/suites.ts";
+import { unfinishedSuite } from "../report/suites.ts";
 import { junitSuites, scenarioLines } from "../scenario/reports.ts";
+import type { ScenarioResult } from "../scenario/result.ts";
 import type { TestResult } from "./test.ts";
 
-const heading = (text: string) => ["", chalk.bold(text)];
-
-function totalOf({ ok, audit, scenarios, not_tried, interrupted, duration_ms }: TestResult): string {
+function totalOf({ ok, audit, scenarios, not_tried, interrupted, duration_ms, error }: TestResult): string {
   const sum = (verdict: "pass" | "fail" | "skip") =>
     (audit?.counts[verdict] ?? 0) + (scenarios?.scenarios.filter((each) => each.verdict === verdict).length ?? 0);
   const parts = [
@@ -21,9 +21,15 @@ function totalOf({ ok, audit, scenarios, not_tried, interrupted, duration_ms }: 
     `${sum("pass")} passed`,
     ...parts.filter(([count]) => count > 0).map(([count, word]) => `${count} ${word}`),
   ];
-  const word = interrupted ? chalk.red("Interrupted") : ok ? chalk.green("Passed") : chalk.red("Failed");
+  const word = interrupted
+    ? chalk.red("Interrupted")
+    : error
+      ? chalk.red("Stopped")
+      : ok
+        ? chalk.green("Passed")
+        : chalk.red("Failed");
   const byStrict =
-    !ok && !interrupted && parts[0][0] + parts[1][0] === 0
+    !ok && !interrupted && !error && parts[0][0] + parts[1][0] === 0
       ? " --strict fails on warnings, and on what wasn't checked."
       : "";
   return `${word} in ${formatSpan(duration_ms)}: ${counts.join(", ")}.${byStrict}`;
@@ -32,20 +38,28 @@ function totalOf({ ok, audit, scenarios, not_tried, interrupted, duration_ms }: 
 export function testLines(result: TestResult): string[] {
   const { audit, scenarios, not_tried } = result;
   const unchecked = new Set([...(audit?.unchecked ?? []), ...(scenarios?.unchecked ?? [])]);
+  const isFlagged = ({ verdict }: ScenarioResult) => verdict === "fail" || verdict === "error";
+  const [flagged, others] = [true, false].map(
+    (wanted) => scenarios?.scenarios.filter((each) => isFlagged(each) === wanted) ?? [],
+  );
+  const section = (title: string, lines: string[] = []) => (lines.length > 0 ? [chalk.bold(title), ...lines, ""] : []);
   return [
-    ...(audit ? [...heading("Audit"), ...checkLines(audit)] : []),
-    ...(scenarios ? [...heading("Scenarios"), ...scenarios.scenarios.flatMap(scenarioLines)] : []),
-    "",
+    ...(audit ? findingBlocks(audit) : []),
+    ...(flagged ?? []).flatMap((scenario) => [...scenarioLines(scenario), ""]),
+    ...section("Audit", audit ? checkLines(audit) : []),
+    ...section("Scenarios", others?.flatMap(scenarioLines)),
+    ...(result.error ? [result.error.message, ""] : []),
     totalOf(result),
     ...notTriedLines(not_tried),
     ...[...unchecked].map((line) => chalk.yellow(line)),
-  ].slice(1);
+  ];
 }
 
-export function testSuites({ audit, scenarios, not_tried }: TestResult, strict: boolean): JunitSuite[] {
+export function testSuites({ audit, scenarios, not_tried, error }: TestResult, strict: boolean): JunitSuite[] {
   return [
     ...(audit ? auditSuites(audit, strict) : []),
     ...(scenarios ? junitSuites(scenarios, strict) : []),
     ...notTriedSuites(not_tried, strict),
+    ...(error ? [unfinishedSuite(error.message)] : []),
   ];
 }

@@ -1,6 +1,8 @@
 import { resolve } from "node:path";
+import { HookladderError } from "../../shared/errors.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
-import type { AuditResult, NotTried } from "../audit/check.ts";
+import type { Waiting } from "../app/waiting.ts";
+import type { AuditResult, NotTried } from "../audit/result.ts";
 import { listedChecks, runAudit } from "../audit/run.ts";
 import { APP_ENDPOINT } from "../rig.ts";
 import type { Bindings } from "../scenario/bindings.ts";
@@ -8,8 +10,8 @@ import { checkBindings } from "../scenario/bindings.ts";
 import { findScenarioFiles } from "../scenario/find.ts";
 import type { Scenario } from "../scenario/load.ts";
 import { loadScenarios } from "../scenario/load.ts";
-import type { RunResult } from "../scenario/result.ts";
-import { runScenarios } from "../scenario/run.ts";
+import type { RunResult, ScenarioResult } from "../scenario/result.ts";
+import { runScenarios, summed } from "../scenario/run.ts";
 import type { ScenarioInput } from "../scenario/schema.ts";
 import { withRig } from "../with-rig.ts";
 import type { Project } from "./project.ts";
@@ -36,6 +38,8 @@ export interface TestResult {
   /** The part of it that was spent waiting for the application. */
   asleep_ms: number;
   interrupted?: true;
+  /** What ended the run early, after it had found something out. */
+  error?: { code: string; message: string };
 }
 
 function scenariosOf({ settings, scenarios: own }: Project, { files, only, allowExec }: TestChoices) {
@@ -66,29 +70,36 @@ export async function testProject(project: Project, choices: TestChoices): Promi
   listedChecks(settings.simulator.gateway, choices);
   if (scenarios.length > 0) checkBindings(scenarios, bindingsTo("http://localhost/", "secret"), settings);
 
-  const parts = await withRig(settings, async (rig) => {
-    const audit = isAudited ? await runAudit(rig, choices) : null;
-    // Scenarios would only say again, and slowly, that a genuine payment doesn't work.
-    const isHopeless = audit?.checks.some(({ id, verdict }) => id === "genuine" && verdict === "fail");
+  const parts: { audit?: AuditResult; run?: RunResult; waiting?: Waiting } = {};
+  const played: ScenarioResult[] = [];
+  const error = await withRig(settings, async (rig) => {
     const { home, waiting } = rig;
-    const played = home && scenarios.length > 0 && !isHopeless && !waiting.wasInterrupted;
-    const run = played ? await runScenarios(rig, scenarios, bindingsTo(home.url, home.secret)) : null;
-    const unplayed =
-      scenarios.length > 0 && !played
-        ? [
-            {
-              id: "scenarios",
-              needs: waiting.wasInterrupted ? "time" : "genuine",
-              how: waiting.wasInterrupted ? "The run was interrupted." : "Mend genuine first.",
-            },
-          ]
-        : [];
-    return { audit, run, unplayed, waiting };
+    parts.waiting = waiting;
+    if (isAudited) parts.audit = await runAudit(rig, choices, (audit) => Object.assign(parts, { audit }));
+    // Scenarios would only say again, and slowly, that a genuine payment doesn't work.
+    const isHopeless = parts.audit?.checks.some(({ id, verdict }) => id === "genuine" && verdict === "fail");
+    if (home && scenarios.length > 0 && !isHopeless && !waiting.wasInterrupted)
+      parts.run = await runScenarios(rig, scenarios, bindingsTo(home.url, home.secret), (each) => played.push(each));
+    return undefined;
+  }).catch((error) => {
+    const hasResults = parts.audit !== undefined || played.length > 0;
+    if (!hasResults || !(error instanceof HookladderError) || error.status < 500) throw error;
+    return { code: error.code, message: error.message };
   });
 
-  const { audit, run, unplayed, waiting } = parts;
-  const not_tried = [...(audit?.not_tried ?? []), ...unplayed];
-  const ok = (audit?.ok ?? true) && (run?.ok ?? true) && !(strict && not_tried.length > 0) && !waiting.wasInterrupted;
+  const { audit = null, waiting } = parts;
+  const run = parts.run ?? (played.length > 0 ? summed(played, scenarios.length) : null);
+  const [needs, how] = waiting?.wasInterrupted
+    ? ["time", "The run was interrupted."]
+    : error
+      ? ["time", "The run ended early."]
+      : ["genuine", "Mend genuine first."];
+  const not_tried = [
+    ...(audit?.not_tried ?? []),
+    ...(scenarios.length > 0 && !run ? [{ id: "scenarios", needs, how }] : []),
+  ];
+  const ok =
+    (audit?.ok ?? true) && (run?.ok ?? true) && !(strict && not_tried.length > 0) && !waiting?.wasInterrupted && !error;
   return {
     ok,
     audit,
@@ -96,7 +107,8 @@ export async function testProject(project: Project, choices: TestChoices): Promi
     explore: null,
     not_tried,
     duration_ms: Math.round(stopwatchMs() - startedAt),
-    asleep_ms: Math.round(waiting.asleepMs),
-    ...(waiting.wasInterrupted && { interrupted: true }),
+    asleep_ms: Math.round(waiting?.asleepMs ?? 0),
+    ...(waiting?.wasInterrupted && { interrupted: true }),
+    ...(error && { error }),
   };
 }

@@ -21,6 +21,9 @@ const PERFORMERS: { [Name in Doable]: (stage: Stage, given: Actions[Name]) => Pr
   drain: ({ sim }) => sim.clock.drain(),
   speed: ({ sim }, speed) => sim.clock.setSpeed(speed),
   reset: ({ sim }) => sim.reset(),
+  api_fault: ({ sim }, { for: lastsMs, ...fault }) =>
+    sim.apiFaults.add({ ...fault, ...(lastsMs && { for: exactDuration(lastsMs) }) }),
+  clear_api_fault: ({ sim }) => sim.apiFaults.clear(),
   kill: async ({ rig }) => rig.app?.kill(),
   stop: async ({ rig }) => rig.app?.stop(),
   start: ({ rig }, { env }) => rig.start(env),

@@ -2,6 +2,7 @@ import type { Delivery } from "../../control/responses.ts";
 import type { Probed, Reading } from "../../shared/config/app.ts";
 import { excerpt, times } from "../../shared/text.ts";
 import type { Doubt, EffectWatcher, Observation } from "../app/effects.ts";
+import type { Rig } from "../rig.ts";
 import type { BuiltIn } from "./built-in.ts";
 import { timelineOf } from "./expect-log.ts";
 import type { Judgement } from "./result.ts";
@@ -32,6 +33,9 @@ function doubtOf({ rig }: Stage, doubt: Doubt): string {
   return `A later genuine payment ${fate}, so nothing shows that the application has caught up.${advice}`;
 }
 
+/** No marker could get through an application that a step has stopped, broken or cut off from the gateway. */
+const isHindered = async (rig: Rig) => rig.isDownOnPurpose || (await rig.sim.apiFaults.list()).data.length > 0;
+
 async function observe(
   { rig }: Stage,
   orders: Counted[],
@@ -43,8 +47,20 @@ async function observe(
     reading.effects < effects ||
     (state !== undefined && reading.state !== undefined && !isState(watcher, state, reading.state));
   const watched = orders.map(({ probed, wasSent }) => ({ ...probed, isAwaited: wasSent ? fallsShort : undefined }));
+  return (await isHindered(rig)) ? watcher.observeAsItStands(watched) : watcher.observe(watched);
+}
 
-  return rig.isDownOnPurpose ? watcher.observeAsItStands(watched) : watcher.observe(watched);
+/** Waits until the real handlers have worked through what they were sent. Says why, if that can't be known. */
+export async function letCatchUp(stage: Stage): Promise<string | undefined> {
+  const { rig } = stage;
+  const hasOwnOrders = rig.settings.app.new_order !== undefined;
+  if (rig.handlers.size === 0 || (await rig.sim.deliveries.list({ limit: 1 })).data.length === 0) return undefined;
+  if (!rig.effects || !hasOwnOrders || (await isHindered(rig))) {
+    await rig.waiting.sleep(rig.effects?.workMs ?? rig.settings.app.settle ?? 0);
+    return undefined;
+  }
+  const { doubt } = await rig.effects.observe([], [...rig.handlers.keys()]);
+  return doubt && doubtOf(stage, doubt);
 }
 
 /** Judges what became of each selected order, with one wait for all the claims. What can't be seen is never passed. */
@@ -73,7 +89,7 @@ export async function judgeEffects(
     if (orders.length === 0)
       return {
         verdict: "fail",
-        message: "It selects no payment's delivery to an endpoint, so there is nothing to count.",
+        message: `It selects no payment's delivery to an endpoint, so there is nothing to count.${stage.endpoints.length === 0 ? " The scenario lists no endpoints; only `hookladder test` adds shop by itself." : ""}`,
       };
     if (key === "forwarded" && orders.some(({ builtIn }) => !builtIn?.forwarded))
       return { verdict: "fail", message: "Only a built-in receiver with `forward` has a second system." };

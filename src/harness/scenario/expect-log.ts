@@ -2,6 +2,7 @@ import type { Delivery, DeliveryDetail } from "../../control/responses.ts";
 import { timeline } from "../../control/timeline.ts";
 import { counted } from "../../shared/text.ts";
 import { formatSpan, spanBetween } from "../../shared/time.ts";
+import { fatalErrorIn } from "../app/page.ts";
 import { arrivalOrder, reachedHandler } from "./arrivals.ts";
 import type { Judgement } from "./result.ts";
 import type { Expectation } from "./schema.ts";
@@ -51,6 +52,15 @@ export async function judgeLog(stage: Stage, selected: Delivery[], wanted: Expec
   }
   for (const { id } of selected) {
     const delivery = await stage.sim.deliveries.get(id);
+    const fatal = delivery.attempts
+      .map(({ acknowledged, response_body }) => acknowledged && fatalErrorIn(response_body))
+      .find(Boolean);
+    if (fatal)
+      return {
+        verdict: "fail",
+        message: `The handler answered 2xx with a fatal error, so the event is lost: ${fatal}`,
+        timeline: timelineOf(delivery),
+      };
     const wrong = (await comparisons(stage, delivery, wanted)).filter(
       ([, expected, actual]) => expected !== undefined && expected !== actual,
     );

@@ -136,7 +136,8 @@ export async function settle(
   for (const { payment_id } of orders) await sim.payments.settle(payment_id, settlement);
 }
 
-const takesAway = (step: Step) => ["kill", "stop", "break"].includes(actionOf(step)) || step.fault?.kind === "crash";
+const takesAway = (step: Step) =>
+  ["kill", "stop", "break", "api_fault"].includes(actionOf(step)) || step.fault?.kind === "crash";
 
 /** A buyer orders before the application goes down, and pays after. So a step that takes it away makes those orders first. */
 export async function orderAhead(stage: Stage, index: number): Promise<void> {
@@ -144,12 +145,13 @@ export async function orderAhead(stage: Stage, index: number): Promise<void> {
   const step = scenario.placed[index]?.step;
   if (!step || !takesAway(step) || rig.isDownOnPurpose) return;
   let count = -ordersAhead.length;
-  const down = { app: actionOf(step) !== "break", dependency: actionOf(step) === "break" };
-  for (const { step: next } of scenario.placed.slice(index + 1)) {
+  const down = { app: false, dependency: false, api: false };
+  for (const { step: next } of scenario.placed.slice(index)) {
     const action = actionOf(next);
     if (action === "break" || action === "repair") down.dependency = action === "break";
+    else if (action === "api_fault" || action === "clear_api_fault") down.api = action === "api_fault";
     else if (takesAway(next) || action === "start" || action === "restart") down.app = takesAway(next);
-    if (!down.app && !down.dependency) break;
+    if (!Object.values(down).includes(true)) break;
     if (next.create || (next.pay && next.pay.order === undefined)) count += next.pay?.count ?? 1;
   }
   const orders = (count > 0 && (await rig.applicationOrders(count))) || [];

@@ -3,7 +3,7 @@ import { formatSpan } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import { perform } from "./actions.ts";
 import { noteArrivals } from "./arrivals.ts";
-import { judgeEffects } from "./expect-effects.ts";
+import { judgeEffects, letCatchUp } from "./expect-effects.ts";
 import { judgeLog } from "./expect-log.ts";
 import { orderAhead } from "./paying.ts";
 import type { CheckResult, Judgement } from "./result.ts";
@@ -47,9 +47,11 @@ function judgeRefusal(expected: string | undefined, refusal: HookladderError | u
   return { verdict: "fail", message, expected: expected ?? "accepted", actual: refusal?.code ?? "accepted" };
 }
 
-async function judgeHook({ rig }: Stage, hook: string): Promise<Judgement> {
-  const { failure } = await rig.hooks.run("check", hook);
-  return failure ? { verdict: "fail", message: failure } : { verdict: "pass" };
+async function judgeHook(stage: Stage, hook: string): Promise<Judgement> {
+  const doubt = await letCatchUp(stage);
+  const { failure } = await stage.rig.hooks.run("check", hook);
+  if (failure) return { verdict: "fail", message: failure };
+  return doubt ? { verdict: "skip", message: doubt } : { verdict: "pass" };
 }
 
 const titleOfStep = (step: Step) =>
@@ -83,7 +85,7 @@ async function deathOf({ rig, scenario, bindings }: Stage, wentWrong: boolean): 
       return {
         verdict: "fail",
         message: `During this step or just before it, ${gone}.`,
-        handler_died: true,
+        handler_lost: true,
         output: rig.app?.lastLines(),
       };
   }
@@ -122,8 +124,8 @@ export async function playSteps(stage: Stage): Promise<CheckResult[]> {
   let stoppedAt: number | undefined;
   for (const [index, { step, path }] of placed.entries()) {
     const line = file.lineOf(path);
-    if (path[0] === "finally") stage.rig.waiting.resume();
-    else if (stoppedAt !== undefined) {
+    const isFinal = path[0] === "finally";
+    if (!isFinal && stoppedAt !== undefined) {
       if (step.expect ?? step.check ?? step.refused)
         checks.push({
           line,
@@ -134,10 +136,20 @@ export async function playSteps(stage: Stage): Promise<CheckResult[]> {
       continue;
     }
     const startedAt = stopwatchMs();
-    const { results, stops } = await playAndExplain(stage, step, index);
+    const play = () => playAndExplain(stage, step, index);
+    const { results, stops } = await (isFinal ? stage.rig.waiting.undisturbed(play) : play());
     const duration_ms = Math.round((stopwatchMs() - startedAt) / results.length);
     checks.push(...results.map((result) => ({ line, ...result, duration_ms })));
     if (stops) stoppedAt = line;
+  }
+  const crash = placed.findLast(({ step }) => step.fault?.kind === "crash");
+  if (crash && stage.rig.crasher.isArmed && stoppedAt === undefined) {
+    checks.push({
+      line: file.lineOf(crash.path),
+      title: "the crash",
+      verdict: "fail",
+      message: "It never went off: no delivery reached the application after this step.",
+    });
   }
   return checks.length > 0
     ? checks

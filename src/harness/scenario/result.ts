@@ -10,7 +10,8 @@ export interface CheckResult {
   actual?: string | number;
   /** Of the delivery at fault. */
   timeline?: string[];
-  handler_died?: true;
+  /** Set when the handler has died, or isn't at its URL. */
+  handler_lost?: true;
   /** The last lines that the application printed. */
   output?: string[];
   duration_ms?: number;

@@ -1,6 +1,7 @@
 import { HookladderError, interruption } from "../../shared/errors.ts";
 import { counted, excerpt } from "../../shared/text.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
+import { catchAllCause } from "../app/catch-all.ts";
 import { fulfilmentUnchecked } from "../app/settings.ts";
 import type { Rig } from "../rig.ts";
 import type { Bindings } from "./bindings.ts";
@@ -22,8 +23,8 @@ async function requireAllLocal(rig: Rig, scenarios: Scenario[], bindings: Bindin
   for (const url of new Set(urls)) if (url) await rig.requireLocal(url, true);
 }
 
-/** Waits for the real handlers, and warms them up. */
-async function meetHandlers({ rig, scenario, bindings }: Stage, met: Set<string>): Promise<void> {
+/** Waits for the real handlers, and warms them up. Gives the reason if one turns out to be no handler. */
+async function meetHandlers({ rig, scenario, bindings }: Stage, met: Set<string>): Promise<string | undefined> {
   const waitMs = rig.settings.app.wait ?? 0;
   // Unless told to wait, a URL in the file may be down on purpose, and an `exec` step may be what starts a target.
   const startsItself =
@@ -38,8 +39,13 @@ async function meetHandlers({ rig, scenario, bindings }: Stage, met: Set<string>
     if (!secret || !isTarget) continue;
     const handler = { name, url, secret, mode: spec.mode ?? rig.mode, formerSecrets: [] };
     rig.handlers.set(name, handler);
-    await rig.warmUp(handler);
+    const first = await rig.warmUp(handler);
+    const cause = first && (await catchAllCause(rig, handler, first.answer));
+    // A real handler may answer with a page, and at any path.
+    if (cause && (await rig.effects?.unfulfilledAfter([first.order], rig.settings.app.settle))?.length !== 0)
+      return cause;
   }
+  return undefined;
 }
 
 async function addEndpoints(stage: Stage): Promise<void> {
@@ -58,7 +64,8 @@ async function play(stage: Stage, met: Set<string>): Promise<CheckResult[]> {
     return [{ line: 1, title: "the scenario", verdict: "n/a", message: scenario.notApplicable }];
   try {
     await rig.heal();
-    await meetHandlers(stage, met);
+    const message = await meetHandlers(stage, met);
+    if (message) return [{ line: 1, title: "the handler", verdict: "fail", message, handler_lost: true }];
     rig.handlers.clear();
     rig.backstage.startOver(scenario.start);
     await addEndpoints(stage);
@@ -101,18 +108,23 @@ export async function runScenarios(
     } as const;
     results.push(result);
     onResult?.(result);
-    const isHandlerLost = !rig.app && checks.some(({ handler_died }) => handler_died);
+    // An application that has died is started again, but any other handler that is lost stays so.
+    const isHandlerLost = !rig.app?.death && checks.some(({ handler_lost }) => handler_lost);
     if (verdict === "error" || isHandlerLost || rig.waiting.wasInterrupted) break;
   }
 
-  const counts = { pass: 0, fail: 0, skip: 0, error: 0, "n/a": 0 };
-  for (const { verdict } of results.flatMap(({ checks }) => checks)) counts[verdict]++;
-  const unchecked: string[] = [];
-  if (results.length < scenarios.length)
-    unchecked.push(`${counted(scenarios.length - results.length, "more scenario")} didn't run.`);
+  const result = summed(results, scenarios.length);
+  const { counts, unchecked } = result;
   if (!rig.effects && scenarios.some((scenario) => usesRealHandler(scenario, bindings)))
     unchecked.push(fulfilmentUnchecked(rig.settings));
-  const ok = counts.fail + counts.error === 0 && !(bindings.strict && counts.skip + unchecked.length > 0);
-  const result = { ok, counts, scenarios: results, unchecked };
+  result.ok = counts.fail + counts.error === 0 && !(bindings.strict && counts.skip + unchecked.length > 0);
   return rig.waiting.wasInterrupted ? { ...result, ok: false, interrupted: true } : result;
+}
+
+/** Of a run that may have been cut short, and so is not yet called ok. */
+export function summed(scenarios: ScenarioResult[], planned: number): RunResult {
+  const counts = { pass: 0, fail: 0, skip: 0, error: 0, "n/a": 0 };
+  for (const { verdict } of scenarios.flatMap(({ checks }) => checks)) counts[verdict]++;
+  const left = planned - scenarios.length;
+  return { ok: false, counts, scenarios, unchecked: left > 0 ? [`${counted(left, "more scenario")} didn't run.`] : [] };
 }

@@ -1,7 +1,7 @@
 // What a scenario file may hold. The JSON Schema for editors is generated from this.
 
 import * as z from "zod";
-import { checkFault, faultFields } from "../../control/requests.ts";
+import { apiFaultFields, checkFault, faultFields } from "../../control/requests.ts";
 import { environment } from "../../shared/config/app.ts";
 import { endpointSettings } from "../../shared/config/options.ts";
 import { parseAmount, parseCount } from "../../shared/input/amount.ts";
@@ -166,6 +166,13 @@ function actionsFor(gateway: GatewayTerms | undefined) {
     }),
     fault,
     clear_fault: name,
+    api_fault: orJust(
+      "kind",
+      z
+        .strictObject({ ...apiFaultFields, times: whole(faultFields.times), status: whole(faultFields.status) })
+        .superRefine(checkFault),
+    ),
+    clear_api_fault: nothing,
     pay: orEmpty(
       z.strictObject({
         ...order,

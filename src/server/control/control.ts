@@ -12,7 +12,7 @@ import type { RouteSettings } from "../settings.ts";
 import { clockRoutes } from "./clock.ts";
 import { deliveryRoutes } from "./deliveries.ts";
 import { endpointRoutes } from "./endpoints.ts";
-import { faultRoutes } from "./faults.ts";
+import { apiFaultRoutes, faultRoutes } from "./faults.ts";
 import { paymentRoutes } from "./payments.ts";
 import { mountStream } from "./stream.ts";
 
@@ -47,6 +47,7 @@ export function mountControl(
     gateway,
     ...endpointRoutes(engine, checked),
     ...faultRoutes(engine),
+    ...apiFaultRoutes(engine),
     ...paymentRoutes(engine, checked, baseUrl),
     ...deliveryRoutes(engine),
     ...clockRoutes(engine),

@@ -1,6 +1,7 @@
 import * as requests from "../../control/requests.ts";
 import { faultView } from "../../control/views.ts";
 import type { Engine } from "../../engine/engine.ts";
+import { invalidField } from "../../shared/errors.ts";
 import type { EndpointRecord } from "../../store/endpoints.ts";
 import { activeFault } from "../../store/endpoints.ts";
 import { type Route, route } from "../route.ts";
@@ -40,6 +41,39 @@ export function faultRoutes({ endpoints, now }: Engine): Route[] {
         const endpoint = endpoints.find(id, query.mode);
         const cleared = pageOf(endpoint);
         endpoints.clearFault(endpoint);
+        return cleared;
+      },
+    }),
+  ];
+}
+
+export function apiFaultRoutes({ apiFaults }: Engine): Route[] {
+  const url = "/api-faults";
+  const page = () => ({ data: apiFaults.inForce(), has_more: false });
+  return [
+    route({
+      method: "POST",
+      url,
+      summary: "Start a fault on the payment API, replacing its last",
+      body: requests.newApiFault,
+      gives: "apiFault",
+      status: 201,
+      handle({ body }) {
+        apiFaults.start(body);
+        const [fault] = apiFaults.inForce();
+        if (!fault) throw invalidField("for", "was over before it began, at this speed of the clock");
+        return fault;
+      },
+    }),
+    route({ method: "GET", url, summary: "List the payment API's fault, if any", gives: "apiFaultPage", handle: page }),
+    route({
+      method: "DELETE",
+      url,
+      summary: "Clear the payment API's fault, and list what was cleared",
+      gives: "apiFaultPage",
+      handle() {
+        const cleared = page();
+        apiFaults.clear();
         return cleared;
       },
     }),

@@ -20,6 +20,7 @@ if (!in_array('v1=' . hash_hmac('sha256', substr($parts[0], 2) . ".$body", geten
     exit;
 }
 $event = json_decode($body, true);
+usleep(1000 * (int) getenv('WORK_MS'));
 $guard = getenv('FAULT') === 'forgets' ? 'seen IS NULL' : 'shipments = 0';
 $db->prepare("UPDATE orders SET shipments = shipments + 1 WHERE id = ? AND $guard")->execute([$event['data']['external_id']]);
 if (getenv('HOLD')) sleep(3600);

@@ -31,6 +31,7 @@ createServer(async (request, response) => {
     const effects = shipmentsOf(decodeURIComponent(name));
     return response.end(JSON.stringify({ effects, state: effects ? "LUNAS" : "BARU" }));
   }
+  if (route === "queue-is-empty") return response.writeHead(queue.length === 0 ? 200 : 500).end();
   if (route === "status") return response.writeHead(Number(name)).end(`it is ${name}`);
   if (!isAuthentic(SECRET, request.headers["kasera-signature-v1"], body)) return response.writeHead(401).end();
   const event = JSON.parse(body);

@@ -1,8 +1,10 @@
 // What the provider really sends, and a handler has to take.
+
 import type { Gateway } from "../../../gateways/gateway.ts";
 import { atEach, withValues } from "../../../shared/paths.ts";
 import { formatSpan, MINUTE_MS, SECOND_MS } from "../../../shared/time.ts";
 import type { Check } from "../check.ts";
+import type { Exchange } from "../trial.ts";
 import { dataPathOf, edited, retriesOf, withoutTimestamp } from "./fairness.ts";
 
 /** Well inside the tolerance, so that the time on the way can't push a request over it. */
@@ -19,11 +21,7 @@ export const genuine: Check = {
   async run(trial) {
     const order = await trial.session.order();
     await trial.session.rig.effects?.requireUnfulfilled([order]);
-    trial.expectEffects(
-      order,
-      1,
-      await trial.send("a real paid event", "accepted", await order.settle(), { mayBeLimited: true }),
-    );
+    trial.expectEffects(order, 1, await trial.send("a real paid event", "accepted", await order.settle()));
   },
 };
 
@@ -40,8 +38,8 @@ export function accepting(gateway: Gateway): Check[] {
       consequence: `A payment is refused whenever a name or an order has a character that is written another way. It is ${retriesOf(gateway)}, and then lost.`,
       fix: "Compute the signature over the request's raw bytes, before any parser sees them.",
       notApplicable: !coversRawBody && `${title} doesn't sign the body's bytes.`,
-      run: (trial) =>
-        trial.mustAccept(
+      run: async (trial) =>
+        void (await trial.mustAccept(
           `a paid event with escapes${shape.freeTextPath ? " and non-ASCII text" : ""}`,
           ({ payload }) => ({
             body: format.encode(
@@ -49,7 +47,7 @@ export function accepting(gateway: Gateway): Check[] {
             ),
             respell: true,
           }),
-        ),
+        )),
     },
     {
       id: "rotation",
@@ -86,15 +84,15 @@ export function accepting(gateway: Gateway): Check[] {
       sound: "accepts",
       consequence: "On the day that the provider adds a field, every payment is refused.",
       fix: "Validate the fields that you use, and ignore the rest.",
-      run: (trial) =>
-        trial.mustAccept("a paid event with two new fields", ({ payload }) => {
+      run: async (trial) =>
+        void (await trial.mustAccept("a paid event with two new fields", ({ payload }) => {
           const data = dataPathOf(gateway);
           const added = {
             hookladder_version: "2027-01",
             [data ? `${data}.hookladder_batch` : "hookladder_batch"]: format.name === "json" ? { number: 7 } : 7,
           };
           return { body: format.encode(withValues(payload, added)) };
-        }),
+        })),
     },
     {
       id: "ping",
@@ -104,29 +102,30 @@ export function accepting(gateway: Gateway): Check[] {
       fix: "Look at the event's type before you touch its payment, and answer 2xx to a ping.",
       notApplicable: !ping && `${title} has no ping.`,
       async run(trial) {
-        const { mode } = await trial.session.order();
-        if (ping) await trial.send(ping.type, "accepted", ping.event(mode, Date.now()));
+        if (ping) await trial.send(ping.type, "accepted", ping.event(trial.session.handler.mode, Date.now()));
       },
     },
     {
       id: "unknown-event",
-      sends: "a type that it doesn't know",
+      sends: `${gateway.otherEvents ? "the gateway's other events in their real shapes, and " : ""}a type that nobody knows`,
       sound: "answers 2xx, with no effect",
       consequence: `A new kind of event is ${retriesOf(gateway)} for nothing, or is taken for a payment.`,
       fix: "Act only on the types that you know, and answer 2xx to the rest.",
       notApplicable: !shape.typePath && `The events of ${title} have no type in their body.`,
       async run(trial) {
-        const order = await trial.session.order();
+        const [mentioned, order] = [await trial.session.order(), await trial.session.order()];
+        const others =
+          gateway.otherEvents?.(trial.session.rig.backstage.payment(mentioned.payment_id), Date.now()) ?? [];
+        let last: Exchange | undefined;
+        for (const other of others) last = await trial.send(other.type, "accepted", other);
+        if (last) trial.expectEffects(mentioned, 0, last, { explainedBy: "not-paid" });
         const event = edited(order.invent("succeeded"), {
           ...atEach(shape.statusPaths, "disputed"),
           [shape.typePath ?? ""]: "dispute.closed",
         });
-        trial.expectEffects(
-          order,
-          0,
-          await trial.send("an event of the type dispute.closed", "accepted", event),
-          "not-paid",
-        );
+        trial.expectEffects(order, 0, await trial.send("an event of the type dispute.closed", "accepted", event), {
+          explainedBy: "not-paid",
+        });
       },
     },
     {
@@ -151,14 +150,11 @@ export function accepting(gateway: Gateway): Check[] {
         "Under load the answer misses the deadline, and the provider sends again what you have already worked on.",
       fix: "Store the event and answer. Send mail and call other services afterwards.",
       async run(trial) {
-        const exchange = await trial.send(
-          "a real paid event",
-          "accepted",
-          await (await trial.session.order()).settle(),
-        );
+        const { after: exchange } = await trial.mustAccept("a real paid event");
         const { deadlineMs } = trial.session.rig.transport;
         const took = `took ${formatSpan(exchange.answer.durationMs)} of the ${formatSpan(deadlineMs)} allowed`;
-        if (exchange.answer.durationMs > deadlineMs * SHARE_OF_DEADLINE) exchange.warning = took;
+        if (exchange.answer.durationMs > deadlineMs * SHARE_OF_DEADLINE)
+          trial.violations.push({ verdict: "warn", exchange, what: took });
         trial.note = `It ${took}.`;
       },
     },

@@ -1,6 +1,8 @@
 // Words and reasons that several checks share.
 
+import { isDeepStrictEqual } from "node:util";
 import type { Gateway, GatewayEvent } from "../../../gateways/gateway.ts";
+import { backdatedMs } from "../../../gateways/signing/signer.ts";
 import type { Tree } from "../../../shared/paths.ts";
 import { withValues } from "../../../shared/paths.ts";
 import type { PaymentFacts } from "../../../shared/payment.ts";
@@ -23,6 +25,16 @@ export const edited = (event: GatewayEvent, values: Tree): GatewayEvent => ({
 /** The path of the object that holds the amount, unless that is the body itself. */
 export const dataPathOf = ({ shape }: Gateway) => shape.amountPaths[0]?.split(".").slice(0, -1).join(".");
 
+const SAMPLE: PaymentFacts = {
+  publicId: "a",
+  externalId: "b",
+  mode: "test",
+  amount: 2,
+  currency: "IDR",
+  merchantRef: null,
+  details: {},
+};
+
 const CHANGES: { what: string; before(order: { amount: number }): Partial<PaymentFacts> }[] = [
   { what: "the amount raised", before: ({ amount }) => ({ amount: amount - 1 }) },
   { what: "the order changed", before: () => ({ publicId: "another-payment", externalId: "another-order" }) },
@@ -30,25 +42,33 @@ const CHANGES: { what: string; before(order: { amount: number }): Partial<Paymen
 
 /** A change to a payment that the gateway's signature would give away, found by signing one both ways. */
 export function signedChange(gateway: Gateway) {
-  const payment: PaymentFacts = {
-    publicId: "a",
-    externalId: "b",
-    mode: "test",
-    amount: 2,
-    currency: "IDR",
-    merchantRef: null,
-    details: {},
-  };
   const sealing = { secrets: [gateway.signer.newSecret()] as const, timeMs: 0, url: "http://localhost/" };
   const sealableOf = (changes: Partial<PaymentFacts>) =>
     gateway
-      .events({ ...payment, ...changes }, "succeeded", 0, "id")
+      .events({ ...SAMPLE, ...changes }, "succeeded", 0, "id")
       .map((event) => sealable(gateway, event))
       .at(-1);
   const event = sealableOf({});
   return CHANGES.find(({ before }) => {
     if (!event) return false;
-    const forged = gateway.signer.seal(event, sealing, { signedAs: sealableOf(before(payment)) });
+    const forged = gateway.signer.seal(event, sealing, { signedAs: sealableOf(before(SAMPLE)) });
     return gateway.signer.refusal(forged, sealing) !== undefined;
   });
 }
+
+/** Whether the gateway's paid event would tell a handler of this difference. */
+export function tells(gateway: Gateway, changes: Partial<PaymentFacts>, id = "id"): boolean {
+  const sentFor = (payment: PaymentFacts, eventId: string) =>
+    gateway.events(payment, "succeeded", 0, eventId).map((event) => {
+      const { headers, body } = gateway.signer.seal(sealable(gateway, event), {
+        secrets: [""],
+        timeMs: 0,
+        url: "http://localhost/",
+      });
+      return [headers, body];
+    });
+  return !isDeepStrictEqual(sentFor(SAMPLE, "id"), sentFor({ ...SAMPLE, ...changes }, id));
+}
+
+/** A real retry never has the same timestamp as the attempt before. */
+export const earlierBy = ({ signer }: Gateway, seconds: number) => ({ skewMs: backdatedMs(signer, 0, seconds) });

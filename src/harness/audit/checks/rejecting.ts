@@ -1,4 +1,4 @@
-// Forgeries. The payment behind each has really succeeded, so a handler that calls back still has to refuse them itself.
+// Forgeries. The payment behind each is still pending, so whatever the handler answers, it has no reason to fulfil it.
 
 import type { Gateway } from "../../../gateways/gateway.ts";
 import { formatSpan, SECOND_MS } from "../../../shared/time.ts";
@@ -31,7 +31,7 @@ export function rejecting(gateway: Gateway): Check[] {
 
   async function rejectSkewed(trial: Trial, label: string, skewMs: number): Promise<void> {
     const base = await judgedOnCurrent(trial);
-    await trial.mustReject(() => ({ [label]: { ...base, skewMs } }));
+    await trial.mustReject(label, { ...base, skewMs });
   }
 
   return [
@@ -39,79 +39,118 @@ export function rejecting(gateway: Gateway): Check[] {
       id: "unsigned",
       followsFrom: ["wrong-secret"],
       sends: "no signature, and an empty one",
-      sound: "rejects",
+      sound: "rejects, and fulfils nothing",
       consequence: FORGEABLE,
       fix: "Treat a missing or empty signature as a wrong one.",
-      run: (trial) =>
-        trial.mustReject(() => ({
-          "no signature": { signature: null, ...deprecated(null) },
-          "an empty signature": { signature: "", ...deprecated("") },
-        })),
+      async run(trial) {
+        const unsigned = { signature: null, ...deprecated(null) };
+        await trial.mustReject("no signature", unsigned);
+        await trial.mustReject("an empty signature", { signature: "", ...deprecated("") });
+        // Whoever can cancel an order can make its payment go astray.
+        const outcome = (["expired", "failed"] as const).find((each) => gateway.outcomeTypes[each]);
+        if (!outcome) return;
+        const order = await trial.session.order();
+        const exchange = await trial.send(
+          `an unsigned ${gateway.outcomeTypes[outcome]}`,
+          "forged",
+          order.invent(outcome),
+          unsigned,
+        );
+        trial.expectEffects(order, 0, exchange, { isUntouched: true });
+      },
     },
     {
       id: "wrong-secret",
-      sends: "signatures made with another secret, and with an empty one",
-      sound: "rejects",
+      sends: "signatures made with another secret and with an empty one; then a real event whose id a forgery has used",
+      sound: "rejects, and fulfils nothing",
       consequence: FORGEABLE,
       fix: `Compare ${place} with ${formula ? `the ${formula} under ` : ""}your secret, and never let an unset secret stand in as "".`,
-      run: (trial) =>
-        trial.mustReject(() => ({
-          "signed with another secret": { secrets: [signer.newSecret()] },
-          ...(formula && { "signed with an empty secret": { secrets: [""] } }),
-        })),
+      async run(trial) {
+        const { session } = trial;
+        const forged: Sending = { secrets: [signer.newSecret()] };
+        await trial.mustReject("an event signed with another secret", forged);
+        if (formula) await trial.mustReject("an event signed with an empty secret", { secrets: [""] });
+
+        // A handler that only asks the gateway has to take the order from the gateway's answer too.
+        const [victim, lender] = [await session.order(), await session.order(false)];
+        await lender.settle("succeeded", { amount: victim.amount, currency: victim.currency });
+        const borrowed = victim.invent("succeeded", { publicId: lender.payment_id });
+        trial.expectEffects(
+          victim,
+          0,
+          await trial.send("a forgery that names somebody else's real payment", "forged", borrowed, forged),
+        );
+
+        const order = await session.order();
+        const forgery = order.invent("succeeded");
+        await trial.send("a forgery", "anything", forgery, forged);
+        await order.settle();
+        const real = await trial.send(
+          "the real event, after a forgery with its id",
+          "accepted",
+          order.invent("succeeded", {}, forgery.id),
+        );
+        trial.expectEffects(order, 1, real);
+      },
     },
     {
       id: "tampered",
       followsFrom: ["wrong-secret"],
       sends: "a body that was changed after signing",
-      sound: "rejects",
+      sound: "rejects, and fulfils nothing",
       consequence: "Whoever sees one real event can turn it into another payment.",
       fix: "Verify the signature over all that it covers, on every request.",
       notApplicable: !signedChange(gateway) && `${title} signs neither the amount nor the order.`,
-      run: (trial) =>
-        trial.mustReject((event, order) => {
-          const change = signedChange(gateway);
-          const original = order.invent("succeeded", change?.before(order), event.id);
-          return { [`${change?.what} after signing`]: { signedAs: sealable(gateway, original) } };
-        }),
+      async run(trial) {
+        const change = signedChange(gateway);
+        await trial.mustReject(`${change?.what} after signing`, (event, order) => ({
+          signedAs: sealable(gateway, order.invent("succeeded", change?.before(order), event.id)),
+        }));
+      },
     },
     {
       id: "legacy-downgrade",
       followsFrom: ["wrong-secret"],
       sends: "a valid deprecated header, with the current one missing or wrong",
-      sound: "rejects",
+      sound: "rejects, and fulfils nothing",
       consequence: "The deprecated signature has no timestamp, so a captured request can be replayed for ever.",
       fix: `Verify ${place} only, and never fall back on ${deprecatedHeader}.`,
       notApplicable: !deprecatedHeader && `${title} sends no deprecated signature.`,
       async run(trial) {
         // A handler that takes this too isn't trusting the deprecated header: its fault is `unsigned`.
-        const event = await (await trial.session.order()).settle();
+        const event = (await trial.session.order()).invent("succeeded");
         const control = await trial.send("only a wrong deprecated header", "anything", event, {
           signature: null,
           ...deprecated("0".repeat(64)),
         });
-        await trial.mustReject(() => ({
-          ...(!control.answer.acknowledged && { "only the deprecated header": { signature: null } }),
-          "a wrong signature with a valid deprecated header": { digest: zeros },
-        }));
+        if (!control.answer.acknowledged) await trial.mustReject("only the deprecated header", { signature: null });
+        await trial.mustReject("a wrong signature with a valid deprecated header", { digest: zeros });
       },
     },
     {
       id: "stale",
       followsFrom: ["wrong-secret", "legacy-downgrade"],
       sends: `a valid signature that is dated ${formatSpan(beyond(tolerance.behindMs))} ago`,
-      sound: "rejects",
+      sound: "rejects, and fulfils nothing",
       consequence: "A captured request can be replayed long afterwards.",
       fix: `Refuse a timestamp that is more than ${formatSpan(tolerance.behindMs ?? 0)} behind your clock. Real retries are signed afresh.`,
       notApplicable: tolerance.behindMs === null && withoutTimestamp(gateway),
-      run: (trial) =>
-        rejectSkewed(trial, `a timestamp ${formatSpan(beyond(tolerance.behindMs))} ago`, -beyond(tolerance.behindMs)),
+      async run(trial) {
+        const skewMs = -beyond(tolerance.behindMs);
+        await rejectSkewed(trial, `a timestamp ${formatSpan(-skewMs)} ago`, skewMs);
+        const timestamp = Date.now() + (trial.session.handler.skewMs ?? 0);
+        await trial.mustReject("an old signature under a fresh timestamp", {
+          ...(await judgedOnCurrent(trial)),
+          skewMs,
+          timestamp,
+        });
+      },
     },
     {
       id: "future",
       followsFrom: ["wrong-secret", "legacy-downgrade"],
       sends: `a valid signature that is dated ${formatSpan(beyond(tolerance.aheadMs))} ahead`,
-      sound: "rejects",
+      sound: "rejects, and fulfils nothing",
       consequence: "A request that is dated ahead can be replayed until its time has passed.",
       fix: `Also refuse a timestamp that is more than ${formatSpan(tolerance.aheadMs ?? 0)} ahead of your clock.`,
       notApplicable: tolerance.aheadMs === null && withoutTimestamp(gateway),
@@ -121,22 +160,25 @@ export function rejecting(gateway: Gateway): Check[] {
     {
       id: "malformed-header",
       followsFrom: ["wrong-secret", "legacy-downgrade"],
-      sends: `a short, a garbled and a non-ASCII signature${signsTimestamp ? "; a missing and a non-numeric timestamp" : ""}`,
+      sends: `a short, an empty, a garbled and a non-ASCII signature${signsTimestamp ? "; a missing and a non-numeric timestamp" : ""}`,
       sound: "answers 4xx, never 5xx",
       consequence: "Anyone can make the handler throw, fill your error tracker, or perhaps get past the check.",
       fix: "Check the signature's form and its length in bytes before you compare: constant-time comparisons throw on other input.",
       phase: "junk",
       async run(trial) {
         const base = await judgedOnCurrent(trial);
-        await trial.mustReject(() => ({
-          "a short signature": { ...base, digest: (honest) => honest.slice(0, Math.min(8, honest.length - 1)) },
-          "a garbled signature": { ...base, digest: (honest) => "z".repeat(honest.length) },
-          "a non-ASCII signature": { ...base, digest: (honest) => "é".repeat(honest.length) },
+        const forgeries: Record<string, Sending> = {
+          "a short signature": { digest: (honest) => honest.slice(0, Math.min(8, honest.length - 1)) },
+          "a signature with an empty digest": { digest: () => "", explainedBy: "unsigned" },
+          "a garbled signature": { digest: (honest) => "z".repeat(honest.length) },
+          "a non-ASCII signature": { digest: (honest) => "é".repeat(honest.length) },
           ...(signsTimestamp && {
-            "no timestamp": { ...base, timestamp: null },
-            "a non-numeric timestamp": { ...base, timestamp: "soon" },
+            "no timestamp": { timestamp: null },
+            "a non-numeric timestamp": { timestamp: "soon" },
           }),
-        }));
+        };
+        for (const [label, forgery] of Object.entries(forgeries))
+          await trial.mustReject(label, { ...base, ...forgery });
       },
     },
   ];

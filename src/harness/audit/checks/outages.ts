@@ -1,0 +1,111 @@
+// Something that the handler needs is away when the event comes.
+
+import type { Gateway } from "../../../gateways/gateway.ts";
+import { cannotRun } from "../../../shared/errors.ts";
+import { SECOND_MS } from "../../../shared/time.ts";
+import type { OpenOrder } from "../../app/open-order.ts";
+import type { Check } from "../check.ts";
+import type { Session } from "../session.ts";
+import { earlierBy } from "./fairness.ts";
+
+const REPAIR_MS = 30 * SECOND_MS;
+const API_FAULTS = {
+  "answers 503": { kind: "status" },
+  "answers 429": { kind: "status", status: 429 },
+  "cuts its connections": { kind: "refuse" },
+  "doesn't answer": { kind: "timeout" },
+} as const;
+const underStrain = { isUnderStrain: true };
+
+/** Long enough for work that is put off until after the answer to meet the outage too. */
+const outageMs = ({ rig }: Session) => 2 * (rig.effects?.workMs ?? 0) + 100;
+
+/** A probe that fails has met the outage itself. */
+async function tookEffect({ rig }: Session, order: OpenOrder, withinMs: number): Promise<boolean> {
+  const look = async () => ((await rig.effects?.probe.read(order))?.effects ?? 0) > 0;
+  return rig.waiting.until(() => look().catch(() => false), withinMs);
+}
+
+export function outages(gateway: Gateway): Check[] {
+  return [
+    {
+      id: "dependency-down",
+      sends: "events just before and during a `break`, and again after the `repair` if they were refused",
+      sound: "has one effect: it neither acknowledges what it didn't store, nor takes the retry for a duplicate",
+      consequence: "A payment that arrives while your database is down is lost for good.",
+      fix: "Answer 5xx unless the event is stored. Mark its id as seen in the same transaction as the work, and retry work that fails.",
+      needs: ["break", "probe"],
+      passesOnEffects: true,
+      phase: "alone",
+      async run(trial) {
+        const { session } = trial;
+        const { rig } = session;
+        const [queued, order] = [await session.order(), await session.order()];
+        const [queuedEvent, event] = [await queued.settle(), await order.settle()];
+        trial.expectEffects(queued, 1, await trial.send("a paid event just before the break", "accepted", queuedEvent));
+        await rig.outage.break();
+        const during = await trial.send("a paid event during the break", "anything", event, {
+          ...earlierBy(gateway, 1),
+          ...underStrain,
+        });
+        const isUnaffected = during.answer.acknowledged && (await tookEffect(session, order, outageMs(session)));
+        if (!during.answer.acknowledged && rig.effects?.delayMs) await rig.waiting.sleep(outageMs(session));
+        await rig.heal();
+        if (await rig.whyGone(session.handler, REPAIR_MS)) {
+          throw cannotRun(
+            "handler_unreachable",
+            `The handler wasn't listening after ${rig.named("repair")}. If it needs longer, raise ${rig.named("wait")}.`,
+          );
+        }
+        trial.expectEffects(order, 1, await trial.retry("the retry after the repair", event, during));
+        if (isUnaffected)
+          trial.skipped = `It fulfilled the order during the break, so ${rig.named("break")} broke nothing that it needs.`;
+        trial.note = during.answer.acknowledged
+          ? "It kept the event through the break."
+          : "It refused the event during the break, and took the retry.";
+      },
+    },
+    {
+      id: "provider-down",
+      followsFrom: ["wrong-secret"],
+      sends:
+        "a real event and a forgery while the gateway's API answers 503, answers 429, cuts its connections or hangs, and the real one again afterwards if it was refused",
+      sound: "fulfils the real one in the end, and never the forgery",
+      consequence: "While the gateway's API is down, payments are lost for good, or forgeries are believed.",
+      fix: "When you can't ask the gateway, answer 5xx and leave the event unseen, or keep it and ask again later.",
+      notApplicable: !gateway.loadApi && `${gateway.title} has no payment API here.`,
+      needs: ["probe"],
+      isOptional: true,
+      passesOnEffects: true,
+      phase: "alone",
+      async run(trial) {
+        const { session } = trial;
+        const { sim, apiCalls } = session.rig;
+        for (const [how, fault] of Object.entries(API_FAULTS)) {
+          const [order, victim] = [await session.order(), await session.order()];
+          const event = await order.settle();
+          const callsBefore = apiCalls.count;
+          await sim.apiFaults.add(fault);
+          const forged = { secrets: [gateway.signer.newSecret()] as const, ...underStrain };
+          const [during, forgery] = await Promise.all([
+            trial.send(`a paid event while the API ${how}`, "anything", event, {
+              ...earlierBy(gateway, 1),
+              ...underStrain,
+            }),
+            trial.send(`a forgery while the API ${how}`, "anything", victim.invent("succeeded"), forged),
+          ]);
+          trial.expectEffects(victim, 0, forgery);
+          if (during.answer.acknowledged) await tookEffect(session, order, outageMs(session));
+          await sim.apiFaults.clear();
+          await trial.requireAlive();
+          trial.expectEffects(order, 1, await trial.retry("the retry once the API was back", event, during));
+          const hasAsked = apiCalls.count > callsBefore;
+          trial.note = hasAsked
+            ? "It asked the gateway's API while that was down."
+            : "It doesn't ask the gateway's API.";
+          if (!hasAsked) return;
+        }
+      },
+    },
+  ];
+}

@@ -1,0 +1,42 @@
+// Whether the server works on several requests at once. One that doesn't can't show a race.
+import { stopwatchMs } from "../../../shared/timers.ts";
+import type { Trial } from "../trial.ts";
+
+const MOST_TRIES = 30;
+const LEAST_TRIES = 6;
+const LONGEST_MS = 3000;
+/** One could be a hiccup of this machine's. */
+const ENOUGH_OVERTAKINGS = 3;
+/** An event loop keeps its connections. Work that it does faster than this, with nothing in between, can't race. */
+const QUICK_MS = 25;
+/**
+ * By how much of a request's time the second has to beat the first. Less is two answers that were read together, and
+ * more is a second request that was simply served first.
+ */
+const LEAD = { least: 0.2, most: 0.9 };
+
+/** Sends a real event, and just after it one that costs nothing. If that is answered in between, requests overlap. */
+export async function takesRequestsInTurn({ session }: Trial): Promise<boolean> {
+  const { rig, gateway } = session;
+  const cheap = (await session.order(false)).invent("succeeded");
+  const startedAt = stopwatchMs();
+  let quickestMs = Infinity;
+  let overtakings = 0;
+  for (let tries = 0; tries < MOST_TRIES && (tries < LEAST_TRIES || stopwatchMs() - startedAt < LONGEST_MS); tries++) {
+    const event = await (await session.order()).settle();
+    const working = session
+      .send(event, { offersKeepAlive: true })
+      .then(({ answer }) => ({ answer, at: stopwatchMs() }));
+    const overtake = async () => {
+      await rig.waiting.sleep(Math.max(1, quickestMs / 4));
+      await session.send(cheap, { secrets: [gateway.signer.newSecret()] });
+      return stopwatchMs();
+    };
+    const [{ answer, at }, cheapAt] = await Promise.all([working, tries === 0 ? Infinity : overtake()]);
+    quickestMs = Math.min(quickestMs, answer.durationMs);
+    const lead = (at - cheapAt) / quickestMs;
+    if (lead > LEAD.least && lead < LEAD.most) overtakings++;
+    if (overtakings === ENOUGH_OVERTAKINGS || (answer.keptOpen && quickestMs < QUICK_MS)) return false;
+  }
+  return true;
+}

@@ -1,0 +1,168 @@
+// The same news more than once, and much news at the same moment.
+
+import type { Gateway } from "../../../gateways/gateway.ts";
+import { stopwatchMs } from "../../../shared/timers.ts";
+import type { Check } from "../check.ts";
+import { howToMeet } from "../needs.ts";
+import type { Exchange, Trial } from "../trial.ts";
+import { earlierBy, retriesOf, tells } from "./fairness.ts";
+import { takesRequestsInTurn } from "./overlap.ts";
+
+const COPIES = 10;
+const BURSTS = 3;
+/** A race is a matter of luck, so a quick handler gets more bursts, for this long. */
+const MORE_BURSTS = { most: 25, withinMs: 1000 };
+const PARALLEL_ORDERS = 12;
+
+export function repeating(gateway: Gateway): Check[] {
+  const { idHeaders } = gateway.signer.traits;
+  const underStrain = { isUnderStrain: true };
+
+  /** A slow single worker still has requests queued, and the next check mustn't be blamed for the wait. */
+  async function letCatchUp(trial: Trial, exchanges: Exchange[]): Promise<void> {
+    const { rig, handler } = trial.session;
+    if (exchanges.some(({ answer }) => answer.error?.code === "timeout"))
+      await rig.sendPatiently(handler, exchanges.length);
+    await trial.requireAlive();
+  }
+
+  return [
+    {
+      id: "duplicate",
+      sends: `the same event again${idHeaders[0] ? `; then with only \`${idHeaders[0]}\` changed` : ""}`,
+      sound: `answers 2xx${idHeaders[0] ? " (a 4xx will do for the changed one)" : ""}, with one effect`,
+      consequence: `Delivery is at least once, so an order is shipped twice, or a refused duplicate is ${retriesOf(gateway)}.`,
+      fix: "Store an id that the signature covers under a UNIQUE constraint. When it is already there, do nothing and answer 2xx.",
+      passesOnEffects: true,
+      async run(trial) {
+        const order = await trial.session.order();
+        const event = await order.settle();
+        await trial.send("a real paid event", "accepted", event, earlierBy(gateway, 2));
+        let last = await trial.send("the same event again", "accepted", event, earlierBy(gateway, 1));
+        if (idHeaders[0]) {
+          const otherId = gateway.ids.event.make();
+          const headers = Object.fromEntries(idHeaders.map((name) => [name, otherId]));
+          last = await trial.send(
+            `the same event three times, the last with another ${idHeaders[0]}`,
+            "no_error",
+            event,
+            { headers },
+          );
+        }
+        trial.expectEffects(order, 1, last);
+      },
+    },
+
+    {
+      id: "concurrent-duplicate",
+      followsFrom: ["duplicate"],
+      sends: `${COPIES} copies at the same moment, for each of ${BURSTS} or more orders`,
+      sound: "has one effect",
+      consequence: "A retry that overlaps a slow first attempt ships the order twice.",
+      fix: "Don't look the id up and then insert it. Insert first, under a UNIQUE constraint, and let the database pick the winner.",
+      needs: ["probe"],
+      passesOnEffects: true,
+      async run(trial) {
+        const label = `${COPIES} copies at the same moment`;
+        const startedAt = stopwatchMs();
+        let bursts = 0;
+        for (
+          ;
+          bursts < BURSTS || (bursts < MORE_BURSTS.most && stopwatchMs() - startedAt < MORE_BURSTS.withinMs);
+          bursts++
+        ) {
+          const order = await trial.session.order();
+          const event = await order.settle();
+          const copies = await Promise.all(
+            Array.from({ length: COPIES }, (_, index) =>
+              trial.send(label, "anything", event, { ...earlierBy(gateway, 1 + index), ...underStrain }),
+            ),
+          );
+          await letCatchUp(trial, copies);
+          // Refusing every copy is safe too, as long as the retry is taken.
+          const best = copies.find(({ answer }) => answer.acknowledged) ?? copies[0];
+          if (best) trial.expectEffects(order, 1, await trial.retry(`a retry after ${label}`, event, best));
+        }
+        trial.note = `No race showed in ${bursts} bursts of ${COPIES} copies.`;
+        if (!(await takesRequestsInTurn(trial))) return;
+        trial.unmet.push("workers");
+        trial.skipped = `The server answers one request at a time, so no race could show. ${howToMeet("workers", trial.session.rig)}`;
+      },
+    },
+    {
+      id: "second-event",
+      followsFrom: ["duplicate", "concurrent-duplicate"],
+      sends: "one payment under two event ids, and two payments for one order, in turn and at the same moment",
+      sound: "fulfils once",
+      consequence: `${gateway.repeatsEvents ? "The gateway may tell of one payment twice" : "A buyer may pay twice"}, and the order is then shipped twice.`,
+      fix: "Guard the order, not only the event's id: fulfil in an update that matches only an unpaid order.",
+      notApplicable:
+        !tells(gateway, { publicId: "another" }, "another") && `The events of ${gateway.title} have no id.`,
+      needs: ["probe"],
+      isOptional: true,
+      passesOnEffects: true,
+      async run(trial) {
+        const { session } = trial;
+        const first = { explainedBy: "genuine" };
+        const [retold, repaid] = [await session.order(), await session.order()];
+        await trial.send("a real paid event", "accepted", await retold.settle(), first);
+        const again = await trial.send("the same payment under a new event id", "no_error", retold.invent("succeeded"));
+        trial.expectEffects(retold, 1, again, {
+          explainedBy: "duplicate",
+          severity: gateway.repeatsEvents ? "fail" : "warn",
+        });
+
+        await trial.send("a real paid event", "accepted", await repaid.settle(), first);
+        await session.counting?.watcher.unfulfilledAfter([repaid]);
+        const second = await session.rig.anotherPayment(repaid, session.handler);
+        const twice = await trial.send("a second payment for a paid order", "no_error", await second.settle());
+        // An application may well flag such an order for a refund, so its state is its own business.
+        trial.expectEffects(repaid, 1, twice, { explainedBy: "duplicate", severity: "warn", leftState: "" });
+
+        for (let bursts = 0; bursts < BURSTS; bursts++) {
+          const order = await session.order();
+          const events = [
+            await order.settle(),
+            await (await session.rig.anotherPayment(order, session.handler)).settle(),
+          ];
+          const label = "two payments for one order at the same moment";
+          const both = await Promise.all(events.map((event) => trial.send(label, "anything", event, underStrain)));
+          const taken = both.find(({ answer }) => answer.acknowledged);
+          if (taken)
+            trial.expectEffects(order, 1, taken, {
+              explainedBy: "concurrent-duplicate",
+              severity: "warn",
+              leftState: "",
+            });
+        }
+      },
+    },
+    {
+      id: "parallel-orders",
+      sends: `the paid events of ${PARALLEL_ORDERS} orders at the same moment`,
+      sound: "fulfils each once, and its invariant holds",
+      consequence: "On a busy day payments are lost, credited to the wrong order, or missing from the books.",
+      fix: "Keep nothing of a request in a shared variable, and change totals in the database, as SET total = total + ?.",
+      needs: ["probe"],
+      isOptional: true,
+      passesOnEffects: true,
+      phase: "alone",
+      async run(trial) {
+        const orders = await trial.session.orders(PARALLEL_ORDERS);
+        const paid = await Promise.all(orders.map(async (order) => ({ order, event: await order.settle() })));
+        const label = `${PARALLEL_ORDERS} orders' events at the same moment`;
+        const sent = await Promise.all(
+          paid.map(async (each) => ({
+            ...each,
+            exchange: await trial.send(label, "anything", each.event, underStrain),
+          })),
+        );
+        await letCatchUp(trial, trial.exchanges);
+        for (const { order, event, exchange } of sent)
+          trial.expectEffects(order, 1, await trial.retry(`a retry after ${label}`, event, exchange));
+        if (trial.session.rig.settings.app.invariant) trial.note = "The books balanced.";
+        else trial.unmet.push("invariant");
+      },
+    },
+  ];
+}

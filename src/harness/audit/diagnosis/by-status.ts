@@ -1,0 +1,70 @@
+// What is left to say when no experiment worked. It goes by the status and by more requests, never by a page's words.
+
+import { parseTarget } from "../../../shared/target.ts";
+import { excerpt } from "../../../shared/text.ts";
+import { answerElsewhere } from "../../app/catch-all.ts";
+import { gistOf, isPage } from "../../app/page.ts";
+import type { Reply } from "../../app/requests.ts";
+import type { Session } from "../session.ts";
+
+const UNKNOWN_ORDER = "an unknown order";
+
+export async function causeByStatus({ rig, handler, gateway }: Session, answer: Reply): Promise<string> {
+  const { status, error, location, fatalError } = answer;
+  const likely = (cause: string) => `The likely cause is ${cause}.`;
+  if (error?.code === "timeout") return likely("that the handler hangs, or waits for a body that was already read");
+  if (error) return error.message;
+  if (fatalError)
+    return "The script dies after its status has been sent, so the gateway takes the event for delivered.";
+  if (status === 429) return likely("a rate limiter. Exempt the webhook's route from it");
+  if (status === 419)
+    return likely("CSRF protection, which answers 419 in Laravel. Exempt the webhook's route from it");
+  if (location) return likely(`a login or other redirect, to ${excerpt(location)}, which a gateway doesn't follow`);
+
+  const ownOrders = rig.settings.app.new_order
+    ? undefined
+    : `${UNKNOWN_ORDER}. Add ${rig.named("new_order")}, and have the handler answer 2xx to orders that aren't its own`;
+  const ping = gateway.ping && (await rig.send(handler, gateway.ping.event(handler.mode, Date.now())));
+  const said = gistOf(answer.body) && ` It says: ${gistOf(answer.body)}`;
+  const exception = `${likely("an exception in the handler: see its log")}${said}`;
+  if (ping?.answer.acknowledged) {
+    const cause =
+      (status ?? 0) >= 500
+        ? exception
+        : likely(ownOrders ?? "in how it handles the payment: see its log, and check that it calls this simulator") +
+          said;
+    return `It accepted a signed ping, so the path and the secret are right. ${cause}`;
+  }
+  if ((status ?? 0) >= 500) return exception;
+  const elsewhere = await answerElsewhere(rig, handler);
+  if (status === 404 || status === 405) {
+    const isMissing = status === 405 || !ownOrders || elsewhere.status === status;
+    return (
+      likely(isMissing ? `a wrong path: ${parseTarget(handler.url).path} answers ${status} to a POST` : ownOrders) +
+      said
+    );
+  }
+  const { formula } = gateway.signer.traits;
+  const wrongSecret = `a wrong secret${formula ? `, or a signature that isn't the ${formula}` : ""}`;
+  // A page comes from the framework, where a handler's own refusal is a few words.
+  const isFramework = isPage(answer.body) || (status === 403 && answer.body === "");
+  return (
+    likely(
+      isFramework
+        ? "something in front of the handler, which refuses the request before its signature is read"
+        : wrongSecret,
+    ) + said
+  );
+}
+
+/** For a genuine event that was acknowledged, and did nothing. */
+export function causeOfSilence({ gateway: { shape, outcomeTypes } }: Session, answer: Reply): string {
+  const fields = [
+    ...(shape.typePath ? [`${shape.typePath} (which is "${outcomeTypes.succeeded}")`] : []),
+    ...shape.statusPaths,
+    ...shape.orderPaths,
+    ...shape.amountPaths,
+  ];
+  const said = gistOf(answer.body) && ` ("${gistOf(answer.body)}")`;
+  return `It answered ${answer.status}${said} and did nothing. Check that it reads the fields that decide: ${fields.join(", ")}.`;
+}

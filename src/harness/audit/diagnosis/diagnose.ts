@@ -1,0 +1,129 @@
+import type { GatewayEvent } from "../../../gateways/gateway.ts";
+import type { Reading } from "../../../shared/config/app.ts";
+import { SECOND_MS } from "../../../shared/time.ts";
+import { stopwatchMs } from "../../../shared/timers.ts";
+import { answerElsewhere, isSameAnswer } from "../../app/catch-all.ts";
+import type { EffectWatcher } from "../../app/effects.ts";
+import type { OpenOrder } from "../../app/open-order.ts";
+import { isPage } from "../../app/page.ts";
+import type { Handler, Reply } from "../../app/requests.ts";
+import type { Session } from "../session.ts";
+import { causeByStatus, causeOfSilence } from "./by-status.ts";
+import type { Experiment } from "./experiments.ts";
+import { experimentsFor, skewed } from "./experiments.ts";
+
+/** Why a genuine event doesn't work, and the handler as it has to be addressed for one to work, if that was found. */
+export interface Diagnosis {
+  cause: string;
+  working?: Handler;
+}
+
+/** An effect that hasn't come by now is worth some experiments, while the wait for it goes on. */
+const FIRST_LOOK_MS = 2 * SECOND_MS;
+
+const isTaken = ({ acknowledged, fatalError }: Reply) => acknowledged && !fatalError;
+
+const pay = async (order: OpenOrder) => ({ order, paid: await order.settle() });
+type Paid = Awaited<ReturnType<typeof pay>>;
+
+async function tryOut({ rig, handler }: Session, experiment: Experiment, given?: Paid) {
+  const working = { ...handler, ...experiment.change };
+  const { order, paid } = given ?? (await pay(await rig.openOrder(working)));
+  const event = experiment.change.mode ? order.invent("succeeded", { mode: working.mode }) : paid;
+  return { ...experiment, working, order, answer: (await rig.send(working, event)).answer };
+}
+
+/** A guess that worked lies somewhere in the handler's window of time. Its clock is in the middle of that. */
+async function centredClock({ rig, gateway }: Session, guessed: Handler, event: GatewayEvent): Promise<Diagnosis> {
+  const { skewMs = 0 } = guessed;
+  const widthMs = 3 * (gateway.signer.traits.tolerance.behindMs ?? 0);
+  async function edgeTowards(outside: number): Promise<number> {
+    let inside = skewMs;
+    while (Math.abs(outside - inside) > 2 * SECOND_MS) {
+      const middle = (inside + outside) / 2;
+      if (isTaken((await rig.send({ ...guessed, skewMs: middle }, event)).answer)) inside = middle;
+      else outside = middle;
+    }
+    return inside;
+  }
+  const { cause, change } = skewed(
+    Math.round(((await edgeTowards(skewMs - widthMs)) + (await edgeTowards(skewMs + widthMs))) / 2),
+  );
+  return { cause, working: { ...guessed, ...change } };
+}
+
+/** For a genuine event that was refused. */
+export async function diagnoseRefusal(session: Session, answer: Reply): Promise<Diagnosis> {
+  const { rig, handler } = session;
+  const watcher = rig.settings.app.new_order ? rig.effects : undefined;
+  const experiments =
+    answer.error || answer.fatalError || answer.status === 429 ? [] : await experimentsFor(rig, handler, answer);
+  const shared = experiments.length > 0 ? await pay(await session.order()) : undefined;
+  for (const experiment of experiments) {
+    const { gateway, mode } = experiment.change;
+    const tried = await tryOut(session, experiment, gateway || mode || experiment.mayBeIgnored ? undefined : shared);
+    if (tried.answer.error) break;
+    // A login page or a site's fallback answers 200 too.
+    if (!isTaken(tried.answer)) continue;
+    if (
+      experiment.change.url &&
+      (experiment.mayBeIgnored
+        ? isPage(tried.answer.body)
+        : isSameAnswer(tried.answer, await answerElsewhere(rig, handler)))
+    )
+      continue;
+    if (experiment.isSweep && shared) return centredClock(session, tried.working, shared.paid);
+    if (!experiment.mayBeIgnored) return tried;
+    const lookMs = Math.min(FIRST_LOOK_MS, watcher?.limitMs ?? 0);
+    if ((await watcher?.unfulfilledAfter([tried.order], lookMs))?.length === 0) return tried;
+    if (watcher) continue;
+    if (gateway) {
+      // One that takes a forgery too has only stumbled over a field that it knows.
+      const forged = await rig.send(tried.working, tried.order.invent("succeeded"), {
+        secrets: [gateway.signer.newSecret()],
+      });
+      if (forged.answer.acknowledged) continue;
+      return tried;
+    }
+    return {
+      cause: `${await causeByStatus(session, answer)}${mode ? ` It does answer 2xx to a ${mode} event; if it is a ${mode} application, say so with ${rig.named("mode")}.` : ""}`,
+    };
+  }
+  return { cause: await causeByStatus(session, answer) };
+}
+
+/** For a genuine event that was acknowledged. Undefined once it has taken effect. */
+export async function diagnoseSilence(
+  session: Session,
+  watcher: EffectWatcher,
+  order: OpenOrder,
+  answer: Reply,
+): Promise<Diagnosis | undefined> {
+  const { rig, handler } = session;
+  const startedAt = stopwatchMs();
+  const hasWorked = async (orders: OpenOrder[], withinMs: number) =>
+    (await watcher.unfulfilledAfter(orders, withinMs)).length < orders.length;
+  if (await hasWorked([order], Math.min(FIRST_LOOK_MS, watcher.limitMs))) return undefined;
+
+  const tried: Awaited<ReturnType<typeof tryOut>>[] = [];
+  for (const experiment of await experimentsFor(rig, handler, answer)) {
+    if (experiment.isSweep) continue;
+    const outcome = await tryOut(session, experiment);
+    if (isTaken(outcome.answer)) tried.push(outcome);
+  }
+  let readings: Reading[] = [];
+  await rig.waiting.until(
+    async () => {
+      readings = await watcher.probe.readAll([order, ...tried.map((each) => each.order)]);
+      return readings.some(({ effects }) => effects > 0);
+    },
+    watcher.limitMs - (stopwatchMs() - startedAt),
+  );
+  const tookMs = stopwatchMs() - startedAt;
+  const winner = tried.find((_, index) => readings[index + 1]?.effects);
+  // A slow worker may only have taken the experiment first, so the genuine event gets as long again.
+  if (!(await hasWorked([order], winner ? Math.min(tookMs, watcher.limitMs) : 0)))
+    return winner ?? { cause: causeOfSilence(session, answer) };
+  watcher.noteDelay(tookMs);
+  return undefined;
+}

@@ -1,0 +1,184 @@
+// Single changes to a genuine request. The one that makes a handler take it names what the handler has wrong.
+
+import type { Gateway } from "../../../gateways/gateway.ts";
+import { gatewayNames, loadGateway } from "../../../gateways/list.ts";
+import { HMAC_OF_BODY } from "../../../gateways/signing/scheme.ts";
+import type { Signer } from "../../../gateways/signing/signer.ts";
+import { parseTarget } from "../../../shared/target.ts";
+import { excerpt } from "../../../shared/text.ts";
+import { formatSpan, HOUR_MS, MINUTE_MS } from "../../../shared/time.ts";
+import type { Handler, Reply } from "../../app/requests.ts";
+import type { Rig } from "../../rig.ts";
+
+export interface Experiment {
+  change: Partial<Handler>;
+  cause: string;
+  /** A handler may answer 2xx to this just because it ignores it, so only an effect shows that it worked. */
+  mayBeIgnored?: boolean;
+  /** One of many that are each a guess at a number. They are cheap only when an answer tells. */
+  isSweep?: boolean;
+}
+
+function pathExperiments({ url }: Handler, { location }: Reply): Experiment[] {
+  const { origin, path } = parseTarget(url);
+  const withPath = (other: string) => url.replace(/(?<=\/\/[^/?]+)[/?].*|$/, () => other);
+  const slashed = path.replace(/\/?(?=\?|$)/, (slash) => (slash ? "" : "/"));
+  const redirected = location && URL.canParse(location, origin) ? new URL(location, origin + path) : undefined;
+  const what = /\/(?:\?|$)/.test(path) ? "has a trailing slash too many" : "lacks a trailing slash";
+  return [
+    ...(slashed.startsWith("/")
+      ? [{ change: { url: withPath(slashed) }, cause: `It works at ${slashed}, so the URL ${what}.` }]
+      : []),
+    ...(redirected?.origin === origin
+      ? [
+          {
+            change: { url: withPath(redirected.pathname + redirected.search) },
+            mayBeIgnored: true,
+            cause: `It redirects to ${excerpt(redirected.pathname)}, which works. A gateway follows no redirect, so give it that URL.`,
+          },
+        ]
+      : []),
+  ];
+}
+
+const STRAY_NAMES: Record<string, string> = {
+  "\n": "a newline",
+  "\r": "a carriage return",
+  " ": "a space",
+  "\t": "a tab",
+  '"': "quotes",
+  "'": "quotes",
+};
+
+function secretExperiments({ secret }: Handler, { signer }: Gateway): Experiment[] {
+  const trimmed = secret.replace(/^[\s"']+|[\s"']+$/g, "");
+  const strays = [
+    ...new Set([...secret.replace(trimmed, "")].map((character) => STRAY_NAMES[character] ?? "white space")),
+  ].join(" and ");
+  const inHandler = (wrong: string, what: string) => ({
+    change: { secret: wrong },
+    cause: `The handler's copy of the secret has ${what}. Trim it where it is read.`,
+  });
+  const experiments = [
+    ...(trimmed === secret
+      ? []
+      : [
+          {
+            change: { secret: trimmed },
+            cause: `The secret that you gave has a stray character, ${strays}, and it works without.`,
+          },
+        ]),
+    ...["\n", "\r", "\r\n", " "].map((end) =>
+      inHandler(trimmed + end, `${[...end].map((each) => STRAY_NAMES[each]).join(" and ")} at its end`),
+    ),
+    ...['"', "'"].map((quote) => inHandler(quote + trimmed + quote, "quotes round it")),
+    {
+      change: { secret: secret.replace(/^[a-z]+_/, "") },
+      cause: "The handler cuts the prefix off the secret. The whole secret is the key.",
+    },
+  ].filter(({ change }) => change.secret !== secret && !signer.secretProblem(change.secret));
+  return [
+    {
+      change: { secret: "" },
+      cause: "It accepts a signature made with an empty key, so its secret isn't set, and anyone can forge a payment.",
+    },
+    ...experiments,
+  ];
+}
+
+function schemeExperiments(gateway: Gateway): Experiment[] {
+  const { signer, title } = gateway;
+  const { formula, place, deprecatedHeader, signsTimestamp, coversRawBody } = signer.traits;
+  const varied = (cause: string, change: Parameters<Signer["varied"]>[0]) => ({
+    cause,
+    change: { gateway: { ...gateway, signer: signer.varied(change) } },
+  });
+  const { content, value, entry } = HMAC_OF_BODY;
+  const bodyAlone = `It signs the body alone, without the timestamp in front ("t."). ${place} holds the ${formula}.`;
+  return [
+    ...(signsTimestamp && coversRawBody
+      ? [
+          varied(bodyAlone, ({ scheme }) => ({ scheme: { ...scheme, content } })),
+          varied(`${bodyAlone} It also takes the whole header for the digest.`, ({ scheme }) => ({
+            scheme: { ...scheme, content, value, entry, separator: undefined },
+          })),
+        ]
+      : []),
+    ...(signsTimestamp
+      ? [
+          varied(`It takes the timestamp for milliseconds, and ${title} doesn't send those.`, () => ({
+            timestampFormat: "milliseconds",
+          })),
+        ]
+      : []),
+    ...(deprecatedHeader
+      ? [
+          varied(`It looks for the signature of ${place} in the legacy header, ${deprecatedHeader}.`, ({ scheme }) => ({
+            scheme: { ...scheme, headers: [deprecatedHeader] },
+            deprecated: undefined,
+          })),
+        ]
+      : []),
+    ...(formula
+      ? [
+          varied("It expects the digest in the other of hex and base64.", ({ scheme }) => ({
+            scheme: { ...scheme, encoding: scheme.encoding === "hex" ? "base64" : "hex" },
+          })),
+        ]
+      : []),
+  ];
+}
+
+export const skewed = (skewMs: number) => ({
+  change: { skewMs },
+  cause: `The handler's clock is about ${formatSpan(Math.round(Math.abs(skewMs) / MINUTE_MS) * MINUTE_MS || Math.abs(skewMs))} ${skewMs < 0 ? "behind" : "ahead of"} this machine's: a request dated so is accepted.`,
+});
+
+function clockExperiments({ signer }: Gateway, { headers }: Reply): Experiment[] {
+  const { behindMs } = signer.traits.tolerance;
+  if (behindMs === null) return [];
+  const byDate = Date.parse(String(headers?.date)) - Date.now();
+  // A clock that has drifted, and then one that is set to another zone's time.
+  const drifts = Array.from({ length: 12 }, (_, step) => (step + 1) * behindMs);
+  const zones = Array.from({ length: 14 }, (_, hour) => (hour + 1) * HOUR_MS);
+  const sweep = [...drifts, ...zones].flatMap((ms) => [-ms, ms]).map((ms) => ({ ...skewed(ms), isSweep: true }));
+  return Math.abs(byDate) > behindMs / 2 ? [skewed(byDate), ...sweep] : sweep;
+}
+
+async function gatewayExperiments({ secret }: Handler, gateway: Gateway): Promise<Experiment[]> {
+  const others = await Promise.all(
+    gatewayNames()
+      .filter((name) => name !== gateway.name)
+      .map(loadGateway),
+  );
+  return others
+    .filter(({ signer }) => !signer.secretProblem(secret))
+    .flatMap((other) => [
+      {
+        change: { gateway: other },
+        cause: `It takes the requests of ${other.title}, not those of ${gateway.title}. Give --gateway ${other.name}.`,
+      },
+      {
+        change: { gateway: { ...gateway, signer: other.signer } },
+        cause: `It verifies ${other.signer.traits.place}, as ${other.title} signs, which ${gateway.title} never sends. See --gateway.`,
+      },
+    ])
+    .map((experiment) => ({ ...experiment, mayBeIgnored: true }));
+}
+
+export async function experimentsFor(rig: Rig, handler: Handler, answer: Reply): Promise<Experiment[]> {
+  const { gateway } = rig;
+  const mode = handler.mode === "test" ? "live" : "test";
+  return [
+    ...pathExperiments(handler, answer),
+    ...secretExperiments(handler, gateway),
+    ...schemeExperiments(gateway),
+    ...clockExperiments(gateway, answer),
+    ...(await gatewayExperiments(handler, gateway)),
+    {
+      change: { mode },
+      mayBeIgnored: true,
+      cause: `It takes ${mode} events, and this one was ${handler.mode}. If it is a ${mode} application, say so with ${rig.named("mode")}.`,
+    },
+  ];
+}
