@@ -17,13 +17,15 @@ async function testExampleShop() {
     await child.exited;
   });
   if (!result.ok) throw new Error("The example shop failed its test.");
-  return { seconds: ms / 1000, asleep: result.asleep_ms / 1000 };
+  return { seconds: ms / 1000, asleep: result.asleep_ms / 1000, starting: result.starting_ms / 1000 };
 }
 
 export async function project() {
   const runs = [];
   while (runs.length < ROUNDS) runs.push(await testExampleShop());
-  const [seconds, asleep] = ["seconds", "asleep"].map((key) => median(runs.map((run) => run[key])));
+  const [seconds, asleep, starting] = ["seconds", "asleep", "starting"].map((key) =>
+    median(runs.map((run) => run[key])),
+  );
   return [
     {
       work: "`test` on the example shop, whole process",
@@ -32,6 +34,12 @@ export async function project() {
       baseline: ["the limit", 30],
       atMost: 1,
     },
-    { work: "The part of that spent asleep", unit: "s", value: asleep, baseline: ["the whole", seconds], atMost: 0.33 },
+    {
+      work: `Asleep in that, besides ${starting.toFixed(1)} s in which the shop was starting`,
+      unit: "s",
+      value: asleep,
+      baseline: ["the whole", seconds],
+      atMost: 0.33,
+    },
   ];
 }

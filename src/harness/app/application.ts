@@ -106,7 +106,7 @@ export class Application {
       cause = await this.#whyNotReady(env, giveUpAt - stopwatchMs(), exited.signal);
       return cause === undefined || running.how !== undefined;
     };
-    await waiting.until(isReadyOrGone, limitMs, READY_GAP_MS);
+    await waiting.untilStarted(isReadyOrGone, limitMs, READY_GAP_MS);
     const { how } = running;
     if (cause === undefined && how === undefined) {
       this.longestStartMs = Math.max(this.longestStartMs, stopwatchMs() - startedAt);

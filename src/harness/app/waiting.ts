@@ -9,6 +9,8 @@ const LONGEST_GAP_MS = 250;
 export class Waiting {
   wasInterrupted = false;
   asleepMs = 0;
+  /** Spent waiting for the application to start. It is at work then, so this isn't counted as asleep. */
+  startingMs = 0;
   #isCleaningUp = false;
   #controller = Waiting.#newController();
 
@@ -57,6 +59,15 @@ export class Waiting {
     });
     this.asleepMs += stopwatchMs() - startedAt;
     signal.throwIfAborted();
+  }
+
+  async untilStarted(isDone: () => Promise<boolean>, withinMs: number, gapMs: number): Promise<void> {
+    const before = this.asleepMs;
+    await this.until(isDone, withinMs, gapMs);
+    // It may have been ready for all of the last gap.
+    const startingMs = Math.max(0, this.asleepMs - before - gapMs);
+    this.startingMs += startingMs;
+    this.asleepMs -= startingMs;
   }
 
   /** Asks at once, and then ever more rarely. False when the time ran out first. */

@@ -35,7 +35,8 @@ export interface TestResult {
   explore: null;
   not_tried: NotTried[];
   duration_ms: number;
-  /** The part of it that was spent waiting for the application. */
+  /** The parts of it that were spent waiting for the application to start, and waiting for anything else. */
+  starting_ms: number;
   asleep_ms: number;
   interrupted?: true;
   /** What ended the run early, after it had found something out. */
@@ -107,6 +108,7 @@ export async function testProject(project: Project, choices: TestChoices): Promi
     explore: null,
     not_tried,
     duration_ms: Math.round(stopwatchMs() - startedAt),
+    starting_ms: Math.round(waiting?.startingMs ?? 0),
     asleep_ms: Math.round(waiting?.asleepMs ?? 0),
     ...(waiting?.wasInterrupted && { interrupted: true }),
     ...(error && { error }),
