@@ -132,3 +132,33 @@ test("long headers are read, and an unasked 100 Continue is named", async () => 
   expect(await detailWith((response) => response.setHeader("x-debug", "d".repeat(20_000)))).toMatch(/^It answered 200/);
   expect(await detailWith((response) => response.writeContinue())).toContain("100 Continue");
 });
+
+const isFresh = (headers) => Math.abs(now() - timeIn(headers)) < 300;
+const isRight = withKey(SECRET);
+
+test.each([
+  ["ignores forgeries with a 200, and throws", "an exception", (headers, body) => (isRight(headers, body) ? 500 : 200)],
+  [
+    "ignores stale events with a 200, and throws",
+    "an exception",
+    (headers, body) => (isRight(headers, body) ? (isFresh(headers) ? 500 : 200) : 401),
+  ],
+  [
+    "has a wrong key, and lets the unsigned by",
+    "a wrong secret",
+    (headers) => (headers.has("kasera-signature-v1") ? 401 : 200),
+  ],
+  [
+    "verifies, and finds no order",
+    "in how it reads the event",
+    (headers, body) => (isRight(headers, body) ? 404 : 401),
+  ],
+])("a handler that %s is told of %s", async (_, cause, statusFor) => {
+  const fetch = async (request) => new Response("", { status: statusFor(request.headers, await request.text()) });
+  expect((await auditShop(createTestShop(), {}, fetch)).checks[0].detail).toContain(`The likely cause is ${cause}`);
+});
+
+test("a demand for a password is a login", async () => {
+  const asking = () => new Response("", { status: 401, headers: { "www-authenticate": "Basic" } });
+  expect((await auditShop(createTestShop(), {}, asking)).checks[0].detail).toContain("a login");
+});

@@ -21,5 +21,5 @@ export async function answerElsewhere(rig: Rig, handler: Handler): Promise<Reply
 export async function catchAllCause(rig: Rig, handler: Handler, answer: Reply): Promise<string | undefined> {
   if (!answer.acknowledged || !isPage(answer.body) || !isSameAnswer(answer, await answerElsewhere(rig, handler)))
     return undefined;
-  return `Every path answers like this (${answer.status}, ${gistOf(answer.body)}), a made-up one too, so the path ${parseTarget(handler.url).path} is wrong.`;
+  return `Every path answers like this (${answer.status}, ${gistOf(answer.body)}), a made-up one too, so the path ${parseTarget(handler.url).path} is wrong, or a login stands in front of the whole site.`;
 }

@@ -1,4 +1,5 @@
 // What is left to say when no experiment worked. It goes by the status and by more requests, never by a page's words.
+import { isClientError } from "../../../shared/status-codes.ts";
 
 import { parseTarget } from "../../../shared/target.ts";
 import { excerpt } from "../../../shared/text.ts";
@@ -20,6 +21,10 @@ export async function causeByStatus({ rig, handler, gateway }: Session, answer: 
   if (status === 419)
     return likely("CSRF protection, which answers 419 in Laravel. Exempt the webhook's route from it");
   if (location) return likely(`a login or other redirect, to ${excerpt(location)}, which a gateway doesn't follow`);
+  if (answer.headers?.["www-authenticate"])
+    return likely(
+      "a login: it asks for HTTP authentication. Exempt the webhook's route, or put user:password@ in the URL",
+    );
 
   const ownOrders = rig.settings.app.new_order
     ? undefined
@@ -36,6 +41,11 @@ export async function causeByStatus({ rig, handler, gateway }: Session, answer: 
     return `It accepted a signed ping, so the path and the secret are right. ${cause}`;
   }
   if ((status ?? 0) >= 500) return exception;
+  const foreign = (await rig.openOrder(handler, true)).invent("succeeded");
+  const forged = (await rig.send(handler, foreign, { secrets: [gateway.signer.newSecret()] })).answer;
+  if (forged.status !== status && isClientError(forged.status)) {
+    return `It answers a wrong signature otherwise, with ${forged.status}, so the path and the secret seem right. ${likely(ownOrders ?? "in how it reads the event: see its log")}${said}`;
+  }
   const elsewhere = await answerElsewhere(rig, handler);
   if (status === 404 || status === 405) {
     const isMissing = status === 405 || !ownOrders || elsewhere.status === status;
@@ -52,7 +62,7 @@ export async function causeByStatus({ rig, handler, gateway }: Session, answer: 
     likely(
       isFramework
         ? "something in front of the handler, which refuses the request before its signature is read"
-        : wrongSecret,
+        : `${wrongSecret}${status === 403 ? ", or else something in front of the handler" : ""}`,
     ) + said
   );
 }

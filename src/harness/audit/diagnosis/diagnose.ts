@@ -1,12 +1,12 @@
 import type { GatewayEvent } from "../../../gateways/gateway.ts";
 import type { Reading } from "../../../shared/config/app.ts";
-import { SECOND_MS } from "../../../shared/time.ts";
+import { DAY_MS, SECOND_MS } from "../../../shared/time.ts";
 import { stopwatchMs } from "../../../shared/timers.ts";
 import { answerElsewhere, isSameAnswer } from "../../app/catch-all.ts";
 import type { EffectWatcher } from "../../app/effects.ts";
 import type { OpenOrder } from "../../app/open-order.ts";
 import { isPage } from "../../app/page.ts";
-import type { Handler, Reply } from "../../app/requests.ts";
+import type { Handler, Reply, Tampering } from "../../app/requests.ts";
 import type { Session } from "../session.ts";
 import { causeByStatus, causeOfSilence } from "./by-status.ts";
 import type { Experiment } from "./experiments.ts";
@@ -21,6 +21,8 @@ export interface Diagnosis {
 /** An effect that hasn't come by now is worth some experiments, while the wait for it goes on. */
 const FIRST_LOOK_MS = 2 * SECOND_MS;
 
+const LONG_AGO_MS = 365 * DAY_MS;
+
 const isTaken = ({ acknowledged, fatalError }: Reply) => acknowledged && !fatalError;
 
 const pay = async (order: OpenOrder) => ({ order, paid: await order.settle() });
@@ -31,6 +33,14 @@ async function tryOut({ rig, handler }: Session, experiment: Experiment, given?:
   const { order, paid } = given ?? (await pay(await rig.openOrder(working)));
   const event = experiment.change.mode ? order.invent("succeeded", { mode: working.mode }) : paid;
   return { ...experiment, working, order, answer: (await rig.send(working, event)).answer };
+}
+
+/** A handler that answers 2xx to what it ignores, or doesn't verify, would make any experiment seem to work. */
+async function takesAnyway({ rig }: Session, { isAboutTime }: Experiment, working: Handler): Promise<boolean> {
+  const event = (await rig.openOrder(working, true)).invent("succeeded");
+  const takes = async (tampering: Tampering) => (await rig.send(working, event, tampering)).answer.acknowledged;
+  if (await takes({ secrets: [(working.gateway ?? rig.gateway).signer.newSecret()] })) return true;
+  return Boolean(isAboutTime) && takes({ skewMs: -LONG_AGO_MS });
 }
 
 /** A guess that worked lies somewhere in the handler's window of time. Its clock is in the middle of that. */
@@ -72,19 +82,13 @@ export async function diagnoseRefusal(session: Session, answer: Reply): Promise<
         : isSameAnswer(tried.answer, await answerElsewhere(rig, handler)))
     )
       continue;
+    if (!experiment.change.url && !mode && (await takesAnyway(session, experiment, tried.working))) continue;
     if (experiment.isSweep && shared) return centredClock(session, tried.working, shared.paid);
     if (!experiment.mayBeIgnored) return tried;
     const lookMs = Math.min(FIRST_LOOK_MS, watcher?.limitMs ?? 0);
     if ((await watcher?.unfulfilledAfter([tried.order], lookMs))?.length === 0) return tried;
     if (watcher) continue;
-    if (gateway) {
-      // One that takes a forgery too has only stumbled over a field that it knows.
-      const forged = await rig.send(tried.working, tried.order.invent("succeeded"), {
-        secrets: [gateway.signer.newSecret()],
-      });
-      if (forged.answer.acknowledged) continue;
-      return tried;
-    }
+    if (gateway) return tried;
     return {
       cause: `${await causeByStatus(session, answer)}${mode ? ` It does answer 2xx to a ${mode} event; if it is a ${mode} application, say so with ${rig.named("mode")}.` : ""}`,
     };

@@ -17,6 +17,7 @@ export interface Experiment {
   mayBeIgnored?: boolean;
   /** One of many that are each a guess at a number. They are cheap only when an answer tells. */
   isSweep?: boolean;
+  isAboutTime?: boolean;
 }
 
 function pathExperiments({ url }: Handler, { location }: Reply): Experiment[] {
@@ -106,9 +107,12 @@ function schemeExperiments(gateway: Gateway): Experiment[] {
       : []),
     ...(signsTimestamp
       ? [
-          varied(`It takes the timestamp for milliseconds, and ${title} doesn't send those.`, () => ({
-            timestampFormat: "milliseconds",
-          })),
+          {
+            ...varied(`It takes the timestamp for milliseconds, and ${title} doesn't send those.`, () => ({
+              timestampFormat: "milliseconds",
+            })),
+            isAboutTime: true,
+          },
         ]
       : []),
     ...(deprecatedHeader
@@ -131,6 +135,7 @@ function schemeExperiments(gateway: Gateway): Experiment[] {
 
 export const skewed = (skewMs: number) => ({
   change: { skewMs },
+  isAboutTime: true,
   cause: `The handler's clock is about ${formatSpan(Math.round(Math.abs(skewMs) / MINUTE_MS) * MINUTE_MS || Math.abs(skewMs))} ${skewMs < 0 ? "behind" : "ahead of"} this machine's: a request dated so is accepted.`,
 });
 
