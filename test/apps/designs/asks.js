@@ -7,8 +7,9 @@ const { HOOKLADDER_URL, HOOKLADDER_API_KEY } = process.env;
 async function lookUp(id) {
   const answer = await fetch(`${HOOKLADDER_URL}/v1/transactions/${encodeURIComponent(id)}`, {
     headers: { authorization: `Bearer ${HOOKLADDER_API_KEY}` },
+    signal: AbortSignal.timeout(4000),
   }).catch((error) => (bug("cut-connection-means-unpaid") ? new Response("{}") : Promise.reject(error)));
-  if (answer.status >= 500) throw new Error("The gateway is away.");
+  if (!answer.ok && answer.status !== 404) throw new Error("The gateway is away.");
   return answer.json();
 }
 
