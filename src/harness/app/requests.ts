@@ -76,3 +76,6 @@ export interface Handler {
   gateway?: Gateway;
   skewMs?: number;
 }
+
+/** Acknowledged, and not by a script that died after its status had been sent. */
+export const isTaken = ({ acknowledged, fatalError }: Reply) => acknowledged && !fatalError;

@@ -3,6 +3,7 @@ import { messageOf } from "../../shared/errors.ts";
 import { excerpt } from "../../shared/text.ts";
 import type { EffectWatcher, Watched } from "../app/effects.ts";
 import type { OpenOrder } from "../app/open-order.ts";
+import { isTaken } from "../app/requests.ts";
 import type { Rig } from "../rig.ts";
 import type { Trial } from "./trial.ts";
 
@@ -17,8 +18,7 @@ export async function countOrders(watcher: EffectWatcher, trials: Trial[], genui
   // What the probe says of a plain paid order by now is what "paid" looks like by now.
   if (watcher.knowsPaidState) watcher.notePaid(await watcher.probe.readAll([genuine]).catch(() => []));
   const watched = rules.map((rule): Watched => {
-    const isComing =
-      rule.times === 1 && rule.after.answer.acknowledged && !rule.after.answer.fatalError && !rule.wasFulfilled;
+    const isComing = rule.times === 1 && isTaken(rule.after.answer) && !rule.wasFulfilled;
     return { ...rule.order, isAwaited: isComing ? ({ effects }) => effects === 0 : undefined };
   });
   const { readings, doubt } = await watcher.observe(watched);

@@ -5,6 +5,7 @@ import type { Answer } from "../../transport/answer.ts";
 import type { EffectWatcher } from "../app/effects.ts";
 import { gistOf } from "../app/page.ts";
 import type { Reply } from "../app/requests.ts";
+import { isTaken } from "../app/requests.ts";
 import type { Check } from "./check.ts";
 import type { CheckReport } from "./result.ts";
 import type { EffectRule, Exchange, Severity, Trial, Violation } from "./trial.ts";
@@ -34,7 +35,7 @@ function judgeForgery({ answer, askedGateway }: Exchange, rule: EffectRule | und
   if (isRefusal(answer) || rule?.reading?.effects) return undefined;
   // It need not read the signature at all if it goes by the gateway's own word.
   if (askedGateway && rule?.isBelieved) return undefined;
-  if (!answer.acknowledged || answer.fatalError) return { verdict: "warn", what: `${answered(answer)}, not 4xx` };
+  if (!isTaken(answer)) return { verdict: "warn", what: `${answered(answer)}, not 4xx` };
   if (rule?.isBelieved)
     return {
       verdict: "warn",

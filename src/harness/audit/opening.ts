@@ -3,6 +3,7 @@
 import { SECOND_MS } from "../../shared/time.ts";
 import { catchAllCause } from "../app/catch-all.ts";
 import type { OpenOrder } from "../app/open-order.ts";
+import { isTaken } from "../app/requests.ts";
 import { genuine } from "./checks/accepting.ts";
 import type { Diagnosis } from "./diagnosis/diagnose.ts";
 import { diagnoseRefusal, diagnoseSilence } from "./diagnosis/diagnose.ts";
@@ -35,8 +36,7 @@ async function tryGenuine(
     order,
     after: { answer },
   } = rule;
-  if (!answer.acknowledged || answer.fatalError)
-    return { rule, diagnosis: await diagnoseRefusal(session, answer), isThrough: false };
+  if (!isTaken(answer)) return { rule, diagnosis: await diagnoseRefusal(session, answer), isThrough: false };
   const catchAll = await catchAllCause(rig, handler, answer);
   const watcher = rig.effects;
   if (catchAll && (await watcher?.unfulfilledAfter([order], Math.min(watcher.limitMs, 2 * SECOND_MS)))?.length !== 0)

@@ -18,6 +18,8 @@ export interface Sending extends Tampering {
   isUnderStrain?: boolean;
 }
 
+export const underStrain = { isUnderStrain: true };
+
 export interface Exchange extends Sent {
   label: string;
   wanted: Wanted;

@@ -6,6 +6,7 @@ import { SECOND_MS } from "../../../shared/time.ts";
 import type { OpenOrder } from "../../app/open-order.ts";
 import type { Check } from "../check.ts";
 import type { Session } from "../session.ts";
+import { underStrain } from "../trial.ts";
 import { earlierBy } from "./fairness.ts";
 
 const REPAIR_MS = 30 * SECOND_MS;
@@ -15,7 +16,6 @@ const API_FAULTS = {
   "cuts its connections": { kind: "refuse" },
   "doesn't answer": { kind: "timeout" },
 } as const;
-const underStrain = { isUnderStrain: true };
 
 /** Long enough for work that is put off until after the answer to meet the outage too. */
 const outageMs = ({ rig }: Session) => 2 * (rig.effects?.workMs ?? 0) + 100;

@@ -5,6 +5,7 @@ import { stopwatchMs } from "../../../shared/timers.ts";
 import type { Check } from "../check.ts";
 import { howToMeet } from "../needs.ts";
 import type { Exchange, Trial } from "../trial.ts";
+import { underStrain } from "../trial.ts";
 import { earlierBy, retriesOf, tells } from "./fairness.ts";
 import { takesRequestsInTurn } from "./overlap.ts";
 
@@ -16,7 +17,6 @@ const PARALLEL_ORDERS = 12;
 
 export function repeating(gateway: Gateway): Check[] {
   const { idHeaders } = gateway.signer.traits;
-  const underStrain = { isUnderStrain: true };
 
   /** A slow single worker still has requests queued, and the next check mustn't be blamed for the wait. */
   async function letCatchUp(trial: Trial, exchanges: Exchange[]): Promise<void> {

@@ -10,9 +10,9 @@ import type { Check } from "../check.ts";
 import { howToMeet } from "../needs.ts";
 import type { Session } from "../session.ts";
 import type { Sending, Trial } from "../trial.ts";
+import { underStrain } from "../trial.ts";
 import { earlierBy } from "./fairness.ts";
 
-const underStrain = { isUnderStrain: true };
 const KILLS_AFTER_ACK = 3;
 /** Each kill lands on this many requests, which were sent one after another and so are at different stages. */
 const REQUESTS_IN_FLIGHT = 6;

@@ -1,9 +1,9 @@
 // What is left to say when no experiment worked. It goes by the status and by more requests, never by a page's words.
-import { isClientError } from "../../../shared/status-codes.ts";
 
+import { isClientError } from "../../../shared/status-codes.ts";
 import { parseTarget } from "../../../shared/target.ts";
 import { excerpt } from "../../../shared/text.ts";
-import { answerElsewhere } from "../../app/catch-all.ts";
+import { answerElsewhere, answerToForgery } from "../../app/catch-all.ts";
 import { gistOf, isPage } from "../../app/page.ts";
 import type { Reply } from "../../app/requests.ts";
 import type { Session } from "../session.ts";
@@ -41,14 +41,12 @@ export async function causeByStatus({ rig, handler, gateway }: Session, answer: 
     return `It accepted a signed ping, so the path and the secret are right. ${cause}`;
   }
   if ((status ?? 0) >= 500) return exception;
-  const foreign = (await rig.openOrder(handler, true)).invent("succeeded");
-  const forged = (await rig.send(handler, foreign, { secrets: [gateway.signer.newSecret()] })).answer;
+  const forged = await answerToForgery(rig, handler);
   if (forged.status !== status && isClientError(forged.status)) {
     return `It answers a wrong signature otherwise, with ${forged.status}, so the path and the secret seem right. ${likely(ownOrders ?? "in how it reads the event: see its log")}${said}`;
   }
-  const elsewhere = await answerElsewhere(rig, handler);
   if (status === 404 || status === 405) {
-    const isMissing = status === 405 || !ownOrders || elsewhere.status === status;
+    const isMissing = status === 405 || !ownOrders || (await answerElsewhere(rig, handler)).status === status;
     return (
       likely(isMissing ? `a wrong path: ${parseTarget(handler.url).path} answers ${status} to a POST` : ownOrders) +
       said

@@ -7,6 +7,7 @@ import type { EffectWatcher } from "../../app/effects.ts";
 import type { OpenOrder } from "../../app/open-order.ts";
 import { isPage } from "../../app/page.ts";
 import type { Handler, Reply, Tampering } from "../../app/requests.ts";
+import { isTaken } from "../../app/requests.ts";
 import type { Session } from "../session.ts";
 import { causeByStatus, causeOfSilence } from "./by-status.ts";
 import type { Experiment } from "./experiments.ts";
@@ -22,8 +23,6 @@ export interface Diagnosis {
 const FIRST_LOOK_MS = 2 * SECOND_MS;
 
 const LONG_AGO_MS = 365 * DAY_MS;
-
-const isTaken = ({ acknowledged, fatalError }: Reply) => acknowledged && !fatalError;
 
 const pay = async (order: OpenOrder) => ({ order, paid: await order.settle() });
 type Paid = Awaited<ReturnType<typeof pay>>;
@@ -73,8 +72,8 @@ export async function diagnoseRefusal(session: Session, answer: Reply): Promise<
     const { gateway, mode } = experiment.change;
     const tried = await tryOut(session, experiment, gateway || mode || experiment.mayBeIgnored ? undefined : shared);
     if (tried.answer.error) break;
-    // A login page or a site's fallback answers 200 too.
     if (!isTaken(tried.answer)) continue;
+    // A login page or a site's fallback answers 200 too.
     if (
       experiment.change.url &&
       (experiment.mayBeIgnored
