@@ -6,9 +6,10 @@ import { isolation } from "./isolation.js";
 import { posted } from "./posted.js";
 import { project } from "./project.js";
 import { scale } from "./scale.js";
+import { search, searchMemory } from "./search.js";
 import { startup } from "./startup.js";
 
-const SUITES = { drain, posted, startup, scale, isolation, project };
+const SUITES = { drain, posted, startup, scale, isolation, project, search, "search-memory": searchMemory };
 
 const figure = (value, unit) =>
   `${Number(value.toPrecision(3)).toLocaleString("en")}${unit.startsWith("/") ? "" : " "}${unit}`;

@@ -16,6 +16,7 @@ await build({
       "chalk",
       "commander",
       "p-map",
+      "pure-rand",
       /^(?:htmlparser2|entities|dom(?:handler|utils|elementtype|-serializer))/,
       "string-width",
       "get-east-asian-width",

@@ -23,7 +23,17 @@ export type {
 } from "./control/responses.ts";
 export { type SignOptions, sign } from "./gateways/sign.ts";
 export type { AuditResult } from "./harness/audit/result.ts";
-export { type AuditOptions, audit, type RunOptions, run, type TestOptions, test } from "./harness/library.ts";
+export type { ExploreResult } from "./harness/explore/result.ts";
+export {
+  type AuditOptions,
+  audit,
+  type ExploreOptions,
+  explore,
+  type RunOptions,
+  run,
+  type TestOptions,
+  test,
+} from "./harness/library.ts";
 export type { TestResult } from "./harness/project/test.ts";
 export type { RunResult } from "./harness/scenario/result.ts";
 export type { SimulatorOptions } from "./shared/config/options.ts";

@@ -4,6 +4,8 @@ import { type Client, createClient } from "./control/client/client.ts";
 import { nodeTransport } from "./control/client/node-http.ts";
 import type { ServerSettings } from "./control/settings.ts";
 import { loadGateway } from "./gateways/list.ts";
+import { controlRoutes } from "./server/control/control.ts";
+import { directCall } from "./server/control/direct.ts";
 import type { RunningServer } from "./server/start.ts";
 import { startServer } from "./server/start.ts";
 import { options, type SimulatorOptions } from "./shared/config/options.ts";
@@ -25,6 +27,7 @@ export interface Backstage {
   startOver(startTime?: number): void;
   /** Fails every call that is waiting for a handler. */
   interrupt(): void;
+  now(): number;
   payment(id: string): StoredPayment;
   /** Ends a payment and makes no event, since the harness sends its own. */
   endUntold(id: string, outcome: Outcome, paid?: { amount?: number; currency?: string }): Promise<unknown>;
@@ -39,6 +42,7 @@ const backstageOf = ({ engine }: RunningServer): Backstage => ({
     engine.endpoints.forgetAll();
   },
   interrupt: () => engine.reset(),
+  now: engine.now,
   payment: (id) => engine.payments.find(id),
   endUntold: (id, outcome, paid) => engine.settler.settle(id, { outcome, ...paid, mayBeLate: true, isUntold: true }),
   expireIn: (id, ms) => engine.settler.expireIn(id, ms),
@@ -47,14 +51,20 @@ const backstageOf = ({ engine }: RunningServer): Backstage => ({
 
 const toProcessWarning = (message: string) => process.emitWarning(message, "Hookladder");
 
-export async function startSimulator(settings: ServerSettings): Promise<{ sim: Simulator; backstage: Backstage }> {
+/** With `isDirect`, its calls skip HTTP. */
+export async function startSimulator(
+  settings: ServerSettings,
+  isDirect = false,
+): Promise<{ sim: Simulator; backstage: Backstage }> {
   const log = { warn: toProcessWarning, error: toProcessWarning };
   const server = await startServer({ ...settings, speed: settings.speed ?? 0 }, log);
   const listeners: Listener[] = [];
   // Safe to reuse here: our own server never closes an idle connection.
   const agent = new Agent({ keepAlive: true });
+  const caller = createCaller(server.url, settings.token, nodeTransport(agent));
+  if (isDirect) caller.call = directCall(controlRoutes(server.engine, () => settings.public_url ?? server.url));
   const sim: Simulator = {
-    ...createClient(server.url, createCaller(server.url, settings.token, nodeTransport(agent))),
+    ...createClient(server.url, caller),
     async listen(handler) {
       const listener = await listen(handler);
       listeners.push(listener);

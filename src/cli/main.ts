@@ -10,6 +10,7 @@ import { defineDeliveries } from "./deliveries/define.ts";
 import { defineDemo } from "./demo/define.ts";
 import { defineEndpoints } from "./endpoints/define.ts";
 import { EXIT } from "./exit-codes.ts";
+import { defineExplore } from "./explore/define.ts";
 import { defineFaults } from "./faults/define.ts";
 import { QUOTE_HINT } from "./flags/read.ts";
 import { defineGateways } from "./gateways/define.ts";
@@ -58,6 +59,7 @@ const program = new Command("hookladder")
 
 for (const define of [
   defineTest,
+  defineExplore,
   defineInit,
   defineDemo,
   defineServe,

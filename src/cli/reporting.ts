@@ -1,4 +1,4 @@
-// What `audit`, `run` and `test` do round their work: signals, progress, the JUnit file and the exit code.
+// What `audit`, `run`, `test` and `explore` do round their work: signals, progress, the JUnit file and the exit code.
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";

@@ -83,3 +83,7 @@ export interface Gateway extends GatewayTerms {
   loadApi?(): Promise<PaymentApi>;
   loadCheckout?(): Promise<Checkout>;
 }
+
+/** The ways of not being paid that it tells a handler of. */
+export const lapsesOf = ({ outcomeTypes }: Gateway) =>
+  (["expired", "failed"] as const).filter((each) => outcomeTypes[each]);

@@ -5,6 +5,7 @@ import { loadGateway } from "../gateways/list.ts";
 import { accessOptions, appOptions } from "../shared/config/app.ts";
 import { readConfigFile } from "../shared/config/config-file.ts";
 import { options as simulatorOptions } from "../shared/config/options.ts";
+import { cannotRun } from "../shared/errors.ts";
 import * as field from "../shared/input/fields.ts";
 import { gatewayFields } from "../shared/input/gateway-fields.ts";
 import { validate } from "../shared/input/validate.ts";
@@ -15,6 +16,9 @@ import { DEFAULT_SETTLE_MS } from "./app/settings.ts";
 import { commandLine, repeatCommand } from "./audit/repeat.ts";
 import type { AuditResult } from "./audit/result.ts";
 import { listedChecks, runAudit } from "./audit/run.ts";
+import { searchOptions } from "./explore/options.ts";
+import type { ExploreResult } from "./explore/result.ts";
+import { exploreProject } from "./project/explore.ts";
 import type { Project } from "./project/project.ts";
 import { projectOf, requireConfigFile } from "./project/project.ts";
 import type { TestResult } from "./project/test.ts";
@@ -60,20 +64,29 @@ const runOptions = againstRunning.extend({
   allow_exec: z.boolean().default(false),
 });
 
-const testOptions = ownSimulator.extend({
+const projectOptions = ownSimulator.extend({
   config: z.string().optional(),
   app: appOptions.optional(),
+  app_log: z.string().optional(),
+  on_progress: z
+    .custom<(doing: string) => void>((value) => typeof value === "function", "must be a function")
+    .optional(),
+  signal,
+});
+
+const exploreOptions = projectOptions.extend(searchOptions.shape);
+
+const testOptions = projectOptions.extend({
   files: sources.default([]),
   only: ids,
   skip: ids,
   allow_exec: z.boolean().default(false),
-  app_log: z.string().optional(),
   strict,
-  signal,
 });
 
 export type AuditOptions = z.input<typeof auditOptions>;
 export type RunOptions = z.input<typeof runOptions>;
+export type ExploreOptions = z.input<typeof exploreOptions>;
 export type TestOptions = z.input<typeof testOptions>;
 
 /** The keys of `value` that a schema knows, and that are given. */
@@ -122,9 +135,7 @@ export async function run(options: RunOptions): Promise<RunResult> {
   return withRig(settings, (rig) => runScenarios(rig, scenarios, bindings));
 }
 
-/** Does what `hookladder test` does. `app` stands in for a config file, or for that section of one. */
-export async function test(options: TestOptions = {}): Promise<TestResult> {
-  const given = validate(testOptions, options);
+async function projectFrom(given: z.output<typeof projectOptions>): Promise<Project> {
   const path = given.config ?? (given.app ? undefined : requireConfigFile());
   const inFile = path === undefined ? undefined : readConfigFile(path, process.env);
   const { gateway, ...rest } = { ...inFile?.settings, ...partOf(ownSimulator, given) };
@@ -132,9 +143,24 @@ export async function test(options: TestOptions = {}): Promise<TestResult> {
   const project: Project = inFile
     ? projectOf({ ...inFile, app: given.app ?? inFile.app }, simulator)
     : { settings: { simulator, app: given.app ?? {}, projectFolder: process.cwd() }, scenarios: [] };
-  const settings = { ...project.settings, signal: given.signal, appLog: given.app_log };
-  return testProject(
-    { ...project, settings },
-    { ...given, allowExec: given.allow_exec, command: commandLine(["test"], { config: given.config }) },
-  );
+  return {
+    ...project,
+    settings: { ...project.settings, signal: given.signal, appLog: given.app_log, onProgress: given.on_progress },
+  };
+}
+
+const testCommand = ({ config }: { config?: string }) => commandLine(["test"], { config });
+
+/** Does what `hookladder test` does. `app` stands in for a config file, or for that section of one. */
+export async function test(options: TestOptions = {}): Promise<TestResult> {
+  const given = validate(testOptions, options);
+  return testProject(await projectFrom(given), { ...given, allowExec: given.allow_exec, command: testCommand(given) });
+}
+
+/** Does what `hookladder explore` does. It resolves whatever it finds, and rejects when the search can't run. */
+export async function explore(options: ExploreOptions = {}): Promise<ExploreResult> {
+  const given = validate(exploreOptions, options);
+  const result = await exploreProject(await projectFrom(given), given, testCommand(given));
+  if (result.error && result.failures.length === 0) throw cannotRun(result.error.code, result.error.message);
+  return result;
 }

@@ -1,6 +1,6 @@
 // What the audit and scenarios both stand on: a simulator, the application, fresh orders, counting and sending.
 
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Gateway } from "../gateways/gateway.ts";
@@ -70,6 +70,8 @@ export class Rig {
   /** The application's handler, as every audit and scenario finds it. */
   home: Handler | undefined;
   mirror: Mirror | undefined;
+  /** Webhooks that were sent and have had no answer, so far or at all. */
+  unanswered = 0;
   /** That of the application's orders. */
   mode: Mode;
 
@@ -138,6 +140,7 @@ export class Rig {
   }
 
   hear(moment: "sent" | "answered", { origin }: Target): void {
+    this.unanswered += moment === "sent" ? 1 : -1;
     if (this.crasher.isArmed && this.home && origin === parseTarget(this.home.url).origin) this.crasher.hear(moment);
   }
 
@@ -192,14 +195,28 @@ export class Rig {
   }
 
   /** Undoes what an audit or a scenario did to the application. */
-  async heal(): Promise<void> {
+  async heal(secret = this.home?.secret): Promise<void> {
     this.crasher.arm(undefined);
     await this.crasher.landed();
     // A repair may be a request to the application, and the application may need the repair to start.
     const repairsByRequest = requestIn(this.settings.app.repair) !== undefined;
     if (this.outage.isBroken && !repairsByRequest) await this.outage.repair();
-    await this.start(undefined, this.home?.secret);
+    await this.start(undefined, secret);
     if (this.outage.isBroken) await this.outage.repair();
+  }
+
+  /** A restart after which it may have forgotten its orders. With `wipes`, its scratch folder is emptied too. */
+  async startAfresh({ wipes }: { wipes: boolean }): Promise<void> {
+    if (!this.app) return;
+    if (this.outage.isBroken) await this.heal();
+    await this.app.stop();
+    const folder = this.#givens.scratchFolder;
+    if (wipes && folder) {
+      this.removeScratch();
+      mkdirSync(folder, { mode: 0o700 });
+    }
+    this.#orderMaker?.forget();
+    await this.heal();
   }
 
   /** Why a handler that should be there isn't, if so. */

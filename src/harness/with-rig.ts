@@ -23,11 +23,14 @@ export async function withRig<T>(given: RigSettings, work: (rig: Rig) => Promise
   const borrowed =
     server === undefined ? {} : { port: 0, host: undefined, public_url: simulator.public_url ?? parseBaseUrl(server) };
   const settings = { ...given, simulator: { ...simulator, ...borrowed } };
-  const started = await startSimulator({
-    ...settings.simulator,
-    spacesRetries: true,
-    watcher: (...heard) => rig.hear(...heard),
-  });
+  const started = await startSimulator(
+    {
+      ...settings.simulator,
+      spacesRetries: true,
+      watcher: (...heard) => rig.hear(...heard),
+    },
+    true,
+  );
   const rig: Rig = new Rig(settings, started);
   const interrupt = () => {
     rig.waiting.interrupt();

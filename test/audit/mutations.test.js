@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { test as testApplication } from "../../src/index.ts";
 import { BUGS } from "../apps/designs/bugs.js";
 import { BUGS as INDEPENDENT_BUGS } from "../apps/independent/bugs.js";
-import { inProject } from "../support/processes.js";
+import { shop } from "../support/projects.js";
 
 /** The independent shop's bugs were written without sight of the checks. */
 const INDEPENDENT = {
@@ -30,28 +30,13 @@ const INDEPENDENT = {
 const ONLY_WARNED_OF = ["any-mode", "guards-event-only"];
 const SLOW = { timeout: 240_000 };
 
-const shop = (DESIGN, BUG = "", effect_timeout = "30s") => ({
-  start: `"${process.execPath}" "${inProject(`test/apps/${DESIGN === "independent" ? DESIGN : "designs"}/server.js`)}"`,
-  env: {
-    DESIGN,
-    BUG,
-    SECRET: "${HOOKLADDER_SECRET}",
-    DATABASE: "${HOOKLADDER_TMP}/shop.db",
-    GATEWAY_URL: "${HOOKLADDER_URL}",
-    GATEWAY_KEY: "${HOOKLADDER_API_KEY}",
-  },
-  webhook: "/webhook",
-  new_order: "POST /orders",
-  probe: "GET /orders/${HOOKLADDER_EXTERNAL_ID}",
-  invariant: "GET /books",
-  break: "POST /database/down",
-  repair: "POST /database/up",
-  effect_timeout,
-});
-
 describe.each(Object.entries({ ...BUGS, independent: INDEPENDENT }))("the %s shop", (design, bugs) => {
   test("passes everything when it is sound", { ...SLOW, repeats: Number(process.env.REPEATS ?? 1) - 1 }, async () => {
-    const { ok, audit, not_tried } = await testApplication({ app: shop(design), strict: true });
+    const { ok, audit, not_tried } = await testApplication({
+      app: shop(design),
+      skip: design === "independent" ? [] : ["explore"],
+      strict: true,
+    });
     expect([audit.checks.filter(({ verdict }) => verdict !== "pass"), not_tried, ok]).toEqual([[], [], true]);
   });
 

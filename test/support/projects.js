@@ -29,6 +29,7 @@ export function project(app, scenario = { steps: ["pay", { expect: { effects: 1 
     cwd,
     temporary,
     test: (...words) => start([MAIN, "test", ...words], { cwd, env: { TMPDIR: temporary } }),
+    explore: (...words) => start([MAIN, "explore", ...words], { cwd, env: { TMPDIR: temporary } }),
     read: (name) => (existsSync(join(cwd, name)) ? readFileSync(join(cwd, name), "utf8") : undefined),
   };
 }
@@ -43,3 +44,23 @@ export function isRunning(pid) {
     return false;
   }
 }
+
+/** The `app` section for one of the shops with planted bugs. */
+export const shop = (DESIGN, BUG = "", effect_timeout = "30s") => ({
+  start: `"${process.execPath}" "${inProject(`test/apps/${["independent", "sequences"].includes(DESIGN) ? DESIGN : "designs"}/server.js`)}"`,
+  env: {
+    DESIGN,
+    BUG,
+    SECRET: "${HOOKLADDER_SECRET}",
+    DATABASE: "${HOOKLADDER_TMP}/shop.db",
+    GATEWAY_URL: "${HOOKLADDER_URL}",
+    GATEWAY_KEY: "${HOOKLADDER_API_KEY}",
+  },
+  webhook: "/webhook",
+  new_order: "POST /orders",
+  probe: "GET /orders/${HOOKLADDER_EXTERNAL_ID}",
+  invariant: "GET /books",
+  break: "POST /database/down",
+  repair: "POST /database/up",
+  effect_timeout,
+});

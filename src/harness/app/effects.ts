@@ -33,8 +33,8 @@ export interface Observation {
 export type MarkerSender = (endpoint: string) => Promise<Probed | undefined>;
 
 export class EffectWatcher {
-  /** The states of genuine orders, before and after they were paid. */
-  readonly states = { unpaid: new Set<string>(), paid: new Set<string>() };
+  /** The states of genuine orders, before and after they were paid, and after they expired or failed. */
+  readonly states = { unpaid: new Set<string>(), paid: new Set<string>(), lapsed: new Set<string>() };
   readonly probe: Probe;
   readonly limitMs: number;
   readonly #floorMs: number;
@@ -81,13 +81,16 @@ export class EffectWatcher {
   async observe(
     orders: Watched[],
     endpoints = [...new Set(orders.map(({ endpoint }) => endpoint))],
+    { markerMs = this.limitMs, ordersMs = this.limitMs } = {},
   ): Promise<Observation> {
     const startedAt = stopwatchMs();
-    let passage = await this.#passMarkers(endpoints);
+    let passage = await this.#passMarkers(endpoints, markerMs);
     await this.#learnPaidStates(passage.markers);
-    const left = () => (passage.doubt === "unfulfilled" ? 0 : this.limitMs - (stopwatchMs() - startedAt));
+    const left = () =>
+      passage.doubt === "unfulfilled" ? 0 : Math.min(ordersMs, this.limitMs - (stopwatchMs() - startedAt));
     // An effect that came after the marker's was on another way, where its double may still be.
-    if ((await this.#await(orders, left())).wereLate && !passage.doubt) passage = await this.#passMarkers(endpoints);
+    if ((await this.#await(orders, left())).wereLate && !passage.doubt)
+      passage = await this.#passMarkers(endpoints, markerMs);
 
     const overtakingMs = Math.min(passage.delayMs * OVERTAKING_SHARE, LONGEST_OVERTAKING_MS);
     const readings = await this.#steady(
@@ -126,7 +129,7 @@ export class EffectWatcher {
     if (this.states.unpaid.size > 0 && this.states.paid.size === 0) this.notePaid(await this.probe.readAll(markers));
   }
 
-  async #passMarkers(endpoints: string[]) {
+  async #passMarkers(endpoints: string[], withinMs: number) {
     const markers: Watched[] = [];
     let doubt: Doubt | undefined;
     for (const endpoint of endpoints) {
@@ -135,7 +138,7 @@ export class EffectWatcher {
       else doubt = "refused";
     }
     const sentAt = stopwatchMs();
-    const { wereLate, missing } = await this.#await(markers, this.limitMs);
+    const { wereLate, missing } = await this.#await(markers, withinMs);
     const delayMs = wereLate ? stopwatchMs() - sentAt : 0;
     for (const marker of markers) {
       if (!missing.includes(marker) || !this.#everWorked.has(marker.endpoint))

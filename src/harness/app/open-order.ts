@@ -32,7 +32,9 @@ export async function openOrder(
   const id = (isPending && order.payment_id) || (await sim.payments.create(order)).id;
   const { mode, amount, currency, externalId } = backstage.payment(id);
   const invent: OpenOrder["invent"] = (outcome, changes, eventId) => {
-    const event = gateway.events({ ...backstage.payment(id), ...changes }, outcome, Date.now(), eventId).at(-1);
+    // A scenario may have moved the clock on, and this must not look older than its events.
+    const at = Math.max(Date.now(), backstage.now());
+    const event = gateway.events({ ...backstage.payment(id), ...changes }, outcome, at, eventId).at(-1);
     if (!event) throw new Error(`${gateway.name} has no event for the outcome ${outcome}.`);
     return { ...event, paymentId: id };
   };

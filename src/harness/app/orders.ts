@@ -32,6 +32,8 @@ export interface Order {
 /** Hooks at once: enough to hide their latency, and few enough for a development server. */
 export const HOOKS_AT_ONCE = 4;
 const ORDERS_IN_BATCH = 200;
+/** A hook that repeats an order does so soon, and a search may go on for hours. */
+const REMEMBERED_ORDERS = 10_000;
 
 const printedOrder = z.object({
   external_id: z.union([field.label.min(1), z.int().transform(String)]),
@@ -81,6 +83,10 @@ export class OrderMaker {
     return orders;
   }
 
+  forget(): void {
+    this.#seen.clear();
+  }
+
   async #makeBatch(count: number): Promise<Order[]> {
     const [newestBefore] = (await this.#sim.payments.list({ limit: 1 })).data;
     const callsBefore = this.#apiCalls.count;
@@ -115,6 +121,7 @@ export class OrderMaker {
           "command_output",
           `${this.#name} gave the order "${excerpt(id)}" twice. It has to make a fresh one each time.`,
         );
+      if (this.#seen.size === REMEMBERED_ORDERS) this.forget();
       this.#seen.add(id);
     }
     return orders;

@@ -1,14 +1,7 @@
-import type { ActionHook } from "../../shared/config/app.ts";
-import { messageOf } from "../../shared/errors.ts";
-import { excerpt } from "../../shared/text.ts";
 import type { EffectWatcher, Watched } from "../app/effects.ts";
 import type { OpenOrder } from "../app/open-order.ts";
 import { isTaken } from "../app/requests.ts";
-import type { Rig } from "../rig.ts";
 import type { Trial } from "./trial.ts";
-
-/** Time for books that are kept in the background to catch up. */
-const LEAST_BALANCING_MS = 500;
 
 /** Reads the orders of these trials in one wait, and notes the readings on their rules. False when the queue is stuck. */
 export async function countOrders(watcher: EffectWatcher, trials: Trial[], genuine: OpenOrder): Promise<boolean> {
@@ -43,28 +36,4 @@ export function blameStuckQueue(trials: Trial[]): void {
   const since = paid[lastWorking]?.trial.id ?? trials[0]?.id;
   const what = `By the end of this check, genuine payments had stopped taking effect. A request of ${since} or a later check has stuck the application's queue.`;
   if (culprit && !culprit.wasLimited) culprit.violations.push({ verdict: "fail", exchange: undefined, what });
-}
-
-/** Why the user's invariant doesn't hold, if it doesn't. */
-export async function imbalance(rig: Rig): Promise<string | undefined> {
-  const { invariant } = rig.settings.app;
-  const name = rig.named("invariant");
-  if (!invariant) return undefined;
-  async function ask(hook: ActionHook): Promise<string | undefined> {
-    if (typeof hook === "string") return (await rig.hooks.run(name, hook)).failure;
-    try {
-      return (await hook()) === false ? `${name} gave false.` : undefined;
-    } catch (error) {
-      return `${name} threw: ${excerpt(messageOf(error))}`;
-    }
-  }
-  let failure: string | undefined;
-  await rig.waiting.until(
-    async () => {
-      failure = await ask(invariant);
-      return failure === undefined;
-    },
-    Math.max(2 * (rig.effects?.workMs ?? 0), LEAST_BALANCING_MS),
-  );
-  return failure;
 }

@@ -1,24 +1,26 @@
 import chalk from "chalk";
 import { formatSpan } from "../../shared/time.ts";
 import { auditSuites, checkLines, findingBlocks, notTriedLines, notTriedSuites } from "../audit/reports.ts";
+import { coverageLine, failureLines, searchSuite } from "../explore/reports.ts";
+import { MARKS } from "../report/marks.ts";
 import type { JunitSuite } from "../report/suites.ts";
 import { unfinishedSuite } from "../report/suites.ts";
 import { junitSuites, scenarioLines } from "../scenario/reports.ts";
 import type { ScenarioResult } from "../scenario/result.ts";
 import type { TestResult } from "./test.ts";
 
-function totalOf({ ok, audit, scenarios, not_tried, interrupted, duration_ms, error }: TestResult): string {
+function totalOf({ ok, audit, scenarios, explore, not_tried, interrupted, duration_ms, error }: TestResult): string {
   const sum = (verdict: "pass" | "fail" | "skip") =>
     (audit?.counts[verdict] ?? 0) + (scenarios?.scenarios.filter((each) => each.verdict === verdict).length ?? 0);
   const parts = [
-    [sum("fail"), "failed"],
+    [sum("fail") + (explore?.failures.length ?? 0), "failed"],
     [scenarios?.scenarios.filter(({ verdict }) => verdict === "error").length ?? 0, "couldn't run"],
     [audit?.counts.warn ?? 0, "warned"],
     [sum("skip"), "skipped"],
     [not_tried.length, "not tried"],
   ] as const;
   const counts = [
-    `${sum("pass")} passed`,
+    `${sum("pass") + Number(explore?.ok ?? 0)} passed`,
     ...parts.filter(([count]) => count > 0).map(([count, word]) => `${count} ${word}`),
   ];
   const word = interrupted
@@ -36,7 +38,7 @@ function totalOf({ ok, audit, scenarios, not_tried, interrupted, duration_ms, er
 }
 
 export function testLines(result: TestResult): string[] {
-  const { audit, scenarios, not_tried } = result;
+  const { audit, scenarios, explore, not_tried } = result;
   const unchecked = new Set([...(audit?.unchecked ?? []), ...(scenarios?.unchecked ?? [])]);
   const isFlagged = ({ verdict }: ScenarioResult) => verdict === "fail" || verdict === "error";
   const [flagged, others] = [true, false].map(
@@ -46,8 +48,17 @@ export function testLines(result: TestResult): string[] {
   return [
     ...(audit ? findingBlocks(audit) : []),
     ...(flagged ?? []).flatMap((scenario) => [...scenarioLines(scenario), ""]),
+    ...(explore ? failureLines(explore) : []),
     ...section("Audit", audit ? checkLines(audit) : []),
     ...section("Scenarios", others?.flatMap(scenarioLines)),
+    ...section(
+      "Search",
+      explore
+        ? [
+            `${explore.ok ? MARKS.pass : explore.failures.length > 0 ? MARKS.fail : MARKS.error} ${coverageLine(explore)}`,
+          ]
+        : [],
+    ),
     ...(result.error ? [result.error.message, ""] : []),
     totalOf(result),
     ...notTriedLines(not_tried),
@@ -55,10 +66,11 @@ export function testLines(result: TestResult): string[] {
   ];
 }
 
-export function testSuites({ audit, scenarios, not_tried, error }: TestResult, strict: boolean): JunitSuite[] {
+export function testSuites({ audit, scenarios, explore, not_tried, error }: TestResult, strict: boolean): JunitSuite[] {
   return [
     ...(audit ? auditSuites(audit, strict) : []),
     ...(scenarios ? junitSuites(scenarios, strict) : []),
+    ...(explore ? [searchSuite(explore)] : []),
     ...notTriedSuites(not_tried, strict),
     ...(error ? [unfinishedSuite(error.message)] : []),
   ];

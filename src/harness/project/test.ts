@@ -1,12 +1,16 @@
 import { resolve } from "node:path";
-import { HookladderError } from "../../shared/errors.ts";
+import { badInput, HookladderError } from "../../shared/errors.ts";
+import { SECOND_MS } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import type { Waiting } from "../app/waiting.ts";
 import type { AuditResult, NotTried } from "../audit/result.ts";
 import { listedChecks, runAudit } from "../audit/run.ts";
+import { ingredientsOfChecks } from "../explore/ingredients.ts";
+import { searchChoices } from "../explore/options.ts";
+import type { ExploreResult } from "../explore/result.ts";
+import { search } from "../explore/search.ts";
 import { APP_ENDPOINT } from "../rig.ts";
-import type { Bindings } from "../scenario/bindings.ts";
-import { checkBindings } from "../scenario/bindings.ts";
+import { applicationBindings, checkBindings } from "../scenario/bindings.ts";
 import { findScenarioFiles } from "../scenario/find.ts";
 import type { Scenario } from "../scenario/load.ts";
 import { loadScenarios } from "../scenario/load.ts";
@@ -32,7 +36,7 @@ export interface TestResult {
   /** Null for a part that wasn't run. */
   audit: AuditResult | null;
   scenarios: RunResult | null;
-  explore: null;
+  explore: ExploreResult | null;
   not_tried: NotTried[];
   duration_ms: number;
   /** The parts of it that were spent waiting for the application to start, and waiting for anything else. */
@@ -42,6 +46,10 @@ export interface TestResult {
   /** What ended the run early, after it had found something out. */
   error?: { code: string; message: string };
 }
+
+/** The name by which `--skip` leaves the search out. */
+const SEARCH = "explore";
+const SHORT_SEARCH = { seed: 1, runs: 25, for: 30 * SECOND_MS, shrink_for: 10 * SECOND_MS, bail: true };
 
 function scenariosOf({ settings, scenarios: own }: Project, { files, only, allowExec }: TestChoices) {
   const sources = files.length > 0 ? files : only.length > 0 ? [] : ["builtin:handler", ...own];
@@ -53,25 +61,27 @@ function scenariosOf({ settings, scenarios: own }: Project, { files, only, allow
   return { scenarios, mayExec };
 }
 
-/** Starts the application, and runs the audit and the scenarios against it. */
-export async function testProject(project: Project, choices: TestChoices): Promise<TestResult> {
+/** Starts the application, and runs the audit, the scenarios and a short search against it. */
+export async function testProject(project: Project, given: TestChoices): Promise<TestResult> {
   const startedAt = stopwatchMs();
   const { settings } = project;
+  const choices = { ...given, skip: given.skip.filter((id) => id !== SEARCH) };
   const { files, only, strict } = choices;
+  if (only.includes(SEARCH)) throw badInput('The search has a command of its own: "hookladder explore".');
+  const isSearched = files.length === 0 && only.length === 0 && !given.skip.includes(SEARCH);
+  const searching = searchChoices(
+    project,
+    { ...SHORT_SEARCH, skip: ingredientsOfChecks(choices.skip) },
+    choices.command,
+  );
   const isAudited = files.length === 0 || only.length > 0;
   const { scenarios, mayExec } = scenariosOf(project, choices);
-  const bindingsTo = (url: string, secret: string): Bindings => ({
-    targets: new Map([[APP_ENDPOINT, url]]),
-    secrets: new Map([[APP_ENDPOINT, secret]]),
-    fallbackSecret: undefined,
-    mayExec,
-    strict,
-  });
+  const bindingsTo = (url: string, secret: string) => applicationBindings({ url, secret }, { mayExec, strict });
   // All that can be refused is refused before the application is started.
   listedChecks(settings.simulator.gateway, choices);
   if (scenarios.length > 0) checkBindings(scenarios, bindingsTo("http://localhost/", "secret"), settings);
 
-  const parts: { audit?: AuditResult; run?: RunResult; waiting?: Waiting } = {};
+  const parts: { audit?: AuditResult; run?: RunResult; explore?: ExploreResult; waiting?: Waiting } = {};
   const played: ScenarioResult[] = [];
   const error = await withRig(settings, async (rig) => {
     const { home, waiting } = rig;
@@ -81,31 +91,45 @@ export async function testProject(project: Project, choices: TestChoices): Promi
     const isHopeless = parts.audit?.checks.some(({ id, verdict }) => id === "genuine" && verdict === "fail");
     if (home && scenarios.length > 0 && !isHopeless && !waiting.wasInterrupted)
       parts.run = await runScenarios(rig, scenarios, bindingsTo(home.url, home.secret), (each) => played.push(each));
-    return undefined;
+    const isHandlerLost = !rig.app && home && (await rig.whyGone(home, 0));
+    if (isSearched && rig.effects && parts.run?.counts.error === 0 && !isHandlerLost && !waiting.wasInterrupted)
+      parts.explore = await search(rig, { ...searching, isUsed: true });
+    return parts.explore?.error;
   }).catch((error) => {
     const hasResults = parts.audit !== undefined || played.length > 0;
     if (!hasResults || !(error instanceof HookladderError) || error.status < 500) throw error;
     return { code: error.code, message: error.message };
   });
 
-  const { audit = null, waiting } = parts;
+  const { audit = null, explore = null, waiting } = parts;
   const run = parts.run ?? (played.length > 0 ? summed(played, scenarios.length) : null);
   const [needs, how] = waiting?.wasInterrupted
     ? ["time", "The run was interrupted."]
     : error
       ? ["time", "The run ended early."]
-      : ["genuine", "Mend genuine first."];
+      : run
+        ? ["scenarios", "Mend what stopped the scenarios first."]
+        : ["genuine", "Mend genuine first."];
   const not_tried = [
     ...(audit?.not_tried ?? []),
     ...(scenarios.length > 0 && !run ? [{ id: "scenarios", needs, how }] : []),
+    ...(isSearched && !explore && settings.app.probe ? [{ id: SEARCH, needs, how }] : []),
+    ...(isSearched && !settings.app.probe ? [{ id: SEARCH, needs: "probe", how: "Add app.probe." }] : []),
+    // The audit has said what else the search lacks, under the names that `--skip` takes.
+    ...(explore?.not_tried.filter(({ needs }) => needs === "balanced books") ?? []),
   ];
   const ok =
-    (audit?.ok ?? true) && (run?.ok ?? true) && !(strict && not_tried.length > 0) && !waiting?.wasInterrupted && !error;
+    (audit?.ok ?? true) &&
+    (run?.ok ?? true) &&
+    (explore?.ok ?? true) &&
+    !(strict && not_tried.length > 0) &&
+    !waiting?.wasInterrupted &&
+    !error;
   return {
     ok,
     audit,
     scenarios: run,
-    explore: null,
+    explore,
     not_tried,
     duration_ms: Math.round(stopwatchMs() - startedAt),
     starting_ms: Math.round(waiting?.startingMs ?? 0),

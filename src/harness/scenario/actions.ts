@@ -2,13 +2,14 @@ import { badInput, notFound } from "../../shared/errors.ts";
 import { exactDuration, MINUTE_MS } from "../../shared/time.ts";
 import { outputOf } from "../app/shell.ts";
 import { APP_ENDPOINT } from "../rig.ts";
+import { heal } from "./heal.ts";
 import { create, pay, settle } from "./paying.ts";
 import type { Actions, Step } from "./schema.ts";
 import type { Stage } from "./stage.ts";
 
-type Doable = Exclude<keyof Actions, "expect" | "check">;
+type Doable = Exclude<keyof Actions, "expect" | "check" | "reconcile">;
 
-const PERFORMERS: { [Name in Doable]: (stage: Stage, given: Actions[Name]) => Promise<unknown> } = {
+const PERFORMERS: { [Name in Doable]: (stage: Stage, given: Actions[Name], step: Step) => Promise<unknown> } = {
   add: (stage, { name, ...spec }) => stage.addEndpoint(name, spec),
   give_url: (stage, name) => stage.sim.endpoints.update(stage.endpoint(name).id, { url: stage.endpoint(name).url }),
   disable: (stage, name) => stage.sim.endpoints.disable(stage.endpoint(name).id),
@@ -20,7 +21,10 @@ const PERFORMERS: { [Name in Doable]: (stage: Stage, given: Actions[Name]) => Pr
   next: ({ sim }) => sim.clock.next(),
   drain: ({ sim }) => sim.clock.drain(),
   speed: ({ sim }, speed) => sim.clock.setSpeed(speed),
-  reset: ({ sim }) => sim.reset(),
+  reset({ sim, made }) {
+    made.length = 0;
+    return sim.reset();
+  },
   api_fault: ({ sim }, { for: lastsMs, ...fault }) =>
     sim.apiFaults.add({ ...fault, ...(lastsMs && { for: exactDuration(lastsMs) }) }),
   clear_api_fault: ({ sim }) => sim.apiFaults.clear(),
@@ -29,6 +33,7 @@ const PERFORMERS: { [Name in Doable]: (stage: Stage, given: Actions[Name]) => Pr
   start: ({ rig }, { env }) => rig.start(env),
   break: ({ rig }) => rig.outage.break(),
   repair: ({ rig }) => rig.outage.repair(),
+  heal,
   pay,
   create,
   settle,
@@ -82,10 +87,16 @@ const PERFORMERS: { [Name in Doable]: (stage: Stage, given: Actions[Name]) => Pr
     await stage.sim.faults.add(stage.endpoint(endpoint).id, { kind, ...fault, ...durations });
   },
 
-  async resend(stage, { status, new_id, ...selection }) {
+  async resend(stage, { status, new_id, ...selection }, { wait = true }) {
     const chosen = (await stage.select(selection)).filter((delivery) => !status || delivery.status === status);
     if (chosen.length === 0) throw notFound("No delivery matches, so nothing was resent.");
-    for (const { id } of chosen) await stage.sim.deliveries.resend(id, { new_id });
+    const sending = (async () => {
+      for (const { id } of chosen) await stage.sim.deliveries.resend(id, { new_id });
+    })();
+    if (wait) return sending;
+    // Its failure is for the step that does wait.
+    sending.catch(() => {});
+    stage.underWay.push(sending);
   },
 
   async exec(stage, { run, wait_for }) {
@@ -96,5 +107,5 @@ const PERFORMERS: { [Name in Doable]: (stage: Stage, given: Actions[Name]) => Pr
 };
 
 export function perform<Name extends Doable>(stage: Stage, name: Name, step: Step): Promise<unknown> {
-  return PERFORMERS[name](stage, step[name] as Actions[Name]);
+  return PERFORMERS[name](stage, step[name] as Actions[Name], step);
 }

@@ -20,6 +20,17 @@ export interface Bindings {
   strict: boolean;
 }
 
+/** For a project, whose application is the one real handler. */
+export const applicationBindings = (
+  { url, secret }: { url: string; secret: string },
+  rest: Pick<Bindings, "mayExec" | "strict">,
+): Bindings => ({
+  targets: new Map([[APP_ENDPOINT, url]]),
+  secrets: new Map([[APP_ENDPOINT, secret]]),
+  fallbackSecret: undefined,
+  ...rest,
+});
+
 /** Undefined for an endpoint that the built-in receiver serves. */
 export function realUrlOf(name: string, { url }: EndpointSpec, { targets }: Bindings): string | undefined {
   return targets.get(name) ?? (url === LATER ? undefined : url);

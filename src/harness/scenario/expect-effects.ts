@@ -34,7 +34,7 @@ function doubtOf({ rig }: Stage, doubt: Doubt): string {
 }
 
 /** No marker could get through an application that a step has stopped, broken or cut off from the gateway. */
-const isHindered = async (rig: Rig) => rig.isDownOnPurpose || (await rig.sim.apiFaults.list()).data.length > 0;
+export const isHindered = async (rig: Rig) => rig.isDownOnPurpose || (await rig.sim.apiFaults.list()).data.length > 0;
 
 async function observe(
   { rig }: Stage,

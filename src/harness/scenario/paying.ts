@@ -26,7 +26,9 @@ function realEndpoints({ scenario: { specs, placed }, bindings, usualMode }: Sta
 async function proveFresh({ rig, scenario }: Stage, orders: StagedOrder[], endpoints: string[]): Promise<void> {
   const isCounted = (name: string) =>
     scenario.placed.some(
-      ({ step: { expect } }) => (expect?.effects ?? expect?.state) !== undefined && (expect?.endpoint ?? name) === name,
+      ({ step: { expect, reconcile } }) =>
+        reconcile !== undefined ||
+        ((expect?.effects ?? expect?.state) !== undefined && (expect?.endpoint ?? name) === name),
     );
   await rig.effects?.requireUnfulfilled(
     endpoints.filter(isCounted).flatMap((endpoint) => orders.map((order) => ({ ...order, endpoint }))),
@@ -100,6 +102,7 @@ export async function pay(stage: Stage, { as, count = 1, order: earlier, ...paym
     stage.rig.waiting.signal.throwIfAborted();
     if (isPending) await stage.sim.payments.settle(order.payment_id, { outcome: payment.outcome, set: payment.set });
     else await stage.sim.pay({ ...payment, ...order });
+    stage.made.push({ ...order, name: as });
   }
 }
 
@@ -112,12 +115,13 @@ export async function create(stage: Stage, { as, expires_in, ...payment }: Actio
         ...order,
         ...(expires_in && { expires_in: exactDuration(expires_in) }),
       });
+    stage.made.push({ ...order, name: as });
   }
   if (as) stage.payments.set(as, orders);
 }
 
 export async function settle(
-  { sim, payments }: Stage,
+  { sim, payments, paidLate, rig }: Stage,
   { payment, as, ...settlement }: Actions["settle"],
 ): Promise<void> {
   const newest = async () =>
@@ -133,26 +137,33 @@ export async function settle(
   const orders = payment ? (payments.get(payment) ?? []) : await newest();
   if (orders.length === 0) throw notFound("There is no pending payment to settle.");
   if (as) payments.set(as, orders);
-  for (const { payment_id } of orders) await sim.payments.settle(payment_id, settlement);
+  for (const { payment_id } of orders) {
+    if (["expired", "failed"].includes(rig.backstage.payment(payment_id).status)) paidLate.add(payment_id);
+    await sim.payments.settle(payment_id, settlement);
+  }
 }
 
-const takesAway = (step: Step) =>
+export const takesAway = (step: Step) =>
   ["kill", "stop", "break", "api_fault"].includes(actionOf(step)) || step.fault?.kind === "crash";
 
-/** A buyer orders before the application goes down, and pays after. So a step that takes it away makes those orders first. */
+/**
+ * A buyer orders before the application goes down, and pays after. So a step that takes it away makes those orders
+ * first. So does one that doesn't wait, or making the next order would be the wait.
+ */
 export async function orderAhead(stage: Stage, index: number): Promise<void> {
   const { rig, scenario, ordersAhead } = stage;
   const step = scenario.placed[index]?.step;
-  if (!step || !takesAway(step) || rig.isDownOnPurpose) return;
+  if (!step || !(takesAway(step) || step.wait === false) || rig.isDownOnPurpose) return;
   let count = -ordersAhead.length;
   const down = { app: false, dependency: false, api: false };
   for (const { step: next } of scenario.placed.slice(index)) {
     const action = actionOf(next);
+    if (action === "heal") break;
     if (action === "break" || action === "repair") down.dependency = action === "break";
     else if (action === "api_fault" || action === "clear_api_fault") down.api = action === "api_fault";
     else if (takesAway(next) || action === "start" || action === "restart") down.app = takesAway(next);
-    if (!Object.values(down).includes(true)) break;
     if (next.create || (next.pay && next.pay.order === undefined)) count += next.pay?.count ?? 1;
+    if (!Object.values(down).includes(true) && next.wait !== false) break;
   }
   const orders = (count > 0 && (await rig.applicationOrders(count))) || [];
   const probed = orders.map(({ external_id = "", payment_id = "" }) => ({ external_id, payment_id }));

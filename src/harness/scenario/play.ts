@@ -6,6 +6,7 @@ import { noteArrivals } from "./arrivals.ts";
 import { judgeEffects, letCatchUp } from "./expect-effects.ts";
 import { judgeLog } from "./expect-log.ts";
 import { orderAhead } from "./paying.ts";
+import { reconcile } from "./reconcile.ts";
 import type { CheckResult, Judgement } from "./result.ts";
 import type { Expectation, Step } from "./schema.ts";
 import { actionOf } from "./schema.ts";
@@ -54,6 +55,8 @@ async function judgeHook(stage: Stage, hook: string): Promise<Judgement> {
   return doubt ? { verdict: "skip", message: doubt } : { verdict: "pass" };
 }
 
+const isAssertion = (step: Step) => ["expect", "check", "reconcile"].includes(actionOf(step));
+
 const titleOfStep = (step: Step) =>
   step.expect ? titleOf(step.expect) : step.check ? `check ${step.check}` : actionOf(step);
 
@@ -61,13 +64,16 @@ async function playStep(stage: Stage, step: Step, index: number): Promise<Titled
   const name = actionOf(step);
   if (name === "expect") return judge(stage, step.expect as Expectation);
   if (name === "check") return [{ title: titleOfStep(step), ...(await judgeHook(stage, step.check ?? "")) }];
+  if (name === "reconcile") return [{ title: name, ...(await reconcile(stage)) }];
   await orderAhead(stage, index);
   let refusal: HookladderError | undefined;
   await perform(stage, name, step).catch((error) => {
     if (!isRefusal(error)) throw error;
     refusal = error;
   });
-  await stage.quiesce();
+  const next = stage.scenario.placed[index + 1]?.step;
+  if (step.wait === false && !refusal && next && !isAssertion(next)) return [];
+  stage.stepEnds[index] = await stage.quiesce(name === "pay" || name === "settle" ? stage.scenario.pace : 0);
   await noteArrivals(stage, index);
   if (!step.refused && !refusal) return [];
   return [
@@ -77,7 +83,7 @@ async function playStep(stage: Stage, step: Step, index: number): Promise<Titled
 
 /** A handler that has died by itself explains whatever else went wrong. One that a command may have stopped doesn't. */
 async function deathOf({ rig, scenario, bindings }: Stage, wentWrong: boolean): Promise<Judgement | undefined> {
-  if (rig.isDownOnPurpose || !(wentWrong || rig.app?.death)) return undefined;
+  if (!rig.app?.death && (!wentWrong || (rig.app ? !rig.app.isStarted : rig.outage.isBroken))) return undefined;
   if (!rig.app && scenario.placed.some(({ step }) => step.exec)) return undefined;
   for (const handler of rig.handlers.values()) {
     const gone = bindings.targets.get(handler.name) === handler.url && (await rig.whyGone(handler));
@@ -92,11 +98,31 @@ async function deathOf({ rig, scenario, bindings }: Stage, wentWrong: boolean): 
   return undefined;
 }
 
-async function playAndExplain(stage: Stage, step: Step, index: number): Promise<{ results: Titled[]; stops: boolean }> {
+async function playAndExplain(
+  stage: Stage,
+  step: Step,
+  index: number,
+  isFinal: boolean,
+): Promise<{ results: Titled[]; stops: boolean }> {
   const { rig } = stage;
   const title = titleOfStep(step);
+  // A step that stops or starts the application would hide that it had died.
+  const earlierDeath = isFinal ? undefined : await deathOf(stage, false);
+  if (earlierDeath) return { results: [{ title, ...earlierDeath }], stops: true };
+  const { unanswered } = rig;
   const results = await playStep(stage, step, index).catch((error): Titled[] => {
     if (!(error instanceof HookladderError)) throw error;
+    // It has started just so before, so it is what the steps left behind that keeps it down.
+    if (error.code === "app_exited" && !(step.start ?? step.restart)?.env && !rig.outage.isBroken)
+      return [
+        {
+          title,
+          verdict: "fail",
+          message: "The application exited when it was started again.",
+          handler_lost: true,
+          output: rig.app?.lastLines(),
+        },
+      ];
     const hint =
       rig.app?.isStarted === false && error.code === "command_failed"
         ? " The application is stopped; add a start step before this one."
@@ -106,12 +132,11 @@ async function playAndExplain(stage: Stage, step: Step, index: number): Promise<
   if (rig.waiting.signal.aborted)
     return { results: [{ title, verdict: "error", message: interruption().message }], stops: true };
   const has = (wanted: Titled["verdict"]) => results.some(({ verdict }) => verdict === wanted);
-  const death = await deathOf(
-    stage,
-    results.some(({ verdict }) => verdict !== "pass"),
-  );
+  // A request that is cut is heard of before the exit that cut it.
+  const wasCut = rig.app !== undefined && step.wait !== false && rig.unanswered > unanswered;
+  const death = await deathOf(stage, wasCut || results.some(({ verdict }) => verdict !== "pass"));
   if (death) return { results: [{ title, ...death }], stops: true };
-  return { results, stops: has("error") || (has("fail") && !step.expect && !step.check) };
+  return { results, stops: has("error") || (has("fail") && !isAssertion(step)) };
 }
 
 /**
@@ -126,7 +151,7 @@ export async function playSteps(stage: Stage): Promise<CheckResult[]> {
     const line = file.lineOf(path);
     const isFinal = path[0] === "finally";
     if (!isFinal && stoppedAt !== undefined) {
-      if (step.expect ?? step.check ?? step.refused)
+      if (isAssertion(step) || step.refused)
         checks.push({
           line,
           title: titleOfStep(step),
@@ -136,7 +161,7 @@ export async function playSteps(stage: Stage): Promise<CheckResult[]> {
       continue;
     }
     const startedAt = stopwatchMs();
-    const play = () => playAndExplain(stage, step, index);
+    const play = () => playAndExplain(stage, step, index, isFinal);
     const { results, stops } = await (isFinal ? stage.rig.waiting.undisturbed(play) : play());
     const duration_ms = Math.round((stopwatchMs() - startedAt) / results.length);
     checks.push(...results.map((result) => ({ line, ...result, duration_ms })));

@@ -58,7 +58,8 @@ async function addEndpoints(stage: Stage): Promise<void> {
   }
 }
 
-async function play(stage: Stage, met: Set<string>): Promise<CheckResult[]> {
+/** `met` has the URLs of the handlers that have been warmed up. */
+export async function playScenario(stage: Stage, met: Set<string>): Promise<CheckResult[]> {
   const { rig, scenario } = stage;
   if (scenario.notApplicable)
     return [{ line: 1, title: "the scenario", verdict: "n/a", message: scenario.notApplicable }];
@@ -80,6 +81,21 @@ async function play(stage: Stage, met: Set<string>): Promise<CheckResult[]> {
   }
 }
 
+async function playRepeatedly(
+  rig: Rig,
+  scenario: Scenario,
+  bindings: Bindings,
+  met: Set<string>,
+): Promise<CheckResult[]> {
+  const { repeat = 1 } = scenario;
+  for (let round = 1; ; round++) {
+    const checks = await playScenario(new Stage(rig, scenario, bindings), met);
+    const wrong = checks.find(({ verdict }) => verdict !== "pass");
+    if (wrong?.verdict === "fail" && repeat > 1) wrong.title += ` (in play ${round} of ${repeat})`;
+    if (wrong || round === repeat) return checks;
+  }
+}
+
 /** Plays each scenario on the rig's simulator, started over. One that can't be run ends the run, as the rest would fare no better. */
 export async function runScenarios(
   rig: Rig,
@@ -97,7 +113,7 @@ export async function runScenarios(
   for (const scenario of scenarios) {
     rig.settings.onProgress?.(`Scenarios: ${results.length + 1} of ${scenarios.length}, ${excerpt(scenario.name, 80)}`);
     const startedAt = stopwatchMs();
-    const checks = await play(new Stage(rig, scenario, bindings), met);
+    const checks = await playRepeatedly(rig, scenario, bindings, met);
     const verdict = WORST_FIRST.find((worst) => checks.some((check) => check.verdict === worst)) ?? "n/a";
     const result = {
       name: scenario.name,

@@ -211,12 +211,28 @@ function actionsFor(gateway: GatewayTerms | undefined) {
     restart: starting,
     break: nothing,
     repair: nothing,
+    heal: nothing,
+    reconcile: nothing,
     check: z.string().trim().min(1).describe("A request or a shell command that has to succeed"),
     expect: expectation,
   };
 }
 
-const NOT_CALLS = ["expect", "exec", "receiver", "kill", "stop", "start", "restart", "break", "repair", "check"];
+const HURRIED = ["pay", "settle", "resend"];
+const NOT_CALLS = [
+  "heal",
+  "reconcile",
+  "expect",
+  "exec",
+  "receiver",
+  "kill",
+  "stop",
+  "start",
+  "restart",
+  "break",
+  "repair",
+  "check",
+];
 
 function spelledOut(input: unknown, actions: object): unknown {
   if (typeof input !== "string") return input;
@@ -228,14 +244,20 @@ const stepOf = (actions: ReturnType<typeof actionsFor>) =>
   z.preprocess(
     parsedBy((input) => spelledOut(input, actions)),
     z
-      .strictObject({ ...actions, refused: name.describe("The code that this step has to be refused with") })
+      .strictObject({
+        ...actions,
+        refused: name.describe("The code that this step has to be refused with"),
+        wait: flag.describe("With false, the next step begins before the handler has answered"),
+      })
       .partial()
-      .superRefine(({ refused, ...given }, context) => {
+      .superRefine(({ refused, wait, ...given }, context) => {
         const keys = Object.keys(given);
         if (keys.length !== 1)
           context.addIssue(`a step does one thing, and this has ${keys.join(" and ") || "none"}; start each with "- "`);
         if (refused && keys.some((key) => NOT_CALLS.includes(key)))
           context.addIssue("only a call to the simulator can be refused");
+        if (wait === false && (refused || !keys.some((key) => HURRIED.includes(key))))
+          context.addIssue(`wait: false goes only with a step that sends: ${HURRIED.join(", ")}`);
       }),
   );
 
@@ -269,6 +291,10 @@ export function scenarioSchema(gateway?: GatewayTerms) {
       .optional()
       .describe("Where the clock starts: 2026-12-25T02:00:00+07:00, or 10h ago"),
     endpoints: z.record(field.endpointName, orEmpty(endpointOf(gatewayFields(gateway)))).nullish(),
+    pace: field.positiveDuration.optional().describe("How far the clock moves on after each pay or settle"),
+    repeat: whole(z.int().min(1).max(LIMITS.scenarioRepeats))
+      .optional()
+      .describe("Play it this often, or until it fails"),
     steps,
     finally: steps.optional().describe("Steps that run however the scenario ends"),
   });
@@ -283,4 +309,5 @@ export type Selection = Pick<Expectation, keyof typeof anySelectors | "event">;
 export type ScenarioInput = Partial<Record<keyof ScenarioContents, unknown>> & { steps: (string | object)[] };
 export type ScenarioContents = z.output<ReturnType<typeof scenarioSchema>>;
 
-export const actionOf = (step: Step) => Object.keys(step).find((key) => key !== "refused") as keyof Actions;
+export const actionOf = (step: Step) =>
+  Object.keys(step).find((key) => key !== "refused" && key !== "wait") as keyof Actions;

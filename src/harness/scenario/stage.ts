@@ -1,6 +1,7 @@
 import type { Delivery } from "../../control/responses.ts";
 import type { Gateway } from "../../gateways/gateway.ts";
 import { badInput } from "../../shared/errors.ts";
+import { exactDuration } from "../../shared/time.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
 import type { Simulator } from "../../simulator.ts";
 import { allDeliveries } from "../app/log.ts";
@@ -10,6 +11,7 @@ import type { Bindings } from "./bindings.ts";
 import { realUrlOf, secretOf, usesRealHandler } from "./bindings.ts";
 import type { BuiltIn } from "./built-in.ts";
 import { startBuiltIn } from "./built-in.ts";
+import type { Judging, Reconciliation } from "./discrepancy.ts";
 import type { Scenario } from "./load.ts";
 import type { EndpointSpec, Selection } from "./schema.ts";
 import { LATER } from "./schema.ts";
@@ -52,9 +54,21 @@ export class Stage {
   readonly lifetimes = new Map<string, number>();
   /** For each delivery that has reached its handler, the step in which it first did. */
   readonly arrivalSteps = new Map<string, number>();
+  /** Every payment that a step has made, under the name of that step. */
+  readonly made: (StagedOrder & { name?: string })[] = [];
+  /** The ids of payments that a step has paid late. */
+  readonly paidLate = new Set<string>();
+  /** The simulated time at the end of each step that waited for its answers. */
+  readonly stepEnds: number[] = [];
+  /** Resends that the next step didn't wait for. */
+  readonly underWay: Promise<unknown>[] = [];
+  readonly judging: Judging;
+  /** What the last `reconcile` found. */
+  reconciled: Reconciliation | undefined;
   readonly #builtIns: BuiltIn[] = [];
 
-  constructor(rig: Rig, scenario: Scenario, bindings: Bindings) {
+  constructor(rig: Rig, scenario: Scenario, bindings: Bindings, judging: Judging = {}) {
+    this.judging = judging;
     this.rig = rig;
     this.sim = rig.sim;
     this.gateway = rig.gateway;
@@ -112,10 +126,12 @@ export class Stage {
     return rows.filter((row) => (!event || row.event_type === event) && (!ids || ids.has(row.payment_id ?? "")));
   }
 
-  /** Resolves once all that is due has been answered, and a crash that it set off is over. */
-  async quiesce(): Promise<void> {
-    await this.sim.clock.advance("0s");
+  /** Resolves once all that is due has been answered, and a crash that it set off is over. Gives the simulated time. */
+  async quiesce(forMs = 0): Promise<number> {
+    await Promise.all(this.underWay.splice(0));
+    const { now } = await this.sim.clock.advance(exactDuration(forMs));
     await Promise.all([this.rig.crasher.landed(), ...this.#builtIns.map((builtIn) => builtIn.idle())]);
+    return Date.parse(now);
   }
 
   async close(): Promise<void> {

@@ -7,6 +7,7 @@ import { VERSION } from "../../shared/package-info.ts";
 import { requireToken } from "../guards.ts";
 import type { Lending } from "../lending.ts";
 import { mountLoan } from "../lending.ts";
+import type { Route } from "../route.ts";
 import { mountRoute, route } from "../route.ts";
 import type { RouteSettings } from "../settings.ts";
 import { clockRoutes } from "./clock.ts";
@@ -16,12 +17,7 @@ import { apiFaultRoutes, faultRoutes } from "./faults.ts";
 import { paymentRoutes } from "./payments.ts";
 import { mountStream } from "./stream.ts";
 
-export function mountControl(
-  app: FastifyInstance,
-  engine: Engine,
-  { token, baseUrl }: RouteSettings,
-  lending: Lending,
-): void {
+export function controlRoutes(engine: Engine, baseUrl: RouteSettings["baseUrl"]): Route[] {
   const health = route({
     method: "GET",
     url: "/health",
@@ -42,7 +38,7 @@ export function mountControl(
     handle: () => gatewayView(settings.gateway, settings),
   });
   const checked = checkedBy(settings.gateway);
-  const routes = [
+  return [
     health,
     gateway,
     ...endpointRoutes(engine, checked),
@@ -52,7 +48,15 @@ export function mountControl(
     ...deliveryRoutes(engine),
     ...clockRoutes(engine),
   ];
+}
 
+export function mountControl(
+  app: FastifyInstance,
+  engine: Engine,
+  { token, baseUrl }: RouteSettings,
+  lending: Lending,
+): void {
+  const routes = controlRoutes(engine, baseUrl);
   if (token) app.addHook("onRequest", requireToken(token));
   for (const definition of routes) mountRoute(app, definition);
   mountStream(app, engine);
@@ -60,5 +64,5 @@ export function mountControl(
   app.post("/guest-deliveries", async ({ body }) =>
     engine.guests.record(validate((await import("../../control/guests.ts")).guestDelivery, body)),
   );
-  app.get("/openapi.json", async () => (await import("./openapi.ts")).openApiDocument(routes, settings.gateway));
+  app.get("/openapi.json", async () => (await import("./openapi.ts")).openApiDocument(routes, engine.settings.gateway));
 }

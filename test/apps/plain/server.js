@@ -1,4 +1,5 @@
 // A small shop on a real database, for tests of starting, killing and waiting. FAULT gives it one fault or habit.
+import { existsSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import Sqlite from "better-sqlite3";
 import { isAuthentic } from "../../../examples/shop/signature.js";
@@ -8,11 +9,21 @@ const db = new Sqlite(DATABASE).exec(
   "CREATE TABLE IF NOT EXISTS orders (id TEXT PRIMARY KEY, shipments INTEGER DEFAULT 0)",
 );
 const [seen, queue] = [new Set(), []];
+let pausedUntil = 0;
 const shipmentsOf = (id) => db.prepare("SELECT shipments FROM orders WHERE id = ?").pluck().get(id) ?? 0;
 
+const lapsed = new Set();
+
+function stateOf(order, effects) {
+  if (FAULT === "notes-lateness" && lapsed.has(order)) return effects ? "TERLAMBAT" : "BATAL";
+  return effects ? "LUNAS" : "BARU";
+}
+
 function ship({ id, type, data }) {
+  if (type !== "payment.paid") lapsed.add(data?.external_id);
   if (type !== "payment.paid" && FAULT !== "ships-anything") return;
-  const isNew = FAULT === "forgets" ? !seen.has(id) : shipmentsOf(data.external_id) === 0;
+  const isWornOut = FAULT === "wears-out" && seen.size > 12;
+  const isNew = FAULT === "forgets" ? !seen.has(id) : isWornOut || shipmentsOf(data.external_id) === 0;
   seen.add(id);
   if (isNew) db.prepare("UPDATE orders SET shipments = shipments + 1 WHERE id = ?").run(data.external_id);
 }
@@ -27,15 +38,21 @@ createServer(async (request, response) => {
     db.prepare("INSERT INTO orders (id) VALUES (?)").run(external_id);
     return response.end(JSON.stringify({ external_id, amount: 5000 }, null, 2));
   }
+  if (route === "books") return response.writeHead(existsSync(`${DATABASE}.out`) ? 500 : 200).end();
   if (route === "probe") {
+    if (FAULT === "probe-breaks" && seen.size > 12) return response.writeHead(500).end("no more");
     const effects = shipmentsOf(decodeURIComponent(name));
-    return response.end(JSON.stringify({ effects, state: effects ? "LUNAS" : "BARU" }));
+    return response.end(JSON.stringify({ effects, state: stateOf(decodeURIComponent(name), effects) }));
   }
   if (route === "queue-is-empty") return response.writeHead(queue.length === 0 ? 200 : 500).end();
   if (route === "status") return response.writeHead(Number(name)).end(`it is ${name}`);
   if (!isAuthentic(SECRET, request.headers["kasera-signature-v1"], body)) return response.writeHead(401).end();
   const event = JSON.parse(body);
   if (FAULT === "dies" && event.type === "payment.failed") throw new Error(`no such thing, with ${SECRET}`);
+  if (FAULT === "spoils-books" && event.type === "payment.failed") writeFileSync(`${DATABASE}.out`, "");
+  if (FAULT === "pauses" && event.type === "payment.failed" && !seen.has(event.id)) pausedUntil = Date.now() + 300;
+  if (FAULT === "pauses") seen.add(event.id);
+  if (Date.now() < pausedUntil) return response.writeHead(503).end();
   if (process.env.POLL_MS) queue.push(event);
   else ship(event);
   // Holding the answer back keeps the request between its commit and its answer for as long as it takes.

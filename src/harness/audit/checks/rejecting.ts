@@ -1,6 +1,7 @@
 // Forgeries. The payment behind each is still pending, so whatever the handler answers, it has no reason to fulfil it.
 
 import type { Gateway } from "../../../gateways/gateway.ts";
+import { lapsesOf } from "../../../gateways/gateway.ts";
 import { formatSpan, SECOND_MS } from "../../../shared/time.ts";
 import { sealable } from "../../app/requests.ts";
 import type { Check } from "../check.ts";
@@ -47,7 +48,7 @@ export function rejecting(gateway: Gateway): Check[] {
         await trial.mustReject("no signature", unsigned);
         await trial.mustReject("an empty signature", { signature: "", ...deprecated("") });
         // Whoever can cancel an order can make its payment go astray.
-        const outcome = (["expired", "failed"] as const).find((each) => gateway.outcomeTypes[each]);
+        const [outcome] = lapsesOf(gateway);
         if (!outcome) return;
         const order = await trial.session.order();
         const exchange = await trial.send(

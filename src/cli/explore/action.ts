@@ -1,0 +1,39 @@
+import { commandLine, repeatedFlags } from "../../harness/audit/repeat.ts";
+import { searchOptions } from "../../harness/explore/options.ts";
+import { exploreLines, exploreSuites } from "../../harness/explore/reports.ts";
+import { exploreProject } from "../../harness/project/explore.ts";
+import { idsOf } from "../flags/application.ts";
+import type { ProjectFlags } from "../flags/project.ts";
+import { withProject } from "../flags/project.ts";
+import { checkedFlags } from "../flags/server.ts";
+import { print } from "../output/print.ts";
+import { reporting } from "../reporting.ts";
+
+interface ExploreFlags extends ProjectFlags {
+  seed?: string;
+  runs?: string;
+  for?: string;
+  shrinkFor?: string;
+  bail?: boolean;
+  out?: string;
+  skip?: string[];
+}
+
+export function explore(flags: ExploreFlags): Promise<void> {
+  return reporting(flags, async (signal) => {
+    const { seed, runs, for: lasting, shrinkFor, bail, out, skip, ...shared } = flags;
+    const given = checkedFlags(searchOptions, {
+      seed,
+      runs,
+      for: lasting,
+      shrink_for: shrinkFor,
+      bail,
+      out,
+      skip: idsOf(skip),
+    });
+    const command = commandLine(["test"], repeatedFlags(shared));
+    const result = await withProject(flags, signal, (project) => exploreProject(project, given, command));
+    print(flags, result, () => exploreLines(result));
+    return { suites: exploreSuites(result), ok: result.ok, couldNotRun: result.error !== undefined };
+  });
+}

@@ -1,0 +1,28 @@
+import { loadGateway } from "../../gateways/list.ts";
+import type { Project } from "../../harness/project/project.ts";
+import { projectOf, requireConfigFile } from "../../harness/project/project.ts";
+import { withSteps } from "../output/progress.ts";
+import type { ReportFlags } from "../reporting.ts";
+import type { ServerFlags } from "./server.ts";
+import { settingsOf } from "./server.ts";
+
+export interface ProjectFlags extends ServerFlags, ReportFlags {
+  appLog?: string;
+  allowRemote?: boolean;
+}
+
+/** Does the work on the project that the flags name, and shows its progress. */
+export async function withProject<T>(
+  flags: ProjectFlags,
+  signal: AbortSignal,
+  work: (project: Project) => Promise<T>,
+): Promise<T> {
+  const { inFile, gateway, ...simulator } = await settingsOf({ ...flags, config: flags.config ?? requireConfigFile() });
+  if (!inFile) throw new Error("The config file wasn't read.");
+  const { settings, scenarios } = projectOf(inFile, { ...simulator, gateway: gateway ?? (await loadGateway()) });
+  const app = { ...settings.app, allow_remote: flags.allowRemote ?? settings.app.allow_remote };
+  return withSteps(
+    (onProgress) => work({ scenarios, settings: { ...settings, app, appLog: flags.appLog, signal, onProgress } }),
+    !flags.json,
+  );
+}

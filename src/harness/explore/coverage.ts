@@ -1,0 +1,30 @@
+import { isSending, ordersOf } from "./moves.ts";
+import type { Coverage } from "./result.ts";
+import type { Script } from "./script.ts";
+
+export const noCoverage = (): Coverage => ({
+  schedules: 0,
+  orders: 0,
+  kills: 0,
+  restarts: 0,
+  duplicates: 0,
+  delays: 0,
+  late_payments: 0,
+  outages: 0,
+});
+
+export function cover(covered: Coverage, { moves, lines }: Script): void {
+  covered.schedules++;
+  covered.orders += ordersOf(moves).length;
+  covered.late_payments += lines.filter(({ step }) => step instanceof Object && "settle" in step).length;
+  for (const move of moves) {
+    const mishap = isSending(move) ? move.mishap : undefined;
+    if (move.do === "kill" || mishap?.kind === "crash") covered.kills++;
+    if (move.do === "restart") covered.restarts++;
+    if (move.do === "break" || mishap?.kind === "api") covered.outages++;
+    if (move.do === "resend" || move.do === "reissue") covered.duplicates++;
+    if (mishap?.kind === "duplicate") covered.duplicates += mishap.copies - 1;
+    if (mishap?.kind === "lost_ack") covered.duplicates++;
+    if (mishap?.kind === "delay" || mishap?.kind === "refuse") covered.delays++;
+  }
+}

@@ -1,0 +1,73 @@
+// What a schedule may be made of, and what each of those things needs.
+
+import type { Gateway } from "../../gateways/gateway.ts";
+import { lapsesOf } from "../../gateways/gateway.ts";
+import { badInput } from "../../shared/errors.ts";
+import { spellingHint } from "../../shared/input/spelling.ts";
+import { notTried } from "../audit/needs.ts";
+import type { NotTried } from "../audit/result.ts";
+import type { Rig } from "../rig.ts";
+
+/** What has been learned of the application, before the search. */
+export interface Traits {
+  remembers: boolean;
+  /** Whether it asks the gateway's API when an event comes. */
+  asksGateway: boolean;
+  /** Whether it would know a payment that it has never been told of. */
+  takesAnyPayment: boolean;
+}
+
+interface Conditions {
+  /** The audit's checks of the same thing. Skipping one of them leaves it out of the search too. */
+  checks?: string[];
+  /** False when neither the gateway nor the application could ever do it. */
+  applies?(gateway: Gateway, traits: Traits): boolean | undefined;
+  needs?: "start" | "break";
+}
+
+const hasLapses = (gateway: Gateway) => lapsesOf(gateway).length > 0;
+const CRASH_CHECKS = ["crash-after-ack", "crash-mid-request", "duplicate-after-restart"];
+
+const CONDITIONS = {
+  lapses: { checks: ["not-paid"], applies: hasLapses },
+  "late-payments": { checks: ["not-paid", "event-order"], applies: hasLapses },
+  "second-attempts": {
+    checks: ["not-paid", "event-order", "second-event"],
+    applies: (gateway, traits) => hasLapses(gateway) && traits.takesAnyPayment,
+  },
+  duplicates: { checks: ["duplicate", "concurrent-duplicate"] },
+  "lost-acks": { checks: ["duplicate"] },
+  resends: { checks: ["duplicate"] },
+  "new-ids": { checks: ["duplicate", "second-event"], applies: ({ repeatsEvents }) => repeatsEvents },
+  delays: {},
+  overlaps: { checks: ["concurrent-duplicate", "parallel-orders"] },
+  kills: { checks: CRASH_CHECKS, needs: "start" },
+  restarts: { checks: CRASH_CHECKS, needs: "start" },
+  outages: { checks: ["dependency-down"], needs: "break" },
+  "api-faults": { checks: ["provider-down"], applies: (_, traits) => traits.asksGateway },
+} satisfies Record<string, Conditions>;
+
+export type Ingredient = keyof typeof CONDITIONS;
+const ENTRIES = Object.entries(CONDITIONS) as [Ingredient, Conditions][];
+const NAMES = ENTRIES.map(([name]) => name);
+
+export function ingredientsNamed(given: string[]): Ingredient[] {
+  const unknown = given.find((each) => !NAMES.some((name) => name === each));
+  if (unknown !== undefined) throw badInput(`The search has no "${unknown}" to skip; ${spellingHint(unknown, NAMES)}`);
+  return NAMES.filter((name) => given.includes(name));
+}
+
+export const ingredientsOfChecks = (ids: string[]): Ingredient[] =>
+  ENTRIES.filter(([, { checks }]) => checks?.some((id) => ids.includes(id))).map(([name]) => name);
+
+export function availableIngredients(rig: Rig, traits: Traits, skipped: Ingredient[]) {
+  const usable: Ingredient[] = [];
+  const untried: NotTried[] = [];
+  for (const [name, { applies, needs }] of ENTRIES) {
+    if (skipped.includes(name) || (applies && !applies(rig.gateway, traits))) continue;
+    const unmet = needs && !rig.settings.app[needs] ? needs : needs === "start" && !traits.remembers && "storage";
+    if (unmet) untried.push(notTried(name, [unmet], rig));
+    else usable.push(name);
+  }
+  return { usable, untried };
+}

@@ -1,0 +1,102 @@
+// From the first sighting of a failure to the smallest schedule that shows it on an application that has just started.
+
+import { counted } from "../../shared/text.ts";
+import { SECOND_MS } from "../../shared/time.ts";
+import { stopwatchMs } from "../../shared/timers.ts";
+import type { Move } from "./moves.ts";
+import { joined } from "./moves.ts";
+import type { Player, Sighting } from "./player.ts";
+import type { Script } from "./script.ts";
+import { shrink } from "./shrink.ts";
+
+const REPEATS = { steady: 5, flaky: 20, withinMs: 10 * SECOND_MS };
+const TRIES = { first: 6, flaky: 4, afresh: 2 };
+
+export class Investigation {
+  /** The smallest so far, so there is one to report however the investigation ends. */
+  best: Sighting;
+  isSmallest = false;
+  reproduced = 0;
+  repeats = 0;
+  /** The repeat in which it first showed. That is a late one when it takes several plays to build up. */
+  firstShownIn = 0;
+  /** Set when the application could not be got back into a sound state. */
+  isStranded = false;
+  readonly #first: Sighting;
+  readonly #player: Player;
+  readonly #budgetMs: number;
+  readonly #onProgress: (doing: string) => void;
+
+  constructor(first: Sighting, player: Player, budgetMs: number, onProgress: (doing: string) => void) {
+    this.best = first;
+    this.#first = first;
+    this.#player = player;
+    this.#budgetMs = budgetMs;
+    this.#onProgress = onProgress;
+  }
+
+  /** `earlier` are the schedules that came just before, which may have left what it needs. */
+  async run(earlier: Move[][]): Promise<void> {
+    const { script } = this.#first;
+    const isSteady = (await this.#shows(script, 1)) && (await this.#shows(script, 1));
+    if (isSteady || (await this.#shows(script, TRIES.first))) {
+      await this.#shrink(isSteady ? 1 : TRIES.flaky, false);
+      await this.#repeat();
+    }
+    // Either it needs what an earlier schedule left, or the quick shrinking has leant on that.
+    for (const moves of [script.moves, joined([...earlier, script.moves])]) {
+      if (this.reproduced > 0 || this.#isBlocked) break;
+      if (!(await this.#shows(this.#player.script(moves), TRIES.afresh, true))) continue;
+      await this.#shrink(1, true);
+      await this.#repeat();
+    }
+    if (this.reproduced > 0) return;
+    this.best = this.#first;
+    this.isSmallest = false;
+    if (this.repeats === 0) await this.#repeat();
+  }
+
+  get #isBlocked(): boolean {
+    return this.isStranded || (this.#first.kind === "invariant" && this.#player.areBooksSpoilt);
+  }
+
+  async #shows(script: Script, tries: number, isAfresh = false): Promise<boolean> {
+    const { kind } = this.#first;
+    for (let left = tries; left > 0 && !this.#isBlocked; left--) {
+      this.isStranded = !(await this.#player.recover(kind)) || (isAfresh && !(await this.#player.startAfresh()));
+      if (this.#isBlocked) break;
+      const sighting = (await this.#player.play(script, kind)).find((each) => each.kind === kind);
+      if (!sighting) continue;
+      this.best = sighting;
+      return true;
+    }
+    return false;
+  }
+
+  async #shrink(tries: number, isAfresh: boolean): Promise<void> {
+    const giveUpAt = stopwatchMs() + this.#budgetMs;
+    const ended = await shrink(this.best.script, {
+      scriptOf: (moves) => this.#player.script(moves),
+      isOver: () => this.#isBlocked || stopwatchMs() >= giveUpAt,
+      fails: (script) => {
+        this.#onProgress(`Shrinking a failure: ${counted(this.best.script.lines.length, "step")}`);
+        return this.#shows(script, tries, isAfresh);
+      },
+    });
+    this.isSmallest = ended && !this.#isBlocked;
+  }
+
+  /** Just as a file with `repeat` is played: one start, and then play after play. */
+  async #repeat(): Promise<void> {
+    const giveUpAt = stopwatchMs() + REPEATS.withinMs;
+    Object.assign(this, { reproduced: 0, repeats: 0 });
+    while (this.repeats < (this.reproduced === this.repeats ? REPEATS.steady : REPEATS.flaky)) {
+      if (this.repeats >= REPEATS.steady && stopwatchMs() >= giveUpAt) return;
+      this.#onProgress(`Repeating a failure: ${this.reproduced} of ${this.repeats}`);
+      const shows = await this.#shows(this.best.script, 1, this.repeats === 0);
+      if (this.#isBlocked) return;
+      this.repeats++;
+      if (shows && this.reproduced++ === 0) this.firstShownIn = this.repeats;
+    }
+  }
+}

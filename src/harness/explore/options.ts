@@ -1,0 +1,41 @@
+import { randomInt } from "node:crypto";
+import { join, resolve } from "node:path";
+import * as z from "zod";
+import { parseCount } from "../../shared/input/amount.ts";
+import * as field from "../../shared/input/fields.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import { MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
+import type { Project } from "../project/project.ts";
+import { ingredientsNamed } from "./ingredients.ts";
+import type { SearchChoices } from "./search.ts";
+
+const DEFAULT_SEARCH_MS = MINUTE_MS;
+const DEFAULT_SHRINK_MS = 20 * SECOND_MS;
+/** Short enough to read out and type. */
+const RANDOM_SEEDS = 1_000_000;
+
+const wholeWithin = (least: number, most: number) => {
+  const error = `must be a whole number from ${least} to ${most}`;
+  return field.orText(parseCount, z.int({ error }).min(least, error).max(most, error)).optional();
+};
+
+export const searchOptions = z.strictObject({
+  seed: wholeWithin(0, LIMITS.seed),
+  runs: wholeWithin(1, LIMITS.searchRuns),
+  for: field.positiveDuration.optional(),
+  shrink_for: field.duration.optional(),
+  out: z.string().min(1).optional(),
+  bail: z.boolean().default(false),
+  skip: z.array(z.string()).default([]),
+});
+
+export function searchChoices(
+  { settings }: Project,
+  given: z.output<typeof searchOptions>,
+  command: string,
+): SearchChoices {
+  const { seed = randomInt(RANDOM_SEEDS), runs, shrink_for: shrinkMs = DEFAULT_SHRINK_MS } = given;
+  const out = resolve(given.out ?? join(settings.projectFolder, ".hookladder", "found"));
+  const forMs = given.for ?? (runs === undefined ? DEFAULT_SEARCH_MS : undefined);
+  return { seed, runs, forMs, shrinkMs, out, command, bail: given.bail, skip: ingredientsNamed(given.skip) };
+}

@@ -1,0 +1,53 @@
+// The one value that every report of a search is made from. It is also what `--json` prints.
+
+import type { NotTried } from "../audit/result.ts";
+import type { FailureKind } from "./player.ts";
+
+export interface ExploreFailure {
+  kind: FailureKind;
+  summary: string;
+  /** A scenario that plays it. */
+  file: string;
+  /** How many the file has. */
+  steps: number;
+  /** In how many of `repeats` further plays it showed. */
+  reproduced: number;
+  repeats: number;
+  /** False when shrinking was cut short, or couldn't be done. */
+  minimal: boolean;
+  /** The command that plays the file. */
+  replay: string;
+  detail: string[];
+  /** The last lines that the application printed, when it died. */
+  output?: string[];
+  /** From the start of the search until it had been shrunk and repeated. */
+  after_ms: number;
+}
+
+/** Of the schedules that were drawn. Plays that only shrink or repeat a failure aren't counted. */
+export interface Coverage {
+  schedules: number;
+  orders: number;
+  kills: number;
+  restarts: number;
+  /** Extra copies, resends and lost acknowledgements. */
+  duplicates: number;
+  delays: number;
+  late_payments: number;
+  outages: number;
+}
+
+export interface ExploreResult {
+  ok: boolean;
+  seed: number;
+  runs: number;
+  failures: ExploreFailure[];
+  covered: Coverage;
+  not_tried: NotTried[];
+  duration_ms: number;
+  /** Why the search ended before its budget did, when a failure made it. */
+  stopped?: string;
+  interrupted?: true;
+  /** What ended it early, and is no finding. */
+  error?: { code: string; message: string };
+}

@@ -1,0 +1,202 @@
+// Writes moves as the steps of a scenario file, each with its words for the account of a failure.
+
+import type { Gateway } from "../../gateways/gateway.ts";
+import type { Outcome } from "../../shared/vocabulary.ts";
+import { APP_ENDPOINT } from "../rig.ts";
+import type { ScenarioInput } from "../scenario/schema.ts";
+import type { Mishap, Move, Sending } from "./moves.ts";
+import { isSending } from "./moves.ts";
+
+export interface Line {
+  step: string | Record<string, unknown>;
+  /** `order` is the name of the one that the words are about. */
+  words?: string;
+  order?: string;
+}
+
+export interface Script {
+  /** Those that made sense, as they are played. */
+  moves: Move[];
+  lines: Line[];
+}
+
+export interface Setting {
+  gateway: Gateway;
+  /** Then the application has to be up to be repaired. Otherwise it may need the repair to start. */
+  repairsByRequest: boolean;
+}
+
+interface Told {
+  payment: string;
+  outcome: Outcome;
+}
+
+const ENDED = { succeeded: "paid", expired: "expired", failed: "failed" };
+export const NEWS = { succeeded: "payment", expired: "expiry", failed: "failure" };
+
+const nameOf = (index: number) => "abcdefghijklmnopqrstuvwxyz"[index] ?? `order${index}-`;
+
+function mishapOf(mishap: Mishap): { step: Line["step"]; words: string } {
+  const once = { endpoint: APP_ENDPOINT, ...mishap, times: 1 };
+  switch (mishap.kind) {
+    case "duplicate":
+      return { step: { fault: once }, words: ` (${mishap.copies} copies at once)` };
+    case "lost_ack":
+      return { step: { fault: once }, words: ", the answer lost" };
+    case "refuse":
+      return { step: { fault: once }, words: " (the event didn't get through)" };
+    case "delay":
+      return { step: { fault: once }, words: " (the event delayed)" };
+    case "api": {
+      const { status } = mishap;
+      const words = ` (the gateway's API ${status ? `answering ${status}` : "unreachable"})`;
+      return {
+        step: { api_fault: { ...(status ? { kind: "status", status } : { kind: "refuse" }), times: 1 } },
+        words,
+      };
+    }
+    case "crash": {
+      const { kind, when, afterMs } = mishap;
+      const words = `, killed ${afterMs} ms ${when === "sent" ? "into the request" : "after the answer"}`;
+      return { step: { fault: { kind, when, after: `${afterMs}ms` } }, words };
+    }
+  }
+}
+
+class Writer {
+  readonly script: Script = { moves: [], lines: [] };
+  readonly #setting: Setting;
+  readonly #orders = new Map<number, { name: string; told: Told[] }>();
+  #isDown = false;
+  #isBroken = false;
+
+  constructor(setting: Setting) {
+    this.#setting = setting;
+  }
+
+  add(given: Move): void {
+    const move = isSending(given) ? this.#fitted(given) : given;
+    const lines = isSending(move) ? this.#send(move) : this.#act(move);
+    if (lines.length === 0) return;
+    this.#settleHurry(move);
+    this.script.moves.push(move);
+    this.script.lines.push(...lines);
+  }
+
+  /** Without what couldn't happen to it just now. */
+  #fitted({ mishap, isHurried, ...move }: Sending): Sending {
+    const isManual = move.do === "resend" || move.do === "reissue";
+    const fits = !this.#isDown && !(isManual && (mishap?.kind === "delay" || mishap?.kind === "refuse"));
+    return { ...move, ...(fits && mishap && { mishap }), ...(isHurried && !this.#isDown && { isHurried }) };
+  }
+
+  /** The move before this one stays hurried only if this one can overlap it. */
+  #settleHurry(next: Move): void {
+    const [last, line] = [this.script.moves.at(-1), this.script.lines.at(-1)];
+    if (!isSending(last) || !last.isHurried || !line) return;
+    // A gateway doesn't end one order twice in the same instant.
+    const endsTwice = [last, next].every(
+      (move) => (move.do === "end" || move.do === "again") && move.order === last.order,
+    );
+    const overlaps = isSending(next) ? !next.mishap && !endsTwice : ["kill", "restart", "break"].includes(next.do);
+    if (overlaps)
+      Object.assign(line, { step: { ...Object(line.step), wait: false }, words: `${line.words} and meanwhile` });
+    else last.isHurried = false;
+  }
+
+  #newOrder(number: number) {
+    const order = { name: nameOf(this.#orders.size), told: [] };
+    this.#orders.set(number, order);
+    return order;
+  }
+
+  #send(move: Sending): Line[] {
+    const line = move.do === "end" || move.do === "again" ? this.#end(move) : this.#resend(move);
+    if (!line || !move.mishap) return line ? [line] : [];
+    const { step, words } = mishapOf(move.mishap);
+    this.#isDown = move.mishap.kind === "crash";
+    return [{ step }, { ...line, words: line.words + words }];
+  }
+
+  #end({ do: what, order: number, outcome }: Sending): Line | undefined {
+    const { name, told }: { name: string; told: Told[] } = this.#orders.get(number) ?? this.#newOrder(number);
+    const last = told.at(-1);
+    const isPaying = outcome === "succeeded";
+    const said = (payment: string, step: Line["step"], words: string) => {
+      told.push({ payment, outcome });
+      return { step, words, order: name };
+    };
+    const ending = isPaying ? {} : { outcome };
+    if (!last) return said(name, { pay: { as: name, ...ending } }, ENDED[outcome]);
+    if (isPaying && told.some((each) => each.outcome === outcome)) return undefined;
+    if (what === "end") return isPaying ? said(last.payment, { settle: last.payment }, "paid late") : undefined;
+    const payment = `${name}${new Set(told.map((each) => each.payment)).size + 1}`;
+    return said(payment, { pay: { as: payment, order: name, ...ending } }, `${ENDED[outcome]} at another attempt`);
+  }
+
+  #resend({ do: what, order: number, outcome }: Sending): Line | undefined {
+    const order = this.#orders.get(number);
+    const told = order?.told.find((each) => each.outcome === outcome) ?? order?.told.at(-1);
+    if (!order || !told || this.#isDown) return undefined;
+    const isNew = what === "reissue";
+    const resend = {
+      payment: told.payment,
+      event: this.#setting.gateway.outcomeTypes[told.outcome],
+      ...(isNew && { new_id: true }),
+    };
+    return {
+      step: { resend },
+      words: `${NEWS[told.outcome]} resent${isNew ? " under a new id" : ""}`,
+      order: order.name,
+    };
+  }
+
+  #act(move: Exclude<Move, Sending>): Line[] {
+    const [wasDown, wasBroken] = [this.#isDown, this.#isBroken];
+    const start = { step: "start", words: "started" };
+    switch (move.do) {
+      case "open": {
+        if (this.#orders.has(move.order)) return [];
+        const { name } = this.#newOrder(move.order);
+        return [{ step: { create: { as: name } }, words: "ordered", order: name }];
+      }
+      case "advance":
+        return [{ step: { advance: move.by } }];
+      case "kill":
+        this.#isDown = true;
+        return wasDown ? [] : [{ step: "kill", words: "killed" }];
+      case "restart":
+        if (wasDown) return [];
+        this.#isDown = wasBroken && !this.#setting.repairsByRequest;
+        return [this.#isDown ? { step: "stop", words: "stopped" } : { step: "restart", words: "restarted" }];
+      case "break":
+        this.#isBroken ||= !wasDown;
+        return wasDown || wasBroken ? [] : [{ step: "break", words: "an outage began" }];
+      case "recover":
+      case "heal": {
+        this.#isDown = false;
+        this.#isBroken = false;
+        if (move.do === "heal") return [{ step: "heal", words: "all healed" }];
+        const lines = [
+          ...(wasDown ? [start] : []),
+          ...(wasBroken ? [{ step: "repair", words: "the outage ended" }] : []),
+        ];
+        return this.#setting.repairsByRequest ? lines : lines.reverse();
+      }
+    }
+  }
+}
+
+export function scriptOf(moves: Move[], setting: Setting): Script {
+  const writer = new Writer(setting);
+  for (const move of moves) writer.add(move);
+  writer.script.lines.push({ step: "heal" }, { step: "reconcile" });
+  return writer.script;
+}
+
+/** Events that are a second apart are also retried a second apart, so they arrive in one order every time. */
+export const scenarioOf = ({ lines }: Script, { name }: Gateway): ScenarioInput => ({
+  gateway: name,
+  pace: "1s",
+  steps: lines.map(({ step }) => step),
+});

@@ -1,0 +1,183 @@
+import { relative } from "node:path";
+import { quote } from "shlex";
+import { HookladderError } from "../../shared/errors.ts";
+import { counted } from "../../shared/text.ts";
+import { stopwatchMs } from "../../shared/timers.ts";
+import type { EffectWatcher } from "../app/effects.ts";
+import { imbalance } from "../app/invariant.ts";
+import type { Handler } from "../app/requests.ts";
+import { notTried } from "../audit/needs.ts";
+import type { Rig } from "../rig.ts";
+import { cover, noCoverage } from "./coverage.ts";
+import { schedules } from "./generate.ts";
+import type { Ingredient } from "./ingredients.ts";
+import { availableIngredients } from "./ingredients.ts";
+import { Investigation } from "./investigation.ts";
+import type { Move } from "./moves.ts";
+import type { Sighting } from "./player.ts";
+import { PLAIN_PAYMENT, Player } from "./player.ts";
+import type { ExploreResult } from "./result.ts";
+import { saveFailure } from "./save.ts";
+import { learnTraits } from "./traits.ts";
+
+export interface SearchChoices {
+  seed: number;
+  /** It ends at whichever of these two comes first. A failure that is being shrunk is finished. */
+  runs?: number;
+  forMs?: number;
+  shrinkMs: number;
+  skip: Ingredient[];
+  out: string;
+  /** The words that test the project, for a file to follow. */
+  command: string;
+  /** Set when checks have gone before, and may have left the application damaged. */
+  isUsed?: boolean;
+  /** Ends at the first failure. */
+  bail: boolean;
+}
+
+/** How many schedules before a failure are tried as its cause. */
+const LOOK_BACK = 3;
+
+class Search {
+  readonly result: ExploreResult;
+  readonly #rig: Rig;
+  readonly #home: Handler;
+  readonly #choices: SearchChoices;
+  readonly #player: Player;
+  readonly #startedAt = stopwatchMs();
+
+  constructor(rig: Rig, home: Handler, choices: SearchChoices) {
+    this.#rig = rig;
+    this.#home = home;
+    this.#choices = choices;
+    this.#player = new Player(rig, home);
+    this.result = {
+      ok: false,
+      seed: choices.seed,
+      runs: 0,
+      failures: [],
+      covered: noCoverage(),
+      not_tried: [],
+      duration_ms: 0,
+    };
+  }
+
+  get elapsedMs(): number {
+    return Math.round(stopwatchMs() - this.#startedAt);
+  }
+
+  async run(watcher: EffectWatcher): Promise<void> {
+    const [rig, player, result] = [this.#rig, this.#player, this.result];
+    const { seed, runs = Infinity, forMs = Infinity, skip, bail } = this.#choices;
+    if (!(await this.#open())) return;
+    const traits = await learnTraits(rig, this.#home, watcher, !skip.includes("kills") || !skip.includes("restarts"));
+    const { usable, untried } = availableIngredients(rig, traits, skip);
+    result.not_tried.push(...untried);
+    if (!watcher.knowsPaidState) result.not_tried.push(notTried("states", ["state"], rig));
+    if (!rig.settings.app.invariant) result.not_tried.push(notTried("invariant", ["invariant"], rig));
+
+    const earlier: Move[][] = [];
+    const giveUpAt = stopwatchMs() + forMs;
+    for (const moves of schedules(seed, rig.gateway, usable)) {
+      const found = counted(result.failures.length, "failure");
+      rig.settings.onProgress?.(`Search: ${counted(result.runs, "schedule")}, ${found}, seed ${seed}`);
+      const script = player.script(moves);
+      const sightings = await player.play(script);
+      cover(result.covered, script);
+      result.runs++;
+      for (const sighting of sightings)
+        if (!player.known.has(sighting.kind)) await this.#investigate(sighting, earlier);
+      if (result.runs >= runs || stopwatchMs() >= giveUpAt || (bail && sightings.length > 0)) break;
+      if (!(await player.recover())) {
+        result.stopped = "After that failure the application no longer took a plain payment, so the search ended.";
+        break;
+      }
+      if (earlier.push(script.moves) > LOOK_BACK) earlier.shift();
+    }
+    if (player.areBooksSpoilt && !player.known.has("invariant"))
+      result.not_tried.push({
+        id: "invariant",
+        needs: "balanced books",
+        how: "An earlier failure left the books out. Mend that, and reset the application's data.",
+      });
+  }
+
+  /** Shows that an application which nothing has been done to passes. False when there is no point in going on. */
+  async #open(): Promise<boolean> {
+    const [rig, player] = [this.#rig, this.#player];
+    rig.settings.onProgress?.("Search: a plain payment first");
+    if (this.#choices.isUsed) {
+      await player.startAfresh();
+      player.areBooksSpoilt = (await imbalance(rig)) !== undefined;
+    }
+    const isOutAlready = !this.#choices.isUsed && (await imbalance(rig)) !== undefined;
+    const [sighting] = await player.play(player.script(PLAIN_PAYMENT));
+    if (!sighting) return true;
+    const isBooks = sighting.kind === "invariant";
+    const summary = isBooks && isOutAlready ? "The invariant doesn't hold even before any payment." : sighting.summary;
+    const investigation = new Investigation({ ...sighting, summary }, player, 0, () => {});
+    this.#report(Object.assign(investigation, { isSmallest: true }));
+    if (isBooks) return player.recover();
+    const advice = rig.settings.app.new_order
+      ? ""
+      : ` If the application takes only its own orders, add ${rig.named("new_order")}.`;
+    this.result.stopped = `Even a plain payment goes wrong, so nothing was searched. "${this.#choices.command} --only genuine" looks for the cause.${advice}`;
+    return false;
+  }
+
+  async #investigate(sighting: Sighting, earlier: Move[][]): Promise<void> {
+    const investigation = new Investigation(sighting, this.#player, this.#choices.shrinkMs, (doing) =>
+      this.#rig.settings.onProgress?.(doing),
+    );
+    await investigation.run(earlier).finally(() => this.#report(investigation));
+  }
+
+  #report(investigation: Investigation): void {
+    const { out, seed, command } = this.#choices;
+    const {
+      best: { kind, summary, script, detail, output },
+      reproduced,
+      repeats,
+      isSmallest: minimal,
+    } = investigation;
+    const file = saveFailure(out, seed, investigation, this.#rig.gateway);
+    const replay = `${command} ${quote(relative("", file).startsWith("..") ? file : relative("", file))}`;
+    this.#player.known.add(kind);
+    this.result.failures.push({
+      kind,
+      summary,
+      file,
+      steps: script.lines.length,
+      reproduced,
+      repeats,
+      minimal,
+      replay,
+      detail,
+      ...(output && { output }),
+      after_ms: this.elapsedMs,
+    });
+  }
+}
+
+/** What it has found is kept when it is interrupted, or when a hook fails. */
+export async function search(rig: Rig, choices: SearchChoices): Promise<ExploreResult> {
+  const { home, effects, waiting } = rig;
+  if (!home || !effects) throw new Error("A search needs a handler and a probe.");
+  const searching = new Search(rig, home, choices);
+  const { result } = searching;
+  try {
+    await searching.run(effects);
+  } catch (thrown) {
+    const error = rig.withLastOutput(thrown);
+    if (waiting.wasInterrupted) result.interrupted = true;
+    else if (error instanceof HookladderError && error.status >= 500)
+      result.error = { code: error.code, message: error.message };
+    else throw error;
+  }
+  return {
+    ...result,
+    ok: result.failures.length === 0 && !result.interrupted && !result.error,
+    duration_ms: searching.elapsedMs,
+  };
+}

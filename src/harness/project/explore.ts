@@ -1,0 +1,26 @@
+import type * as z from "zod";
+import { badInput } from "../../shared/errors.ts";
+import type { searchOptions } from "../explore/options.ts";
+import { searchChoices } from "../explore/options.ts";
+import type { ExploreResult } from "../explore/result.ts";
+import { requireWritable } from "../explore/save.ts";
+import { search } from "../explore/search.ts";
+import { withRig } from "../with-rig.ts";
+import type { Project } from "./project.ts";
+
+/** Starts the application, and searches for a schedule that breaks it. */
+export function exploreProject(
+  project: Project,
+  given: z.output<typeof searchOptions>,
+  command: string,
+): Promise<ExploreResult> {
+  if (given.runs !== undefined && given.for !== undefined)
+    throw badInput("--runs and --for are two ways to say when the search ends. Give one of them.");
+  if (!project.settings.app.probe)
+    throw badInput(
+      "The search needs app.probe, a hook that prints how many times an order was fulfilled. A status code can't show an order fulfilled twice, or never.",
+    );
+  const choices = searchChoices(project, given, command);
+  requireWritable(choices.out);
+  return withRig(project.settings, (rig) => search(rig, choices));
+}

@@ -1,0 +1,51 @@
+// Bugs that only a sequence shows. WHOLE=1 tries all of them, and SCHEDULES lengthens the search of the sound shops.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, describe, expect, test } from "vitest";
+import { explore, test as testApplication } from "../../src/index.ts";
+import { BUGS } from "../apps/sequences/bugs.js";
+import { shop } from "../support/projects.js";
+
+const SLOW = { timeout: 240_000 };
+const IN_CI = [
+  "start-up-purges-lapsed-orders",
+  "backorder-stays-open",
+  "third-failure-ships-directly",
+  "paid-cache-starts-cold",
+  "late-payment-keeps-reservation",
+  "duplicate-count-is-not-awaited",
+];
+const SEED = 3;
+const out = mkdtempSync(join(tmpdir(), "hookladder-found-"));
+afterAll(() => rmSync(out, { recursive: true }));
+
+test.concurrent.each(process.env.WHOLE ? Object.keys(BUGS) : IN_CI)(
+  "%s passes the audit, and is found, shrunk and replayed",
+  SLOW,
+  async (bug) => {
+    const app = shop("sequences", bug, "2s");
+    const { ok, audit } = await testApplication({ app, skip: ["explore"], strict: true });
+    expect([ok, audit.counts.fail]).toEqual([true, 0]);
+
+    const { failures } = await explore({ app, seed: SEED, runs: 1000, bail: true, shrink_for: "2m", out });
+    const [{ kind, file, steps, reproduced, minimal }] = failures;
+    // What ships an unpaid order ships a paid one twice.
+    expect([BUGS[bug], BUGS[bug].replace("unpaid", "doubled")]).toContain(kind);
+    expect(minimal).toBe(true);
+    expect(steps).toBeLessThanOrEqual(10);
+    expect(reproduced).toBeGreaterThan(0);
+
+    const verdictOn = async (app) => (await testApplication({ app, files: [file] })).scenarios.scenarios[0].verdict;
+    expect([await verdictOn(app), await verdictOn(shop("sequences"))]).toEqual(["fail", "pass"]);
+  },
+);
+
+describe.concurrent.each(["inline", "inbox", "asks"])("the sound %s shop", (design) => {
+  test("raises no alarm", { timeout: process.env.SCHEDULES ? 0 : SLOW.timeout }, async () => {
+    const runs = Number(process.env.SCHEDULES ?? 50);
+    const result = await explore({ app: shop(design), seed: 7, runs, out });
+    expect(result).toMatchObject({ ok: true, runs, failures: [], not_tried: [] });
+    expect(Object.entries(result.covered).filter(([, count]) => count === 0)).toEqual([]);
+  });
+});
