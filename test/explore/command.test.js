@@ -127,3 +127,8 @@ test("a reconcile step before a heal says what is missing", async () => {
   const { code, stdout } = await project(plainApp(), { steps: ["pay", "kill", "reconcile"] }).test("case.yaml").ended;
   expect([code, stdout]).toEqual([3, expect.stringContaining("Add a heal step")]);
 });
+
+test("a step that overlaps a crash asks nothing of the dying application", async () => {
+  const steps = [{ fault: { kind: "crash" } }, { pay: {}, wait: false }, "pay", "heal", "reconcile"];
+  expect((await project(plainApp(), { repeat: 5, steps }).test("case.yaml").ended).code).toBe(0);
+});

@@ -51,6 +51,7 @@ async function freshOrders(stage: Stage, own: Own, count: number): Promise<NextO
   const endpoints = realEndpoints(stage, mode);
   // A payment that can't reach the application needs no order there.
   const isOwn = endpoints.length > 0 && rig.settings.app.new_order !== undefined;
+  const areProven = isOwn && stage.ordersAhead.length >= count;
   const made = isOwn ? await applicationOrders(stage, count) : Array.from({ length: count }, (): Order => ({}));
   const orders = made.map((order) => {
     if (order.mode && order.mode !== mode) {
@@ -68,7 +69,7 @@ async function freshOrders(stage: Stage, own: Own, count: number): Promise<NextO
       currency: order.currency ?? own.currency,
     };
   });
-  if (!rig.isDownOnPurpose) await proveFresh(stage, orders, endpoints);
+  if (!areProven && !rig.isDownOnPurpose && !stage.isHurried) await proveFresh(stage, orders, endpoints);
   return orders;
 }
 

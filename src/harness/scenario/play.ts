@@ -72,7 +72,8 @@ async function playStep(stage: Stage, step: Step, index: number): Promise<Titled
     refusal = error;
   });
   const next = stage.scenario.placed[index + 1]?.step;
-  if (step.wait === false && !refusal && next && !isAssertion(next)) return [];
+  stage.isHurried = step.wait === false && !refusal && next !== undefined && !isAssertion(next);
+  if (stage.isHurried) return [];
   stage.stepEnds[index] = await stage.quiesce(name === "pay" || name === "settle" ? stage.scenario.pace : 0);
   await noteArrivals(stage, index);
   if (!step.refused && !refusal) return [];

@@ -62,6 +62,8 @@ export class Stage {
   readonly stepEnds: number[] = [];
   /** Resends that the next step didn't wait for. */
   readonly underWay: Promise<unknown>[] = [];
+  /** Whether the last step left its answers, and perhaps a crash, still to come. */
+  isHurried = false;
   readonly judging: Judging;
   /** What the last `reconcile` found. */
   reconciled: Reconciliation | undefined;
@@ -128,6 +130,7 @@ export class Stage {
 
   /** Resolves once all that is due has been answered, and a crash that it set off is over. Gives the simulated time. */
   async quiesce(forMs = 0): Promise<number> {
+    this.isHurried = false;
     await Promise.all(this.underWay.splice(0));
     const { now } = await this.sim.clock.advance(exactDuration(forMs));
     await Promise.all([this.rig.crasher.landed(), ...this.#builtIns.map((builtIn) => builtIn.idle())]);
