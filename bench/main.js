@@ -1,6 +1,7 @@
 // `npm run bench`, or some of it: `npm run bench -- drain startup`.
 import { cpus } from "node:os";
 import { drain } from "./drain.js";
+import { gateways } from "./gateways.js";
 import { startReceiver } from "./harness.js";
 import { isolation } from "./isolation.js";
 import { posted } from "./posted.js";
@@ -9,7 +10,7 @@ import { scale } from "./scale.js";
 import { search, searchMemory } from "./search.js";
 import { startup } from "./startup.js";
 
-const SUITES = { drain, posted, startup, scale, isolation, project, search, "search-memory": searchMemory };
+const SUITES = { drain, gateways, posted, startup, scale, isolation, project, search, "search-memory": searchMemory };
 
 const figure = (value, unit) =>
   `${Number(value.toPrecision(3)).toLocaleString("en")}${unit.startsWith("/") ? "" : " "}${unit}`;

@@ -14,11 +14,17 @@ function section({ id, sends, sound, consequence, fix, needs = [], passesOnEffec
   return `## ${id}\n\n${lines.map((line) => `- ${line}\n`).join("")}`;
 }
 
-export function checksPage(gateway) {
+export function checksPage(gateway, others) {
+  const common = checksFor(gateway);
+  const ownOf = (other) =>
+    checksFor(other)
+      .filter(({ id }) => !common.some((check) => check.id === id))
+      .map((check) => `${section(check)}- Only for ${other.title}.\n`);
   return [
     "# Audit checks\n",
     "What [`hookladder audit`](audit.md) tries, in Kasera Pay's terms. For another gateway it uses that one's, and a check that means nothing there is `n/a`.\n",
     "`npm run generate` writes this page from `src/harness/audit/checks/`.\n",
-    ...checksFor(gateway).map(section),
+    ...common.map(section),
+    ...others.flatMap(ownOf),
   ].join("\n");
 }

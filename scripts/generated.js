@@ -1,4 +1,4 @@
-import { loadGateway } from "../dist/gateways/list.js";
+import { gatewayNames, loadGateway } from "../dist/gateways/list.js";
 import { profileSchema } from "../dist/gateways/profile/schema.js";
 import { scenarioSchema } from "../dist/harness/scenario/schema.js";
 import { checksPage } from "./checks-page.js";
@@ -9,5 +9,8 @@ export const generatedFiles = async () => ({
   // The default gateway's event types are offered for completion, and any other text is valid too.
   "scenario.schema.json": editorSchema("Hookladder scenario", scenarioSchema(await loadGateway())),
   "profile.schema.json": editorSchema("Hookladder profile", profileSchema),
-  "docs/audit-checks.md": checksPage(await loadGateway()),
+  "docs/audit-checks.md": checksPage(
+    await loadGateway(),
+    await Promise.all(gatewayNames().map((name) => loadGateway(name))),
+  ),
 });

@@ -3,6 +3,8 @@ import { createCaller } from "./control/client/caller.ts";
 import { type Client, createClient } from "./control/client/client.ts";
 import { nodeTransport } from "./control/client/node-http.ts";
 import type { ServerSettings } from "./control/settings.ts";
+import type { Amendment } from "./gateways/event.ts";
+import type { Gateway } from "./gateways/gateway.ts";
 import { loadGateway } from "./gateways/list.ts";
 import { controlRoutes } from "./server/control/control.ts";
 import { directCall } from "./server/control/direct.ts";
@@ -27,6 +29,13 @@ export interface Backstage {
   startOver(startTime?: number): void;
   /** Fails every call that is waiting for a handler. */
   interrupt(): void;
+  gateway(): Gateway;
+  /** Plays the same gateway from here on as one application sees it. */
+  suit(gateway: Gateway): void;
+  /** Changes a payment and makes no event. */
+  amend(id: string, change: Pick<Amendment, "status" | "details">): Promise<unknown>;
+  /** Lets the payment API find an event that the harness sends itself. */
+  rememberEvent(id: string, type: string, body: string): void;
   now(): number;
   payment(id: string): StoredPayment;
   /** Ends a payment and makes no event, since the harness sends its own. */
@@ -42,6 +51,10 @@ const backstageOf = ({ engine }: RunningServer): Backstage => ({
     engine.endpoints.forgetAll();
   },
   interrupt: () => engine.reset(),
+  gateway: () => engine.settings.gateway,
+  suit: (gateway) => void Object.assign(engine.settings, { gateway }),
+  amend: (id, change) => engine.settler.amend(id, () => change),
+  rememberEvent: engine.rememberEvent,
   now: engine.now,
   payment: (id) => engine.payments.find(id),
   endUntold: (id, outcome, paid) => engine.settler.settle(id, { outcome, ...paid, mayBeLate: true, isUntold: true }),

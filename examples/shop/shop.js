@@ -2,8 +2,8 @@
 import { randomUUID } from "node:crypto";
 import Sqlite from "better-sqlite3";
 import Fastify from "fastify";
+import { addTestRoutes } from "../common/test-routes.js";
 import { isAuthentic } from "./signature.js";
-import { addTestRoutes } from "./test-routes.js";
 
 const PRODUCT = { name: "Kopi Gayo, 500 g", price: 150_000, quantity: 1 };
 

@@ -3,6 +3,6 @@ name: Copies at the same moment have one effect
 endpoints:
   shop: {}
 steps:
-  - fault: { endpoint: shop, kind: duplicate, copies: 5, times: 1 }
+  - fault: { endpoint: shop, event: paid, kind: duplicate, copies: 5, times: 1 }
   - pay: { amount: 150000, as: order }
-  - expect: { endpoint: shop, payment: order, status: delivered, received: 5, effects: 1 }
+  - expect: { endpoint: shop, payment: order, event: paid, status: delivered, received: 5, effects: 1 }

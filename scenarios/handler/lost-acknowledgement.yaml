@@ -5,8 +5,8 @@ needs: [retries]
 endpoints:
   shop: {}
 steps:
-  - fault: { endpoint: shop, kind: lost_ack, times: 1 }
+  - fault: { endpoint: shop, event: paid, kind: lost_ack, times: 1 }
   - pay: { amount: 150000, as: order }
-  - expect: { endpoint: shop, payment: order, status: retrying, received: 1 }
+  - expect: { endpoint: shop, payment: order, event: paid, status: retrying, received: 1 }
   - drain
-  - expect: { endpoint: shop, payment: order, status: delivered, effects: 1 }
+  - expect: { endpoint: shop, payment: order, event: paid, status: delivered, effects: 1 }

@@ -6,8 +6,8 @@ start: 10h ago
 endpoints:
   shop: {}
 steps:
-  - fault: { endpoint: shop, kind: refuse, times: 1 }
+  - fault: { endpoint: shop, event: paid, kind: refuse, times: 1 }
   - pay: { amount: 150000, as: order }
-  - expect: { endpoint: shop, payment: order, status: retrying, received: 0 }
+  - expect: { endpoint: shop, payment: order, event: paid, status: retrying, received: 0 }
   - drain
-  - expect: { endpoint: shop, payment: order, status: delivered, received: 1, effects: 1 }
+  - expect: { endpoint: shop, payment: order, event: paid, status: delivered, received: 1, effects: 1 }

@@ -37,6 +37,7 @@ export const faultFields = {
   status: z.int().min(300).max(599).optional(),
   copies: z.int().min(2).max(LIMITS.duplicateCopies).optional(),
   by: field.positiveDuration.optional(),
+  event: z.string().min(1).optional().describe("Only events of this type"),
 };
 
 export function checkFault(fault: z.output<z.ZodObject<typeof faultFields>>, context: z.RefinementCtx): void {
@@ -70,6 +71,7 @@ export const newPayment = z.strictObject({
   external_id: field.label.optional(),
   merchant_ref: field.label.optional(),
   customer: field.person.optional(),
+  method: ANY_GATEWAY.method.optional(),
   outcome: field.outcome.optional(),
   set: ANY_GATEWAY.payloadValues.optional(),
 });
@@ -83,6 +85,7 @@ export const pendingPayment = newPayment
 export const settlement = z.strictObject({
   outcome: field.outcome.optional(),
   amount: field.amount.optional().describe("What was paid, when that isn't what was asked"),
+  method: ANY_GATEWAY.method.optional(),
   set: ANY_GATEWAY.payloadValues.optional(),
 });
 
@@ -131,13 +134,16 @@ export const advance = z.strictObject({ by: field.duration });
 export function checkedBy(gateway: GatewayTerms) {
   const own = gatewayFields(gateway);
   const [secret, events, set] = [own.secret.optional(), own.eventTypes.optional(), own.payloadValues.optional()];
+  const method = own.method.optional();
   return {
+    newFault: z.strictObject({ ...faultFields, event: own.loggedType.optional() }).superRefine(checkFault),
+    pendingPayment: pendingPayment.extend({ method }),
     newEndpoint: newEndpoint.extend({ secret, events }),
     endpointChanges: endpointChanges.extend({ events }),
     rotation: rotation.extend({ secret }),
-    newPayment: newPayment.extend({ set }),
-    newBatch: newBatch.extend({ set }),
-    settlement: settlement.extend({ set }),
+    newPayment: newPayment.extend({ set, method }),
+    newBatch: newBatch.extend({ set, method }),
+    settlement: settlement.extend({ set, method }),
   };
 }
 

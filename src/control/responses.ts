@@ -44,6 +44,7 @@ export const gatewayFacts = z.object({
   deadline: z.string(),
   rotation_grace: z.string().nullable().describe("How long an old secret goes on signing"),
   tolerance: z.string().nullable().describe("How old a signature's timestamp may be"),
+  methods: z.array(z.string()),
   has_payment_api: z.boolean(),
 });
 
@@ -61,6 +62,7 @@ export const fault = z.object({
   status: z.int().optional(),
   copies: z.int().optional(),
   by: z.string().optional(),
+  event: z.string().optional(),
 });
 export const faultPage = pageOf(fault);
 

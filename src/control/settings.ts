@@ -1,4 +1,5 @@
 import type { Gateway } from "../gateways/gateway.ts";
+import type { ApiHost } from "../gateways/pages.ts";
 import type { Settings } from "../shared/config/options.ts";
 import type { Target } from "../shared/target.ts";
 
@@ -7,6 +8,10 @@ export interface ServerSettings extends Omit<Settings, "gateway"> {
   gateway?: Gateway;
   /** See `EngineSettings`. */
   spacesRetries?: boolean;
+  ignoresRecipients?: boolean;
+  /** Secrets that are in use without an endpoint. */
+  otherSecrets?: ApiHost["secrets"];
   /** See `TransportSettings`. */
   watcher?(moment: "sent" | "answered", target: Target): void;
+  whyNotFollow?(url: string): Promise<string | undefined>;
 }

@@ -34,6 +34,7 @@ export function faultView(endpoint: EndpointRecord, fault: FaultRecord): Fault {
     started_at: isoTime(startedAt),
     ends_at: isoOrNull(endsAt),
     times_left: timesLeft,
+    ...(fault.event && { event: fault.event }),
     ...(fault.kind === "status" && { status: fault.status }),
     ...(fault.kind === "duplicate" && { copies: fault.copies }),
     ...(fault.kind === "delay" && { by: formatSpan(fault.byMs) }),
@@ -150,6 +151,7 @@ export function gatewayView(
     deadline: formatSpan(settings.deadlineMs),
     rotation_grace: graceMs > 0 ? formatSpan(graceMs) : null,
     tolerance: behindMs === null ? null : formatSpan(behindMs),
+    methods: [...(gateway.methods ?? [])],
     has_payment_api: gateway.loadApi !== undefined,
   };
 }

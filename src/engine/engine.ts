@@ -18,7 +18,7 @@ import { pruneLog } from "./log/prune.ts";
 import { summarise } from "./log/summary.ts";
 import type { Notices } from "./notices.ts";
 import { ApiFaults } from "./payments/api-fault.ts";
-import { createFanOut } from "./payments/fan-out.ts";
+import { FanOut } from "./payments/fan-out.ts";
 import { Payments } from "./payments/payments.ts";
 import { Settler } from "./payments/settler.ts";
 import type { EngineSettings } from "./settings.ts";
@@ -32,7 +32,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
   const context: Context = { settings, store, clock, commits, notices };
   const scheduler = new Scheduler(context);
   const endpoints = new Endpoints(context, scheduler);
-  const fanOut = createFanOut(context, endpoints, scheduler);
+  const fanOut = new FanOut(context, endpoints, scheduler);
   const settler = new Settler(context, fanOut);
   const payments = new Payments(context, fanOut, settler);
   scheduler.alsoWatch(settler);
@@ -53,6 +53,9 @@ export function createEngine(store: Store, settings: EngineSettings) {
     guests: new GuestLog(context, endpoints),
     notices,
     now: () => clock.now(),
+    eventBody: store.events.bodyOf,
+    rememberEvent: (id: string, type: string, body: string) =>
+      commits.now(() => store.events.insertAlone(id, type, body)),
     storageFailure: () => commits.blockedBy,
     prune: (olderThanMs: number) => pruneLog(context, olderThanMs),
     summary: (mode?: Mode, windowMs?: number) => summarise(context, endpoints, log, mode, windowMs),

@@ -1,10 +1,13 @@
 import type { Gateway } from "../gateways/gateway.ts";
+import type { Mode } from "../shared/vocabulary.ts";
 import type { TransportSettings } from "../transport/connection.ts";
 
 export interface EngineSettings extends TransportSettings {
   gateway: Gateway;
   /** The gaps between attempts. */
   ladderMs: readonly number[];
+  /** Sends every event to the endpoints, whatever URL its payment names. */
+  ignoresRecipients?: boolean;
   /** Attempts in flight at once, for each endpoint. */
   concurrency: number;
   signatureTime: "wall" | "simulated";
@@ -16,3 +19,8 @@ export interface EngineSettings extends TransportSettings {
   startTime: number | undefined;
   wallNow: () => number;
 }
+
+export const ladderIn = ({ gateway, ladderMs }: EngineSettings, mode: Mode) =>
+  mode === "test" && gateway.retriesInTestMode !== undefined && ladderMs === gateway.ladderMs
+    ? ladderMs.slice(0, gateway.retriesInTestMode)
+    : ladderMs;

@@ -1,20 +1,25 @@
 // All that differs from one sender of webhooks to the next. Nothing here does any I/O.
 
+import type * as z from "zod";
 import type { GatewayTerms } from "../shared/input/gateway-fields.ts";
 import type { ValueKind } from "../shared/input/scalars.ts";
 import type { Tree } from "../shared/paths.ts";
-import type { PaymentFacts } from "../shared/payment.ts";
+import type { PaymentDetails, PaymentFacts } from "../shared/payment.ts";
 import type { Mode, Outcome } from "../shared/vocabulary.ts";
+import type { GatewayEvent } from "./event.ts";
+import type { OwnCheck } from "./own-checks.ts";
 import type { Checkout, PaymentApi } from "./pages.ts";
 import type { BodyFormat } from "./signing/formats.ts";
 import type { Signer } from "./signing/signer.ts";
 
-export interface GatewayEvent {
-  id: string;
-  type: string;
-  payload: Tree;
-  /** What the signer will need besides the id and the body. It is stored with the event. */
-  context?: string;
+export type Lapse = Exclude<Outcome, "succeeded">;
+
+/** Whether a handler has to cope: "warn" where that is debatable, and false where it would be a false alarm. */
+export interface LapseRules {
+  thenPaid: "fail" | "warn" | false;
+  afterPaid: "fail" | "warn" | false;
+  /** A check of the gateway's own that takes the place of `event-order` for it. */
+  checkedBy?: string;
 }
 
 /** Where things are in the body of a paid event, as dotted paths. */
@@ -36,7 +41,7 @@ export interface PayloadShape {
 }
 
 export interface IdKind {
-  make(): string;
+  make(mode?: Mode): string;
   /** A regular expression that matches a whole id. */
   pattern: string;
 }
@@ -56,12 +61,30 @@ export interface Gateway extends GatewayTerms {
   endpointsPerMode: number;
   /** How long the old secret goes on signing after a rotation. */
   graceMs: number;
+  /** Where its own ladder is shorter in test mode. */
+  retriesInTestMode?: number;
+  /** How many retries an answer allows, where that isn't always the whole ladder. */
+  retriesAfter?(status: number | null): number;
+  redirects?: { statuses: readonly number[]; mostHops: number };
+  /** Whether a disabled endpoint loses its events. Otherwise they are held. */
+  dropsWhileDisabled?: boolean;
+  /** Whether retries go on after a manual resend has been acknowledged. */
+  resendKeepsRetries?: boolean;
+  /** How soon it asks handlers to answer. */
+  advisedAnswerMs?: number;
 
   ids: { event: IdKind; payment: IdKind };
   /** The type of the event that tells of each outcome. An outcome that is missing here sends nothing. */
   outcomeTypes: { succeeded: string } & Partial<Record<Outcome, string>>;
-  /** The events of an outcome: none, one or several. The last one tells of it, and takes `id` if that is given. */
+  /** The events of an outcome: none, one or several. The one that `tellingEvent` picks takes `id`, if that is given. */
   events(payment: PaymentFacts, outcome: Outcome, at: number, id?: string): GatewayEvent[];
+  /** The events of a payment that has just begun to wait for its money. */
+  waitingEvents?(payment: PaymentFacts, at: number): GatewayEvent[];
+  /** Whether the buyer may try a failed payment again, and what is different about the next try. */
+  nextTry?(payment: PaymentFacts): PaymentDetails | undefined;
+  /** What a payment needs, for its API to know it. The audit's payments are given this. */
+  begun?: PaymentDetails;
+  lapses?: Partial<Record<Lapse, LapseRules>>;
   ping?: { type: string; event(mode: Mode, at: number): GatewayEvent };
 
   /** Real events that are about no order, in their real shapes. `payment` is one that they may mention. */
@@ -71,6 +94,20 @@ export interface Gateway extends GatewayTerms {
   /** Whether it only ever takes its own currency. */
   hasOneCurrency?: boolean;
 
+  /** Checks of its own, and changes to the common ones. */
+  checks?: OwnCheck[];
+
+  /** What `gateway_options` may hold, and the same gateway under such options. */
+  options?: { schema: z.ZodType; values: Tree; with(given: Tree): Gateway };
+  /** The same gateway as an application sees it whose payments are like this one. */
+  suitedTo?(details: PaymentDetails): Gateway;
+  /** Set when the application's payments leave the buyer no choice of method. */
+  hasFixedMethod?: boolean;
+  /** Other events that a sound handler may go by. */
+  alternatives?(): Gateway[];
+  /** Ways in which handlers misread its signature. */
+  misreadings?: { cause: string; signer: Signer }[];
+
   shape: PayloadShape;
   format: BodyFormat;
   signer: Signer;
@@ -78,7 +115,11 @@ export interface Gateway extends GatewayTerms {
   acknowledges(answer: { status: number | null; body: string | null }): boolean;
 
   /** A key that its payment API takes. */
-  apiKey?(mode: Mode, token: string | undefined): string;
+  apiKey?(mode: Mode, token: string | undefined, secret: string | undefined): string;
+  /** Whether its API gives an event by its id. */
+  servesEvents?: boolean;
+  /** For a Node SDK with no setting for its host: the shipped script that points it at the simulator. */
+  preload?: { file: string; sdk: string };
   /** These two load only when a server needs them. Without a checkout of its own, the page has just its buttons. */
   loadApi?(): Promise<PaymentApi>;
   loadCheckout?(): Promise<Checkout>;
@@ -87,3 +128,8 @@ export interface Gateway extends GatewayTerms {
 /** The ways of not being paid that it tells a handler of. */
 export const lapsesOf = ({ outcomeTypes }: Gateway) =>
   (["expired", "failed"] as const).filter((each) => outcomeTypes[each]);
+
+export const lapseRules = ({ lapses }: Gateway, lapse: Lapse): LapseRules =>
+  lapses?.[lapse] ?? { thenPaid: "fail", afterPaid: "fail" };
+
+export const gatewayFor = (gateway: Gateway, details: PaymentDetails) => gateway.suitedTo?.(details) ?? gateway;

@@ -10,6 +10,9 @@ import type { Gateway } from "./gateway.ts";
 
 const IN_CODE: Record<string, () => Promise<{ gateway: Gateway }>> = {
   kasera: () => import("./kasera/gateway.ts"),
+  stripe: () => import("./stripe/gateway.ts"),
+  midtrans: () => import("./midtrans/gateway.ts"),
+  xendit: () => import("./xendit/gateway.ts"),
 };
 
 export const DEFAULT_GATEWAY = "kasera";

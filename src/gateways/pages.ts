@@ -2,14 +2,29 @@
 
 import type { FastifyInstance } from "fastify";
 import type { ComponentChildren } from "preact";
+import type { HookladderError } from "../shared/errors.ts";
+import type { Tree } from "../shared/paths.ts";
 import type { PaymentDetails, PaymentFilter, PaymentOpening, StoredPayment } from "../shared/payment.ts";
 import type { Mode, Outcome } from "../shared/vocabulary.ts";
+import type { Amendment } from "./event.ts";
 
 /** What the simulator lends to a payment API. */
 export interface ApiHost {
   token: string | undefined;
   baseUrl(): string;
   warn(message: string): void;
+  title: string;
+  /** As `gateway_options` gave them. */
+  options: Tree;
+  now(): number;
+  refusalOf(error: unknown): HookladderError;
+  /** The secrets that webhooks are signed with, for a gateway whose API takes the same key. */
+  secrets(): { secret: string; mode: Mode; wasGiven: boolean }[];
+  /** Lets a payment's `notify` name these URLs. It refuses one that no endpoint could have. */
+  admitRecipients(urls: string[], mode: Mode, secret: string): void;
+  eventBody(id: string): string | undefined;
+  /** Changes a payment and stores its events, in one transaction. `decide` may throw. */
+  amend(id: string, decide: (payment: StoredPayment, now: number) => Amendment): Promise<StoredPayment>;
   payments: {
     /** With an idempotency key that is known, it gives the first payment instead. */
     open(
@@ -17,6 +32,7 @@ export interface ApiHost {
       idempotency?: { key: string; body: unknown },
     ): Promise<{ payment: StoredPayment; isNew: boolean }>;
     find(id: string, mode?: Mode): StoredPayment;
+    lookUp(id: string): StoredPayment | undefined;
     byCheckoutToken(token: string): StoredPayment | undefined;
     list(
       filter: PaymentFilter,
@@ -46,6 +62,12 @@ export interface Checkout {
   Fields(state: CheckoutState): ComponentChildren;
   /** What the form adds to the payment, or what is wrong with each of its fields. */
   read(payment: StoredPayment, form: CheckoutForm): { details: PaymentDetails } | { errors: CheckoutForm };
+  /** Where amounts aren't whole units. */
+  amountText?(payment: StoredPayment): string;
+  /** Whether the method also matters to a payment that fails or expires. */
+  readsEveryEnding?: boolean;
+  /** What a payment becomes when the buyer leaves it to be paid later, if it can be. */
+  later?(payment: StoredPayment): PaymentDetails | undefined;
   /** Where the buyer goes afterwards. */
   returnUrl(payment: StoredPayment): string | undefined;
 }

@@ -43,6 +43,7 @@ const sources = z.array(
 
 const ownSimulator = simulatorOptions.pick({
   gateway: true,
+  gateway_options: true,
   port: true,
   host: true,
   token: true,

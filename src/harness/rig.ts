@@ -4,8 +4,9 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Gateway } from "../gateways/gateway.ts";
+import { gatewayFor } from "../gateways/gateway.ts";
 import type { AppSettings, Probed } from "../shared/config/app.ts";
-import { cannotRun, HookladderError } from "../shared/errors.ts";
+import { cannotRun, HookladderError, messageOf } from "../shared/errors.ts";
 import { expandVariables } from "../shared/input/variables.ts";
 import { LIMITS } from "../shared/limits.ts";
 import { maskSecret } from "../shared/mask.ts";
@@ -16,6 +17,7 @@ import type { Mode } from "../shared/vocabulary.ts";
 import type { Backstage, Simulator } from "../simulator.ts";
 import { withoutSecrets } from "../transport/answer.ts";
 import type { TransportSettings } from "../transport/connection.ts";
+import { followRedirects } from "../transport/redirects.ts";
 import { requestOnce } from "../transport/request.ts";
 import { transportSettings } from "../transport/settings.ts";
 import { Application } from "./app/application.ts";
@@ -37,7 +39,7 @@ import { fatalErrorIn } from "./app/page.ts";
 import { Probe } from "./app/probe.ts";
 import { freePort, waitUntilListening, whyNotListening } from "./app/reachable.ts";
 import type { Handler, Reply, Sent, Tampering } from "./app/requests.ts";
-import { buildRequest } from "./app/requests.ts";
+import { buildRequest, isGenuine } from "./app/requests.ts";
 import type { RigSettings } from "./app/settings.ts";
 import { settingName } from "./app/settings.ts";
 import { Waiting } from "./app/waiting.ts";
@@ -53,7 +55,6 @@ const RESTART_MS = 3 * SECOND_MS;
 
 export class Rig {
   readonly settings: RigSettings;
-  readonly gateway: Gateway;
   readonly sim: Simulator;
   readonly backstage: Backstage;
   readonly transport: TransportSettings;
@@ -72,6 +73,7 @@ export class Rig {
   mirror: Mirror | undefined;
   /** Webhooks that were sent and have had no answer, so far or at all. */
   unanswered = 0;
+  knowsTellingEvent = false;
   /** That of the application's orders. */
   mode: Mode;
 
@@ -85,18 +87,20 @@ export class Rig {
   #startedWith = "";
   /** Whether its first answer was slow, as it then will be after every start. */
   #startsCold = false;
+  #isSuited = false;
   #lastOrders: Promise<unknown> = Promise.resolve();
 
   constructor(settings: RigSettings, { sim, backstage }: { sim: Simulator; backstage: Backstage }) {
     const { simulator, app } = settings;
     this.settings = settings;
-    this.gateway = simulator.gateway;
     this.sim = sim;
     this.mode = app.mode ?? "test";
     this.backstage = backstage;
     this.#givens = { simulatorUrl: sim.url };
     this.transport = {
       ...transportSettings({ ...simulator, strict_urls: false }, this.gateway.deadlineMs),
+      redirects: this.gateway.redirects,
+      whyNotFollow: (url) => this.whyNotFollow(url),
       watcher: (...heard) => this.hear(...heard),
     };
     this.#around = {
@@ -117,6 +121,11 @@ export class Rig {
       app.probe && new Probe(this.named("probe"), app.probe, this.hooks, (name) => this.handlers.get(name)?.secret);
     this.effects = probe ? new EffectWatcher(probe, app, this.waiting, (name) => this.#sendMarker(name)) : undefined;
     backstage.onApiCall((last) => Object.assign(this.apiCalls, { last, count: this.apiCalls.count + 1 }));
+  }
+
+  /** As the application sees it, once that has made a payment. */
+  get gateway(): Gateway {
+    return this.backstage.gateway();
   }
 
   /** The handler that hooks belong to. */
@@ -173,6 +182,10 @@ export class Rig {
 
   async requireLocal(url: string, mayBeUnknown = false): Promise<void> {
     if (!this.settings.app.allow_remote) await requireLocal(url, mayBeUnknown);
+  }
+
+  whyNotFollow(url: string): Promise<string | undefined> {
+    return this.requireLocal(url, true).then(() => undefined, messageOf);
   }
 
   waitFor(url: string, withinMs: number): Promise<void> {
@@ -236,7 +249,17 @@ export class Rig {
   /** Fresh orders from the application, or undefined when it has no hook for that. */
   applicationOrders(count: number): Promise<Order[]> | undefined {
     const maker = this.#orderMaker;
-    return maker && this.#inTurn(() => maker.make(count));
+    return (
+      maker &&
+      this.#inTurn(async () => {
+        const orders = await maker.make(count);
+        const [{ isPending, payment_id = "" } = {}] = orders;
+        if (isPending && !this.#isSuited)
+          this.backstage.suit(gatewayFor(this.gateway, this.backstage.payment(payment_id).details));
+        this.#isSuited ||= Boolean(isPending);
+        return orders;
+      })
+    );
   }
 
   /** Fresh orders with pending payments: the application's own, unless `isForeign` or it can't make any. */
@@ -281,7 +304,10 @@ export class Rig {
       { ...tampering, skewMs: skewMs + (tampering.skewMs ?? 0) },
     );
     const settings = { ...this.transport, deadlineMs, keptBytes: LIMITS.readAnswerBytes };
-    const answer = await requestOnce(target, request, settings, this.waiting.signal);
+    if (gateway.servesEvents && isGenuine(gateway, secret, tampering))
+      this.backstage.rememberEvent(event.id, event.type, request.body);
+    const sendTo = (to: Target) => requestOnce(to, request, settings, this.waiting.signal);
+    const answer = await followRedirects({ target, answer: await sendTo(target) }, settings, sendTo);
     const acknowledged = gateway.acknowledges(answer);
     const sent = {
       request: shown,
@@ -294,6 +320,13 @@ export class Rig {
     };
     await this.mirror?.sent(handler.name, event, handler.mode, target.shown, sent);
     return sent;
+  }
+
+  /** With the events that go with it, unless it is known that the handler goes by this one. */
+  async sendWhole(handler: Handler, event: OwnEvent): Promise<Sent> {
+    for (const each of (!this.knowsTellingEvent && event.companions) || [])
+      await this.send(handler, { ...each, paymentId: event.paymentId });
+    return this.send(handler, event);
   }
 
   /** Sends a real event, unjudged, and waits for it patiently. */
@@ -360,7 +393,7 @@ export class Rig {
 
   /** A marker is no part of a scenario, so it must not set off a crash that is waiting for the next delivery. */
   #sendUnwatched(handler: Handler, event: OwnEvent): Promise<Sent> {
-    return this.crasher.without(() => this.send(handler, event));
+    return this.crasher.without(() => this.sendWhole(handler, event));
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {

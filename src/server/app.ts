@@ -1,15 +1,16 @@
 import { randomUUID } from "node:crypto";
 import Fastify, { type FastifyError, type FastifyInstance } from "fastify";
 import type { Engine } from "../engine/engine.ts";
-import { badInput, HookladderError, messageOf, notFound } from "../shared/errors.ts";
+import { badInput, type HookladderError, messageOf, notFound } from "../shared/errors.ts";
 import { LIMITS } from "../shared/limits.ts";
 import { mountCheckout } from "./checkout/checkout.ts";
 import { mountControl } from "./control/control.ts";
 import { mountDashboard } from "./dashboard.ts";
 import { refuseOtherSites } from "./guards.ts";
-import { allowLending } from "./lending.ts";
+import type { Lending } from "./lending.ts";
+import { lend } from "./lending.ts";
 import { mountPaymentApi } from "./payment-api.ts";
-import { asRefusal, sendRefusal } from "./refusals.ts";
+import { refusalFor, sendRefusal } from "./refusals.ts";
 import type { RouteSettings } from "./settings.ts";
 
 const SAFETY_HEADERS = {
@@ -34,11 +35,8 @@ function noCompiler(): never {
 
 export function buildApp(engine: Engine, settings: RouteSettings): FastifyInstance {
   const { token, publicUrl, log } = settings;
-  const onError = (error: FastifyError | HookladderError, _: unknown, reply: Parameters<typeof sendRefusal>[0]) => {
-    const refusal = asRefusal(error);
-    if (!refusal) log.error(error.stack ?? error.message);
-    sendRefusal(reply, refusal ?? new HookladderError(500, "internal", `Hookladder itself failed: ${error.message}`));
-  };
+  const onError = (error: FastifyError | HookladderError, _: unknown, reply: Parameters<typeof sendRefusal>[0]) =>
+    sendRefusal(reply, refusalFor(error, log));
   const app = Fastify({
     bodyLimit: LIMITS.requestBytes,
     forceCloseConnections: true,
@@ -64,11 +62,11 @@ export function buildApp(engine: Engine, settings: RouteSettings): FastifyInstan
   });
   if (!token) app.addHook("onRequest", refuseOtherSites(publicUrl));
 
-  const lending = allowLending(app);
+  const lending: Lending = { to: undefined };
 
   void app.register(async (scope) => mountControl(scope, engine, settings, lending), { prefix: "/control" });
-  void app.register((scope) => mountPaymentApi(scope, engine, settings));
-  void app.register(async (scope) => mountCheckout(scope, engine));
+  void app.register((scope) => mountPaymentApi(lend(scope, lending), engine, settings));
+  void app.register(async (scope) => mountCheckout(lend(scope, lending), engine));
   mountDashboard(app);
   return app;
 }

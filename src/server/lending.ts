@@ -13,9 +13,6 @@ export interface Lending {
   to: string | undefined;
 }
 
-const isOwn = ({ routeOptions: { url = "" } }: FastifyRequest) =>
-  url === "" || url.startsWith("/control/") || /^\/[^/]*$/.test(url);
-
 function passOn(origin: string, { raw, method, headers, url }: FastifyRequest, reply: FastifyReply): void {
   const { host, hostname, port } = new URL(origin);
   const { raw: answer } = reply.hijack();
@@ -28,13 +25,12 @@ function passOn(origin: string, { raw, method, headers, url }: FastifyRequest, r
   raw.pipe(passed.on("error", () => answer.destroy()));
 }
 
-export function allowLending(app: FastifyInstance): Lending {
-  const lending: Lending = { to: undefined };
-  app.addHook("onRequest", (request, reply, done) => {
-    if (lending.to === undefined || isOwn(request)) return done();
+/** Has a scope's routes passed on while there is a loan. */
+export function lend(scope: FastifyInstance, lending: Lending): FastifyInstance {
+  return scope.addHook("onRequest", (request, reply, done) => {
+    if (lending.to === undefined) return done();
     passOn(lending.to, request, reply);
   });
-  return lending;
 }
 
 /** The loan lasts while this request stays open, so it also ends when the borrower is killed. */

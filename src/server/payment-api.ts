@@ -1,13 +1,19 @@
-import type { FastifyInstance, FastifyRequest } from "fastify";
+import type { FastifyError, FastifyInstance, FastifyRequest } from "fastify";
 import type { Engine } from "../engine/engine.ts";
 import { HookladderError } from "../shared/errors.ts";
+import { isRecipient } from "../store/endpoints.ts";
+import { refusalFor } from "./refusals.ts";
 import type { RouteSettings } from "./settings.ts";
+
+/** A gateway's route for what isn't simulated also catches a browser's stray requests. */
+const isApiCall = ({ routeOptions, headers }: FastifyRequest) =>
+  routeOptions.url !== "/*" || headers.authorization !== undefined;
 
 /** The API shares its port with the control API, so a refusal is a connection that is cut before any answer. */
 function stageFaults(scope: FastifyInstance, { apiFaults, notices }: Engine): void {
   const losingAnswers = new WeakSet<FastifyRequest>();
   scope.addHook("onRequest", (request, reply, done) => {
-    const fault = apiFaults.take();
+    const fault = isApiCall(request) ? apiFaults.take() : null;
     if (fault?.kind === "lost_ack") losingAnswers.add(request);
     if (fault?.kind === "status") return done(new HookladderError(fault.status, "staged_fault", "Staged by a fault."));
     if (fault?.kind !== "refuse" && fault?.kind !== "timeout") return done();
@@ -24,18 +30,34 @@ function stageFaults(scope: FastifyInstance, { apiFaults, notices }: Engine): vo
 export async function mountPaymentApi(
   scope: FastifyInstance,
   engine: Engine,
-  { token, baseUrl, log }: RouteSettings,
+  { token, baseUrl, log, otherSecrets }: RouteSettings,
 ): Promise<void> {
-  const mount = await engine.settings.gateway.loadApi?.();
+  const { gateway } = engine.settings;
+  const mount = await gateway.loadApi?.();
   stageFaults(scope, engine);
   // Before the answer leaves, so that whoever has it also knows of the call.
-  scope.addHook("onSend", async ({ method, url }, { statusCode }) => {
-    engine.notices.emit("apiCall", { method, url, status: statusCode });
+  scope.addHook("onSend", async (request, { statusCode }) => {
+    const { method, url } = request;
+    if (isApiCall(request)) engine.notices.emit("apiCall", { method, url, status: statusCode });
   });
   mount?.(scope, {
     token,
     baseUrl,
     warn: log.warn,
+    title: gateway.title,
+    options: gateway.options?.values ?? {},
+    now: engine.now,
+    refusalOf: (error) => refusalFor(error as FastifyError, log),
+    secrets: () => [
+      ...engine.endpoints
+        .list()
+        .filter((each) => !isRecipient(each))
+        .map(({ secret, mode, secretWasGiven }) => ({ secret, mode, wasGiven: secretWasGiven })),
+      ...(otherSecrets?.() ?? []),
+    ],
+    admitRecipients: (...given) => engine.endpoints.admitRecipients(...given),
+    eventBody: engine.eventBody,
+    amend: (id, decide) => engine.settler.amend(id, decide),
     payments: engine.payments,
     settle: (id, outcome) => engine.settler.settle(id, { outcome }),
   });

@@ -6,6 +6,7 @@ import { createEngine, type Engine } from "../engine/engine.ts";
 import type { EngineSettings } from "../engine/settings.ts";
 import type { Gateway } from "../gateways/gateway.ts";
 import { DEFAULT_GATEWAY, loadGateway } from "../gateways/list.ts";
+import { withOptions } from "../gateways/options.ts";
 import { configuredEndpoints } from "../shared/config/options.ts";
 import { badInput, codeOf, conflict, messageOf } from "../shared/errors.ts";
 import { gatewayFields } from "../shared/input/gateway-fields.ts";
@@ -30,10 +31,14 @@ export interface RunningServer {
   close(graceMs: number): Promise<void>;
 }
 
-function engineSettings(settings: ServerSettings, gateway: Gateway): EngineSettings {
+function engineSettings(settings: ServerSettings, chosen: Gateway): EngineSettings {
+  const gateway = withOptions(chosen, settings.gateway_options);
   return {
     gateway,
     watcher: settings.watcher,
+    redirects: gateway.redirects,
+    whyNotFollow: settings.whyNotFollow,
+    ignoresRecipients: settings.ignoresRecipients,
     ladderMs: settings.ladder ?? gateway.ladderMs,
     ...transportSettings(settings, gateway.deadlineMs),
     concurrency: settings.concurrency ?? DEFAULT_CONCURRENCY,
@@ -92,7 +97,13 @@ export async function startServer(
   const { store, engine } = await openEngine(settings);
   let url = "";
   const publicUrl = settings.public_url;
-  const app = buildApp(engine, { token, publicUrl, log, baseUrl: () => publicUrl ?? url });
+  const app = buildApp(engine, {
+    token,
+    publicUrl,
+    log,
+    otherSecrets: settings.otherSecrets,
+    baseUrl: () => publicUrl ?? url,
+  });
   engine.notices.on("storageFailed", ({ message }) => log.error(message));
 
   let closing: Promise<void> | undefined;

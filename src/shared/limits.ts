@@ -25,6 +25,11 @@ export const LIMITS = {
   requestHookMs: 30 * SECOND_MS,
   /** The end of what a process prints is all that is kept. */
   keptOutputBytes: 64 * 1024,
+  refundsPerPayment: 100,
+  /** Distinct URLs that payments have named for their own events. */
+  recipients: 100,
+  formDepth: 10,
+  formFields: 2000,
   duplicateCopies: 100,
   clockSpeed: 1_000_000,
   durationMs: 3650 * DAY_MS,

@@ -6,9 +6,29 @@ export interface Person {
   phone?: string;
 }
 
-/** What is only ever echoed or shown. A gateway may keep more here, under keys of its own. */
+/** A gateway may keep more here, under keys of its own. */
 export interface PaymentDetails {
   customer?: Person;
+  /** Which of the gateway's APIs made it. */
+  product?: string;
+  method?: string;
+  /** Set once the buyer has chosen how to pay, and the money is still to come. */
+  isWaiting?: boolean;
+  refunds?: Refund[];
+  /** Where its events go, besides the endpoints or in their place. */
+  notify?: { urls: string[]; replaces: boolean };
+}
+
+export interface Refund {
+  id: string;
+  amount: number;
+  at: number;
+  /** What makes it idempotent, and the request that it was made with. */
+  key?: string;
+  request?: string;
+  reason?: string;
+  reference?: string;
+  metadata?: Record<string, unknown>;
 }
 
 /** What an event is made from. */
@@ -20,13 +40,13 @@ export interface PaymentFacts {
   externalId: string | null;
   merchantRef: string | null;
   details: PaymentDetails;
+  createdAt: number;
+  expiresAt: number;
 }
 
 export interface PaymentRecord extends PaymentFacts {
   id: number;
   status: PaymentStatus;
-  createdAt: number;
-  expiresAt: number;
   paidAt: number | null;
 }
 
@@ -54,6 +74,8 @@ export interface PaymentOpening {
   merchant_ref?: string;
   details?: PaymentDetails;
   expiresInMs?: number;
+  /** May refuse it, inside the transaction that would make it. */
+  admit?(): void;
 }
 
 export const checkoutUrl = (baseUrl: string, { checkoutToken }: StoredPayment) => `${baseUrl}/p/${checkoutToken}`;

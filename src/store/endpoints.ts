@@ -7,7 +7,12 @@ export type FaultEffect =
   | { kind: "duplicate"; copies: number }
   | { kind: "delay"; byMs: number };
 
-export type FaultRecord = FaultEffect & { startedAt: number; endsAt: number | null; timesLeft: number | null };
+export type FaultRecord = FaultEffect & {
+  startedAt: number;
+  endsAt: number | null;
+  timesLeft: number | null;
+  event?: string;
+};
 
 export interface EndpointRecord {
   id: number;
@@ -17,7 +22,7 @@ export interface EndpointRecord {
   url: string | null;
   enabled: boolean;
   removed: boolean;
-  /** Null for all, also those that a profile gains later. */
+  /** Null for all, also those that a profile gains later. None for a URL that only single payments name. */
   events: string[] | null;
   secret: string;
   previousSecret: string | null;
@@ -88,3 +93,5 @@ export function graceEnd({ previousSecretExpiresAt }: EndpointRecord, now: numbe
 export function activeFault({ fault }: { fault: FaultRecord | null }, now: number): FaultRecord | null {
   return fault && fault.timesLeft !== 0 && now < (fault.endsAt ?? Infinity) ? fault : null;
 }
+
+export const isRecipient = ({ events }: EndpointRecord) => events?.length === 0;

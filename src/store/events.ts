@@ -10,6 +10,8 @@ export interface NewEvent {
   body: string;
   context: string | undefined;
   at: number;
+  /** Default: at once. */
+  dueAt?: number;
 }
 
 export function eventTable(db: Database) {
@@ -18,6 +20,9 @@ export function eventTable(db: Database) {
   );
   const selectLast = db
     .prepare<[number], string>("SELECT public_id FROM events WHERE payment_id = ? ORDER BY id DESC LIMIT 1")
+    .pluck();
+  const selectBody = db
+    .prepare<[string], string>("SELECT body FROM events WHERE public_id = ? ORDER BY id DESC LIMIT 1")
     .pluck();
   const insertsByCount: Statement[] = [];
 
@@ -31,15 +36,20 @@ export function eventTable(db: Database) {
   return {
     lastIdOf: (paymentId: number) => selectLast.get(paymentId),
 
+    bodyOf: (publicId: string) => selectBody.get(publicId),
+    /** For an event that somebody else sends. */
+    insertAlone: (publicId: string, type: string, body: string) =>
+      void insertEvent.run(publicId, null, type, body, null),
+
     /** Stores an event with a copy for each endpoint, or one `no_endpoint` row. Gives the last delivery's id. */
     insertWithCopies(
-      { publicId, paymentId, type, mode, body, context, at }: NewEvent,
+      { publicId, paymentId, type, mode, body, context, at, dueAt = at }: NewEvent,
       endpoints: { id: number }[],
     ): number {
       const eventId = insertEvent.run(publicId, paymentId, type, body, context ?? null).lastInsertRowid;
       const isPing = paymentId === null ? 1 : 0;
       const values: unknown[] = endpoints.length === 0 ? [eventId, null, mode, isPing, "no_endpoint", at, null] : [];
-      for (const { id } of endpoints) values.push(eventId, id, mode, isPing, "pending", at, at);
+      for (const { id } of endpoints) values.push(eventId, id, mode, isPing, "pending", at, dueAt);
       return Number(insertOf(endpoints.length || 1).run(...values).lastInsertRowid);
     },
   };

@@ -15,7 +15,7 @@ export interface Job extends Progress {
   requestsLogged: number;
   delayedRung: number | null;
   isPing: boolean;
-  event: { id: string; body: string; context: string | null };
+  event: { id: string; type: string; body: string; context: string | null };
 }
 
 type JobRow = [
@@ -29,11 +29,12 @@ type JobRow = [
   string,
   string,
   string | null,
+  string,
 ];
 
 const SELECT_JOBS = `
   SELECT d.id, d.state, d.rungs_spent, d.due_at, d.requests_logged, d.delayed_rung, d.is_ping,
-    e.public_id, e.body, e.context
+    e.public_id, e.body, e.context, e.type
   FROM deliveries d JOIN events e ON e.id = d.event_id`;
 
 function toJob([
@@ -47,6 +48,7 @@ function toJob([
   eventId,
   body,
   context,
+  type,
 ]: JobRow): Job {
   return {
     id,
@@ -56,7 +58,7 @@ function toJob([
     requestsLogged,
     delayedRung,
     isPing: isPing === 1,
-    event: { id: eventId, body, context },
+    event: { id: eventId, type, body, context },
   };
 }
 
@@ -83,8 +85,11 @@ export function queueQueries(db: Database) {
     "UPDATE deliveries SET due_at = ?, delayed_rung = rungs_spent + 1 WHERE id = ? AND due_at IS NOT NULL",
   );
   const failAll = db.prepare(
-    "UPDATE deliveries SET state = 'failed', due_at = NULL WHERE endpoint_id = ? AND due_at IS NOT NULL",
+    "UPDATE deliveries SET state = 'failed', due_at = NULL WHERE endpoint_id = ? AND due_at <= ?",
   );
+  const withdraw = db.prepare(`
+    DELETE FROM deliveries WHERE event_id IN (SELECT id FROM events WHERE payment_id = ?)
+      AND requests_logged = 0 AND delayed_rung IS NULL AND due_at > ?`);
   const orderByAge = db.prepare(`
     UPDATE deliveries INDEXED BY deliveries_queue SET due_at = created_at
     WHERE endpoint_id = ? AND due_at <= ? AND due_at != created_at`);
@@ -113,7 +118,10 @@ export function queueQueries(db: Database) {
 
     putOff: (id: number, dueAt: number) => void putOff.run(dueAt, id),
 
-    failUnfinished: (endpointId: number) => void failAll.run(endpointId),
+    failUnfinished: (endpointId: number, dueBy = Number.MAX_SAFE_INTEGER) => void failAll.run(endpointId, dueBy),
+
+    /** Deletes a payment's deliveries whose time hasn't come. */
+    withdraw: (paymentId: number, now: number) => void withdraw.run(paymentId, now),
 
     /** Makes overdue retries take their turn by age among the deliveries that never had an attempt. */
     orderOverdueByAge: (endpointId: number, now: number) => void orderByAge.run(endpointId, now),

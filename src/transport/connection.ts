@@ -20,6 +20,9 @@ export interface TransportSettings {
   publicOnly: boolean;
   /** How much of an answer's body is kept, when that isn't what the log keeps. */
   keptBytes?: number;
+  /** Those that are followed with the same request. */
+  redirects?: { statuses: readonly number[]; mostHops: number };
+  whyNotFollow?(url: string): Promise<string | undefined>;
   /** Hears of each request as it leaves, and as its answer ends. */
   watcher?(moment: "sent" | "answered", target: Target): void;
 }

@@ -2,6 +2,7 @@ import type { Target } from "../shared/target.ts";
 import { areTimersFaked, stopwatchMs } from "../shared/timers.ts";
 import type { Answer } from "./answer.ts";
 import { Connection, type OutgoingRequest, type TransportSettings } from "./connection.ts";
+import { followRedirects } from "./redirects.ts";
 
 /** This many answers with no quiet spell between them make a burst. */
 const BURST_ANSWERS = 20;
@@ -42,8 +43,20 @@ export class Sender {
         if (keepOpen) this.#idle.push(connection);
         else process.nextTick(() => connection.destroy());
       }
-      done(answer);
+      if (answer.location === null || !this.#settings.redirects) return done(answer);
+      void followRedirects({ target: this.target, answer }, this.#settings, (next) => this.#sendOn(next, request)).then(
+        done,
+      );
     });
+  }
+
+  async #sendOn(target: Target, request: OutgoingRequest): Promise<Answer> {
+    const connection = new Connection(target, this.#settings);
+    this.#busy.add(connection);
+    const answer = await new Promise<Answer>((resolve) => connection.send(request, false, resolve));
+    this.#busy.delete(connection);
+    connection.destroy();
+    return answer;
   }
 
   request(request: OutgoingRequest): Promise<Answer> {

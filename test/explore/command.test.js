@@ -30,7 +30,12 @@ test("a find is told in words, and its file holds no secret and replays", async 
 
 test("what the config doesn't allow is listed as not tried", async () => {
   const { code, ok, runs, not_tried } = await json(faulty(""), ...QUICK, "--runs", "3");
-  expect([code, ok, runs, not_tried.map(({ id }) => id)]).toEqual([0, true, 3, ["outages", "invariant"]]);
+  expect([code, ok, runs, not_tried.map(({ id }) => id)]).toEqual([
+    0,
+    true,
+    3,
+    ["outages", "kills", "restarts", "invariant"],
+  ]);
 });
 
 test("an application that keeps its orders in memory isn't killed", async () => {
@@ -131,4 +136,14 @@ test("a reconcile step before a heal says what is missing", async () => {
 test("a step that overlaps a crash asks nothing of the dying application", async () => {
   const steps = [{ fault: { kind: "crash" } }, { pay: {}, wait: false }, "pay", "heal", "reconcile"];
   expect((await project(plainApp(), { repeat: 5, steps }).test("case.yaml").ended).code).toBe(0);
+});
+
+test("a second fulfilment that comes seconds after its schedule is found, and its file waits for it", async () => {
+  const folder = faulty("reruns-late", { env: { POLL_MS: 20 }, effect_timeout: "20s" });
+  const { code, failures } = await json(folder, "--seed", "3", "--runs", "15", "--skip", "kills");
+  expect([code, failures.map(({ kind }) => kind)]).toEqual([1, ["doubled"]]);
+  expect(parse(readFileSync(failures[0].file, "utf8")).steps.at(-1)).toEqual({
+    reconcile: { after: expect.any(String) },
+  });
+  expect((await folder.test(failures[0].file).ended).code).toBe(1);
 });

@@ -44,7 +44,7 @@ test.concurrent.each(process.env.WHOLE ? Object.keys(BUGS) : IN_CI)(
 describe.concurrent.each(["inline", "inbox", "asks"])("the sound %s shop", (design) => {
   test("raises no alarm", { timeout: process.env.SCHEDULES ? 0 : SLOW.timeout }, async () => {
     const runs = Number(process.env.SCHEDULES ?? 50);
-    const result = await explore({ app: shop(design), seed: 7, runs, out });
+    const result = await explore({ app: shop(design, "", process.env.SCHEDULES ? "30s" : "10s"), seed: 7, runs, out });
     expect(result).toMatchObject({ ok: true, runs, failures: [], not_tried: [] });
     expect(Object.entries(result.covered).filter(([, count]) => count === 0)).toEqual([]);
   });

@@ -7,7 +7,7 @@ import { shrink } from "../../src/harness/explore/shrink.ts";
 import { loadScenario } from "../../src/harness/scenario/load.ts";
 
 const EVERYTHING =
-  "lapses late-payments second-attempts duplicates lost-acks resends new-ids delays overlaps kills restarts outages api-faults".split(
+  "lapses methods late-payments second-attempts duplicates lost-acks resends new-ids delays overlaps kills restarts outages api-faults".split(
     " ",
   );
 const kasera = await loadGateway();
@@ -53,6 +53,50 @@ test.each(gatewayNames())("any part of a schedule is a valid scenario under %s",
     expect(written(script.moves, gateway).lines).toEqual(script.lines);
   });
   fc.assert(property, { seed: 1, numRuns: 150 });
+});
+
+test.each([
+  [
+    "stripe",
+    [
+      { do: "end", outcome: "expired" },
+      { do: "end", outcome: "succeeded" },
+    ],
+    1,
+  ],
+  [
+    "stripe",
+    [
+      { do: "end", outcome: "failed" },
+      { do: "end", outcome: "succeeded" },
+      { do: "resend", outcome: "failed" },
+    ],
+    3,
+  ],
+  [
+    "midtrans",
+    [
+      { do: "end", outcome: "failed" },
+      { do: "end", outcome: "succeeded" },
+      { do: "resend", outcome: "failed" },
+    ],
+    2,
+  ],
+  [
+    "midtrans",
+    [
+      { do: "end", outcome: "failed", mishap: { kind: "lost_ack" } },
+      { do: "end", outcome: "succeeded" },
+    ],
+    1,
+  ],
+])("under %s, of %j only %i moves are fair", async (name, moves, count) => {
+  expect(
+    written(
+      moves.map((move) => ({ ...move, order: 0 })),
+      await loadGateway(name),
+    ).moves,
+  ).toHaveLength(count);
 });
 
 test("an application is never started without a dependency that a command has to repair", () => {

@@ -15,6 +15,9 @@ npx hookladder run builtin:all --strict --junit junit.xml | tail -2
 
 npx hookladder run builtin:handler --strict --gateway standard | tail -2
 
+npx hookladder run builtin:handler --strict --gateway stripe | tail -2
+HOOKLADDER_URL=http://127.0.0.1:1 node --require hookladder/preload/midtrans -e 0
+
 cp "$root/test/package/consumer.ts" .
 "$root/node_modules/.bin/tsc" --strict --module nodenext --target es2023 --typeRoots "$root/node_modules/@types" --types node consumer.ts
 node consumer.js

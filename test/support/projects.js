@@ -45,9 +45,14 @@ export function isRunning(pid) {
   }
 }
 
+function folderOf(design) {
+  if (["inline", "inbox", "asks"].includes(design)) return "designs";
+  return ["independent", "sequences"].includes(design) ? design : "gateways";
+}
+
 /** The `app` section for one of the shops with planted bugs. */
 export const shop = (DESIGN, BUG = "", effect_timeout = "30s") => ({
-  start: `"${process.execPath}" "${inProject(`test/apps/${["independent", "sequences"].includes(DESIGN) ? DESIGN : "designs"}/server.js`)}"`,
+  start: `"${process.execPath}" "${inProject(`test/apps/${folderOf(DESIGN)}/server.js`)}"`,
   env: {
     DESIGN,
     BUG,

@@ -116,3 +116,17 @@ export async function http(method, url, { body, headers } = {}) {
   const json = response.headers["content-type"]?.includes("json") ? JSON.parse(answer) : undefined;
   return { status: response.statusCode, headers: response.headers, text: answer, json };
 }
+
+/** A simulator of a gateway, whose endpoint `shop` has this secret. `arrived` gives the bodies since it was last asked. */
+export async function gatewayWithShop(gateway, secret, { answer, ...options } = {}) {
+  const [sim, shop] = [await simulator({ gateway, ...options }), await handler(answer)];
+  await sim.endpoints.add({ name: "shop", url: shop.url, secret });
+  let seen = 0;
+  async function arrived() {
+    await sim.clock.advance("0s");
+    const fresh = shop.requests.slice(seen);
+    seen = shop.requests.length;
+    return fresh.map((request) => ({ ...request, json: JSON.parse(request.body) }));
+  }
+  return { sim, shop, arrived };
+}

@@ -6,7 +6,7 @@ import { readFlag } from "../flags/read.ts";
 import { clientOf, type RemoteFlags } from "../flags/remote.ts";
 import { print } from "../output/print.ts";
 
-type FaultFlags = RemoteFlags & Partial<Record<"for" | "times" | "status" | "copies" | "by", string>>;
+type FaultFlags = RemoteFlags & Partial<Record<"for" | "times" | "status" | "copies" | "by" | "event", string>>;
 
 const line = (fault: Fault) => `${fault.endpoint_name} (${fault.mode}): ${describeFault(fault)}`;
 
@@ -23,6 +23,7 @@ export async function add(endpoint: string, kind: FaultKind, flags: FaultFlags):
     kind,
     for: flags.for,
     by: flags.by,
+    event: flags.event,
     times: count("times"),
     status: count("status"),
     copies: count("copies"),

@@ -14,6 +14,7 @@ export function defineFaults(program: Command): void {
   )
     .option("--for <duration>", "how long it lasts in simulated time (default: until cleared)")
     .option("--times <n>", "how many attempts it touches")
+    .option("--event <type>", "touch only events of this type")
     .option("--status <code>", "for status: the answer (default: 503)")
     .option("--copies <n>", "for duplicate: copies in all (default: 2)")
     .option("--by <duration>", "for delay: how late")

@@ -40,6 +40,11 @@ export const modeFilterOption = () => new Option("--mode <mode>", "only test, or
 export function withServerOptions(definition: Command, defaultPort: string): Command {
   return definition
     .option("--gateway <name|file>", "whose webhooks to play: see `hookladder gateways`, or give a profile's path")
+    .option(
+      "--gateway-option <key=value>",
+      "a setting of that gateway, such as api_version=2025-09-30.clover",
+      repeatable,
+    )
     .option("--config <file>", "a config file")
     .option("--port <port>", `the simulator's port (default: ${defaultPort})`)
     .option("--host <host>", "the address to listen on; any but loopback needs a token (default: 127.0.0.1)")

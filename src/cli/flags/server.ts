@@ -1,15 +1,18 @@
 import * as z from "zod";
 import type { ServerSettings } from "../../control/settings.ts";
 import { loadGateway } from "../../gateways/list.ts";
+import { optionsSchemaOf } from "../../gateways/options.ts";
 import type { readConfigFile } from "../../shared/config/config-file.ts";
 import { configuredEndpoints, options } from "../../shared/config/options.ts";
 import { badInput, HookladderError } from "../../shared/errors.ts";
 import { gatewayFields } from "../../shared/input/gateway-fields.ts";
 import { check } from "../../shared/input/validate.ts";
+import { withValues } from "../../shared/paths.ts";
 
 export interface ServerFlags {
   config?: string;
   gateway?: string;
+  gatewayOption?: string[];
   port?: string;
   host?: string;
   token?: string;
@@ -36,6 +39,12 @@ export function checkedFlags<T extends z.ZodType>(schema: T, typed: object): z.o
   );
 }
 
+function assignmentOf(text: string): [string, string] {
+  const [, key, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (!key) throw badInput(`--gateway-option: "${text}" must be KEY=VALUE.`);
+  return [key, value];
+}
+
 /** The config file's settings, with the flags laid over them. */
 export async function settingsOf(
   flags: ServerFlags,
@@ -58,6 +67,11 @@ export async function settingsOf(
       ? undefined
       : (await import("../../shared/config/config-file.ts")).readConfigFile(config, process.env);
   const { gateway: name, ...settings } = { ...inFile?.settings, ...given };
+  if (flags.gatewayOption)
+    settings.gateway_options = withValues(
+      settings.gateway_options ?? {},
+      Object.fromEntries(flags.gatewayOption.map(assignmentOf)),
+    );
   // A database that is named may have a gateway of its own, which is then played.
   if (name === undefined && settings.db !== undefined) return { ...settings, inFile };
   const loaded = await loadGateway(name).catch((error) => {
@@ -67,6 +81,11 @@ export async function settingsOf(
       ? inFile.file.refuse([{ path: ["gateway"], cause }])
       : badInput(`--gateway: ${cause}`, error.code);
   });
-  inFile?.file.read(z.looseObject({ endpoints: configuredEndpoints(gatewayFields(loaded)) }));
+  inFile?.file.read(
+    z.looseObject({
+      endpoints: configuredEndpoints(gatewayFields(loaded)),
+      gateway_options: optionsSchemaOf(loaded).optional(),
+    }),
+  );
   return { ...settings, gateway: loaded, inFile };
 }

@@ -23,6 +23,7 @@ const factLines = (facts: GatewayFacts) =>
       ["Currency", facts.currency],
       ["Timestamp", facts.tolerance ? `good for ${facts.tolerance}` : "not checked"],
       ["Rotation", facts.rotation_grace ? `both secrets sign for ${facts.rotation_grace}` : "at once"],
+      ...(facts.methods.length > 0 ? [["Methods", facts.methods.join(", ")]] : []),
       ["Payment API", facts.has_payment_api ? "yes" : "no"],
     ],
   );

@@ -18,6 +18,7 @@ interface PayFlags extends RemoteFlags {
   externalId?: string;
   merchantRef?: string;
   outcome?: Outcome;
+  method?: string;
   count?: string;
   set?: string[];
   latest?: boolean;
@@ -67,13 +68,18 @@ async function latestPending(client: Client, mode: Mode = "test"): Promise<strin
   throw notFound(`No payment is pending in ${mode} mode. ${hint}`);
 }
 
-async function settle(client: Client, id: string, { outcome, set }: NewPayment, flags: PayFlags): Promise<void> {
+async function settle(
+  client: Client,
+  id: string,
+  { outcome, method, set }: NewPayment,
+  flags: PayFlags,
+): Promise<void> {
   const { status, mode } = await client.payments.get(id).catch((error) => {
     throw codeOf(error) === "not_found" ? notFound(`No payment ${id}. To make one with that id, add --amount.`) : error;
   });
   if (flags.mode && flags.mode.toLowerCase() !== mode)
     throw badInput(`${id} is a ${mode} payment, but --mode says ${flags.mode}.`);
-  const receipt = await client.payments.settle(id, { outcome, set });
+  const receipt = await client.payments.settle(id, { outcome, method, set });
   if (status === (outcome?.toLowerCase() ?? "succeeded"))
     console.error(`It had already ${status}, so no new event was made.`);
   await showAnswers(client, receipt, flags);
@@ -91,6 +97,7 @@ export async function pay(paymentId: string | undefined, flags: PayFlags): Promi
     currency: flags.currency,
     external_id: flags.externalId,
     merchant_ref: flags.merchantRef,
+    method: flags.method,
     outcome: flags.outcome,
     set: facts && Object.fromEntries(flags.set?.map((each) => parseAssignment(each, facts)) ?? []),
   };

@@ -14,6 +14,7 @@ export function definePay(program: Command): void {
     .option("--external-id <id>", "your order's id")
     .option("--merchant-ref <ref>", "your reference, such as an invoice number")
     .option("--outcome <outcome>", "succeeded, expired or failed (default: succeeded)")
+    .option("--method <method>", "how it is paid, where the gateway has several; see `hookladder gateways NAME`")
     .option("--count <n>", "make this many payments")
     .option("--set <path=value>", "change the payload, as data.amount=1; path:=JSON sets any JSON value", repeatable)
     .option("--no-wait", "don't wait for the answers")

@@ -84,7 +84,7 @@ export function record(
   answers: Answer[],
 ): Recorded {
   const { job, manual, at, url, headers, body, signed, fault } = attempt;
-  const progress = progressAfter(job, { at, answers, manual, endpointRemoved: endpoint.removed }, settings);
+  const progress = progressAfter(job, { at, answers, manual, endpoint }, settings);
   const logged: AttemptRecord[] = [];
   if (store.queue.move(job.id, progress, job.requestsLogged + answers.length)) {
     for (const answer of answers) {

@@ -21,13 +21,18 @@ function effectOf({ kind, status = DEFAULT_STATUS, copies = DEFAULT_COPIES, by =
 
 export function newFault(request: ValidFault, now: number): FaultRecord {
   const endsAt = request.for === undefined ? null : now + request.for;
-  return { ...effectOf(request), startedAt: now, endsAt, timesLeft: request.times ?? null };
+  return { ...effectOf(request), startedAt: now, endsAt, timesLeft: request.times ?? null, event: request.event };
 }
 
 /** The fault that touches an attempt. It is counted at the start, so attempts in parallel can't overspend it. */
-export function takeFault(endpoint: { fault: FaultRecord | null }, now: number, mayDelay: boolean): FaultRecord | null {
+export function takeFault(
+  endpoint: { fault: FaultRecord | null },
+  now: number,
+  mayDelay: boolean,
+  eventType?: string,
+): FaultRecord | null {
   const fault = activeFault(endpoint, now);
-  if (!fault || (fault.kind === "delay" && !mayDelay)) return null;
+  if (!fault || (fault.kind === "delay" && !mayDelay) || (fault.event && fault.event !== eventType)) return null;
   if (fault.timesLeft !== null) fault.timesLeft--;
   return fault;
 }

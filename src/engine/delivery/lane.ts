@@ -141,7 +141,7 @@ export class Lane {
     const sender = this.#senderFor(url);
     const at = context.clock.now();
     // Somebody is waiting for a ping or a resend, so those are never put off.
-    const fault = takeFault(this.endpoint, at, job.delayedRung === null && !open.report);
+    const fault = takeFault(this.endpoint, at, job.delayedRung === null && !open.report, job.event.type);
     const isLive = () => this.openAttempts.get(job.id) === open;
     const finish = (write: () => Recorded) => {
       if (isLive()) this.#finish(open, fault, write);

@@ -1,29 +1,33 @@
-// pending ──► retrying ──► exhausted     the ladder ran out
+// pending ──► retrying ──► exhausted     the ladder ran out, or the answer allows no more
 //    │           │
 //    ├───────────┴───────► failed        the endpoint was removed, or its address is refused
 //    └── any state ──────► delivered     an acknowledgement, also of a resend
-
+import type { Mode } from "../../shared/vocabulary.ts";
 import type { Job, Progress } from "../../store/queue.ts";
 import { gapsFor } from "../../store/queue.ts";
 import type { Answer } from "../../transport/answer.ts";
 import type { EngineSettings } from "../settings.ts";
+import { ladderIn } from "../settings.ts";
 
 export interface FinishedAttempt {
   at: number;
   answers: Answer[];
   manual: boolean;
-  endpointRemoved: boolean;
+  endpoint: { mode: Mode; removed: boolean };
 }
 
-export function progressAfter(job: Job, attempt: FinishedAttempt, { gateway, ladderMs }: EngineSettings): Progress {
-  const { at, answers, manual, endpointRemoved } = attempt;
+export function progressAfter(job: Job, attempt: FinishedAttempt, settings: EngineSettings): Progress {
+  const { gateway } = settings;
+  const { at, answers, manual, endpoint } = attempt;
   const rungsSpent = manual ? job.rungsSpent : job.rungsSpent + 1;
   const final = (state: Progress["state"]) => ({ state, rungsSpent, dueAt: null });
 
-  if (answers.some(gateway.acknowledges)) return final("delivered");
-  if (endpointRemoved && job.dueAt !== null) return final("failed");
+  const keepsRetrying = manual && gateway.resendKeepsRetries && job.dueAt !== null;
+  if (answers.some(gateway.acknowledges) && !keepsRetrying) return final("delivered");
+  if (endpoint.removed && job.dueAt !== null) return final("failed");
   if (manual) return { state: job.state, rungsSpent, dueAt: job.dueAt };
   if (answers.some(({ error }) => error?.code === "address_refused")) return final("failed");
-  const gap = gapsFor(job.isPing, ladderMs)[rungsSpent - 1];
+  const gap = gapsFor(job.isPing, ladderIn(settings, endpoint.mode))[rungsSpent - 1];
+  if (rungsSpent > (gateway.retriesAfter?.(answers.at(-1)?.status ?? null) ?? Infinity)) return final("exhausted");
   return gap === undefined ? final("exhausted") : { state: "retrying", rungsSpent, dueAt: at + gap };
 }

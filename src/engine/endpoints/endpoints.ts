@@ -2,13 +2,16 @@ import type { EndpointChanges, NewEndpoint, ValidFault } from "../../control/req
 import type { Gateway } from "../../gateways/gateway.ts";
 import { badInput, invalidField, notFound } from "../../shared/errors.ts";
 import { spellingHint } from "../../shared/input/spelling.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import type { PaymentDetails } from "../../shared/payment.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
 import type { EndpointRecord, FaultRecord } from "../../store/endpoints.ts";
+import { isRecipient } from "../../store/endpoints.ts";
 import type { Context } from "../context.ts";
 import { newFault } from "../delivery/faults.ts";
 import type { Scheduler } from "../delivery/scheduler.ts";
 import { asConfigured, blankEndpoint, changed, NO_GRACE } from "./drafts.ts";
-import { checkFits } from "./rules.ts";
+import { checkFits, checkUrl } from "./rules.ts";
 
 /** The endpoints, kept in memory. A record changes only after its new form is committed. */
 export class Endpoints {
@@ -49,8 +52,32 @@ export class Endpoints {
     throw notFound(`No endpoint "${reference}" in ${mode} mode; ${hint}`);
   }
 
-  subscribers(mode: Mode, type: string): EndpointRecord[] {
-    return this.list(mode).filter(({ url, events }) => url !== null && (events?.includes(type) ?? true));
+  subscribers(mode: Mode, type: string, named?: PaymentDetails["notify"]): EndpointRecord[] {
+    const notify = this.#context.settings.ignoresRecipients ? undefined : named;
+    const { dropsWhileDisabled } = this.#gateway;
+    return this.list(mode).filter(({ url, events, enabled }) => {
+      if (url === null || (dropsWhileDisabled && !enabled)) return false;
+      return notify?.urls.includes(url) || (!notify?.replaces && (events?.includes(type) ?? true));
+    });
+  }
+
+  /** A URL that a payment names gets an endpoint that subscribes to nothing, unless one has that URL already. */
+  admitRecipients(urls: string[], mode: Mode, secret: string): void {
+    const { publicOnly, ignoresRecipients } = this.#context.settings;
+    for (const url of urls) checkUrl(url, publicOnly);
+    for (const url of ignoresRecipients ? [] : urls) {
+      const known = this.list(mode).find((endpoint) => endpoint.url === url);
+      if (known && isRecipient(known) && known.secret !== secret) this.save([{ ...known, secret }]);
+      if (known) continue;
+      if (this.list().filter(isRecipient).length >= LIMITS.recipients)
+        throw badInput(
+          `Payments have named ${LIMITS.recipients} notification URLs, which is the simulator's limit. Remove some of those endpoints.`,
+        );
+      const id = this.all.length + 1;
+      this.save([
+        { ...blankEndpoint(id, mode, `notification-url-${id}`, secret), url, events: [], secretWasGiven: true },
+      ]);
+    }
   }
 
   add({ name, mode = "test", secret, ...changes }: NewEndpoint): EndpointRecord {
@@ -70,7 +97,9 @@ export class Endpoints {
     const draft = changed(endpoint, changes, settings.publicOnly);
     checkFits(draft, this.all, this.#gateway.endpointsPerMode);
     this.save([draft], () => {
-      if (draft.enabled && !endpoint.enabled) store.queue.orderOverdueByAge(endpoint.id, clock.now());
+      if (!draft.enabled || endpoint.enabled) return;
+      if (this.#gateway.dropsWhileDisabled) store.queue.failUnfinished(endpoint.id, clock.now());
+      else store.queue.orderOverdueByAge(endpoint.id, clock.now());
     });
   }
 

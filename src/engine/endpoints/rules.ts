@@ -1,6 +1,7 @@
 import { conflict, invalidField } from "../../shared/errors.ts";
 import { parseTarget } from "../../shared/target.ts";
 import type { EndpointRecord } from "../../store/endpoints.ts";
+import { isRecipient } from "../../store/endpoints.ts";
 import { addressRefusal } from "../../transport/addresses.ts";
 
 export function checkUrl(url: string, strict: boolean): void {
@@ -13,13 +14,15 @@ export function checkUrl(url: string, strict: boolean): void {
 }
 
 /** Refuses an endpoint that can't stand beside the others of its mode. */
-export function checkFits({ id, mode, name }: EndpointRecord, all: EndpointRecord[], limit: number): void {
+export function checkFits(endpoint: EndpointRecord, all: EndpointRecord[], limit: number): void {
+  const { id, mode, name } = endpoint;
   const others = all.filter((other) => other.mode === mode && other.id !== id && !other.removed);
   if (others.some((other) => other.name === name)) {
     throw conflict("endpoint_name_taken", `There is already an endpoint named "${name}" in ${mode} mode.`);
   }
-  if (others.length >= limit) {
-    const names = others.map((other) => other.name).join(", ");
+  const counted = others.filter((other) => !isRecipient(other));
+  if (counted.length >= limit && !isRecipient(endpoint)) {
+    const names = counted.map((other) => other.name).join(", ");
     const message = `Can't add "${name}": ${mode} mode already has its ${limit} endpoints (${names}), and disabled ones count. Remove one first.`;
     throw conflict("endpoint_limit", message);
   }

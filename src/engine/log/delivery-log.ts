@@ -9,6 +9,7 @@ import type { LogRow, Segment } from "../../store/log.ts";
 import { gapsFor } from "../../store/queue.ts";
 import type { Context } from "../context.ts";
 import type { Endpoints } from "../endpoints/endpoints.ts";
+import { ladderIn } from "../settings.ts";
 
 export const DEFAULT_PAGE_SIZE = 20;
 
@@ -90,10 +91,10 @@ export class DeliveryLog {
   /** A delivery with what a picture of its ladder needs. */
   copy(id: number): EventCopy {
     const { store, settings } = this.#context;
-    const { endpointId, createdAt, dueAt, rungsSpent, paymentId } = this.row(id);
+    const { endpointId, createdAt, dueAt, rungsSpent, paymentId, mode } = this.row(id);
     const detail = this.detail(id);
     const planned = detail.next_attempt_at ? [Date.parse(detail.next_attempt_at)] : [];
-    for (const gap of planned.length > 0 ? gapsFor(paymentId === null, settings.ladderMs).slice(rungsSpent) : [])
+    for (const gap of planned.length > 0 ? gapsFor(paymentId === null, ladderIn(settings, mode)).slice(rungsSpent) : [])
       planned.push((planned.at(-1) ?? 0) + gap);
     const finishedAt = dueAt === null ? Date.parse(detail.attempts.at(-1)?.at ?? detail.created_at) : Infinity;
     const spans = (endpointId === null ? [] : store.spans.since(endpointId, createdAt))
@@ -130,6 +131,6 @@ export class DeliveryLog {
 
   #view(row: LogRow): Delivery {
     const { settings, clock } = this.#context;
-    return deliveryView(row, this.#endpoints.byRowId(row.endpointId), settings.ladderMs, clock.now());
+    return deliveryView(row, this.#endpoints.byRowId(row.endpointId), ladderIn(settings, row.mode), clock.now());
   }
 }

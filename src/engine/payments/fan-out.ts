@@ -1,46 +1,54 @@
-import type { Gateway, GatewayEvent } from "../../gateways/gateway.ts";
+import type { GatewayEvent } from "../../gateways/event.ts";
+import { edited, tellingEvent } from "../../gateways/event.ts";
+import type { Gateway } from "../../gateways/gateway.ts";
+import { gatewayFor } from "../../gateways/gateway.ts";
 import { invalidField } from "../../shared/errors.ts";
 import type { Tree } from "../../shared/paths.ts";
-import { withValues } from "../../shared/paths.ts";
 import type { PaymentRecord } from "../../shared/payment.ts";
 import type { Outcome } from "../../shared/vocabulary.ts";
 import type { Context } from "../context.ts";
 import type { Scheduler } from "../delivery/scheduler.ts";
 import type { Endpoints } from "../endpoints/endpoints.ts";
 
-/** Stores an outcome's events and their copies, inside the caller's transaction. Gives the last one's id, if any. */
-export type FanOut = (payment: PaymentRecord, outcome: Outcome, at: number, set?: Tree) => string | undefined;
+/** Stores a payment's events and their copies, inside the caller's transaction. */
+export class FanOut {
+  readonly #context: Context;
+  readonly #endpoints: Endpoints;
+  readonly #scheduler: Scheduler;
 
-export function createFanOut(
-  { store, settings: { gateway } }: Context,
-  endpoints: Endpoints,
-  scheduler: Scheduler,
-): FanOut {
-  const { shape, format, eventTypes } = gateway;
-  const textAt = (set: Tree | undefined, path: string | undefined) => {
-    const value = path && set?.[path];
-    return typeof value === "string" ? value : undefined;
-  };
-  const changedBy = (set: Tree, event: GatewayEvent): GatewayEvent => ({
-    ...event,
-    type: eventTypes.find((known) => known === textAt(set, shape.typePath)) ?? event.type,
-    payload: withValues(event.payload, set),
-  });
+  constructor(context: Context, endpoints: Endpoints, scheduler: Scheduler) {
+    this.#context = context;
+    this.#endpoints = endpoints;
+    this.#scheduler = scheduler;
+  }
 
-  return (payment, outcome, at, set) => {
-    const { id: paymentId, mode } = payment;
-    const events = gateway.events(payment, outcome, at, textAt(set, shape.idPath));
-    for (const event of events) {
-      const { id, type, payload, context } = set && event === events.at(-1) ? changedBy(set, event) : event;
-      const subscribers = endpoints.subscribers(mode, type);
-      store.events.insertWithCopies(
-        { publicId: id, paymentId, type, mode, body: format.encode(payload), context, at },
-        subscribers,
-      );
-      for (const endpoint of subscribers) scheduler.laneOf(endpoint).expect(at);
+  /** Gives the id of the event that tells of the outcome, if there is one. */
+  outcome(payment: PaymentRecord, outcome: Outcome, at: number, set?: Tree): string | undefined {
+    const { gateway } = this.#context.settings;
+    const { idPath, typePath } = set ? gatewayFor(gateway, payment.details).shape : gateway.shape;
+    const textAt = (path: string | undefined) => {
+      const value = path && set?.[path];
+      return typeof value === "string" ? value : undefined;
+    };
+    const events = gateway.events(payment, outcome, at, textAt(idPath));
+    const telling = tellingEvent(events);
+    if (telling && set)
+      Object.assign(telling, edited(telling, set), {
+        type: gateway.eventTypes.find((known) => known === textAt(typePath)) ?? telling.type,
+      });
+    this.store(payment, events, at);
+    return telling?.id;
+  }
+
+  store({ id: paymentId, mode, details }: PaymentRecord, events: GatewayEvent[], at: number): void {
+    const { store, settings } = this.#context;
+    for (const { id, type, payload, context, laterMs = 0 } of events) {
+      const subscribers = this.#endpoints.subscribers(mode, type, details.notify);
+      const [body, dueAt] = [settings.gateway.format.encode(payload), at + laterMs];
+      store.events.insertWithCopies({ publicId: id, paymentId, type, mode, body, context, at, dueAt }, subscribers);
+      for (const endpoint of subscribers) this.#scheduler.laneOf(endpoint).expect(dueAt);
     }
-    return events.at(-1)?.id;
-  };
+  }
 }
 
 /** A call that is there to send a webhook, and would send none, is a mistake. */

@@ -63,16 +63,20 @@ export class Payments {
   /** Makes a payment that waits for its buyer. With an idempotency key that is known, it gives the first one instead. */
   async open(opening: PaymentOpening, idempotency?: { key: string; body: unknown }) {
     const { mode = "test" } = opening;
-    const { store, commits } = this.#context;
+    const { store, commits, settings } = this.#context;
     const { id, isNew } = await commits.submit(() => {
       const earlier = idempotency && store.idempotency.find(mode, idempotency.key);
       if (earlier && !isDeepStrictEqual(earlier.body, idempotency.body)) {
         throw conflict("idempotency_conflict", "This Idempotency-Key was used with another body.");
       }
       if (earlier) return { id: earlier.paymentId, isNew: false };
+      opening.admit?.();
       const payment = this.#draft(opening, "pending");
       const id = store.payments.insert(payment);
       this.#settler.expect(payment.expiresAt);
+      const { createdAt, details } = payment;
+      if (details.isWaiting)
+        this.#fanOut.store({ ...payment, id }, settings.gateway.waitingEvents?.(payment, createdAt) ?? [], createdAt);
       if (idempotency) store.idempotency.insert(mode, idempotency.key, idempotency.body, id);
       return { id, isNew: true };
     });
@@ -83,6 +87,10 @@ export class Payments {
     const payment = this.#context.store.payments.byPublicId(publicId);
     if (!payment || (mode && payment.mode !== mode)) throw notFound(`No payment ${publicId}.`);
     return payment;
+  }
+
+  lookUp(publicId: string): StoredPayment | undefined {
+    return this.#context.store.payments.byPublicId(publicId);
   }
 
   byRowId(id: number): StoredPayment {
@@ -112,11 +120,14 @@ export class Payments {
   #insertEnded(request: NewPayment): PaymentReceipt {
     const { outcome = "succeeded" } = request;
     requireEventFor(this.#context.settings.gateway, outcome);
-    const payment = this.#draft({ ...request, details: { customer: request.customer } }, outcome);
+    const payment = this.#draft(
+      { ...request, details: { customer: request.customer, method: request.method } },
+      outcome,
+    );
     const id = this.#context.store.payments.insert(payment);
     return {
       payment_id: payment.publicId,
-      event_id: this.#fanOut({ ...payment, id }, outcome, payment.createdAt, request.set) ?? "",
+      event_id: this.#fanOut.outcome({ ...payment, id }, outcome, payment.createdAt, request.set) ?? "",
     };
   }
 
@@ -131,7 +142,7 @@ export class Payments {
     }
     const now = clock.now();
     return {
-      publicId: payment_id ?? settings.gateway.ids.payment.make(),
+      publicId: payment_id ?? settings.gateway.ids.payment.make(request.mode),
       mode: request.mode ?? "test",
       status,
       amount: request.amount ?? DEFAULT_AMOUNT,

@@ -1,8 +1,10 @@
 // pending ──► succeeded | expired | failed;   expired, failed ──► succeeded, as a late payment
 
 import type { Settlement } from "../../control/requests.ts";
+import type { Amendment } from "../../gateways/event.ts";
+import { gatewayFor } from "../../gateways/gateway.ts";
 import { conflict, notFound } from "../../shared/errors.ts";
-import type { PaymentDetails, PaymentRecord } from "../../shared/payment.ts";
+import type { PaymentDetails, PaymentRecord, StoredPayment } from "../../shared/payment.ts";
 import type { Context } from "../context.ts";
 import type { TimedTask } from "../delivery/scheduler.ts";
 import type { FanOut } from "./fan-out.ts";
@@ -12,6 +14,8 @@ interface Ending extends Settlement {
   details?: PaymentDetails;
   currency?: string;
   mayBeLate?: boolean;
+  /** The buyer tries a failed payment again, if the gateway lets them. */
+  isAnotherTry?: boolean;
   /** Makes no event, for a caller that does the telling itself. */
   isUntold?: boolean;
 }
@@ -39,7 +43,9 @@ export class Settler implements TimedTask {
     const eventId = await commits.submit(() => {
       const payment = store.payments.byPublicId(publicId);
       if (!payment) throw notFound(`No payment ${publicId}.`);
-      if (payment.status === outcome && !settings.gateway.outcomeTypes[outcome]) return undefined;
+      if (ending.isAnotherTry && this.#nextTry(payment)) return this.#end(payment, ending);
+      if (payment.status === outcome && !gatewayFor(settings.gateway, payment.details).outcomeTypes[outcome])
+        return undefined;
       const earlierEvent = payment.status === outcome && store.events.lastIdOf(payment.id);
       if (earlierEvent) return earlierEvent;
       const isLatePayment = ending.mayBeLate && outcome === "succeeded" && payment.status !== "succeeded";
@@ -49,6 +55,25 @@ export class Settler implements TimedTask {
     });
     if (!this.#isExpiring) this.refresh();
     return eventId;
+  }
+
+  /** Any other change, with its events, in one transaction. */
+  async amend(publicId: string, decide: (payment: StoredPayment, now: number) => Amendment): Promise<StoredPayment> {
+    const { store, commits, clock } = this.#context;
+    const amended = await commits.submit(() => {
+      const [payment, now] = [store.payments.byPublicId(publicId), clock.now()];
+      if (!payment) throw notFound(`No payment ${publicId}.`);
+      const { status = payment.status, details, events, withdraws } = decide(payment, now);
+      const paidAt = status === "succeeded" ? (payment.paidAt ?? now) : payment.paidAt;
+      const changed = { ...payment, status, paidAt, details: { ...payment.details, ...details } };
+      store.payments.update(changed);
+      if (withdraws) store.queue.withdraw(payment.id, now);
+      this.#fanOut.store(changed, events?.(changed, now) ?? [], now);
+      if (status === "pending") this.expect(payment.expiresAt);
+      return changed;
+    });
+    if (!this.#isExpiring) this.refresh();
+    return amended;
   }
 
   expireIn(publicId: string, ms: number): void {
@@ -81,9 +106,21 @@ export class Settler implements TimedTask {
     });
   }
 
+  #nextTry(payment: PaymentRecord): PaymentDetails | undefined {
+    return payment.status === "failed" ? this.#context.settings.gateway.nextTry?.(payment) : undefined;
+  }
+
   #end(
     payment: PaymentRecord,
-    { outcome = "succeeded", amount = payment.amount, currency = payment.currency, details, set, isUntold }: Ending,
+    {
+      outcome = "succeeded",
+      amount = payment.amount,
+      currency = payment.currency,
+      details,
+      method,
+      set,
+      isUntold,
+    }: Ending,
   ): string | undefined {
     const now = this.#context.clock.now();
     const paidAt = outcome === "succeeded" ? now : null;
@@ -93,9 +130,9 @@ export class Settler implements TimedTask {
       amount,
       currency,
       paidAt,
-      details: { ...payment.details, ...details },
+      details: { ...payment.details, ...this.#nextTry(payment), ...details, ...(method && { method }) },
     };
     this.#context.store.payments.update(ended);
-    return isUntold ? undefined : this.#fanOut(ended, outcome, now, set);
+    return isUntold ? undefined : this.#fanOut.outcome(ended, outcome, now, set);
   }
 }

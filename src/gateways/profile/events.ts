@@ -6,7 +6,8 @@ import { entriesBelow, isTree, mapLeaves, valueAt } from "../../shared/paths.ts"
 import { isoTime } from "../../shared/time.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
 import { OUTCOMES } from "../../shared/vocabulary.ts";
-import type { Gateway, GatewayEvent, PayloadShape } from "../gateway.ts";
+import type { GatewayEvent } from "../event.ts";
+import type { Gateway, PayloadShape } from "../gateway.ts";
 import { asText } from "../signing/formats.ts";
 import type { SigningRules } from "../signing/rules.ts";
 import { timestampOf } from "../signing/rules.ts";

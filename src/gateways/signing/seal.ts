@@ -36,6 +36,8 @@ export interface Forging {
   signedAs?: SealableEvent;
   /** Replaces each digest. */
   digest?(honest: string): string;
+  /** Changes the whole value of the signature. */
+  rewrite?(honest: string): string;
   /** Replaces the whole value of the signature. Null leaves it out. */
   signature?: string | null;
   /** Replaces the timestamp that is sent, but not the one that is signed. A number is a time. Null leaves it out. */
@@ -109,7 +111,8 @@ export function seal(
 
   const digests = forging.digest ? digestsUnder(scheme).map(forging.digest) : digestsUnder(scheme);
   const withDigests = (request: SealedRequest, shown: string[]) => {
-    const value = forging.signature === undefined ? written(scheme, shown, sentTimestamp) : forging.signature;
+    const honest = written(scheme, shown, sentTimestamp);
+    const value = forging.signature === undefined ? (forging.rewrite?.(honest) ?? honest) : forging.signature;
     if (value !== null) place(rules, scheme, request, value);
     if (deprecated) place(rules, deprecated, request, written(deprecated, digestsUnder(deprecated), timestamp));
     if (forging.respell && scheme.field) request.body = format.respell(request.body);

@@ -9,7 +9,7 @@ import { stopwatchMs } from "../../shared/timers.ts";
 import type { Probe } from "./probe.ts";
 import type { Waiting } from "./waiting.ts";
 
-const DEFAULT_EFFECT_MS = 30 * SECOND_MS;
+export const DEFAULT_EFFECT_MS = 30 * SECOND_MS;
 /** Parallel workers may finish the marker a little before an earlier job. This much of its delay is waited again. */
 const OVERTAKING_SHARE = 0.5;
 const LONGEST_OVERTAKING_MS = 2 * SECOND_MS;

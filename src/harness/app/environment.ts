@@ -1,4 +1,5 @@
 import { expandVariables } from "../../shared/input/variables.ts";
+import { packagePath } from "../../shared/package-info.ts";
 import type { RigSettings } from "./settings.ts";
 
 /** What Hookladder tells the application and its hooks. */
@@ -19,10 +20,15 @@ export function ownVariables(
   const { port, scratchFolder, simulatorUrl, secret } = givens;
   return {
     HOOKLADDER_URL: simulatorUrl,
-    HOOKLADDER_API_KEY: gateway.apiKey?.(app.mode ?? "test", token) ?? "no-payment-api",
+    HOOKLADDER_API_KEY: gateway.apiKey?.(app.mode ?? "test", token, secret) ?? "no-payment-api",
     ...(secret !== undefined && { HOOKLADDER_SECRET: secret }),
     ...(token && { HOOKLADDER_TOKEN: token }),
     ...(port !== undefined && { PORT: String(port) }),
+    ...(app.preload &&
+      gateway.preload && {
+        NODE_OPTIONS:
+          `${process.env.NODE_OPTIONS ?? ""} --require ${JSON.stringify(packagePath(gateway.preload.file))}`.trim(),
+      }),
     ...(scratchFolder && { HOOKLADDER_TMP: scratchFolder }),
   };
 }

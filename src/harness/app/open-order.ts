@@ -1,5 +1,7 @@
 import type { Client } from "../../control/client/client.ts";
-import type { Gateway, GatewayEvent } from "../../gateways/gateway.ts";
+import type { GatewayEvent } from "../../gateways/event.ts";
+import { tellingEvent } from "../../gateways/event.ts";
+import type { Gateway } from "../../gateways/gateway.ts";
 import type { Probed } from "../../shared/config/app.ts";
 import type { PaymentFacts } from "../../shared/payment.ts";
 import type { Mode, Outcome } from "../../shared/vocabulary.ts";
@@ -7,7 +9,10 @@ import type { Backstage } from "../../simulator.ts";
 import type { Order } from "./orders.ts";
 
 /** An event that the rig sends itself. */
-export type OwnEvent = GatewayEvent & { paymentId?: string };
+export type OwnEvent = GatewayEvent & {
+  paymentId?: string /** Those that the gateway sends with it. */;
+  companions?: GatewayEvent[];
+};
 
 /** An order whose payment is pending on the simulator, so that a handler that calls back finds it. */
 export interface OpenOrder extends Probed {
@@ -30,13 +35,15 @@ export async function openOrder(
   endpoint: string,
 ): Promise<OpenOrder> {
   const id = (isPending && order.payment_id) || (await sim.payments.create(order)).id;
+  if (gateway.begun) await backstage.amend(id, { details: gateway.begun });
   const { mode, amount, currency, externalId } = backstage.payment(id);
   const invent: OpenOrder["invent"] = (outcome, changes, eventId) => {
     // A scenario may have moved the clock on, and this must not look older than its events.
     const at = Math.max(Date.now(), backstage.now());
-    const event = gateway.events({ ...backstage.payment(id), ...changes }, outcome, at, eventId).at(-1);
+    const events = gateway.events({ ...backstage.payment(id), ...changes }, outcome, at, eventId);
+    const event = tellingEvent(events);
     if (!event) throw new Error(`${gateway.name} has no event for the outcome ${outcome}.`);
-    return { ...event, paymentId: id };
+    return { ...event, paymentId: id, companions: events.slice(0, events.indexOf(event)) };
   };
   return {
     payment_id: id,

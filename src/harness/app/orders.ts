@@ -15,6 +15,7 @@ import { excerpt } from "../../shared/text.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
 import { valueIn } from "./hook-text.ts";
 import type { Hooks } from "./hooks.ts";
+import { howToRedirect, requireNoCallElsewhere } from "./redirection.ts";
 import type { RigSettings } from "./settings.ts";
 import { settingName } from "./settings.ts";
 
@@ -76,7 +77,8 @@ export class OrderMaker {
         orders.push(...(await this.#makeBatch(size)));
       } catch (error) {
         // A hook that can't run beside itself, such as one that names orders by the second, gets to take turns.
-        if (size === 1 || this.#atOnce === 1 || codeOf(error) === "interrupted") throw error;
+        if (size === 1 || this.#atOnce === 1 || ["interrupted", "not_redirected"].includes(codeOf(error) ?? ""))
+          throw error;
         this.#atOnce = 1;
       }
     }
@@ -103,6 +105,7 @@ export class OrderMaker {
         `${this.#name} has to create one payment and leave it unpaid; it created several, or paid one.`,
       );
     }
+    if (this.#apiCalls.count === 0) requireNoCallElsewhere(this.#settings, outputs[0]);
     const orders: Order[] =
       made.length === 0
         ? outputs.map((output) => this.#read(output, callsBefore))
@@ -151,15 +154,11 @@ export class OrderMaker {
 
   /** What the payment API has to say about an order that wasn't made. */
   #apiHint(callsBefore: number): string | undefined {
-    const { simulator, projectFolder, server } = this.#settings;
+    const { simulator, server } = this.#settings;
     const { count, last } = this.#apiCalls;
     if (!simulator.gateway.loadApi) return undefined;
     if (count === callsBefore || !last) {
-      const how =
-        projectFolder === undefined
-          ? "give the simulator a fixed --port and point the application there"
-          : "set its base URL to HOOKLADDER_URL under app.env";
-      return `No request reached this simulator at ${server ?? this.#sim.url}. If the application creates its payments at the gateway, ${how}.`;
+      return `No request reached this simulator at ${server ?? this.#sim.url}. If the application creates its payments at the gateway, ${howToRedirect(this.#settings)}.`;
     }
     const call = `${last.method} ${excerpt(last.url)} with ${last.status}`;
     if (!isSuccess(last.status))

@@ -55,6 +55,12 @@ export function appProblems(settings: RigSettings): Problem[] {
   const { secret } = app;
   return [
     ...variableProblems(settings, ["env"], app.env),
+    ...(app.preload && !simulator.gateway.preload
+      ? [{ path: ["preload"], cause: `${simulator.gateway.title} needs none; give its SDK HOOKLADDER_URL under env` }]
+      : []),
+    ...(app.preload && app.env?.NODE_OPTIONS !== undefined && !/\$\{NODE_OPTIONS\}/.test(app.env.NODE_OPTIONS)
+      ? [{ path: ["env", "NODE_OPTIONS"], cause: `would replace the preload; begin it with \${NODE_OPTIONS}` }]
+      : []),
     ...(settings.projectFolder !== undefined && BARE_PATH.test(app.webhook ?? "")
       ? [{ path: ["webhook"], cause: `must be a path such as /${app.webhook}, or a whole URL` }]
       : []),

@@ -1,4 +1,5 @@
-import type { Gateway, GatewayEvent } from "../../gateways/gateway.ts";
+import type { GatewayEvent } from "../../gateways/event.ts";
+import type { Gateway } from "../../gateways/gateway.ts";
 import type { Forging, SealableEvent, SealedRequest, Secrets } from "../../gateways/signing/seal.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
 import type { Answer } from "../../transport/answer.ts";
@@ -79,3 +80,17 @@ export interface Handler {
 
 /** Acknowledged, and not by a script that died after its status had been sent. */
 export const isTaken = ({ acknowledged, fatalError }: Reply) => acknowledged && !fatalError;
+
+/** Whether the gateway could have sent it just now. */
+export function isGenuine(
+  { signer }: Gateway,
+  secret: string,
+  { secrets, skewMs = 0, signedAs, digest, rewrite, signature, timestamp }: Tampering,
+): boolean {
+  const isFresh = Math.abs(skewMs) < (signer.traits.tolerance.behindMs ?? Infinity);
+  return (
+    isFresh &&
+    (secrets?.includes(secret) ?? true) &&
+    [signedAs, digest, rewrite, signature, timestamp].every((each) => each === undefined)
+  );
+}

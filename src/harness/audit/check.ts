@@ -18,6 +18,8 @@ export interface Check {
   isOptional?: boolean;
   /** Its status codes can fail it, but only counted effects can pass it. */
   passesOnEffects?: boolean;
+  /** The gateway leaves it open, so what it finds is only a warning. */
+  warnsOnly?: boolean;
   /** Most checks share one wait. Junk may bring a handler down, so it comes after. One that disturbs it runs alone. */
   phase?: "junk" | "alone";
   run(trial: Trial): Promise<void>;

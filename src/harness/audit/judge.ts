@@ -112,7 +112,8 @@ export function violationsIn(trial: Trial): Violation[] {
         explainedBy,
       });
   }
-  return [...violations, ...trial.violations];
+  const all = [...violations, ...trial.violations];
+  return trial.warnsOnly ? all.map((violation) => ({ ...violation, verdict: "warn" })) : all;
 }
 
 /** What a passing check saw. */

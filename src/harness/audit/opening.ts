@@ -49,6 +49,7 @@ async function startCounting(session: Session, order: OpenOrder): Promise<boolea
   if (!watcher || (await watcher.unfulfilledAfter([order])).length > 0) return false;
   watcher.notePaid(await watcher.probe.readAll([order]));
   session.counting = { watcher, genuine: order };
+  session.rig.knowsTellingEvent = true;
   return true;
 }
 
@@ -59,6 +60,13 @@ export async function openAudit(session: Session, begin: () => Trial): Promise<O
   let trial = begin();
   let { rule, diagnosis, isThrough } = await tryGenuine(session, trial);
 
+  if (diagnosis?.isSound && diagnosis.working?.gateway) {
+    rig.backstage.suit(diagnosis.working.gateway);
+    session.dropSpareOrders();
+    trial = begin();
+    trial.note = diagnosis.cause;
+    ({ rule, diagnosis, isThrough } = await tryGenuine(session, trial));
+  }
   // A shop in the other mode is sound. Only one whose mode was given, or that chose it, has a fault.
   const isInOtherMode =
     diagnosis?.working &&

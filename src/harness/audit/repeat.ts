@@ -5,6 +5,7 @@ import { parseTarget } from "../../shared/target.ts";
 export function commandLine(words: string[], flags: Record<string, unknown>): string {
   const given = Object.entries(flags).flatMap(([key, value]) => {
     const flag = `--${key.replace(/_|(?=[A-Z])/g, "-").toLowerCase()}`;
+    if (key === "gatewayOption" && Array.isArray(value)) return value.flatMap((each) => [flag, String(each)]);
     return value === true
       ? [flag]
       : typeof value === "string" || typeof value === "number"

@@ -124,8 +124,8 @@ export class CheckRunner {
     trial?.violations.push({ verdict: "fail", exchange: undefined, what });
   }
 
-  #begin({ id }: Check): Trial {
-    const trial = new Trial(id, this.#session);
+  #begin({ id, warnsOnly }: Check): Trial {
+    const trial = new Trial(id, this.#session, warnsOnly);
     this.#session.rig.settings.onProgress?.(`Audit: ${id}`);
     this.#trials.set(id, trial);
     return trial;

@@ -1,4 +1,4 @@
-import type { GatewayEvent } from "../../gateways/gateway.ts";
+import type { GatewayEvent } from "../../gateways/event.ts";
 import type { Reading } from "../../shared/config/app.ts";
 import { SECOND_MS } from "../../shared/time.ts";
 import type { OpenOrder, OwnEvent } from "../app/open-order.ts";
@@ -16,6 +16,8 @@ export interface Sending extends Tampering {
   explainedBy?: string;
   /** The application has been killed or broken, or is being flooded, so no answer says anything about it. */
   isUnderStrain?: boolean;
+  /** Gives up sooner than the gateway would. */
+  withinMs?: number;
 }
 
 export const underStrain = { isUnderStrain: true };
@@ -69,6 +71,7 @@ const DEADLINE_AFTER_A_HANG_MS = SECOND_MS;
 /** One check's run: what it sent, what came back, and what has to become of the orders. */
 export class Trial {
   readonly id: string;
+  readonly warnsOnly: boolean;
   readonly session: Session;
   readonly exchanges: Exchange[] = [];
   readonly effectRules: EffectRule[] = [];
@@ -86,7 +89,8 @@ export class Trial {
   fatal: Violation | undefined;
   durationMs = 0;
 
-  constructor(id: string, session: Session) {
+  constructor(id: string, session: Session, warnsOnly = false) {
+    this.warnsOnly = warnsOnly;
     this.id = id;
     this.session = session;
   }
@@ -95,7 +99,7 @@ export class Trial {
     label: string,
     wanted: Wanted,
     event: OwnEvent,
-    { explainedBy, isUnderStrain, ...tampering }: Sending = {},
+    { explainedBy, isUnderStrain, withinMs = Infinity, ...tampering }: Sending = {},
   ): Promise<Exchange> {
     const { session } = this;
     const { apiCalls, transport } = session.rig;
@@ -104,7 +108,7 @@ export class Trial {
     const sent = await session.send(
       event,
       tampering,
-      isHurried ? Math.min(DEADLINE_AFTER_A_HANG_MS, transport.deadlineMs) : undefined,
+      Math.min(isHurried ? DEADLINE_AFTER_A_HANG_MS : withinMs, transport.deadlineMs),
     );
     const exchange: Exchange = { label, wanted, ...sent, explainedBy, askedGateway: apiCalls.count > callsBefore };
     this.exchanges.push(exchange);

@@ -60,7 +60,8 @@ function drawMishap(dice: Dice, mix: Mix): Mishap | undefined {
   ]);
 }
 
-function drawSchedule(dice: Dice, given: Mix, lapses: Outcome[], least: number): Move[] {
+function drawSchedule(dice: Dice, given: Mix, gateway: Gateway, least: number): Move[] {
+  const [lapses, methods = []] = [lapsesOf(gateway), gateway.methods];
   const heaviest = Math.max(given("kills"), given("restarts"));
   const length = least + (heaviest > 0 ? STARTS.moreMoves : 0);
   let startsLeft = Math.ceil(heaviest / 2);
@@ -77,7 +78,18 @@ function drawSchedule(dice: Dice, given: Mix, lapses: Outcome[], least: number):
     const history = histories[order] ?? [];
     const [isNew, isPaid] = [history.length === 0, history.includes("succeeded")];
     const [mishap, isHurried] = [drawMishap(dice, mix), dice.between(1, 10) <= mix("overlaps")];
-    const sending = (what: Sending["do"], outcome: Outcome): Move => ({ do: what, order, outcome, mishap, isHurried });
+    const hasSeveral = methods.length > 0 || gateway.suitedTo !== undefined;
+    const method = mix("methods") > 0 && dice.between(1, 10) <= mix("methods") ? dice.of(methods) : undefined;
+    const hitsFirst = hasSeveral && dice.between(1, 3) === 1;
+    const sending = (what: Sending["do"], outcome: Outcome): Move => ({
+      do: what,
+      order,
+      outcome,
+      method,
+      mishap,
+      hitsFirst,
+      isHurried,
+    });
     const [lapse, told] = [dice.of(lapses.length > 0 ? lapses : OUTCOMES), dice.of(isNew ? OUTCOMES : history)];
     const when = (condition: boolean, weight: number) => (condition ? weight : 0);
     const move = dice.weighted<Move | undefined>([
@@ -116,7 +128,6 @@ function drawSchedule(dice: Dice, given: Mix, lapses: Outcome[], least: number):
 /** The same seed, gateway and ingredients give the same schedules. */
 export function* schedules(seed: number, gateway: Gateway, usable: Ingredient[]): Generator<Move[], never> {
   const dice = new Dice(seed);
-  const lapses = lapsesOf(gateway);
   for (let count = 0; ; ) {
     const weights = new Map(
       usable.map((ingredient) => [ingredient, dice.of(costsAStart(ingredient) ? STARTS.weights : WEIGHTS)]),
@@ -125,7 +136,7 @@ export function* schedules(seed: number, gateway: Gateway, usable: Ingredient[])
     const moves = drawSchedule(
       dice,
       (ingredient) => weights.get(ingredient) ?? 0,
-      lapses,
+      gateway,
       dice.between(LENGTH.least, most),
     );
     if (!moves.some(isSending)) continue;

@@ -1,7 +1,7 @@
 // What a schedule may be made of, and what each of those things needs.
 
 import type { Gateway } from "../../gateways/gateway.ts";
-import { lapsesOf } from "../../gateways/gateway.ts";
+import { lapseRules, lapsesOf } from "../../gateways/gateway.ts";
 import { badInput } from "../../shared/errors.ts";
 import { spellingHint } from "../../shared/input/spelling.ts";
 import { notTried } from "../audit/needs.ts";
@@ -30,7 +30,14 @@ const CRASH_CHECKS = ["crash-after-ack", "crash-mid-request", "duplicate-after-r
 
 const CONDITIONS = {
   lapses: { checks: ["not-paid"], applies: hasLapses },
-  "late-payments": { checks: ["not-paid", "event-order"], applies: hasLapses },
+  "late-payments": {
+    checks: ["not-paid", "event-order", "retry-after-deny"],
+    applies: (gateway) => lapsesOf(gateway).some((lapse) => lapseRules(gateway, lapse).thenPaid === "fail"),
+  },
+  methods: {
+    checks: ["async-payment", "capture-then-settlement"],
+    applies: ({ methods = [], hasFixedMethod }) => methods.length > 1 && !hasFixedMethod,
+  },
   "second-attempts": {
     checks: ["not-paid", "event-order", "second-event"],
     applies: (gateway, traits) => hasLapses(gateway) && traits.takesAnyPayment,

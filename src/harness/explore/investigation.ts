@@ -56,6 +56,16 @@ export class Investigation {
     if (this.repeats === 0) await this.#repeat();
   }
 
+  /** For a failure that shows only after a long wait, which leaves time for a few plays and no real shrinking. */
+  async tryOnly(scripts: Script[]): Promise<void> {
+    for (const script of scripts) {
+      this.#onProgress("Repeating a failure that shows late");
+      const shows = await this.#shows(script, 1, true);
+      Object.assign(this, { repeats: 1, reproduced: Number(shows) });
+      if (shows) return;
+    }
+  }
+
   get #isBlocked(): boolean {
     return this.isStranded || (this.#first.kind === "invariant" && this.#player.areBooksSpoilt);
   }

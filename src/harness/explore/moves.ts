@@ -16,7 +16,10 @@ export interface Sending {
   do: "end" | "again" | "resend" | "reissue";
   order: number;
   outcome: Outcome;
+  method?: string;
   mishap?: Mishap;
+  /** Of several events, the mishap hits the first, and not the one that tells of the outcome. */
+  hitsFirst?: boolean;
   /** The next move begins before this one is answered. */
   isHurried?: boolean;
 }
@@ -50,3 +53,7 @@ export const hasTiming = (moves: Move[]) =>
       move.do === "kill" ||
       (isSending(move) && (move.isHurried || move.mishap?.kind === "crash" || move.mishap?.kind === "duplicate")),
   );
+
+/** Whether it can cut the application's work short. */
+export const disturbs = (move: Move) =>
+  ["kill", "restart", "break"].includes(move.do) || (isSending(move) && move.mishap?.kind === "crash");

@@ -5,6 +5,7 @@ import { parseCount } from "../../shared/input/amount.ts";
 import * as field from "../../shared/input/fields.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
+import { DEFAULT_EFFECT_MS } from "../app/effects.ts";
 import type { Project } from "../project/project.ts";
 import { ingredientsNamed } from "./ingredients.ts";
 import type { SearchChoices } from "./search.ts";
@@ -16,7 +17,12 @@ const RANDOM_SEEDS = 1_000_000;
 
 const wholeWithin = (least: number, most: number) => {
   const error = `must be a whole number from ${least} to ${most}`;
-  return field.orText(parseCount, z.int({ error }).min(least, error).max(most, error)).optional();
+  return field
+    .orText(
+      parseCount,
+      z.number({ error }).refine((value) => Number.isInteger(value) && value >= least && value <= most, error),
+    )
+    .optional();
 };
 
 export const searchOptions = z.strictObject({
@@ -33,9 +39,20 @@ export function searchChoices(
   { settings }: Project,
   given: z.output<typeof searchOptions>,
   command: string,
+  lingerMs = DEFAULT_EFFECT_MS,
 ): SearchChoices {
   const { seed = randomInt(RANDOM_SEEDS), runs, shrink_for: shrinkMs = DEFAULT_SHRINK_MS } = given;
   const out = resolve(given.out ?? join(settings.projectFolder, ".hookladder", "found"));
   const forMs = given.for ?? (runs === undefined ? DEFAULT_SEARCH_MS : undefined);
-  return { seed, runs, forMs, shrinkMs, out, command, bail: given.bail, skip: ingredientsNamed(given.skip) };
+  return {
+    seed,
+    runs,
+    forMs,
+    shrinkMs,
+    lingerMs: settings.app.effect_timeout ?? lingerMs,
+    out,
+    command,
+    bail: given.bail,
+    skip: ingredientsNamed(given.skip),
+  };
 }

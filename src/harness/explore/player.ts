@@ -12,8 +12,9 @@ import type { CheckResult } from "../scenario/result.ts";
 import { playScenario } from "../scenario/run.ts";
 import { Stage } from "../scenario/stage.ts";
 import { accountOf } from "./account.ts";
+import { Aftermath } from "./aftermath.ts";
 import type { Move } from "./moves.ts";
-import type { Script, Setting } from "./script.ts";
+import type { Script } from "./script.ts";
 import { scenarioOf, scriptOf } from "./script.ts";
 
 export type FailureKind = DiscrepancyKind | "died";
@@ -38,22 +39,23 @@ export class Player {
   readonly known = new Set<FailureKind>();
   /** Set once the books are out and can't be put right. */
   areBooksSpoilt = false;
+  readonly aftermath: Aftermath;
   readonly #rig: Rig;
   readonly #home: Handler;
-  readonly #setting: Setting;
   readonly #met = new Set<string>();
   /** The longest that the application has taken to put everything right. */
   #slowestMs = 0;
   #leftBehind: FailureKind[] = [];
 
-  constructor(rig: Rig, home: Handler) {
+  constructor(rig: Rig, home: Handler, lingerMs: number) {
+    this.aftermath = new Aftermath(rig, lingerMs);
     this.#rig = rig;
     this.#home = home;
-    this.#setting = { gateway: rig.gateway, repairsByRequest: requestIn(rig.settings.app.repair) !== undefined };
   }
 
-  script(moves: Move[]): Script {
-    return scriptOf(moves, this.#setting);
+  script(moves: Move[], afterMs = 0): Script {
+    const { gateway, settings } = this.#rig;
+    return scriptOf(moves, { gateway, repairsByRequest: requestIn(settings.app.repair) !== undefined }, afterMs);
   }
 
   /** With `seeking`, a kind that has been seen already, nothing is waited on for long. */
@@ -74,6 +76,7 @@ export class Player {
     if (rig.waiting.wasInterrupted) throw interruption();
     const sightings = wrong ? await this.#sightings(stage, script, wrong) : [];
     if (!wrong) this.#slowestMs = Math.max(this.#slowestMs, stage.reconciled?.waitedMs ?? 0);
+    if (!wrong) this.aftermath.note(script, stage.reconciled?.orders ?? []);
     this.#leftBehind = sightings.map(({ kind }) => kind);
     return sightings;
   }
@@ -82,6 +85,7 @@ export class Player {
   async startAfresh(): Promise<boolean> {
     const rig = this.#rig;
     if (!rig.app) return true;
+    this.aftermath.forget();
     try {
       await rig.startAfresh({ wipes: true });
     } catch (error) {

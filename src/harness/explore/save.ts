@@ -14,6 +14,8 @@ const CHANCE_OF_A_MISS = 0.01;
 
 /** How often a file has to be played for a pass to mean something. */
 function repeatFor({ best, reproduced, repeats, firstShownIn }: Investigation): number {
+  // Each play of one that shows late is a long wait.
+  if (best.script.lines.at(-1)?.step !== "reconcile") return reproduced > 0 ? 1 : TIMED_REPEATS;
   const least = hasTiming(best.script.moves) ? TIMED_REPEATS : 1;
   if (reproduced === repeats) return least;
   const needed = reproduced === 0 ? MOST_REPEATS : Math.log(CHANCE_OF_A_MISS) / Math.log(1 - reproduced / repeats);

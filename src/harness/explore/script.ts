@@ -1,6 +1,8 @@
 // Writes moves as the steps of a scenario file, each with its words for the account of a failure.
 
 import type { Gateway } from "../../gateways/gateway.ts";
+import { gatewayFor, lapseRules } from "../../gateways/gateway.ts";
+import { SECOND_MS } from "../../shared/time.ts";
 import type { Outcome } from "../../shared/vocabulary.ts";
 import { APP_ENDPOINT } from "../rig.ts";
 import type { ScenarioInput } from "../scenario/schema.ts";
@@ -29,15 +31,20 @@ export interface Setting {
 interface Told {
   payment: string;
   outcome: Outcome;
+  type: string | undefined;
+  /** Whether its event has certainly arrived, and won't come again. */
+  isBehindUs: boolean;
 }
 
 const ENDED = { succeeded: "paid", expired: "expired", failed: "failed" };
 export const NEWS = { succeeded: "payment", expired: "expiry", failed: "failure" };
 
-const nameOf = (index: number) => "abcdefghijklmnopqrstuvwxyz"[index] ?? `order${index}-`;
+const NAMES = [..."abcdefghijklmnopqrstuvwxyz"];
+const nameOf = (index: number) => NAMES[index] ?? `order${index}-`;
+export const orderIndexOf = (name: string) => NAMES.indexOf(name);
 
-function mishapOf(mishap: Mishap): { step: Line["step"]; words: string } {
-  const once = { endpoint: APP_ENDPOINT, ...mishap, times: 1 };
+function mishapOf(mishap: Mishap, event: string | undefined): { step: Line["step"]; words: string } {
+  const once = { endpoint: APP_ENDPOINT, ...(event && { event }), ...mishap, times: 1 };
   switch (mishap.kind) {
     case "duplicate":
       return { step: { fault: once }, words: ` (${mishap.copies} copies at once)` };
@@ -84,10 +91,15 @@ class Writer {
   }
 
   /** Without what couldn't happen to it just now. */
-  #fitted({ mishap, isHurried, ...move }: Sending): Sending {
+  #fitted({ mishap, isHurried, method, hitsFirst, ...move }: Sending): Sending {
     const isManual = move.do === "resend" || move.do === "reissue";
     const fits = !this.#isDown && !(isManual && (mishap?.kind === "delay" || mishap?.kind === "refuse"));
-    return { ...move, ...(fits && mishap && { mishap }), ...(isHurried && !this.#isDown && { isHurried }) };
+    return {
+      ...move,
+      ...(method && !isManual && move.outcome === "succeeded" && { method }),
+      ...(fits && mishap && { mishap, hitsFirst: hitsFirst && !isManual }),
+      ...(isHurried && !this.#isDown && { isHurried }),
+    };
   }
 
   /** The move before this one stays hurried only if this one can overlap it. */
@@ -113,23 +125,54 @@ class Writer {
   #send(move: Sending): Line[] {
     const line = move.do === "end" || move.do === "again" ? this.#end(move) : this.#resend(move);
     if (!line || !move.mishap) return line ? [line] : [];
-    const { step, words } = mishapOf(move.mishap);
+    const isAimed = this.#setting.gateway.suitedTo && !move.hitsFirst && (move.do === "end" || move.do === "again");
+    const { step, words } = mishapOf(move.mishap, isAimed ? this.#typeOf(move) : undefined);
     this.#isDown = move.mishap.kind === "crash";
     return [{ step }, { ...line, words: line.words + words }];
   }
 
-  #end({ do: what, order: number, outcome }: Sending): Line | undefined {
+  #typeOf({ outcome, method }: Sending): string | undefined {
+    const { gateway } = this.#setting;
+    return (method ? gatewayFor(gateway, { method }) : gateway).outcomeTypes[outcome];
+  }
+
+  #mayComeAfterPaid(outcome: Outcome): boolean {
+    return outcome === "succeeded" || lapseRules(this.#setting.gateway, outcome).afterPaid === "fail";
+  }
+
+  /** Whether the gateway could end an order so after all that, and a handler would have to cope. */
+  #mayFollow(told: Told[], next: Outcome): boolean {
+    if (told.some(({ outcome }) => outcome === "succeeded"))
+      return next !== "succeeded" && this.#mayComeAfterPaid(next);
+    return told.every(
+      ({ outcome, isBehindUs }) =>
+        outcome !== "succeeded" &&
+        lapseRules(this.#setting.gateway, outcome).thenPaid === "fail" &&
+        (isBehindUs || this.#mayComeAfterPaid(outcome)),
+    );
+  }
+
+  #end(move: Sending): Line | undefined {
+    const { do: what, order: number, outcome, method, mishap, isHurried } = move;
     const { name, told }: { name: string; told: Told[] } = this.#orders.get(number) ?? this.#newOrder(number);
     const last = told.at(-1);
     const isPaying = outcome === "succeeded";
     const said = (payment: string, step: Line["step"], words: string) => {
-      told.push({ payment, outcome });
-      return { step, words, order: name };
+      told.push({
+        payment,
+        outcome,
+        type: this.#typeOf(move),
+        isBehindUs: !(mishap || isHurried || this.#isDown || this.#isBroken),
+      });
+      return { step, words: method ? `${words} (${method})` : words, order: name };
     };
-    const ending = isPaying ? {} : { outcome };
+    const ending = isPaying ? method && { method } : { outcome };
     if (!last) return said(name, { pay: { as: name, ...ending } }, ENDED[outcome]);
-    if (isPaying && told.some((each) => each.outcome === outcome)) return undefined;
-    if (what === "end") return isPaying ? said(last.payment, { settle: last.payment }, "paid late") : undefined;
+    if (!this.#mayFollow(told, outcome)) return undefined;
+    if (what === "end")
+      return isPaying
+        ? said(last.payment, { settle: method ? { payment: last.payment, method } : last.payment }, "paid late")
+        : undefined;
     const payment = `${name}${new Set(told.map((each) => each.payment)).size + 1}`;
     return said(payment, { pay: { as: payment, order: name, ...ending } }, `${ENDED[outcome]} at another attempt`);
   }
@@ -138,10 +181,14 @@ class Writer {
     const order = this.#orders.get(number);
     const told = order?.told.find((each) => each.outcome === outcome) ?? order?.told.at(-1);
     if (!order || !told || this.#isDown) return undefined;
+    if (!this.#mayComeAfterPaid(told.outcome) && order.told.some((each) => each.outcome === "succeeded"))
+      return undefined;
+    // It may overlap what follows.
+    told.isBehindUs = false;
     const isNew = what === "reissue";
     const resend = {
       payment: told.payment,
-      event: this.#setting.gateway.outcomeTypes[told.outcome],
+      event: told.type,
       ...(isNew && { new_id: true }),
     };
     return {
@@ -187,10 +234,13 @@ class Writer {
   }
 }
 
-export function scriptOf(moves: Move[], setting: Setting): Script {
+export function scriptOf(moves: Move[], setting: Setting, afterMs = 0): Script {
   const writer = new Writer(setting);
   for (const move of moves) writer.add(move);
-  writer.script.lines.push({ step: "heal" }, { step: "reconcile" });
+  writer.script.lines.push(
+    { step: "heal" },
+    { step: afterMs > 0 ? { reconcile: { after: `${Math.ceil(afterMs / SECOND_MS)}s` } } : "reconcile" },
+  );
   return writer.script;
 }
 

@@ -2,22 +2,26 @@ import { relative } from "node:path";
 import { quote } from "shlex";
 import { HookladderError } from "../../shared/errors.ts";
 import { counted } from "../../shared/text.ts";
+import { formatSpan, SECOND_MS } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import type { EffectWatcher } from "../app/effects.ts";
 import { imbalance } from "../app/invariant.ts";
 import type { Handler } from "../app/requests.ts";
 import { notTried } from "../audit/needs.ts";
 import type { Rig } from "../rig.ts";
+import type { LateEffect } from "./aftermath.ts";
 import { cover, noCoverage } from "./coverage.ts";
 import { schedules } from "./generate.ts";
 import type { Ingredient } from "./ingredients.ts";
 import { availableIngredients } from "./ingredients.ts";
 import { Investigation } from "./investigation.ts";
 import type { Move } from "./moves.ts";
+import { disturbs, isSending, ordersOf } from "./moves.ts";
 import type { Sighting } from "./player.ts";
 import { PLAIN_PAYMENT, Player } from "./player.ts";
 import type { ExploreResult } from "./result.ts";
 import { saveFailure } from "./save.ts";
+import { orderIndexOf } from "./script.ts";
 import { learnTraits } from "./traits.ts";
 
 export interface SearchChoices {
@@ -26,6 +30,8 @@ export interface SearchChoices {
   runs?: number;
   forMs?: number;
   shrinkMs: number;
+  /** How long after a schedule its orders are read again. */
+  lingerMs: number;
   skip: Ingredient[];
   out: string;
   /** The words that test the project, for a file to follow. */
@@ -38,6 +44,7 @@ export interface SearchChoices {
 
 /** How many schedules before a failure are tried as its cause. */
 const LOOK_BACK = 3;
+const LATE_MARGIN_MS = 2 * SECOND_MS;
 
 class Search {
   readonly result: ExploreResult;
@@ -51,7 +58,7 @@ class Search {
     this.#rig = rig;
     this.#home = home;
     this.#choices = choices;
-    this.#player = new Player(rig, home);
+    this.#player = new Player(rig, home, choices.lingerMs);
     this.result = {
       ok: false,
       seed: choices.seed,
@@ -73,7 +80,7 @@ class Search {
     if (!(await this.#open())) return;
     const traits = await learnTraits(rig, this.#home, watcher, !skip.includes("kills") || !skip.includes("restarts"));
     const { usable, untried } = availableIngredients(rig, traits, skip);
-    result.not_tried.push(...untried);
+    result.not_tried.push(...untried, ...skip.map((id) => ({ id, needs: "no --skip", how: "Skipped, as asked." })));
     if (!watcher.knowsPaidState) result.not_tried.push(notTried("states", ["state"], rig));
     if (!rig.settings.app.invariant) result.not_tried.push(notTried("invariant", ["invariant"], rig));
 
@@ -88,18 +95,21 @@ class Search {
       result.runs++;
       for (const sighting of sightings)
         if (!player.known.has(sighting.kind)) await this.#investigate(sighting, earlier);
-      if (result.runs >= runs || stopwatchMs() >= giveUpAt || (bail && sightings.length > 0)) break;
+      if (sightings.length === 0) await this.#reportLate(await player.aftermath.look());
+      if (result.runs >= runs || stopwatchMs() >= giveUpAt || (bail && result.failures.length > 0)) break;
       if (!(await player.recover())) {
         result.stopped = "After that failure the application no longer took a plain payment, so the search ended.";
         break;
       }
       if (earlier.push(script.moves) > LOOK_BACK) earlier.shift();
     }
-    if (player.areBooksSpoilt && !player.known.has("invariant"))
+    const isExplained = bail && result.failures.some(({ reproduced }) => reproduced > 0);
+    if (!result.stopped && !isExplained && !rig.app?.death) await this.#reportLate(await player.aftermath.lookAtLast());
+    if (player.areBooksSpoilt)
       result.not_tried.push({
         id: "invariant",
         needs: "balanced books",
-        how: "An earlier failure left the books out. Mend that, and reset the application's data.",
+        how: "Once the books were out they stayed out, so it wasn't checked again. Keep the application's data under $HOOKLADDER_TMP, which Hookladder can empty.",
       });
   }
 
@@ -115,8 +125,15 @@ class Search {
     const [sighting] = await player.play(player.script(PLAIN_PAYMENT));
     if (!sighting) return true;
     const isBooks = sighting.kind === "invariant";
-    const summary = isBooks && isOutAlready ? "The invariant doesn't hold even before any payment." : sighting.summary;
-    const investigation = new Investigation({ ...sighting, summary }, player, 0, () => {});
+    const told =
+      isBooks && isOutAlready
+        ? {
+            summary: "The invariant doesn't hold even before any payment.",
+            script: player.script([]),
+            detail: [...sighting.detail, "If an earlier run left the books so, reset the application's data."],
+          }
+        : { summary: sighting.summary.replace("A later genuine", "A plain") };
+    const investigation = new Investigation({ ...sighting, ...told }, player, 0, () => {});
     this.#report(Object.assign(investigation, { isSmallest: true }));
     if (isBooks) return player.recover();
     const advice = rig.settings.app.new_order
@@ -126,11 +143,45 @@ class Search {
     return false;
   }
 
-  async #investigate(sighting: Sighting, earlier: Move[][]): Promise<void> {
-    const investigation = new Investigation(sighting, this.#player, this.#choices.shrinkMs, (doing) =>
+  #investigation(sighting: Sighting): Investigation {
+    return new Investigation(sighting, this.#player, this.#choices.shrinkMs, (doing) =>
       this.#rig.settings.onProgress?.(doing),
     );
+  }
+
+  async #investigate(sighting: Sighting, earlier: Move[][]): Promise<void> {
+    const investigation = this.#investigation(sighting);
     await investigation.run(earlier).finally(() => this.#report(investigation));
+  }
+
+  /** It takes the place of a failure of its kind that never showed again, which it probably explains. */
+  async #reportLate(late: LateEffect | undefined): Promise<void> {
+    const [player, { failures }] = [this.#player, this.result];
+    if (!late || failures.some(({ kind, reproduced }) => kind === late.discrepancy.kind && reproduced > 0)) return;
+    const {
+      script: { moves },
+      discrepancy: { kind, what, order },
+      afterMs,
+    } = late;
+    const waitMs = afterMs + LATE_MARGIN_MS;
+    const number = ordersOf(moves)[orderIndexOf(order?.name ?? "")];
+    const own = moves.filter(
+      (move) => !("order" in move) || move.order === number || (isSending(move) && disturbs(move)),
+    );
+    const script = player.script(moves, waitMs);
+    const investigation = this.#investigation({
+      kind,
+      script,
+      summary: `${what}, up to ${formatSpan(afterMs)} after its schedule had ended.`,
+      detail: [],
+    });
+    await investigation.tryOnly([player.script(own, waitMs), script]).finally(() => {
+      this.result.failures = failures.filter((each) => each.kind !== kind);
+      investigation.best.detail.push(
+        `It shows only after a wait of up to ${formatSpan(afterMs)}, as when a job's lease runs out.`,
+      );
+      this.#report(investigation);
+    });
   }
 
   #report(investigation: Investigation): void {

@@ -19,6 +19,7 @@ function* simplerForms(move: Move): Generator<Move[]> {
   if (!isSending(move)) return;
   const { mishap } = move;
   if (mishap) yield [{ ...move, mishap: undefined }];
+  if (move.method) yield [{ ...move, method: undefined }];
   if (move.isHurried) yield [{ ...move, isHurried: false }];
   if (mishap?.kind === "duplicate" && mishap.copies > 2) yield [{ ...move, mishap: { ...mishap, copies: 2 } }];
   if (mishap?.kind === "crash") yield [{ ...move, mishap: undefined, isHurried: false }, { do: "kill" }];

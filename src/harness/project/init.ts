@@ -18,7 +18,7 @@ export interface InitResult {
 
 const scalar = (text: string) => stringify(text, { lineWidth: 0 }).trim();
 
-function configText(stack: Stack | undefined, gateway: string, hasApi: boolean): string {
+function configText(stack: Stack | undefined, gateway: string, hasApi: boolean, usesPreload: boolean): string {
   const api = `    # Your application has to call the simulator in place of the gateway.
     GATEWAY_BASE_URL: \${HOOKLADDER_URL}
     GATEWAY_API_KEY: \${HOOKLADDER_API_KEY}
@@ -38,7 +38,7 @@ app:
 ${hasApi ? api : ""}    # A folder that lasts for one run, and through its restarts.
     # DATABASE: \${HOOKLADDER_TMP}/test.db
 
-  # The path of your webhook handler.
+${usesPreload ? "  # Points the gateway's Node SDK at the simulator. It has no setting for that.\n  preload: true\n\n" : ""}  # The path of your webhook handler.
   webhook: /webhook
 
   # A path that answers 2xx once it is ready. Without one, it is ready when the port accepts.
@@ -85,10 +85,14 @@ export async function initProject(folder: string, chosen: string | undefined): P
   const [found, ...others] = gatewaysOf(read);
   const gateway = chosen ?? found ?? DEFAULT_GATEWAY;
   const isPlayed = chosen !== undefined || gatewayNames().includes(gateway);
-  const hasApi = isPlayed && (await loadGateway(gateway)).loadApi !== undefined;
+  const played = isPlayed ? await loadGateway(gateway) : undefined;
+  const [hasApi, usesPreload] = [
+    played?.loadApi !== undefined,
+    played?.preload !== undefined && stack?.name === "Node",
+  ];
   const [file] = CONFIG_NAMES;
   try {
-    writeFileSync(join(folder, file), configText(stack, gateway, hasApi), { flag: "wx" });
+    writeFileSync(join(folder, file), configText(stack, gateway, hasApi, usesPreload), { flag: "wx" });
   } catch (error) {
     throw cannotRun("file_unwritable", `Can't write ${file}: ${messageOf(error)}`);
   }

@@ -51,6 +51,8 @@ export interface TestResult {
 const SEARCH = "explore";
 const SHORT_SEARCH = { seed: 1, runs: 25, for: 30 * SECOND_MS, shrink_for: 10 * SECOND_MS, bail: true };
 
+const SHORT_LINGER_MS = 10 * SECOND_MS;
+
 function scenariosOf({ settings, scenarios: own }: Project, { files, only, allowExec }: TestChoices) {
   const sources = files.length > 0 ? files : only.length > 0 ? [] : ["builtin:handler", ...own];
   const scenarios = loadScenarios(sources, { ...settings.simulator, implicitEndpoint: APP_ENDPOINT });
@@ -73,6 +75,7 @@ export async function testProject(project: Project, given: TestChoices): Promise
     project,
     { ...SHORT_SEARCH, skip: ingredientsOfChecks(choices.skip) },
     choices.command,
+    SHORT_LINGER_MS,
   );
   const isAudited = files.length === 0 || only.length > 0;
   const { scenarios, mayExec } = scenariosOf(project, choices);

@@ -84,7 +84,12 @@ const PERFORMERS: { [Name in Doable]: (stage: Stage, given: Actions[Name], step:
   async fault(stage, { endpoint = APP_ENDPOINT, kind, when = "sent", after = 0, for: lastsMs, by: byMs, ...fault }) {
     if (kind === "crash") return stage.rig.crasher.arm({ when, afterMs: after });
     const durations = { ...(lastsMs && { for: exactDuration(lastsMs) }), ...(byMs && { by: exactDuration(byMs) }) };
-    await stage.sim.faults.add(stage.endpoint(endpoint).id, { kind, ...fault, ...durations });
+    await stage.sim.faults.add(stage.endpoint(endpoint).id, {
+      kind,
+      ...fault,
+      event: stage.typeOf(fault.event),
+      ...durations,
+    });
   },
 
   async resend(stage, { status, new_id, ...selection }, { wait = true }) {

@@ -17,14 +17,19 @@ const HOP_HEADERS = ["host", "connection", "content-length"];
 export async function startBuiltIn(
   settings: EndpointSpec["receiver"] = {},
   endpointSecret: string,
-  { sim, gateway, now }: { sim: Client; gateway: Gateway; now(): Promise<number> },
+  {
+    sim,
+    gateway,
+    paidTypeOf,
+    now,
+  }: { sim: Client; gateway: Gateway; paidTypeOf(paymentId: string): string; now(): Promise<number> },
 ) {
   const state = { secret: settings.secret ?? endpointSecret, isSecondSystemUp: true };
   let timeMs = 0;
   const newReceiver = (): BuiltInReceiver =>
     gateway.name === RECEIVER_GATEWAY
       ? createReceiver({ secret: () => state.secret, nowSeconds: () => timeMs / SECOND_MS })
-      : createStandIn(sim, gateway, () => ({ secrets: [state.secret], timeMs, url }));
+      : createStandIn(sim, gateway, paidTypeOf, () => ({ secrets: [state.secret], timeMs, url }));
   const first = newReceiver();
   const second = settings.forward && newReceiver();
   const secondListener =

@@ -11,6 +11,7 @@ export interface Discrepancy {
 }
 
 export interface Reconciliation {
+  orders: Booked[];
   discrepancies: Discrepancy[];
   /** How long the application took to catch up. */
   waitedMs: number;

@@ -66,6 +66,8 @@ function whyNotApplicable(file: YamlFile, { gateway, ladder = gateway.ladderMs }
   const { gateway: name, needs = [] } = file.read(z.looseObject(requirements));
   if (name && slugOf(name) !== slugOf(gateway.name)) return `It was written for the gateway ${name}.`;
   if (needs.includes("rotation") && gateway.graceMs === 0) return `${gateway.title} signs with one secret at a time.`;
+  if (needs.includes("holding") && gateway.dropsWhileDisabled)
+    return `${gateway.title} holds no events for a disabled endpoint.`;
   return needs.includes("retries") && ladder.length === 0 ? `${gateway.title} makes no retries.` : undefined;
 }
 

@@ -64,7 +64,7 @@ async function freshOrders(stage: Stage, own: Own, count: number): Promise<NextO
       isPending: order.isPending,
       mode,
       external_id: order.external_id ?? (order.isPending ? "" : (own.external_id ?? freshExternalId())),
-      payment_id: order.payment_id ?? own.payment_id ?? gateway.ids.payment.make(),
+      payment_id: order.payment_id ?? own.payment_id ?? gateway.ids.payment.make(mode),
       amount: order.amount ?? own.amount,
       currency: order.currency ?? own.currency,
     };
@@ -88,7 +88,7 @@ async function nextOrders(stage: Stage, own: Own, count: number): Promise<NextOr
   const keepsAmount = named === undefined && stage.rig.settings.app.new_order !== undefined;
   const again = (): NextOrder => ({
     external_id: order.external_id,
-    payment_id: own.payment_id ?? stage.gateway.ids.payment.make(),
+    payment_id: own.payment_id ?? stage.gateway.ids.payment.make(own.mode ?? order.mode),
     amount: keepsAmount ? order.amount : (own.amount ?? order.amount),
     currency: own.currency ?? order.currency,
     mode: own.mode ?? order.mode,
@@ -101,7 +101,12 @@ export async function pay(stage: Stage, { as, count = 1, order: earlier, ...paym
   if (as) stage.payments.set(as, orders);
   for (const { isPending, ...order } of orders) {
     stage.rig.waiting.signal.throwIfAborted();
-    if (isPending) await stage.sim.payments.settle(order.payment_id, { outcome: payment.outcome, set: payment.set });
+    if (isPending)
+      await stage.sim.payments.settle(order.payment_id, {
+        outcome: payment.outcome,
+        method: payment.method,
+        set: payment.set,
+      });
     else await stage.sim.pay({ ...payment, ...order });
     stage.made.push({ ...order, name: as });
   }
@@ -177,4 +182,6 @@ export async function orderAhead(stage: Stage, index: number): Promise<void> {
     rig.backstage.expireIn(payment_id, LIMITS.durationMs);
   }
   ordersAhead.push(...orders);
+  // A gateway may tell of a payment as it is made, and that isn't what this step is aimed at.
+  if (orders.length > 0 && !stage.isHurried) await stage.quiesce();
 }

@@ -64,7 +64,7 @@ async function playStep(stage: Stage, step: Step, index: number): Promise<Titled
   const name = actionOf(step);
   if (name === "expect") return judge(stage, step.expect as Expectation);
   if (name === "check") return [{ title: titleOfStep(step), ...(await judgeHook(stage, step.check ?? "")) }];
-  if (name === "reconcile") return [{ title: name, ...(await reconcile(stage)) }];
+  if (name === "reconcile") return [{ title: name, ...(await reconcile(stage, step.reconcile?.after)) }];
   await orderAhead(stage, index);
   let refusal: HookladderError | undefined;
   await perform(stage, name, step).catch((error) => {

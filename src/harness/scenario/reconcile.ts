@@ -46,7 +46,11 @@ function bookedOrders({ rig, made, paidLate }: Stage): Booked[] {
   return [...orders.values()];
 }
 
-function discrepancyOf(watcher: EffectWatcher, order: Booked, { effects, state }: Reading): Discrepancy | undefined {
+export function discrepancyOf(
+  watcher: EffectWatcher,
+  order: Booked,
+  { effects, state }: Reading,
+): Discrepancy | undefined {
   const found = (kind: DiscrepancyKind, what: string) => ({
     kind,
     order,
@@ -138,7 +142,7 @@ async function timelineFor(stage: Stage, { paymentIds, endpoint }: Booked): Prom
   return (await Promise.all(deliveries.map(({ id }) => stage.sim.deliveries.get(id)))).flatMap(timelineOf);
 }
 
-export async function reconcile(stage: Stage): Promise<Judgement> {
+export async function reconcile(stage: Stage, afterMs = 0): Promise<Judgement> {
   const { rig, judging } = stage;
   if (!rig.effects || rig.handlers.size === 0)
     return { verdict: "skip", message: `It needs a real handler, and ${rig.named("probe")}.` };
@@ -147,19 +151,21 @@ export async function reconcile(stage: Stage): Promise<Judgement> {
       verdict: "error",
       message: "The application is still stopped, broken or cut off. Add a heal step before this one.",
     };
-  const startedAt = stopwatchMs();
-  const discrepancies = await awaitOrders(stage, rig.effects, bookedOrders(stage));
-  stage.reconciled = { discrepancies, waitedMs: stopwatchMs() - startedAt };
+  await rig.waiting.sleep(afterMs);
+  const [startedAt, orders] = [stopwatchMs(), bookedOrders(stage)];
+  const discrepancies = await awaitOrders(stage, rig.effects, orders);
+  stage.reconciled = { orders, discrepancies, waitedMs: stopwatchMs() - startedAt };
   // An order that is wrong may well unbalance the books, which would be the same fault told twice.
   const detail = discrepancies.length > 0 || judging.ignoresInvariant ? undefined : await imbalance(rig);
   if (detail) discrepancies.push({ kind: "invariant", what: "The invariant doesn't hold", detail });
   const [first] = discrepancies;
   if (!first) return { verdict: "pass" };
   const lines = discrepancies.slice(0, SHOWN).map(({ what, detail }) => `${what}.${detail ? ` ${detail}` : ""}`);
+  const shown = first.order ?? (first.kind === "stuck" ? orders[0] : undefined);
   const more = discrepancies.length > SHOWN ? [`And ${discrepancies.length - SHOWN} more.`] : [];
   return {
     verdict: "fail",
     message: [...lines, ...more].join("\n"),
-    timeline: first.order && (await timelineFor(stage, first.order)),
+    timeline: shown && (await timelineFor(stage, shown)),
   };
 }

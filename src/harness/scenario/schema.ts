@@ -25,6 +25,10 @@ const whole = <T extends z.ZodType>(schema: T) => field.orText(parseCount, schem
 const count = whole(z.int().min(0));
 const flag = field.orText(parseBoolean, z.boolean());
 const amount = field.orText(parseAmount, field.amount);
+const realWait = field.duration.refine(
+  (ms) => ms <= LIMITS.commandMs,
+  `must be at most ${formatSpan(LIMITS.commandMs)}`,
+);
 const nothing = z.strictObject({}).nullable();
 
 /** An object that may be left empty. */
@@ -76,32 +80,34 @@ const anySelectors = {
 const other = orJust("endpoint", z.strictObject({ endpoint: anySelectors.endpoint, payment: anySelectors.payment }));
 const { kind: _kind, ...faultKeys } = faultFields;
 
-const fault = z
-  .strictObject({
-    endpoint: name.optional(),
-    kind: field.choice([...FAULT_KINDS, "crash"]),
-    ...faultKeys,
-    times: whole(faultFields.times),
-    status: whole(faultFields.status),
-    copies: whole(faultFields.copies),
-    when: field.choice(["sent", "answered"]).optional().describe("For a crash: what it counts from. Default sent"),
-    after: field.duration
-      .refine((ms) => ms <= LIMITS.commandMs, `must be at most ${formatSpan(LIMITS.commandMs)}`)
-      .optional()
-      .describe("For a crash: how much later, in real time"),
-  })
-  .superRefine(({ endpoint, kind, when, after, ...rest }, context) => {
-    const refuse = (key: string, message: string) => context.addIssue({ code: "custom", path: [key], message });
-    if (kind === "crash") {
-      for (const [key, value] of Object.entries(rest))
-        if (value !== undefined && !(key === "times" && value === 1))
-          refuse(key, "doesn't go with a crash, which happens once");
-      return;
-    }
-    if (endpoint === undefined) refuse("endpoint", "is required");
-    if ((when ?? after) !== undefined) refuse(when ? "when" : "after", 'goes only with the kind "crash"');
-    checkFault({ kind, ...rest }, context);
-  });
+/** Stands for the type of the event that says a payment is paid. */
+export const PAID = "paid";
+
+const faultOf = (event: z.ZodType<string | undefined>) =>
+  z
+    .strictObject({
+      endpoint: name.optional(),
+      kind: field.choice([...FAULT_KINDS, "crash"]),
+      ...faultKeys,
+      event,
+      times: whole(faultFields.times),
+      status: whole(faultFields.status),
+      copies: whole(faultFields.copies),
+      when: field.choice(["sent", "answered"]).optional().describe("For a crash: what it counts from. Default sent"),
+      after: realWait.optional().describe("For a crash: how much later, in real time"),
+    })
+    .superRefine(({ endpoint, kind, when, after, ...rest }, context) => {
+      const refuse = (key: string, message: string) => context.addIssue({ code: "custom", path: [key], message });
+      if (kind === "crash") {
+        for (const [key, value] of Object.entries(rest))
+          if (value !== undefined && !(key === "times" && value === 1))
+            refuse(key, "doesn't go with a crash, which happens once");
+        return;
+      }
+      if (endpoint === undefined) refuse("endpoint", "is required");
+      if ((when ?? after) !== undefined) refuse(when ? "when" : "after", 'goes only with the kind "crash"');
+      checkFault({ kind, ...rest }, context);
+    });
 
 const starting = orEmpty(
   z.strictObject({ env: environment.optional().describe("More variables, until the next start") }),
@@ -126,8 +132,13 @@ const assertions = {
 
 function actionsFor(gateway: GatewayTerms | undefined) {
   const own = gatewayFields(gateway);
-  const selectors = { ...anySelectors, event: own.loggedType.optional() };
+  const event = gatewayFields(
+    gateway && { ...gateway, eventTypes: [...gateway.eventTypes, PAID] },
+  ).loggedType.optional();
+  const method = own.method.optional();
+  const selectors = { ...anySelectors, event };
   const ending = {
+    method,
     outcome: field.outcome.optional(),
     set: own.payloadValues.transform(parsedBy(typedValues(gateway))).optional(),
   };
@@ -164,7 +175,7 @@ function actionsFor(gateway: GatewayTerms | undefined) {
       secret: field.secret.optional().describe("A secret, or `current` for the endpoint's"),
       second_system: field.choice(["up", "down"]).optional(),
     }),
-    fault,
+    fault: faultOf(event),
     clear_fault: name,
     api_fault: orJust(
       "kind",
@@ -181,7 +192,7 @@ function actionsFor(gateway: GatewayTerms | undefined) {
         count: whole(z.int().min(1).max(LIMITS.paymentsPerStep)).optional(),
       }),
     ),
-    create: orEmpty(z.strictObject({ ...order, expires_in: field.positiveDuration.optional() })),
+    create: orEmpty(z.strictObject({ ...order, method, expires_in: field.positiveDuration.optional() })),
     settle: orEmpty(orJust("payment", z.strictObject({ payment: selectors.payment, as: order.as, ...ending }))),
     resend: orEmpty(
       orJust(
@@ -212,7 +223,9 @@ function actionsFor(gateway: GatewayTerms | undefined) {
     break: nothing,
     repair: nothing,
     heal: nothing,
-    reconcile: nothing,
+    reconcile: orEmpty(
+      z.strictObject({ after: realWait.optional().describe("Real time to let pass first, for work that comes late") }),
+    ),
     check: z.string().trim().min(1).describe("A request or a shell command that has to succeed"),
     expect: expectation,
   };
@@ -270,7 +283,7 @@ function resolveAgo(text: string): string {
 export const requirements = {
   gateway: name.optional().describe("The one gateway whose rules it was written for"),
   needs: z
-    .array(field.choice(["retries", "rotation"]))
+    .array(field.choice(["retries", "rotation", "holding"]))
     .optional()
     .describe("What the gateway has to do"),
 };

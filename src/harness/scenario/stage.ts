@@ -1,5 +1,6 @@
 import type { Delivery } from "../../control/responses.ts";
 import type { Gateway } from "../../gateways/gateway.ts";
+import { gatewayFor } from "../../gateways/gateway.ts";
 import { badInput } from "../../shared/errors.ts";
 import { exactDuration } from "../../shared/time.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
@@ -14,7 +15,7 @@ import { startBuiltIn } from "./built-in.ts";
 import type { Judging, Reconciliation } from "./discrepancy.ts";
 import type { Scenario } from "./load.ts";
 import type { EndpointSpec, Selection } from "./schema.ts";
-import { LATER } from "./schema.ts";
+import { LATER, PAID } from "./schema.ts";
 
 export interface StagedEndpoint {
   id: string;
@@ -39,7 +40,6 @@ export interface StagedOrder {
 export class Stage {
   readonly rig: Rig;
   readonly sim: Simulator;
-  readonly gateway: Gateway;
   readonly scenario: Scenario;
   readonly bindings: Bindings;
   /** Removed ones too, oldest first. */
@@ -73,9 +73,16 @@ export class Stage {
     this.judging = judging;
     this.rig = rig;
     this.sim = rig.sim;
-    this.gateway = rig.gateway;
     this.scenario = scenario;
     this.bindings = bindings;
+  }
+
+  get gateway(): Gateway {
+    return this.rig.gateway;
+  }
+
+  typeOf(event: string | undefined): string | undefined {
+    return event === PAID && !this.gateway.eventTypes.includes(PAID) ? this.gateway.outcomeTypes.succeeded : event;
   }
 
   /** Of endpoints and payments that name none: the application's, where it takes part. */
@@ -92,6 +99,7 @@ export class Stage {
       : await startBuiltIn(spec.receiver, secret, {
           sim: this.sim,
           gateway: this.gateway,
+          paidTypeOf: (id) => gatewayFor(this.gateway, this.rig.backstage.payment(id).details).outcomeTypes.succeeded,
           now: () => this.#signingTime(),
         });
     if (builtIn) this.#builtIns.push(builtIn);
@@ -125,7 +133,9 @@ export class Stage {
       payment_id,
       endpoint_id: endpoint && this.endpoint(endpoint).id,
     });
-    return rows.filter((row) => (!event || row.event_type === event) && (!ids || ids.has(row.payment_id ?? "")));
+    return rows.filter(
+      (row) => (!event || row.event_type === this.typeOf(event)) && (!ids || ids.has(row.payment_id ?? "")),
+    );
   }
 
   /** Resolves once all that is due has been answered, and a crash that it set off is over. Gives the simulated time. */

@@ -12,7 +12,12 @@ export type BuiltInReceiver = Pick<Receiver, "fetch" | "effects" | "close">;
  * Stands in for the reference receiver under a gateway that it doesn't speak. It verifies each request by the gateway's
  * own rules and keeps each body once. A payment counts as fulfilled when it holds a body that says "paid" for it.
  */
-export function createStandIn(sim: Client, gateway: Gateway, sealing: () => Sealing): BuiltInReceiver {
+export function createStandIn(
+  sim: Client,
+  gateway: Gateway,
+  paidTypeOf: (paymentId: string) => string,
+  sealing: () => Sealing,
+): BuiltInReceiver {
   const kept = new Set<string>();
   const { signer, format } = gateway;
   const keyOf = (body: string) =>
@@ -26,7 +31,7 @@ export function createStandIn(sim: Client, gateway: Gateway, sealing: () => Seal
     },
     async effects(payment_id) {
       const { data } = await sim.deliveries.list({ payment_id, limit: LIMITS.pageSize });
-      const paid = data.find(({ event_type }) => event_type === gateway.outcomeTypes.succeeded);
+      const paid = data.find(({ event_type }) => event_type === paidTypeOf(payment_id));
       return paid && kept.has(keyOf((await sim.deliveries.get(paid.id)).body)) ? 1 : 0;
     },
     async close() {},

@@ -1,10 +1,11 @@
 import type { FastifyInstance, FastifyReply } from "fastify";
 import type { Engine } from "../../engine/engine.ts";
-import type { CheckoutForm, CheckoutState } from "../../gateways/pages.ts";
+import type { Checkout, CheckoutForm, CheckoutState } from "../../gateways/pages.ts";
 import { FORM_BODY } from "../../gateways/signing/formats.ts";
-import { codeOf } from "../../shared/errors.ts";
+import { codeOf, conflict } from "../../shared/errors.ts";
 import { chosenOutcome } from "../../shared/input/fields.ts";
 import { validate } from "../../shared/input/validate.ts";
+import type { PaymentDetails, StoredPayment } from "../../shared/payment.ts";
 
 interface ByToken {
   Params: { token: string };
@@ -12,9 +13,30 @@ interface ByToken {
 
 /** The token in the path is all the authority that these need. */
 export function mountCheckout(app: FastifyInstance, { payments, settler, settings: { gateway } }: Engine): void {
+  const isOpen = (payment: StoredPayment) =>
+    payment.status === "pending" || (payment.status === "failed" && gateway.nextTry?.(payment) !== undefined);
+
+  /** The buyer has chosen a method, and leaves without paying yet. */
+  const leaveWaiting = (id: string, chosen: PaymentDetails, checkout: Checkout | undefined) =>
+    settler.amend(id, (payment) => {
+      const later = isOpen(payment) && checkout?.later?.({ ...payment, details: { ...payment.details, ...chosen } });
+      if (!later) throw conflict("not_pending", "It can't be paid later.");
+      const details = {
+        ...(payment.status === "failed" && gateway.nextTry?.(payment)),
+        ...chosen,
+        ...later,
+        isWaiting: true,
+      };
+      return { status: "pending", details, events: gateway.waitingEvents };
+    });
+
   async function sendPage(reply: FastifyReply, status: number, state: Partial<CheckoutState>): Promise<FastifyReply> {
     const { PAGE_POLICY, renderPage } = await import("./page.tsx");
-    const page = renderPage(await gateway.loadCheckout?.(), state);
+    const page = renderPage(
+      await gateway.loadCheckout?.(),
+      state,
+      state.payment !== undefined && isOpen(state.payment),
+    );
     return reply
       .code(status)
       .header("Content-Security-Policy", PAGE_POLICY)
@@ -36,16 +58,17 @@ export function mountCheckout(app: FastifyInstance, { payments, settler, setting
     const checkout = await gateway.loadCheckout?.();
     const payment = payments.byCheckoutToken(params.token);
     if (!payment) return sendPage(reply, 404, { payment });
-    const { outcome } = validate(chosenOutcome, form);
-    const isPaying = outcome === "succeeded" && payment.status === "pending";
-    const read = checkout && isPaying ? checkout.read(payment, form) : { details: {} };
+    const { outcome } = form.outcome === "later" ? { outcome: undefined } : validate(chosenOutcome, form);
+    const isRead = isOpen(payment) && (outcome === "succeeded" || checkout?.readsEveryEnding);
+    const read = checkout && isRead ? checkout.read(payment, form) : { details: {} };
     if ("errors" in read) return sendPage(reply, 422, { payment, form, errors: read.errors });
     try {
-      await settler.settle(payment.publicId, { outcome, details: read.details });
+      if (outcome) await settler.settle(payment.publicId, { outcome, details: read.details, isAnotherTry: true });
+      else await leaveWaiting(payment.publicId, read.details, checkout);
     } catch (error) {
       if (codeOf(error) !== "not_pending") throw error;
       return sendPage(reply, 409, { payment: payments.byRowId(payment.id) });
     }
-    return reply.redirect(checkout?.returnUrl({ ...payment, status: outcome }) ?? payment.checkoutToken, 303);
+    return reply.redirect(checkout?.returnUrl(payments.byRowId(payment.id)) ?? payment.checkoutToken, 303);
   });
 }

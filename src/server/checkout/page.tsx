@@ -5,11 +5,11 @@ import { formatAmount } from "../../shared/input/amount.ts";
 import { isoTime, readableTime } from "../../shared/time.ts";
 import { STYLE } from "./style.ts";
 
-type Known = CheckoutState & { checkout: Checkout | undefined };
+type Known = CheckoutState & { checkout: Checkout | undefined; isOpen: boolean };
 
 export const PAGE_POLICY = `default-src 'none'; style-src 'sha256-${createHash("sha256").update(STYLE).digest("base64")}'; base-uri 'none'; frame-ancestors 'none'`;
 
-function PayForm({ checkout, ...state }: Known) {
+function PayForm({ checkout, isOpen: _, ...state }: Known) {
   return (
     <form method="post">
       {checkout && <checkout.Fields {...state} />}
@@ -18,6 +18,11 @@ function PayForm({ checkout, ...state }: Known) {
         <button type="submit" name="outcome" value="succeeded">
           Pay
         </button>
+        {checkout?.later?.(state.payment) && (
+          <button type="submit" name="outcome" value="later">
+            Pay later
+          </button>
+        )}
         <button type="submit" name="outcome" value="failed" formNoValidate>
           Fail
         </button>
@@ -33,12 +38,12 @@ function PayForm({ checkout, ...state }: Known) {
 }
 
 function Payment(state: Known) {
-  const { checkout, payment } = state;
+  const { checkout, payment, isOpen } = state;
   const { amount, currency, externalId, publicId, mode, status } = payment;
   const back = checkout?.returnUrl(payment);
   return (
     <>
-      <h1>{formatAmount(amount, currency)}</h1>
+      <h1>{checkout?.amountText?.(payment) ?? formatAmount(amount, currency)}</h1>
 
       <p>
         <small>
@@ -47,13 +52,23 @@ function Payment(state: Known) {
       </p>
 
       {checkout && <checkout.Summary payment={payment} />}
-      {status === "pending" ? <PayForm {...state} /> : <h2>This payment has {status}.</h2>}
+      {status === "pending" && payment.details.isWaiting && <h2>This payment is waiting for its money.</h2>}
+      {status !== "pending" && (
+        <h2>
+          This payment has {status === "canceled" ? "been canceled" : status}.{isOpen && " You can try again."}
+        </h2>
+      )}
+      {isOpen && <PayForm {...state} />}
       {status !== "pending" && back && <a href={back}>Back to the shop</a>}
     </>
   );
 }
 
-export function renderPage(checkout: Checkout | undefined, { payment, ...state }: Partial<CheckoutState>): string {
+export function renderPage(
+  checkout: Checkout | undefined,
+  { payment, ...state }: Partial<CheckoutState>,
+  isOpen: boolean,
+): string {
   const page = (
     <html lang="en">
       <head>
@@ -68,7 +83,7 @@ export function renderPage(checkout: Checkout | undefined, { payment, ...state }
         </header>
         <main>
           {payment ? (
-            <Payment checkout={checkout} payment={payment} {...state} />
+            <Payment checkout={checkout} payment={payment} isOpen={isOpen} {...state} />
           ) : (
             <p>There is no such payment. The simulator may have been reset.</p>
           )}

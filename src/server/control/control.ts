@@ -42,7 +42,7 @@ export function controlRoutes(engine: Engine, baseUrl: RouteSettings["baseUrl"])
     health,
     gateway,
     ...endpointRoutes(engine, checked),
-    ...faultRoutes(engine),
+    ...faultRoutes(engine, checked),
     ...apiFaultRoutes(engine),
     ...paymentRoutes(engine, checked, baseUrl),
     ...deliveryRoutes(engine),

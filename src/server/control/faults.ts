@@ -6,7 +6,7 @@ import type { EndpointRecord } from "../../store/endpoints.ts";
 import { activeFault } from "../../store/endpoints.ts";
 import { type Route, route } from "../route.ts";
 
-export function faultRoutes({ endpoints, now }: Engine): Route[] {
+export function faultRoutes({ endpoints, now }: Engine, checked: requests.CheckedRequests): Route[] {
   const common = { url: "/endpoints/:id/faults", query: requests.inMode };
   const pageOf = (endpoint: EndpointRecord) => {
     const fault = activeFault(endpoint, now());
@@ -17,7 +17,7 @@ export function faultRoutes({ endpoints, now }: Engine): Route[] {
       ...common,
       method: "POST",
       summary: "Start a fault, replacing the endpoint's last",
-      body: requests.newFault,
+      body: checked.newFault,
       gives: "fault",
       status: 201,
       handle({ id, query, body }) {

@@ -3,6 +3,7 @@ import { paymentView } from "../../control/views.ts";
 import type { Engine } from "../../engine/engine.ts";
 import { DEFAULT_PAGE_SIZE } from "../../engine/log/delivery-log.ts";
 import { requireEventFor } from "../../engine/payments/fan-out.ts";
+import { gatewayFor } from "../../gateways/gateway.ts";
 import type { StoredPayment } from "../../shared/payment.ts";
 import { type Route, route } from "../route.ts";
 
@@ -35,11 +36,11 @@ export function paymentRoutes(
       method: "POST",
       url: "/payments/pending",
       summary: "Make a payment that waits for its buyer",
-      body: requests.pendingPayment,
+      body: checked.pendingPayment,
       gives: "payment",
       status: 201,
-      handle: async ({ body: { customer, expires_in, ...opening } }) =>
-        view((await payments.open({ ...opening, details: { customer }, expiresInMs: expires_in })).payment),
+      handle: async ({ body: { customer, method, expires_in, ...opening } }) =>
+        view((await payments.open({ ...opening, details: { customer, method }, expiresInMs: expires_in })).payment),
     }),
     route({
       method: "POST",
@@ -48,7 +49,7 @@ export function paymentRoutes(
       body: checked.settlement,
       gives: "paymentReceipt",
       async handle({ id, body }) {
-        requireEventFor(settings.gateway, body.outcome);
+        requireEventFor(gatewayFor(settings.gateway, payments.find(id).details), body.outcome);
         return { payment_id: id, event_id: (await settler.settle(id, { ...body, mayBeLate: true })) ?? "" };
       },
     }),

@@ -56,6 +56,8 @@ export const appOptions = accessOptions
     webhook: z.string().trim().min(1),
     ready: z.string().trim().min(1).optional(),
     secret: field.secret.optional(),
+    preload: field.orText(parseBoolean, z.boolean()).optional(),
+    offline_orders: field.orText(parseBoolean, z.boolean()).optional(),
   })
   .superRefine((app, context) => {
     const refuse = (key: string, message: string) => context.addIssue({ code: "custom", path: [key], message });

@@ -43,6 +43,7 @@ export const isProfilePath = (gateway: string) => /[/\\]|\.(?:ya?ml|json)$/i.tes
 
 export const options = z.strictObject({
   gateway: z.string().trim().min(1).optional(),
+  gateway_options: z.record(z.string(), z.unknown()).optional(),
   endpoints: configuredEndpoints(ANY_GATEWAY),
   ladder: z.array(field.positiveDuration).max(LIMITS.ladderGaps).optional(),
   deadline: field.positiveDuration

@@ -11,6 +11,8 @@ export interface GatewayTerms {
   /** Those that an endpoint can choose from. */
   eventTypes: readonly [string, ...string[]];
   ping?: { type: string };
+  /** The ways to pay that a caller can choose from. */
+  methods?: readonly [string, ...string[]];
   shape: { paths: Readonly<Record<string, ValueKind>>; idPath?: string };
   signer: { secretProblem(secret: string): string | undefined };
 }
@@ -34,6 +36,11 @@ export function gatewayFields(gateway?: GatewayTerms) {
     eventTypes: z.array(oneOf([])).min(1),
     /** The type of an event in the log, which may be a ping. */
     loggedType: oneOf(gateway?.ping ? [gateway.ping.type] : []),
+    method: (!gateway
+      ? z.string().min(1)
+      : gateway.methods
+        ? field.choice(gateway.methods)
+        : z.string().refine(() => false, "can't be chosen under this gateway")) as z.ZodType<string, string>,
     secret: field.secret.superRefine((secret, context) => {
       const problem = secret && gateway?.signer.secretProblem(secret);
       if (problem) context.addIssue(problem);

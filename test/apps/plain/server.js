@@ -28,6 +28,15 @@ function ship({ id, type, data }) {
   if (isNew) db.prepare("UPDATE orders SET shipments = shipments + 1 WHERE id = ?").run(data.external_id);
 }
 
+// A lease that a start finds open is run again a while later, whether or not its work was done.
+if (FAULT === "reruns-late") {
+  const open = db.prepare("SELECT id FROM orders WHERE shipments = 1 ORDER BY rowid DESC LIMIT 3").pluck().all();
+  db.exec("CREATE TABLE IF NOT EXISTS leases (id TEXT PRIMARY KEY, ends INTEGER)");
+  for (const id of open) db.prepare("INSERT OR IGNORE INTO leases VALUES (?, ?)").run(id, Date.now() + 2500);
+  const rerun = db.prepare("UPDATE orders SET shipments = 2 WHERE id IN (SELECT id FROM leases WHERE ends < ?)");
+  setInterval(() => rerun.run(Date.now()), 50);
+}
+
 if (process.env.POLL_MS) setInterval(() => queue.splice(0).forEach(ship), Number(process.env.POLL_MS));
 
 createServer(async (request, response) => {

@@ -1,11 +1,12 @@
 // What the provider really sends, and a handler has to take.
+import { edited } from "../../../gateways/event.ts";
 
 import type { Gateway } from "../../../gateways/gateway.ts";
 import { atEach, withValues } from "../../../shared/paths.ts";
 import { formatSpan, MINUTE_MS, SECOND_MS } from "../../../shared/time.ts";
 import type { Check } from "../check.ts";
 import type { Exchange } from "../trial.ts";
-import { dataPathOf, edited, retriesOf, withoutTimestamp } from "./fairness.ts";
+import { dataPathOf, retriesOf, withoutTimestamp } from "./fairness.ts";
 
 /** Well inside the tolerance, so that the time on the way can't push a request over it. */
 const SHARE_OF_TOLERANCE = 0.8;
@@ -145,7 +146,9 @@ export function accepting(gateway: Gateway): Check[] {
     {
       id: "answer-time",
       sends: "a real paid event",
-      sound: "answers within a fifth of the deadline",
+      sound: gateway.advisedAnswerMs
+        ? `answers within ${formatSpan(gateway.advisedAnswerMs)}`
+        : "answers within a fifth of the deadline",
       consequence:
         "Under load the answer misses the deadline, and the provider sends again what you have already worked on.",
       fix: "Store the event and answer. Send mail and call other services afterwards.",
@@ -153,7 +156,7 @@ export function accepting(gateway: Gateway): Check[] {
         const { after: exchange } = await trial.mustAccept("a real paid event");
         const { deadlineMs } = trial.session.rig.transport;
         const took = `took ${formatSpan(exchange.answer.durationMs)} of the ${formatSpan(deadlineMs)} allowed`;
-        if (exchange.answer.durationMs > deadlineMs * SHARE_OF_DEADLINE)
+        if (exchange.answer.durationMs > (gateway.advisedAnswerMs ?? deadlineMs * SHARE_OF_DEADLINE))
           trial.violations.push({ verdict: "warn", exchange, what: took });
         trial.note = `It ${took}.`;
       },

@@ -3,16 +3,22 @@ import type { Check } from "../check.ts";
 import { accepting, genuine } from "./accepting.ts";
 import { fulfilling } from "./fulfilling.ts";
 import { outages } from "./outages.ts";
+import { withOwnChecks } from "./own.ts";
 import { rejecting } from "./rejecting.ts";
 import { repeating } from "./repeating.ts";
 import { restarts } from "./restarts.ts";
 
 export const checksFor = (gateway: Gateway): [genuine: Check, ...others: Check[]] => [
   genuine,
-  ...accepting(gateway),
-  ...rejecting(gateway),
-  ...repeating(gateway),
-  ...fulfilling(gateway),
-  ...outages(gateway),
-  ...restarts(gateway),
+  ...withOwnChecks(
+    [
+      ...accepting(gateway),
+      ...rejecting(gateway),
+      ...repeating(gateway),
+      ...fulfilling(gateway),
+      ...outages(gateway),
+      ...restarts(gateway),
+    ],
+    gateway,
+  ),
 ];

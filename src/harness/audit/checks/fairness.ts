@@ -1,10 +1,8 @@
 // Words and reasons that several checks share.
 
 import { isDeepStrictEqual } from "node:util";
-import type { Gateway, GatewayEvent } from "../../../gateways/gateway.ts";
+import type { Gateway } from "../../../gateways/gateway.ts";
 import { backdatedMs } from "../../../gateways/signing/signer.ts";
-import type { Tree } from "../../../shared/paths.ts";
-import { withValues } from "../../../shared/paths.ts";
 import type { PaymentFacts } from "../../../shared/payment.ts";
 import { formatSpan, ladderLength } from "../../../shared/time.ts";
 import { sealable } from "../../app/requests.ts";
@@ -17,11 +15,6 @@ export const withoutTimestamp = ({ title, signer: { traits } }: Gateway) =>
 export const withoutAmount = ({ title, shape }: Gateway) =>
   shape.amountPaths.length === 0 && `The paid event of ${title} has no amount.`;
 
-export const edited = (event: GatewayEvent, values: Tree): GatewayEvent => ({
-  ...event,
-  payload: withValues(event.payload, values),
-});
-
 /** The path of the object that holds the amount, unless that is the body itself. */
 export const dataPathOf = ({ shape }: Gateway) => shape.amountPaths[0]?.split(".").slice(0, -1).join(".");
 
@@ -33,6 +26,8 @@ const SAMPLE: PaymentFacts = {
   currency: "IDR",
   merchantRef: null,
   details: {},
+  createdAt: 0,
+  expiresAt: 0,
 };
 
 const CHANGES: { what: string; before(order: { amount: number }): Partial<PaymentFacts> }[] = [
@@ -46,6 +41,7 @@ export function signedChange(gateway: Gateway) {
   const sealableOf = (changes: Partial<PaymentFacts>) =>
     gateway
       .events({ ...SAMPLE, ...changes }, "succeeded", 0, "id")
+      .filter(({ laterMs }) => !laterMs)
       .map((event) => sealable(gateway, event))
       .at(-1);
   const event = sealableOf({});

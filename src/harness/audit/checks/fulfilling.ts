@@ -1,16 +1,20 @@
 // Signed events whose danger lies in what the handler does with them.
+
+import { edited } from "../../../gateways/event.ts";
 import type { Gateway } from "../../../gateways/gateway.ts";
+import { lapseRules, lapsesOf } from "../../../gateways/gateway.ts";
 import type { Tree } from "../../../shared/paths.ts";
 import { atEach } from "../../../shared/paths.ts";
 import type { Check } from "../check.ts";
-import { dataPathOf, edited, retriesOf, tells, withoutAmount } from "./fairness.ts";
+import { dataPathOf, retriesOf, tells, withoutAmount } from "./fairness.ts";
 
 export function fulfilling(gateway: Gateway): Check[] {
   const { title, shape, format, outcomeTypes } = gateway;
-  const unpaid = (["expired", "failed"] as const).flatMap((outcome) => {
-    const type = outcomeTypes[outcome];
-    return type ? [{ outcome, type }] : [];
-  });
+  const unpaid = lapsesOf(gateway).map((outcome) => ({
+    outcome,
+    type: outcomeTypes[outcome] ?? "",
+    ...lapseRules(gateway, outcome),
+  }));
   const onlyPaid = unpaid.length === 0 && `${title} sends an event only when a payment is paid.`;
   return [
     {
@@ -131,20 +135,21 @@ export function fulfilling(gateway: Gateway): Check[] {
         const watcher = session.counting?.watcher;
         const byNotPaid = { explainedBy: "not-paid" };
         const pairs = [];
-        for (const { outcome, type } of unpaid) {
-          const [late, overtaken] = [await session.order(), await session.order()];
-          await trial.send(type, "accepted", await late.settle(outcome), byNotPaid);
+        for (const lapse of unpaid.filter(({ checkedBy }) => !checkedBy)) {
+          const [late, overtaken] = [lapse.thenPaid && (await session.order()), await session.order()];
+          if (late) await trial.send(lapse.type, "accepted", await late.settle(lapse.outcome), byNotPaid);
           await trial.send("a real paid event", "accepted", await overtaken.settle());
-          pairs.push({ outcome, type, late, overtaken });
+          pairs.push({ ...lapse, late, overtaken });
         }
         // These went last, so once they have taken effect a worker has applied all that was sent.
         const unfulfilled = await watcher?.unfulfilledAfter(pairs.map(({ overtaken }) => overtaken));
-        for (const { outcome, type, late, overtaken } of pairs) {
-          const leftState = (await watcher?.probe.read(late))?.state;
-          trial.expectEffects(late, 1, await trial.send(`a payment after ${type}`, "accepted", await late.settle()), {
-            ...byNotPaid,
-            leftState,
-          });
+        for (const { outcome, type, thenPaid, afterPaid, late, overtaken } of pairs) {
+          if (late && thenPaid) {
+            const leftState = (await watcher?.probe.read(late))?.state;
+            const exchange = await trial.send(`a payment after ${type}`, "accepted", await late.settle());
+            trial.expectEffects(late, 1, exchange, { ...byNotPaid, leftState, severity: thenPaid });
+          }
+          if (!afterPaid) continue;
           const exchange = await trial.send(
             `${type} after the payment`,
             "accepted",
@@ -153,6 +158,7 @@ export function fulfilling(gateway: Gateway): Check[] {
           );
           trial.expectEffects(overtaken, 1, exchange, {
             ...byNotPaid,
+            severity: afterPaid,
             wasFulfilled: unfulfilled && !unfulfilled.includes(overtaken),
           });
         }

@@ -10,6 +10,8 @@ import { underStrain } from "../trial.ts";
 import { earlierBy } from "./fairness.ts";
 
 const REPAIR_MS = 30 * SECOND_MS;
+/** A handler that is still waiting for the API by now has set itself no timeout worth waiting for. */
+const HANG_MS = 10 * SECOND_MS;
 const API_FAULTS = {
   "answers 503": { kind: "status" },
   "answers 429": { kind: "status", status: 429 },
@@ -86,9 +88,10 @@ export function outages(gateway: Gateway): Check[] {
           const event = await order.settle();
           const callsBefore = apiCalls.count;
           await sim.apiFaults.add(fault);
-          const forged = { secrets: [gateway.signer.newSecret()] as const, ...underStrain };
+          const forged = { secrets: [gateway.signer.newSecret()] as const, withinMs: HANG_MS, ...underStrain };
           const [during, forgery] = await Promise.all([
             trial.send(`a paid event while the API ${how}`, "anything", event, {
+              withinMs: HANG_MS,
               ...earlierBy(gateway, 1),
               ...underStrain,
             }),

@@ -1,4 +1,4 @@
-import type { GatewayEvent } from "../../../gateways/gateway.ts";
+import type { GatewayEvent } from "../../../gateways/event.ts";
 import type { Reading } from "../../../shared/config/app.ts";
 import { DAY_MS, SECOND_MS } from "../../../shared/time.ts";
 import { stopwatchMs } from "../../../shared/timers.ts";
@@ -17,6 +17,7 @@ import { experimentsFor, skewed } from "./experiments.ts";
 export interface Diagnosis {
   cause: string;
   working?: Handler;
+  isSound?: boolean;
 }
 
 /** An effect that hasn't come by now is worth some experiments, while the wait for it goes on. */

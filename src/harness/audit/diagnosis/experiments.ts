@@ -18,6 +18,8 @@ export interface Experiment {
   /** One of many that are each a guess at a number. They are cheap only when an answer tells. */
   isSweep?: boolean;
   isAboutTime?: boolean;
+  /** The change is no fault: a handler may as well go by this. */
+  isSound?: boolean;
 }
 
 function pathExperiments({ url }: Handler, { location }: Reply): Experiment[] {
@@ -154,28 +156,38 @@ async function gatewayExperiments({ secret }: Handler, gateway: Gateway): Promis
   const others = await Promise.all(
     gatewayNames()
       .filter((name) => name !== gateway.name)
-      .map(loadGateway),
+      .map((name) => loadGateway(name)),
   );
-  return others
-    .filter(({ signer }) => !signer.secretProblem(secret))
-    .flatMap((other) => [
-      {
-        change: { gateway: other },
-        cause: `It takes the requests of ${other.title}, not those of ${gateway.title}. Give --gateway ${other.name}.`,
-      },
-      {
-        change: { gateway: { ...gateway, signer: other.signer } },
-        cause: `It verifies ${other.signer.traits.place}, as ${other.title} signs, which ${gateway.title} never sends. See --gateway.`,
-      },
-    ])
-    .map((experiment) => ({ ...experiment, mayBeIgnored: true }));
+  return (
+    others
+      // A token would put the secret itself on the wire.
+      .filter(({ signer }) => signer.traits.formula && !signer.secretProblem(secret))
+      .flatMap((other) => [
+        {
+          change: { gateway: other },
+          cause: `It takes the requests of ${other.title}, not those of ${gateway.title}. Give --gateway ${other.name}.`,
+        },
+        {
+          change: { gateway: { ...gateway, signer: other.signer } },
+          cause: `It verifies ${other.signer.traits.place}, as ${other.title} signs, which ${gateway.title} never sends. See --gateway.`,
+        },
+      ])
+      .map((experiment) => ({ ...experiment, mayBeIgnored: true }))
+  );
 }
 
 export async function experimentsFor(rig: Rig, handler: Handler, answer: Reply): Promise<Experiment[]> {
   const { gateway } = rig;
   const mode = handler.mode === "test" ? "live" : "test";
   return [
+    ...(gateway.alternatives?.() ?? []).map((other) => ({
+      change: { gateway: other },
+      cause: `It goes by ${other.outcomeTypes.succeeded}, so that was sent.`,
+      mayBeIgnored: true,
+      isSound: true,
+    })),
     ...pathExperiments(handler, answer),
+    ...(gateway.misreadings ?? []).map(({ cause, signer }) => ({ cause, change: { gateway: { ...gateway, signer } } })),
     ...secretExperiments(handler, gateway),
     ...schemeExperiments(gateway),
     ...clockExperiments(gateway, answer),

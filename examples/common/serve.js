@@ -1,0 +1,55 @@
+// All of an example shop that isn't about its gateway.
+import Fastify from "fastify";
+import { openOrders } from "./orders.js";
+import { addTestRoutes } from "./test-routes.js";
+
+export const orders = openOrders(process.env.DATABASE);
+
+/** Anyone could sign with an empty secret, and an SDK without a base URL would call the real gateway. */
+export function required(name) {
+  if (!process.env[name]) throw new Error(`${name} isn't set.`);
+  return process.env[name];
+}
+
+export function jsonIn(body) {
+  try {
+    return JSON.parse(body);
+  } catch {
+    return undefined;
+  }
+}
+
+const page = (reply, body) =>
+  reply.type("text/html; charset=utf-8").send(`<!doctype html><title>Example shop</title>${body}`);
+
+/** `checkout(returnUrlOf)` makes an order and gives the URL to pay at. `webhook(request)` gives a status. */
+export async function serve({ checkout, webhook }) {
+  const app = Fastify({ forceCloseConnections: true });
+  // A signature may cover the bytes as they were sent, so bodies are kept raw.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser("*", { parseAs: "buffer" }, async (_, body) => body);
+  // Midtrans retries a 503 more often than a 500, and the others treat them alike.
+  app.setErrorHandler((error, _, reply) => reply.code(503).send(error.message));
+
+  app.get("/", (_, reply) =>
+    page(reply, '<h1>Coffee</h1><form method="post" action="/orders"><button>Buy</button></form>'),
+  );
+  app.post("/orders", async ({ protocol, host }, reply) =>
+    reply.redirect(await checkout((id) => `${protocol}://${host}/orders/${id}`), 303),
+  );
+  // Anyone can type a status into a URL, so this page believes only the database.
+  app.get("/orders/:id", ({ params }, reply) =>
+    page(
+      reply,
+      orders.find(params.id)?.paid
+        ? "<h1>Paid, and on its way</h1>"
+        : '<meta http-equiv="refresh" content="1"><h1>Waiting for the payment</h1>',
+    ),
+  );
+  app.post("/webhook", async (request, reply) => reply.code(await webhook(request)).send());
+
+  if (process.env.TEST_ROUTES) addTestRoutes(app, orders.db);
+  console.log(
+    `The example shop is at ${await app.listen({ host: "127.0.0.1", port: Number(process.env.PORT ?? 3000) })}`,
+  );
+}

@@ -1,0 +1,14 @@
+gateway: midtrans
+app:
+  start: node shop.js
+  preload: true
+  env:
+    MIDTRANS_SERVER_KEY: ${HOOKLADDER_SECRET}
+    DATABASE: ${HOOKLADDER_TMP}/shop.db
+    TEST_ROUTES: "on"
+  webhook: /webhook
+  new_order: POST /orders
+  probe: GET /test/orders/${HOOKLADDER_EXTERNAL_ID}
+  invariant: GET /test/books-balance
+  break: POST /test/database/down
+  repair: POST /test/database/up

@@ -1,0 +1,15 @@
+gateway: stripe
+app:
+  start: node shop.js
+  env:
+    STRIPE_BASE_URL: ${HOOKLADDER_URL}
+    STRIPE_SECRET_KEY: ${HOOKLADDER_API_KEY}
+    STRIPE_WEBHOOK_SECRET: ${HOOKLADDER_SECRET}
+    DATABASE: ${HOOKLADDER_TMP}/shop.db
+    TEST_ROUTES: "on"
+  webhook: /webhook
+  new_order: POST /orders
+  probe: GET /test/orders/${HOOKLADDER_EXTERNAL_ID}
+  invariant: GET /test/books-balance
+  break: POST /test/database/down
+  repair: POST /test/database/up

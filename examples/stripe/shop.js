@@ -1,0 +1,48 @@
+import Stripe from "stripe";
+import { orders, required, serve } from "../common/serve.js";
+
+const PRICE = 2500;
+const PAID_EVENTS = ["checkout.session.completed", "checkout.session.async_payment_succeeded"];
+
+const secret = required("STRIPE_WEBHOOK_SECRET");
+const { hostname, port, protocol } = new URL(required("STRIPE_BASE_URL"));
+const stripe = new Stripe(required("STRIPE_SECRET_KEY"), {
+  host: hostname,
+  port: port || undefined,
+  protocol: protocol.slice(0, -1),
+  timeout: 3000,
+  maxNetworkRetries: 0,
+});
+
+await serve({
+  async checkout(returnUrlOf) {
+    const id = orders.add(PRICE, "USD");
+    const session = await stripe.checkout.sessions.create({
+      mode: "payment",
+      client_reference_id: id,
+      line_items: [
+        { quantity: 1, price_data: { currency: "usd", unit_amount: PRICE, product_data: { name: "Coffee" } } },
+      ],
+      success_url: returnUrlOf(id),
+    });
+    return session.url;
+  },
+
+  async webhook({ body, headers }) {
+    let event;
+    try {
+      event = stripe.webhooks.constructEvent(body, headers["stripe-signature"], secret);
+    } catch {
+      return 400;
+    }
+    if (!PAID_EVENTS.includes(event.type)) return 200;
+    const id = event.data?.object?.id;
+    if (typeof id !== "string") return 400;
+    // If this throws, the shop answers 503, and Stripe sends the event again.
+    const session = await stripe.checkout.sessions.retrieve(id);
+    // A delayed payment is complete days before it is paid.
+    if (session.payment_status !== "unpaid")
+      orders.fulfil(session.client_reference_id, session.amount_total, session.currency);
+    return 200;
+  },
+});

@@ -1,0 +1,30 @@
+import type { Tree } from "../shared/paths.ts";
+import { withValues } from "../shared/paths.ts";
+import type { PaymentDetails, PaymentRecord } from "../shared/payment.ts";
+import type { PaymentStatus } from "../shared/vocabulary.ts";
+
+export interface GatewayEvent {
+  id: string;
+  type: string;
+  payload: Tree;
+  /** What the signer will need besides the id and the body. It is stored with the event. */
+  context?: string;
+  /** For one that follows by itself, this much later. */
+  laterMs?: number;
+}
+
+export interface Amendment {
+  status?: PaymentStatus;
+  details?: PaymentDetails;
+  events?(amended: PaymentRecord, at: number): GatewayEvent[];
+  /** Calls off the events that were to follow later. */
+  withdraws?: boolean;
+}
+
+/** Of an outcome's events, the one that a handler is meant to act on. */
+export const tellingEvent = (events: GatewayEvent[]) => events.findLast(({ laterMs }) => !laterMs);
+
+export const edited = (event: GatewayEvent, values: Tree): GatewayEvent => ({
+  ...event,
+  payload: withValues(event.payload, values),
+});

@@ -1,0 +1,167 @@
+import type { Tree } from "../../shared/paths.ts";
+import type { PaymentStatus } from "../../shared/vocabulary.ts";
+import { edited, tellingEvent } from "../event.ts";
+import type { Beat, OwnCheck, Story } from "../own-checks.ts";
+import type { Forging } from "../signing/seal.ts";
+import { notification, notificationsOf } from "./notifications.ts";
+import type { MidtransDetails, TransactionStatus } from "./transaction.ts";
+
+type Becomes = { status?: PaymentStatus; details?: MidtransDetails };
+
+const told = (label: string, status: TransactionStatus, becomes?: Becomes): Beat => ({
+  label,
+  becomes,
+  event: (payment, at) => notification(payment, status, at),
+});
+
+const forged = (label: string, status: TransactionStatus, values: Tree, forging?: Forging): Beat => ({
+  label,
+  forging,
+  wanted: forging ? "forged" : "anything",
+  event: (payment, at) => edited(notification(payment, status, at), values),
+});
+
+const CARD = { method: "credit_card" };
+const VERIFY =
+  "Compare signature_key with the SHA-512 of order_id + status_code + gross_amount + your server key. Or go only by what transaction.notification() gives, which asks the status API.";
+
+/** `fixed` is the method of an application that charges through the Core API. */
+export function midtransChecks(fixed: string | undefined): OwnCheck[] {
+  const paidBy = (label: string, details: MidtransDetails): Story => ({
+    effects: 1,
+    explainedBy: "genuine",
+    beats: [told(label, "settlement", { status: "succeeded", details })],
+  });
+  const takesCards = (fixed ?? CARD.method) === CARD.method;
+  return [
+    { id: "unsigned", fix: VERIFY },
+    { id: "wrong-secret", fix: VERIFY },
+    {
+      id: "malformed-header",
+      fix: "Check that signature_key is text of the right length before you compare it: constant-time comparisons throw on other input.",
+      stories: Object.entries({ null: null, "a number": 0, "a list": [] }).map(([what, signature_key]) => ({
+        effects: 0,
+        explainedBy: "unsigned",
+        beats: [forged(`a signature_key that is ${what}`, "settlement", { signature_key }, { signature: null })],
+      })),
+    },
+    { id: "ping", fix: "Answer 2xx when the order isn't yours, and when the status API answers 404." },
+    // A 404 costs only two retries.
+    { id: "unknown-order", warnsOnly: true },
+    { id: "wrong-currency", notApplicable: "A Midtrans transaction is in the currency that the application gave it." },
+    { id: "second-event", notApplicable: "A notification has no id, and an order_id is paid only once." },
+    {
+      id: "duplicate",
+      fix: "Fulfil in an update that matches only an unpaid order_id, and answer 2xx when it matches none.",
+    },
+    {
+      id: "dependency-down",
+      fix: "Answer 503 unless the notification is stored: Midtrans retries a 503 four times, and a 500 only once.",
+    },
+    {
+      id: "extra-fields",
+      stories: fixed
+        ? []
+        : [
+            paidBy("a settlement without fraud_status", { method: "cstore" }),
+            paidBy("a Permata settlement, which has no va_numbers", { method: "bank_transfer", bank: "permata" }),
+          ],
+      fix: "Require only the fields that every method has. A missing fraud_status means that all is well.",
+    },
+    {
+      id: "not-paid",
+      fix: 'Fulfil only on settlement, or on capture with fraud_status "accept". Answer 2xx to the rest.',
+      stories: [
+        { effects: 0, beats: [told("pending", "pending")] },
+        { effects: 0, beats: [told("cancel", "cancel", { status: "canceled" })] },
+        // Midtrans no longer documents this state.
+        ...(takesCards
+          ? [
+              {
+                effects: 0,
+                severity: "warn",
+                beats: [
+                  told("a capture under a fraud challenge", "capture", { details: { ...CARD, isChallenged: true } }),
+                ],
+              } satisfies Story,
+            ]
+          : []),
+      ],
+    },
+    {
+      id: "event-order",
+      fix: "Never change an order that is paid because of a pending or an expire: notifications come in any order.",
+      stories: [
+        {
+          effects: 1,
+          explainedBy: "not-paid",
+          beats: [
+            {
+              label: "a real paid notification",
+              becomes: { status: "succeeded" },
+              event: (payment, at) => tellingEvent(notificationsOf(payment, "succeeded", at)),
+            },
+            { ...told("a pending after the payment", "pending"), followsEffect: true },
+          ],
+        },
+      ],
+    },
+    {
+      id: "status-swap",
+      sends: "a genuine `pending` whose `transaction_status` alone was changed to `settlement`",
+      sound: "has no effect",
+      consequence:
+        "The signature doesn't cover transaction_status, so whoever sees a pending notification can make it a paid one.",
+      fix: 'Also require status_code "200", which is signed. Or go by the status API.',
+      stories: [
+        {
+          effects: 0,
+          explainedBy: "not-paid",
+          beats: [
+            forged("a pending notification that says settlement", "pending", { transaction_status: "settlement" }),
+          ],
+        },
+      ],
+    },
+    {
+      id: "capture-then-settlement",
+      sends: "a card's `capture`, and then its `settlement`",
+      sound: "fulfils once",
+      consequence: "Every card payment is told as paid twice, a day apart, and its order is shipped twice.",
+      fix: "Guard the order_id, not the pair of transaction_id and transaction_status.",
+      notApplicable: !takesCards && "The application's orders aren't paid by card.",
+      stories: [
+        {
+          effects: 1,
+          explainedBy: "duplicate",
+          beats: [
+            told("a capture", "capture", { status: "succeeded", details: CARD }),
+            told("a settlement after the capture", "settlement", { details: { isSettled: true } }),
+          ],
+        },
+      ],
+    },
+    {
+      id: "retry-after-deny",
+      sends: "two `deny`s and then a `settlement` for one order, each with its own `transaction_id`",
+      sound: "fulfils once",
+      consequence: "A buyer whose first card is declined pays in another way, and gets nothing.",
+      fix: "Don't treat deny as final: one Snap order can have several tries. Key on order_id, not on transaction_id.",
+      notApplicable: fixed !== undefined && "A Core API charge has only one try.",
+      stories: [
+        {
+          effects: 1,
+          explainedBy: "not-paid",
+          beats: [
+            told("a deny", "deny", { status: "failed", details: CARD }),
+            told("a second deny", "deny", { details: { attempt: 1 } }),
+            told("a settlement after two denies", "settlement", {
+              status: "succeeded",
+              details: { method: "qris", attempt: 2 },
+            }),
+          ],
+        },
+      ],
+    },
+  ];
+}

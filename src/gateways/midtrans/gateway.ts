@@ -1,0 +1,102 @@
+// Midtrans. docs/midtrans.md says which of these facts are its own, and which are ours.
+
+import { atEach } from "../../shared/paths.ts";
+import type { PaymentDetails } from "../../shared/payment.ts";
+import { isSuccess } from "../../shared/status-codes.ts";
+import { MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
+import { edited } from "../event.ts";
+import type { Gateway, PayloadShape } from "../gateway.ts";
+import { uuidIds } from "../ids.ts";
+import { midtransChecks } from "./checks.ts";
+import { DASHBOARD_TEST, dashboardTest, NOTIFICATION_IDS, notification, notificationsOf } from "./notifications.ts";
+import { MIDTRANS_FORMAT, midtransSigner, wholeAmountSigner } from "./signing.ts";
+import type { MidtransDetails, MidtransPayment } from "./transaction.ts";
+import { MIDTRANS_METHODS, TRANSACTION_STATUSES } from "./transaction.ts";
+
+/** The longest gaps. Midtrans draws each at random below these. */
+const LADDER_MS = [2, 10, 30, 90, 210].map((minutes) => minutes * MINUTE_MS);
+const RETRIES_BY_STATUS: Record<number, number> = { 301: 0, 302: 0, 303: 0, 400: 2, 404: 2, 500: 1, 503: 4 };
+const UUIDS = uuidIds("");
+const TEXT_FIELDS =
+  "transaction_time transaction_status transaction_id status_message status_code settlement_time payment_type order_id merchant_id gross_amount fraud_status expiry_time currency custom_field1 custom_field2 custom_field3";
+
+function midtransFor({ product, method }: PaymentDetails): Gateway {
+  const fixed = product === "core" ? method : undefined;
+  return {
+    name: "midtrans",
+    title: "Midtrans",
+    description: "Midtrans' notifications, Snap, the Core API and refunds",
+    currency: "IDR",
+    ladderMs: LADDER_MS,
+    retriesAfter: (status) => RETRIES_BY_STATUS[status ?? 0] ?? Infinity,
+    redirects: { statuses: [307, 308], mostHops: 5 },
+    deadlineMs: 15 * SECOND_MS,
+    advisedAnswerMs: 5 * SECOND_MS,
+    // Midtrans has one.
+    endpointsPerMode: 5,
+    graceMs: 0,
+
+    ids: { event: NOTIFICATION_IDS, payment: { ...UUIDS, make: () => `${UUIDS.make().slice(0, -2)}00` } },
+    eventTypes: TRANSACTION_STATUSES,
+    outcomeTypes: { succeeded: method === "credit_card" ? "capture" : "settlement", expired: "expire", failed: "deny" },
+    methods: MIDTRANS_METHODS,
+    events: notificationsOf,
+    waitingEvents: (payment, at) => [notification(payment, "pending", at)],
+    nextTry: ({ details }: MidtransPayment) =>
+      details.product === "core"
+        ? undefined
+        : ({ attempt: (details.attempt ?? 0) + 1, isWaiting: false } as MidtransDetails),
+    begun: { isBegun: true } as MidtransDetails,
+    lapses: {
+      // A deny after a settlement is a bank's reversal, which a handler may act on.
+      failed: { thenPaid: fixed ? false : "fail", afterPaid: false, checkedBy: "retry-after-deny" },
+      expired: { thenPaid: false, afterPaid: "warn" },
+    },
+    ping: { type: DASHBOARD_TEST, event: dashboardTest },
+    otherEvents(payment, at) {
+      const refunded = {
+        ...payment,
+        details: { ...payment.details, refunds: [{ id: UUIDS.make(), amount: payment.amount, at }] },
+      };
+      const others = { authorize: "200", failure: "202" };
+      return [
+        notification(refunded, "refund", at),
+        ...Object.entries(others).map(([type, status_code]) => ({
+          ...edited(notification(payment, "pending", at), { transaction_status: type, status_code }),
+          type,
+        })),
+      ];
+    },
+    hasOneCurrency: true,
+    checks: midtransChecks(fixed),
+
+    suitedTo: midtransFor,
+    hasFixedMethod: fixed !== undefined,
+    misreadings: [
+      {
+        signer: wholeAmountSigner,
+        cause:
+          'It hashes the amount as 150000, and Midtrans signs "150000.00". Use gross_amount just as the body has it.',
+      },
+    ],
+
+    shape: {
+      paths: atEach(TEXT_FIELDS.split(" "), "text") as PayloadShape["paths"],
+      typePath: "transaction_status",
+      amountPaths: ["gross_amount"],
+      statusPaths: ["status_code"],
+      orderPaths: ["order_id", "transaction_id"],
+    },
+    format: MIDTRANS_FORMAT,
+    signer: midtransSigner,
+    acknowledges: ({ status }) => isSuccess(status),
+
+    // One server key signs notifications and opens the API.
+    apiKey: (mode, token = "hookladder", secret) => secret ?? `${mode === "test" ? "SB-" : ""}Mid-server-${token}`,
+    preload: { file: "preload/midtrans.cjs", sdk: "midtrans-client" },
+    loadApi: async () => (await import("./api.ts")).mountMidtransApi,
+    loadCheckout: async () => (await import("./checkout.tsx")).midtransCheckout,
+  };
+}
+
+export const gateway = midtransFor({});

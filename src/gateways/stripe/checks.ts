@@ -1,0 +1,86 @@
+import type { Outcome } from "../../shared/vocabulary.ts";
+import type { Beat, OwnCheck } from "../own-checks.ts";
+import { stripeEvents } from "./events.ts";
+import type { StripeOptions } from "./options.ts";
+
+export function stripeChecks(options: StripeOptions): OwnCheck[] {
+  const { events, waitingEvents } = stripeEvents(options);
+  const told = (label: string, status: Outcome): Beat => ({
+    label,
+    becomes: { status },
+    event: (payment, at) => events(payment, status, at).at(-1),
+  });
+  const unpaid: Beat = {
+    label: "a payment that is complete but not yet paid",
+    becomes: { details: { method: "delayed", isWaiting: true } },
+    event: (payment, at) => waitingEvents(payment, at).at(-1),
+  };
+  const each = [0, 1, 2].map(
+    (index): Beat => ({
+      label: "the charge's, the intent's and the session's events of one payment",
+      becomes: { status: "succeeded" },
+      event: (payment, at) => events(payment, "succeeded", at)[index],
+    }),
+  );
+  const verify =
+    "Call stripe.webhooks.constructEvent(rawBody, header, secret) on every request, and answer 400 when it throws.";
+  return [
+    { id: "unsigned", fix: verify },
+    { id: "wrong-secret", fix: verify },
+    {
+      id: "raw-body",
+      fix: 'Give constructEvent the request\'s raw bytes. In Express, put express.raw({ type: "application/json" }) on this route, before express.json().',
+    },
+    { id: "stale", fix: "Leave constructEvent's tolerance at its 300 seconds. Real retries are signed afresh." },
+    {
+      id: "malformed-header",
+      fix: "Catch every error of constructEvent, not only StripeSignatureVerificationError, and answer 400.",
+    },
+    {
+      id: "legacy-downgrade",
+      sends: "a valid digest under `v0` alone",
+      consequence: "A scheme that Stripe doesn't stand behind is trusted.",
+      fix: "Read only the v1 entries of Stripe-Signature, as constructEvent does.",
+      stories: [
+        {
+          effects: 0,
+          explainedBy: "wrong-secret",
+          beats: [
+            {
+              ...told("a signature that has only a v0", "succeeded"),
+              becomes: undefined,
+              wanted: "forged",
+              forging: { rewrite: (honest) => honest.replaceAll("v1=", "v0=") },
+            },
+          ],
+        },
+      ],
+    },
+    // Discounts, tax and shipping change a total, and Stripe's guide asks for neither comparison.
+    { id: "wrong-amount", warnsOnly: true },
+    { id: "wrong-currency", warnsOnly: true },
+    { id: "wrong-mode", notApplicable: "A Stripe endpoint has one mode, and a secret of its own." },
+    {
+      id: "second-event",
+      fix: "Guard the order, not the event's id: one payment has several events, and Stripe may send one of them under two ids.",
+      stories: [each, each.toReversed()].map((beats) => ({ effects: 1, explainedBy: "duplicate", beats })),
+    },
+    {
+      id: "async-payment",
+      sends: "a delayed payment that is complete but unpaid, and then its success or its failure",
+      sound: "fulfils only when the money has come",
+      consequence: "A bank debit that bounces days later has bought the goods, or one that succeeds never does.",
+      fix: 'On checkout.session.completed, fulfil only if payment_status isn\'t "unpaid". Also fulfil on checkout.session.async_payment_succeeded. If you take only cards, set gateway_options.delayed_methods to false.',
+      notApplicable: !options.delayed_methods && "The application takes no delayed method.",
+      stories: [
+        { effects: 0, beats: [unpaid] },
+        { effects: 0, beats: [unpaid, told("the failure of a delayed payment", "failed")] },
+        {
+          effects: 1,
+          explainedBy: "duplicate",
+          beats: [unpaid, told("the success of a delayed payment", "succeeded")],
+        },
+      ],
+    },
+  ];
+}

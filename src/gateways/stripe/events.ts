@@ -1,0 +1,94 @@
+import type { Tree } from "../../shared/paths.ts";
+import type { PaymentFacts, Refund } from "../../shared/payment.ts";
+import { unixSeconds } from "../../shared/time.ts";
+import type { Outcome } from "../../shared/vocabulary.ts";
+import type { GatewayEvent } from "../event.ts";
+import { plainIds } from "../ids.ts";
+import type { StripePayment } from "./details.ts";
+import { isDelayed } from "./details.ts";
+import type { Stage } from "./objects.ts";
+import { chargeOf, intentOf, refundOf, sessionOf } from "./objects.ts";
+import type { StripeOptions } from "./options.ts";
+
+export const STRIPE_EVENT_TYPES = [
+  "checkout.session.completed",
+  "checkout.session.async_payment_succeeded",
+  "checkout.session.async_payment_failed",
+  "checkout.session.expired",
+  "payment_intent.succeeded",
+  "payment_intent.processing",
+  "payment_intent.payment_failed",
+  "payment_intent.canceled",
+  "charge.succeeded",
+  "charge.refunded",
+  "refund.created",
+] as const;
+
+export const STRIPE_EVENT_IDS = plainIds("evt_");
+
+type News = [type: (typeof STRIPE_EVENT_TYPES)[number], object: Tree];
+
+function newsOf(payment: StripePayment, stage: Stage): { intent: News[]; session: News[] } {
+  const intent = (type: News[0], as = stage): News => [type, intentOf(payment, as)];
+  const session = (type: News[0]): News[] => [[type, sessionOf(payment, stage)]];
+  const isLate = isDelayed(payment);
+  if (stage === "waiting")
+    return { intent: [intent("payment_intent.processing")], session: session("checkout.session.completed") };
+  if (stage === "succeeded")
+    return {
+      intent: [["charge.succeeded", chargeOf(payment)], intent("payment_intent.succeeded")],
+      session: session(isLate ? "checkout.session.async_payment_succeeded" : "checkout.session.completed"),
+    };
+  // A session that is complete can't expire, so money that never comes is a failure.
+  if (stage === "failed" || (isLate && payment.details.isWaiting))
+    return {
+      intent: [intent("payment_intent.payment_failed", "failed")],
+      session: isLate ? session("checkout.session.async_payment_failed") : [],
+    };
+  return { intent: [], session: session("checkout.session.expired") };
+}
+
+export function stripeEvents({ api_version, product, fulfils_on }: StripeOptions) {
+  const eventOf = (
+    { mode }: PaymentFacts,
+    at: number,
+    [type, object]: [string, Tree],
+    id = STRIPE_EVENT_IDS.make(),
+  ): GatewayEvent => ({
+    id,
+    type,
+    payload: {
+      id,
+      object: "event",
+      api_version,
+      created: unixSeconds(at),
+      data: { object },
+      livemode: mode === "live",
+      pending_webhooks: 1,
+      request: { id: null, idempotency_key: null },
+      type,
+    },
+  });
+
+  function stageNews(payment: StripePayment, stage: Stage): News[] {
+    const { intent, session } = newsOf(payment, stage);
+    if ((payment.details.product ?? product) === "intent")
+      return intent.length > 0 ? intent : [["payment_intent.canceled", intentOf(payment, "canceled")]];
+    return fulfils_on === "intent" ? [...session, ...intent] : [...intent, ...session];
+  }
+
+  return {
+    eventOf,
+    waitingEvents: (payment: StripePayment, at: number) =>
+      stageNews(payment, "waiting").map((news) => eventOf(payment, at, news)),
+    events(payment: StripePayment, outcome: Outcome, at: number, id?: string): GatewayEvent[] {
+      const hasYetToWait = isDelayed(payment) && !payment.details.isWaiting && outcome !== "expired";
+      const all = [...(hasYetToWait ? stageNews(payment, "waiting") : []), ...stageNews(payment, outcome)];
+      return all.map((news, index) => eventOf(payment, at, news, index === all.length - 1 ? id : undefined));
+    },
+    refundEvents: (payment: StripePayment, refund: Refund) => [
+      eventOf(payment, refund.at, ["refund.created", refundOf(payment, refund)]),
+      eventOf(payment, refund.at, ["charge.refunded", chargeOf(payment)]),
+    ],
+  };
+}

@@ -1,0 +1,204 @@
+// Stripe. docs/stripe.md says which of these facts are its own, and which are ours.
+
+import { atEach } from "../../shared/paths.ts";
+import { isSuccess } from "../../shared/status-codes.ts";
+import { HOUR_MS, MINUTE_MS, SECOND_MS, unixSeconds } from "../../shared/time.ts";
+import type { Gateway, PayloadShape } from "../gateway.ts";
+import { derivedHex, plainIds } from "../ids.ts";
+import type { BodyFormat } from "../signing/formats.ts";
+import { JSON_BODY } from "../signing/formats.ts";
+import { HMAC_OF_BODY } from "../signing/scheme.ts";
+import type { Signer } from "../signing/signer.ts";
+import { createSigner } from "../signing/signer.ts";
+import { parseTemplate } from "../signing/template.ts";
+import { stripeChecks } from "./checks.ts";
+import { delayedTypeOf, isDelayed, stemOf } from "./details.ts";
+import { STRIPE_EVENT_IDS, STRIPE_EVENT_TYPES, stripeEvents } from "./events.ts";
+import { intentOf } from "./objects.ts";
+import type { StripeOptions } from "./options.ts";
+
+import { stripeOptions } from "./options.ts";
+
+/** Stripe publishes only "exponential, for up to three days", and three retries in a sandbox. These gaps are ours. */
+const LADDER_MS = [15, 60, 120, 240, 480, 960, 960, 1440].map((minutes) => minutes * MINUTE_MS);
+const FAKE_V0 = `,v0=${derivedHex("v0").repeat(2)}`;
+const PAYMENT_IDS = plainIds("");
+
+const format: BodyFormat = {
+  ...JSON_BODY,
+  contentType: "application/json; charset=utf-8",
+  encode: (payload) => JSON.stringify(payload, null, 2),
+};
+
+const plain = createSigner({
+  format,
+  headers: [
+    ["User-Agent", ["Stripe/1.0 (+https://stripe.com/docs/webhooks)"]],
+    ["Accept", ["*/*; q=0.5, application/xml"]],
+    ["Cache-Control", ["no-cache"]],
+  ],
+  scheme: {
+    ...HMAC_OF_BODY,
+    headers: ["Stripe-Signature"],
+    content: parseTemplate("{timestamp}.{body}"),
+    value: parseTemplate("t={timestamp},{signatures}"),
+    entry: parseTemplate("v1={signature}"),
+    separator: ",",
+  },
+  timestampFormat: "seconds",
+  // Of Stripe's SDKs, only PHP's refuses a timestamp that is ahead.
+  tolerance: { behindMs: 5 * MINUTE_MS, aheadMs: null },
+  bodyValues: [["id", parseTemplate("{id}")]],
+});
+
+const signer: Signer = {
+  ...plain,
+  // The prefix is part of the key.
+  newSecret: () => `whsec_${plain.newSecret()}`,
+  seal(event, sealing, forging) {
+    const sealed = plain.seal(event, sealing, forging);
+    const isTest = event.body.lastIndexOf('\n  "livemode": false') >= 0;
+    if (isTest && sealed.headers["Stripe-Signature"] && !forging?.rewrite)
+      sealed.headers["Stripe-Signature"] += FAKE_V0;
+    return sealed;
+  },
+};
+
+const compacting: Signer = {
+  ...signer,
+  seal(event, sealing, forging) {
+    const payload = format.decode(event.body);
+    return signer.seal(payload ? { ...event, body: JSON.stringify(payload) } : event, sealing, forging);
+  },
+};
+
+const inObject = (...names: string[]) => names.map((name) => `data.object.${name}`);
+
+const PATHS: PayloadShape["paths"] = {
+  ...(atEach(
+    [
+      "id",
+      "type",
+      "api_version",
+      ...inObject(
+        "id",
+        "client_reference_id",
+        "currency",
+        "status",
+        "payment_status",
+        "payment_intent",
+        "metadata.order_id",
+        "customer_email",
+      ),
+    ],
+    "text",
+  ) as PayloadShape["paths"]),
+  ...(atEach(
+    inObject("amount_total", "amount_subtotal", "amount", "amount_received"),
+    "amount",
+  ) as PayloadShape["paths"]),
+  livemode: "boolean",
+  data: "object",
+  "data.object": "object",
+  "data.object.metadata": "object",
+};
+
+function stripeWith(options: StripeOptions, method?: string): Gateway {
+  const { events, waitingEvents, eventOf, refundEvents } = stripeEvents(options);
+  const hasSession = options.product === "session";
+  const goesBySession = hasSession && options.fulfils_on === "session";
+  const sessionPaid = method === "delayed" ? "checkout.session.async_payment_succeeded" : "checkout.session.completed";
+  return {
+    name: "stripe",
+    title: "Stripe",
+    description: "Stripe's webhooks, Checkout, payment intents and refunds",
+    currency: "USD",
+    ladderMs: LADDER_MS,
+    retriesInTestMode: 3,
+    // No timeout is published. This is that of Stripe's command line.
+    deadlineMs: 30 * SECOND_MS,
+    // Checkout holds the buyer back for this long, waiting for the answer.
+    advisedAnswerMs: 10 * SECOND_MS,
+    endpointsPerMode: 16,
+    graceMs: 24 * HOUR_MS,
+    dropsWhileDisabled: true,
+    resendKeepsRetries: true,
+
+    ids: {
+      event: STRIPE_EVENT_IDS,
+      payment: {
+        pattern: "^(cs_test|cs_live|pi)_[0-9a-f]{27}$",
+        make: (mode = "test") => `${hasSession ? `cs_${mode}` : "pi"}_${PAYMENT_IDS.make()}`,
+      },
+    },
+    eventTypes: STRIPE_EVENT_TYPES,
+    outcomeTypes: {
+      succeeded: goesBySession ? sessionPaid : "payment_intent.succeeded",
+      expired: hasSession ? "checkout.session.expired" : "payment_intent.canceled",
+      failed: "payment_intent.payment_failed",
+    },
+    methods: options.delayed_methods ? ["card", "delayed"] : ["card"],
+    events,
+    waitingEvents,
+    nextTry: (payment) => (isDelayed(payment) ? undefined : {}),
+    // A session that has expired is never paid. Its order may be, in a second session.
+    lapses: { expired: { thenPaid: false, afterPaid: "warn" } },
+    otherEvents(payment, at) {
+      const refund = { id: `re_${stemOf(payment.publicId)}_1`, amount: payment.amount, at };
+      const customer = {
+        id: `cus_${derivedHex(payment.publicId).slice(0, 14)}`,
+        object: "customer",
+        created: unixSeconds(at),
+        email: null,
+        livemode: payment.mode === "live",
+        metadata: {},
+      };
+      return [
+        eventOf(payment, at, ["payment_intent.created", intentOf(payment, "pending")]),
+        eventOf(payment, at, ["customer.created", customer]),
+        ...refundEvents({ ...payment, details: { ...payment.details, refunds: [refund] } }, refund),
+      ];
+    },
+    repeatsEvents: true,
+    checks: stripeChecks(options),
+
+    options: { schema: stripeOptions, values: options, with: (given) => stripeWith(given as StripeOptions) },
+    suitedTo: (details) =>
+      stripeWith(
+        {
+          ...options,
+          product: details.product === "intent" || details.product === "session" ? details.product : options.product,
+          delayed_methods: options.delayed_methods && delayedTypeOf(details) !== undefined,
+        },
+        details.method,
+      ),
+    misreadings: [
+      {
+        signer: compacting,
+        cause:
+          "It verifies the body after parsing it and writing it again, and Stripe's JSON is indented. Give constructEvent the raw bytes.",
+      },
+    ],
+    alternatives: () => (goesBySession ? [stripeWith({ ...options, fulfils_on: "intent" })] : []),
+
+    shape: {
+      paths: PATHS,
+      idPath: "id",
+      typePath: "type",
+      amountPaths: goesBySession ? inObject("amount_total", "amount_subtotal") : inObject("amount_received", "amount"),
+      statusPaths: inObject(goesBySession ? "payment_status" : "status"),
+      orderPaths: goesBySession ? inObject("client_reference_id", "metadata", "id") : inObject("metadata", "id"),
+      freeTextPath: goesBySession ? "data.object.customer_details.name" : "data.object.description",
+    },
+    format,
+    signer,
+    acknowledges: ({ status }) => isSuccess(status),
+
+    apiKey: (mode, token = "hookladder") => `sk_${mode}_${token}`,
+    servesEvents: true,
+    loadApi: async () => (await import("./api.ts")).mountStripeApi,
+    loadCheckout: async () => (await import("./checkout.tsx")).stripeCheckout,
+  };
+}
+
+export const gateway = stripeWith(stripeOptions.parse({}));

@@ -1,0 +1,175 @@
+// Stripe's calls are forms, with brackets for what is nested. Parameters that aren't read here are ignored.
+
+import qs from "qs";
+import * as z from "zod";
+import { badInput, invalidField } from "../../shared/errors.ts";
+import * as field from "../../shared/input/fields.ts";
+import { validate } from "../../shared/input/validate.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import type { Tree } from "../../shared/paths.ts";
+import { isTree } from "../../shared/paths.ts";
+import type { PaymentOpening } from "../../shared/payment.ts";
+import { excerpt } from "../../shared/text.ts";
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
+import { pageUrl } from "../api-parts.ts";
+import type { Metadata, StripeDetails } from "./details.ts";
+import type { StripeOptions } from "./options.ts";
+
+const LIFETIME_MS = { least: 30 * MINUTE_MS, most: 24 * HOUR_MS };
+
+export function parseForm(text: string): Tree {
+  const { formDepth: depth, formFields: parameterLimit } = LIMITS;
+  try {
+    return qs.parse(text, {
+      depth,
+      strictDepth: true,
+      parameterLimit,
+      arrayLimit: parameterLimit,
+      throwOnLimitExceeded: true,
+      parseArrays: false,
+    });
+  } catch {
+    throw badInput(
+      `The simulator reads forms of at most ${parameterLimit} fields, nested at most ${depth} deep.`,
+      "form_too_large",
+    );
+  }
+}
+
+const listOf = <T extends z.ZodType>(item: T) =>
+  z.preprocess((given) => (isTree(given) ? Object.values(given).flat() : given), z.array(item).max(100));
+const whole = <T extends z.ZodType>(schema: T) =>
+  field.orText((text) => (/^-?\d+$/.test(text) ? Number(text) : text), schema);
+const amount = whole(z.int().min(1).max(99_999_999));
+const metadata = z.preprocess(
+  (given) => given || undefined,
+  z
+    .record(z.string().max(40), z.string().max(500))
+    .refine((all) => Object.keys(all).length <= 50, "may have at most 50 keys")
+    .optional(),
+);
+
+export const expansion = z.object({ expand: listOf(z.string()).default([]) });
+
+const lineItem = z.object({
+  quantity: whole(z.int().min(1).max(999_999)),
+  price: z.string().optional(),
+  price_data: z
+    .object({
+      currency: field.currency,
+      unit_amount: whole(z.int().min(0)),
+      product_data: z.object({ name: z.string().min(1) }).optional(),
+    })
+    .optional(),
+});
+
+const sessionRequest = z.object({
+  mode: z
+    .enum(["payment", "subscription", "setup"])
+    .refine((mode) => mode === "payment", "only the mode payment is simulated"),
+  line_items: listOf(lineItem),
+  success_url: pageUrl.optional(),
+  cancel_url: pageUrl.optional(),
+  client_reference_id: z.string().max(200).optional(),
+  customer_email: z.string().max(800).optional(),
+  expires_at: whole(z.int()).optional(),
+  metadata,
+  payment_method_types: listOf(z.string()).optional(),
+  payment_intent_data: z.object({ metadata, description: z.string().max(1000).optional() }).optional(),
+});
+
+const intentRequest = z.object({
+  amount,
+  currency: field.currency,
+  description: z.string().max(1000).optional(),
+  metadata,
+  payment_method_types: listOf(z.string()).optional(),
+  confirm: z.literal("false", "isn't simulated; pay the intent with `hookladder pay`").optional(),
+});
+
+export const refundRequest = z.object({
+  payment_intent: z.string().optional(),
+  charge: z.string().optional(),
+  amount: amount.optional(),
+  reason: z.enum(["duplicate", "fraudulent", "requested_by_customer"]).optional(),
+  metadata,
+});
+
+/** Stripe has no one field for the order, so this is our guess at the one that a probe will want. */
+function orderIdIn(...all: (Metadata | undefined)[]): string | undefined {
+  const entries = all.flatMap((each) => Object.entries(each ?? {}));
+  return (entries.find(([key]) => /order/i.test(key)) ?? entries[0])?.[1];
+}
+
+function lineOf({ quantity, price, price_data }: z.output<typeof lineItem>, index: number, { prices }: StripeOptions) {
+  if (price_data)
+    return {
+      name: price_data.product_data?.name ?? "Item",
+      quantity,
+      unitAmount: price_data.unit_amount,
+      currency: price_data.currency,
+    };
+  if (price === undefined) throw invalidField(`line_items.${index}`, "needs price or price_data", "parameter_missing");
+  const known = Object.hasOwn(prices, price) ? prices[price] : undefined;
+  if (!known)
+    throw invalidField(
+      `line_items.${index}.price`,
+      `No such price: '${excerpt(price)}'. Give the simulator its amount under gateway_options.prices.`,
+      "resource_missing",
+    );
+  return {
+    name: known.name ?? price,
+    quantity,
+    unitAmount: known.amount,
+    currency: known.currency ?? "USD",
+    priceId: price,
+  };
+}
+
+export function readSession(body: unknown, options: StripeOptions): PaymentOpening {
+  const given = validate(sessionRequest, body);
+  const lines = given.line_items.map((item, index) => lineOf(item, index, options));
+  const total = lines.reduce((sum, { unitAmount, quantity }) => sum + unitAmount * quantity, 0);
+  if (new Set(lines.map(({ currency }) => currency)).size > 1)
+    throw invalidField("line_items", "must all be in one currency");
+  if (total < 1)
+    throw invalidField("line_items", "add up to nothing, and a free order isn't simulated", "amount_too_small");
+  if (!amount.safeParse(total).success)
+    throw invalidField("line_items", "add up to more than 99999999", "amount_too_large");
+  // The application's clock is the real one, wherever the simulated one stands.
+  const expiresInMs = given.expires_at === undefined ? LIFETIME_MS.most : given.expires_at * SECOND_MS - Date.now();
+  if (expiresInMs < LIFETIME_MS.least - MINUTE_MS || expiresInMs > LIFETIME_MS.most + MINUTE_MS)
+    throw invalidField("expires_at", "must be 30 minutes to 24 hours from now");
+  const { metadata: intentMetadata, description } = given.payment_intent_data ?? {};
+  const details: StripeDetails = {
+    product: "session",
+    lines,
+    description,
+    intentMetadata,
+    metadata: given.metadata,
+    reference: given.client_reference_id,
+    methodTypes: given.payment_method_types,
+    successUrl: given.success_url,
+    cancelUrl: given.cancel_url,
+    customer: { email: given.customer_email },
+  };
+  return {
+    amount: total,
+    currency: lines[0]?.currency,
+    external_id: given.client_reference_id ?? orderIdIn(given.metadata, intentMetadata),
+    expiresInMs,
+    details,
+  };
+}
+
+export function readIntent(body: unknown): PaymentOpening {
+  const { amount, currency, description, metadata, payment_method_types } = validate(intentRequest, body);
+  const details: StripeDetails = {
+    product: "intent",
+    description,
+    intentMetadata: metadata,
+    methodTypes: payment_method_types,
+  };
+  // An intent waits for ever.
+  return { amount, currency, external_id: orderIdIn(metadata), expiresInMs: LIMITS.durationMs, details };
+}

@@ -1,0 +1,18 @@
+import type { StoredPayment } from "../../shared/payment.ts";
+import { ItemList } from "../checkout-parts.tsx";
+import type { Checkout } from "../pages.ts";
+import type { XenditPayment } from "./details.ts";
+
+export const xenditCheckout: Checkout = {
+  Summary: ({ payment: { details } }: { payment: XenditPayment }) => (
+    <ItemList description={details.description} items={details.items} />
+  ),
+  Fields: () => null,
+  read: () => ({ details: {} }),
+  returnUrl({ status, details }: StoredPayment & XenditPayment) {
+    // On an invoice or in a session, the buyer stays to try again.
+    if (status === "pending" || (status === "failed" && details.product !== "payment_request")) return undefined;
+    const url = status === "succeeded" ? details.successUrl : details.failureUrl;
+    return url && new URL(url).href;
+  },
+};

@@ -1,0 +1,146 @@
+// Xendit. docs/xendit.md says which of these facts are its own, and which are ours.
+
+import * as z from "zod";
+import * as field from "../../shared/input/fields.ts";
+import { atEach } from "../../shared/paths.ts";
+import { isSuccess } from "../../shared/status-codes.ts";
+import { MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
+import type { Gateway, PayloadShape } from "../gateway.ts";
+import { asUuid, derivedHex } from "../ids.ts";
+import { JSON_BODY } from "../signing/formats.ts";
+import { HMAC_OF_BODY } from "../signing/scheme.ts";
+import type { Signer } from "../signing/signer.ts";
+import { createSigner } from "../signing/signer.ts";
+import { CALLBACK_IDS, callbackOf, callbacksOf, refundCallback, XENDIT_EVENT_TYPES } from "./callbacks.ts";
+import { xenditChecks } from "./checks.ts";
+import type { Product } from "./details.ts";
+import { newIdOf, PRODUCTS, productOf } from "./details.ts";
+import { DASHBOARD_INVOICE } from "./invoices.ts";
+import { xenditPaymentOf } from "./payment-requests.ts";
+
+const LADDER_MS = [15, 45, 120, 180, 360, 720].map((minutes) => minutes * MINUTE_MS);
+const PING = "dashboard.test";
+
+const xenditOptions = z.strictObject({
+  product: field.choice(PRODUCTS).default("invoice"),
+  fulfils_on: field.choice(["session", "payment"]).default("session"),
+});
+type XenditOptions = z.output<typeof xenditOptions>;
+
+const plain = createSigner({
+  format: JSON_BODY,
+  headers: [],
+  // In lower case, since PHP handlers look it up by its exact name.
+  scheme: { ...HMAC_OF_BODY, algorithm: "token", headers: ["x-callback-token"] },
+  timestampFormat: "seconds",
+  tolerance: { behindMs: null, aheadMs: null },
+  bodyValues: [],
+});
+const signer: Signer = { ...plain, newSecret: () => plain.newSecret().slice(0, 48) };
+
+const PATHS = {
+  ...atEach(
+    "id external_id status currency description payer_email payment_method payment_channel paid_at event data.reference_id data.status data.currency data.payment_id data.payment_request_id data.description".split(
+      " ",
+    ),
+    "text",
+  ),
+  ...atEach(["amount", "paid_amount", "data.amount", "data.request_amount"], "amount"),
+  data: "object",
+} as PayloadShape["paths"];
+
+const OUTCOME_TYPES: Record<Product, Gateway["outcomeTypes"]> = {
+  invoice: { succeeded: "invoice.paid", expired: "invoice.expired" },
+  payment_request: { succeeded: "payment.capture", expired: "payment_request.expiry", failed: "payment.failure" },
+  session: { succeeded: "payment_session.completed", expired: "payment_session.expired", failed: "payment.failure" },
+};
+
+function xenditWith(options: XenditOptions): Gateway {
+  const { product, fulfils_on } = options;
+  const goesBySession = product === "session" && fulfils_on === "session";
+  const events: Gateway["events"] = (payment, outcome, at) => {
+    const all = callbacksOf(payment, productOf(payment, product), outcome, at);
+    return fulfils_on === "payment" ? all.reverse() : all;
+  };
+  return {
+    name: "xendit",
+    title: "Xendit",
+    description: "Xendit's callbacks, Invoices, payment requests, Sessions and refunds",
+    currency: "IDR",
+    ladderMs: LADDER_MS,
+    deadlineMs: 30 * SECOND_MS,
+    // Xendit has one URL for each product.
+    endpointsPerMode: 5,
+    graceMs: 0,
+
+    ids: {
+      event: CALLBACK_IDS,
+      payment: { pattern: "^((ps-)?[0-9a-f]{24}|pr-[0-9a-f-]{36})$", make: () => newIdOf(product) },
+    },
+    eventTypes: XENDIT_EVENT_TYPES,
+    outcomeTypes: {
+      ...OUTCOME_TYPES[product],
+      ...(product === "session" && !goesBySession && { succeeded: "payment.capture" }),
+    },
+    events,
+    nextTry: (payment) => (productOf(payment, product) === "payment_request" ? undefined : {}),
+    lapses: {
+      // Xendit documents late payments, and leaves it to the merchant to fulfil or to refund.
+      expired: { thenPaid: "warn", afterPaid: "fail" },
+      ...(product === "payment_request" && { failed: { thenPaid: false, afterPaid: "warn" } }),
+    },
+    ping:
+      product === "invoice"
+        ? { type: PING, event: () => ({ id: CALLBACK_IDS.make(), type: PING, payload: DASHBOARD_INVOICE }) }
+        : undefined,
+    otherEvents: (payment, at) => [
+      refundCallback(payment, product, {
+        id: `rfd-${asUuid(derivedHex(payment.publicId))}`,
+        amount: payment.amount,
+        at,
+      }),
+      callbackOf(
+        "payment.authorization",
+        { ...xenditPaymentOf(payment, "succeeded", at), status: "AUTHORIZED", captures: undefined },
+        at,
+      ),
+    ],
+    checks: xenditChecks(product, events),
+
+    options: { schema: xenditOptions, values: options, with: (given) => xenditWith(given as XenditOptions) },
+    suitedTo: (details) =>
+      xenditWith({ ...options, product: PRODUCTS.find((each) => each === details.product) ?? product }),
+    alternatives: () => [
+      ...(goesBySession ? [xenditWith({ product, fulfils_on: "payment" })] : []),
+      ...(product === "invoice"
+        ? (["payment_request", "session"] as const).map((other) => xenditWith({ fulfils_on, product: other }))
+        : []),
+    ],
+
+    shape:
+      product === "invoice"
+        ? {
+            paths: PATHS,
+            typePath: "status",
+            amountPaths: ["amount", "paid_amount"],
+            statusPaths: [],
+            orderPaths: ["external_id", "id"],
+          }
+        : {
+            paths: PATHS,
+            typePath: "event",
+            amountPaths: [goesBySession ? "data.amount" : "data.request_amount"],
+            statusPaths: ["data.status"],
+            orderPaths: ["data.reference_id"],
+          },
+    format: JSON_BODY,
+    signer,
+    acknowledges: ({ status }) => isSuccess(status),
+
+    apiKey: (mode, token = "hookladder") => `xnd_${mode === "test" ? "development" : "production"}_${token}`,
+    loadApi: async () => (await import("./api.ts")).mountXenditApi,
+    loadCheckout: async () => (await import("./checkout.tsx")).xenditCheckout,
+  };
+}
+
+export const gateway = xenditWith(xenditOptions.parse({}));

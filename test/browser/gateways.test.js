@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { newPage, overflowsSideways } from "../support/browser.js";
+import { inProject, startListening } from "../support/processes.js";
+import { simulator } from "../support/servers.js";
+
+const SECRET = "SB-Mid-server-example";
+
+async function atCheckout(gateway) {
+  const sim = await simulator({ gateway });
+  const env = {
+    PORT: "0",
+    HOOKLADDER_URL: sim.url,
+    NODE_OPTIONS: `--require "${inProject("preload/midtrans.cjs")}"`,
+    STRIPE_BASE_URL: sim.url,
+    STRIPE_SECRET_KEY: "sk_test_x",
+    STRIPE_WEBHOOK_SECRET: SECRET,
+    MIDTRANS_SERVER_KEY: SECRET,
+    XENDIT_BASE_URL: sim.url,
+    XENDIT_SECRET_KEY: "xnd_development_x",
+    XENDIT_CALLBACK_TOKEN: SECRET,
+  };
+  const { url } = await startListening([inProject(`examples/${gateway}/shop.js`)], { env });
+  await sim.endpoints.add({ name: "shop", url: `${url}/webhook`, secret: SECRET });
+  const page = await newPage({ viewport: { width: 340, height: 700 } });
+  await page.goto(url);
+  const press = (name) => page.getByRole("button", { name, exact: true }).click();
+  await press("Buy");
+  const types = async () => (await sim.deliveries.list()).data.map(({ event_type }) => event_type).reverse();
+  return { sim, page, press, types };
+}
+
+test.each([
+  ["stripe", "$25.00", /\/orders\/order-[\w-]+$/],
+  ["midtrans", "Rp150.000", /\?order_id=order-[\w-]+&status_code=200&transaction_status=settlement$/],
+  ["xendit", "Rp150.000", /\/orders\/order-[\w-]+$/],
+])("a buyer at %s fails, pays and is back at the shop", async (gateway, amount, back) => {
+  const { page, press } = await atCheckout(gateway);
+  expect([await page.getByRole("heading").textContent(), await overflowsSideways(page)]).toEqual([amount, false]);
+  await press("Fail");
+  await page.getByText("You can try again").waitFor();
+  await press("Pay");
+  await page.getByRole("heading", { name: "Paid, and on its way" }).waitFor();
+  expect([page.url(), page.problems]).toEqual([expect.stringMatching(back), []]);
+});
+
+test.each([
+  ["stripe", "checkout.session.expired"],
+  ["midtrans", "expire"],
+  ["xendit", "invoice.expired"],
+])("a payment at %s expires", async (gateway, type) => {
+  const { page, press, types } = await atCheckout(gateway);
+  await Promise.all([page.waitForResponse((response) => response.status() === 303), press("Expire")]);
+  expect(await types()).toEqual([type]);
+});
+
+test.each([
+  ["stripe", ["payment_intent.processing", "checkout.session.completed"]],
+  ["midtrans", ["pending"]],
+])("a buyer at %s leaves the payment for later", async (gateway, told) => {
+  const { sim, page, press, types } = await atCheckout(gateway);
+  await press("Pay later");
+  await page.getByRole("heading", { name: "Waiting for the payment" }).waitFor();
+  expect(await types()).toEqual(told);
+  await sim.payments.settle((await sim.payments.list()).data[0].id);
+  await page.getByRole("heading", { name: "Paid, and on its way" }).waitFor();
+});
