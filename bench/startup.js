@@ -1,3 +1,6 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { curlCommand } from "../dist/shared/curl.js";
 import {
   inProject,
   launch,
@@ -5,6 +8,7 @@ import {
   MAIN,
   medians,
   newDatabase,
+  scratch,
   serve,
   serveEndpoints,
   timed,
@@ -31,13 +35,19 @@ async function wholeProcess(...args) {
 
 export async function startup(receiver) {
   const { sim } = await serveEndpoints(receiver.urls.slice(0, 1));
-  const [fastify, served, scenario, node, pay] = await medians(
+  await sim.pay();
+  await sim.clock.advance("0s");
+  const capture = join(scratch, "capture.txt");
+  writeFileSync(capture, curlCommand(await sim.deliveries.request("dlv_1")));
+  const { secret } = await sim.endpoints.secret("e0");
+  const [fastify, served, scenario, node, pay, verify] = await medians(
     ROUNDS,
     () => untilFirstAnswer(() => launchServer([inProject("bench/bare-fastify.js")])),
     () => untilFirstAnswer(() => serve(newDatabase())),
     () => wholeProcess(MAIN, "run", inProject("scenarios/provider/rotation.yaml")),
     () => wholeProcess("-e", "0"),
     () => wholeProcess(MAIN, "pay", "--server", sim.url),
+    () => wholeProcess(MAIN, "verify", capture, "--secret", secret),
   );
   await sim.stop();
   return [
@@ -56,5 +66,6 @@ export async function startup(receiver) {
       atMost: 2.5,
     },
     { work: "`pay`, whole process", unit: "ms", value: pay, baseline: ["`node -e 0`", node], atMost: 3.5 },
+    { work: "`verify`, whole process", unit: "ms", value: verify, baseline: ["`pay`", pay], atMost: 1 },
   ];
 }

@@ -17,6 +17,8 @@ await build({
       "commander",
       "p-map",
       "pure-rand",
+      "http-parser-js",
+      "shlex",
       /^(?:htmlparser2|entities|dom(?:handler|utils|elementtype|-serializer))/,
       "string-width",
       "get-east-asian-width",

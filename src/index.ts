@@ -23,6 +23,8 @@ export type {
 } from "./control/responses.ts";
 export { type SignOptions, sign } from "./gateways/sign.ts";
 export type { AuditResult } from "./harness/audit/result.ts";
+export { type VerifyOptions, verify } from "./harness/capture/library.ts";
+export type { VerifyResult } from "./harness/capture/verify.ts";
 export type { ExploreResult } from "./harness/explore/result.ts";
 export {
   type AuditOptions,

@@ -18,9 +18,12 @@ import { defineInit } from "./init/define.ts";
 import { definePay } from "./pay/define.ts";
 import { definePayments } from "./payments/define.ts";
 import { defineReceive } from "./receive/define.ts";
+import { defineReplay } from "./replay/define.ts";
 import { defineRun } from "./run/define.ts";
 import { defineServe } from "./serve/define.ts";
+import { defineSign } from "./sign/define.ts";
 import { defineTest } from "./test/define.ts";
+import { defineVerify } from "./verify/define.ts";
 
 /** A misspelt `--secret=…` is quoted whole. */
 const withoutValues = (message: string) => message.replace(/(unknown option '[^=]*=).*'/s, `$1${MASK}'`);
@@ -67,6 +70,9 @@ for (const define of [
   defineReceive,
   defineAudit,
   defineRun,
+  defineVerify,
+  defineReplay,
+  defineSign,
   definePay,
   definePayments,
   defineEndpoints,

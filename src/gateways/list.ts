@@ -2,7 +2,7 @@
 
 import { readdirSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { isProfilePath } from "../shared/config/options.ts";
+import { isProfilePath } from "../shared/config/profile-path.ts";
 import { invalidField } from "../shared/errors.ts";
 import { spellingHint } from "../shared/input/spelling.ts";
 import { packagePath } from "../shared/package-info.ts";

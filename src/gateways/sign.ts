@@ -32,6 +32,8 @@ export async function sign(options: SignOptions): Promise<SealedRequest> {
   if (url === undefined && signer.traits.signsUrl)
     throw invalidField("url", `is required, since ${gateway.title} signs it`);
   const body = typeof given === "string" ? given : format.encode(given as Tree);
+  if (signer.traits.signatureFields.length > 0 && !format.decode(body))
+    throw invalidField("body", `must be a JSON object, since ${gateway.title} puts its signature there`);
   const inBody = shape.idPath && valueAt(format.decode(body), shape.idPath);
   const event = {
     id: id ?? (typeof inBody === "string" && /^[!-~]+$/.test(inBody) ? inBody : ids.event.make()),

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import type { Gateway } from "../gateways/gateway.ts";
 import { gatewayFor } from "../gateways/gateway.ts";
 import type { AppSettings, Probed } from "../shared/config/app.ts";
-import { cannotRun, HookladderError, messageOf } from "../shared/errors.ts";
+import { cannotRun, HookladderError } from "../shared/errors.ts";
 import { expandVariables } from "../shared/input/variables.ts";
 import { LIMITS } from "../shared/limits.ts";
 import { maskSecret } from "../shared/mask.ts";
@@ -28,7 +28,7 @@ import { ownVariables, withUserVariables } from "./app/environment.ts";
 import { requestIn, urlOf } from "./app/hook-text.ts";
 import type { HookSurroundings } from "./app/hooks.ts";
 import { Hooks } from "./app/hooks.ts";
-import { requireLocal } from "./app/locality.ts";
+import { requireLocal, whyNotLocal } from "./app/locality.ts";
 import type { Mirror } from "./app/mirror.ts";
 import type { OpenOrder, OwnEvent } from "./app/open-order.ts";
 import { openOrder } from "./app/open-order.ts";
@@ -184,8 +184,8 @@ export class Rig {
     if (!this.settings.app.allow_remote) await requireLocal(url, mayBeUnknown);
   }
 
-  whyNotFollow(url: string): Promise<string | undefined> {
-    return this.requireLocal(url, true).then(() => undefined, messageOf);
+  async whyNotFollow(url: string): Promise<string | undefined> {
+    return this.settings.app.allow_remote ? undefined : whyNotLocal(url);
   }
 
   waitFor(url: string, withinMs: number): Promise<void> {

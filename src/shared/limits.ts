@@ -15,6 +15,8 @@ export const LIMITS = {
   /** What may wait for one slow reader of the stream. */
   streamBufferBytes: 1024 * 1024,
   fileBytes: 1024 * 1024,
+  /** A HAR file holds a whole browsing session. */
+  captureBytes: 16 * 1024 * 1024,
   yamlAliases: 1000,
   scenarioSteps: 10_000,
   scenarioRepeats: 1000,

@@ -32,7 +32,7 @@ export interface OutgoingRequest {
   /** Offers to keep the connection, to see whether the server does. */
   offersKeepAlive?: boolean;
   headers: Record<string, string>;
-  body: string;
+  body: string | Buffer;
 }
 
 /** Well under the shortest idle limit of common servers (Gunicorn's two seconds). */

@@ -78,3 +78,6 @@ export function describeFailure(error: Error, target: Target): Failure {
   }
   return { code: "network_error", message: detail || code };
 }
+
+/** Failures that come only after the request has been handed over. */
+export const AFTER_ARRIVAL = ["timeout", "connection_reset", "invalid_response"];

@@ -1,13 +1,13 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { EventCopy } from "../../control/responses.ts";
 import { rungOf, shortAnswer } from "../../control/words.ts";
+import { curlCommand } from "../../shared/curl.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { MASK } from "../../shared/mask.ts";
 import { readableTime } from "../../shared/time.ts";
 import { Action } from "../parts/action.tsx";
 import { Status } from "../parts/status.tsx";
 import { useBoard } from "../state/board.ts";
-import { curlCommand } from "./curl.ts";
 import { AttemptDetail, Block } from "./detail.tsx";
 
 function Tools({ delivery }: { delivery: EventCopy }) {

@@ -1,5 +1,5 @@
 // One attempt in three steps: prepare, send, record. Only the middle one touches the network.
-import type { Secrets } from "../../gateways/signing/seal.ts";
+import type { SealedRequest, Secrets } from "../../gateways/signing/seal.ts";
 import { backdatedMs } from "../../gateways/signing/signer.ts";
 import { MASK } from "../../shared/mask.ts";
 import type { Target } from "../../shared/target.ts";
@@ -9,7 +9,6 @@ import type { EndpointRecord, FaultRecord } from "../../store/endpoints.ts";
 import { graceEnd } from "../../store/endpoints.ts";
 import type { Job } from "../../store/queue.ts";
 import { type Answer, withoutSecrets } from "../../transport/answer.ts";
-import type { OutgoingRequest } from "../../transport/connection.ts";
 import type { Sender } from "../../transport/sender.ts";
 import type { Context } from "../context.ts";
 import { progressAfter } from "./transition.ts";
@@ -22,7 +21,7 @@ interface Start {
 
 export interface PreparedAttempt extends Omit<AttemptRecord, "number" | "rung" | "answer"> {
   job: Job;
-  request: OutgoingRequest;
+  request: SealedRequest;
   secrets: Secrets;
 }
 

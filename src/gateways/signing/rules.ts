@@ -42,6 +42,7 @@ export interface SigningTraits {
   place: string;
   /** What is signed, as a profile would write it. Undefined for a token. */
   formula: string | undefined;
+  key: Scheme["key"];
   signatureFields: readonly string[];
   coversRawBody: boolean;
   /** Both null when no timestamp is signed. */
@@ -80,6 +81,7 @@ export function traitsOf({
     formula: isToken
       ? undefined
       : `${scheme.algorithm.toUpperCase()} of ${JSON.stringify(fill(content, ({ name, argument }) => `{${argument ? `${name}:${argument}` : name}}`))}`,
+    key: scheme.key,
     signatureFields: scheme.field ? [scheme.field] : [],
     coversRawBody,
     tolerance: signsTimestamp ? tolerance : { behindMs: null, aheadMs: null },

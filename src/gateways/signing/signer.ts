@@ -5,7 +5,8 @@ import { traitsOf } from "./rules.ts";
 import { newSecretFor, secretProblemFor } from "./scheme.ts";
 import type { Forging, SealableEvent, Sealed, SealedRequest, Sealing } from "./seal.ts";
 import { seal } from "./seal.ts";
-import { readSignature, refusalOfRequest, valuesIn } from "./verify.ts";
+import type { Examination } from "./verify.ts";
+import { examine, readSignature, refusalOfRequest, valuesIn } from "./verify.ts";
 
 export interface Signer {
   traits: SigningTraits;
@@ -14,6 +15,11 @@ export interface Signer {
   seal(event: SealableEvent, sealing: Sealing, forging?: Forging): Sealed;
   /** The reason why a sound handler with the first of `secrets` would refuse the request, if there is one. */
   refusal(request: SealedRequest, sealing: Sealing): string | undefined;
+  examine(request: SealedRequest, secret: string, url: string): Examination;
+  /** The digests that a request carries. */
+  digestsIn(request: SealedRequest): string[];
+  /** The event that a request was made from, as far as it says. */
+  eventIn(request: SealedRequest): SealableEvent;
   /** The context of an event that is known only by its body. */
   contextIn(body: string): string;
   /** The signer that a handler which has misread the rules would expect. */
@@ -35,6 +41,12 @@ export function createSigner(given: SigningRules): Signer {
     secretProblem: (secret) => secretProblemFor(rules.scheme, secret),
     seal: (event, sealing, forging) => seal(rules, event, sealing, forging),
     refusal: (request, sealing) => refusalOfRequest(rules, request, sealing),
+    examine: (request, secret, url) => examine(rules, request, secret, url),
+    digestsIn: (request) => readSignature(rules, request).digests,
+    eventIn(request) {
+      const values = valuesIn(rules, request);
+      return { id: values.id ?? "", body: request.body, context: JSON.stringify(values) };
+    },
     contextIn: (body) => JSON.stringify(valuesIn(rules, { headers: {}, body })),
     varied: (change) => createSigner({ ...given, ...change(given) }),
     countSignatures: (request) => readSignature(rules, request).digests.length,

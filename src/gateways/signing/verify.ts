@@ -1,6 +1,7 @@
 // Reads a request as a sound handler would.
 
 import { isSameSecret } from "../../shared/credentials.ts";
+import { MASK } from "../../shared/mask.ts";
 import { valueAt } from "../../shared/paths.ts";
 import { contentOf } from "./content.ts";
 import { asText } from "./formats.ts";
@@ -18,7 +19,7 @@ export interface ReadSignature {
 export function readSignature({ scheme, format }: SigningRules, { headers, body }: SealedRequest): ReadSignature {
   const text = scheme.field
     ? asText(valueAt(format.decode(body), scheme.field))
-    : headerValue(headers, scheme.headers[0] ?? "");
+    : scheme.headers.map((name) => headerValue(headers, name)).find(Boolean);
   const { signatures, timestamp } = unfill(scheme.value, text ?? "") ?? {};
   const entries =
     signatures && scheme.separator !== undefined ? signatures.split(scheme.separator) : [signatures ?? ""];
@@ -35,9 +36,41 @@ export function valuesIn(
   return Object.assign(
     {},
     ...inBody.map(([path, value]) => unfill(value, asText(valueAt(payload, path)))),
-    ...headers.map(([name, value]) => unfill(value, headerValue(request.headers, name) ?? "")),
+    ...headers.map(([name, value]) => {
+      const text = headerValue(request.headers, name);
+      return text && unfill(value, text);
+    }),
   );
 }
+
+export interface Examination {
+  matches: boolean;
+  /** What the signature is made of, with the secret masked. Null for a token. */
+  signed: string | null;
+  /** NaN when it has no timestamp. */
+  signedAt: number;
+}
+
+export function examine(rules: SigningRules, request: SealedRequest, secret: string, url: string): Examination {
+  const { scheme } = rules;
+  const { digests, timestamp } = readSignature(rules, request);
+  const values = valuesIn(rules, request);
+  const textOf = (name: string) => (name === "timestamp" && timestamp) || asText(valueAt(values, name));
+  const contentUnder = (key: string) => contentOf(rules, scheme, { ...request, url, textOf }, key);
+  const expected = digestOf(scheme, secret, contentUnder(secret));
+  return {
+    matches: digests.some((digest) => isSameSecret(digest, expected)),
+    get signed() {
+      return scheme.algorithm === "token" ? null : contentUnder(MASK);
+    },
+    get signedAt() {
+      return timeOf(rules.timestampFormat, textOf("timestamp"));
+    },
+  };
+}
+
+export const isTooFarOff = ({ behindMs, aheadMs }: SigningRules["tolerance"], ageMs: number) =>
+  (behindMs !== null && !(ageMs <= behindMs)) || (aheadMs !== null && !(-ageMs <= aheadMs));
 
 /** The reason to refuse a request, if there is one. */
 export function refusalOfRequest(
@@ -45,18 +78,9 @@ export function refusalOfRequest(
   request: SealedRequest,
   { secrets: [secret], timeMs, url }: Sealing,
 ): string | undefined {
-  const { digests, timestamp } = readSignature(rules, request);
-  const values = { ...valuesIn(rules, request), ...(timestamp !== undefined && { timestamp }) };
-  const content = contentOf(
-    rules,
-    rules.scheme,
-    { ...request, url, textOf: (name) => asText(valueAt(values, name)) },
-    secret,
-  );
-  const expected = digestOf(rules.scheme, secret, content);
-  if (!digests.some((digest) => isSameSecret(digest, expected))) return "no signature matches the secret";
-  const { behindMs, aheadMs } = traitsOf(rules).tolerance;
-  const ageMs = timeMs - timeOf(rules.timestampFormat, values.timestamp ?? "");
-  const isOff = (behindMs !== null && !(ageMs <= behindMs)) || (aheadMs !== null && !(-ageMs <= aheadMs));
-  return isOff ? "the timestamp is too far off" : undefined;
+  const examined = examine(rules, request, secret, url);
+  if (!examined.matches) return "no signature matches the secret";
+  return isTooFarOff(traitsOf(rules).tolerance, timeMs - examined.signedAt)
+    ? "the timestamp is too far off"
+    : undefined;
 }

@@ -1,5 +1,5 @@
 import { lookup } from "node:dns/promises";
-import { badInput, cannotRun, codeOf } from "../../shared/errors.ts";
+import { badInput, cannotRun, codeOf, messageOf } from "../../shared/errors.ts";
 import { parseTarget } from "../../shared/target.ts";
 import { reachOf } from "../../transport/addresses.ts";
 
@@ -10,6 +10,10 @@ export function refusePublic(hostname: string, addresses: string[]): void {
     "remote_refused",
   );
 }
+
+/** For a redirect, which is no input of the user's. */
+export const whyNotLocal = (url: string): Promise<string | undefined> =>
+  requireLocal(url, true).then(() => undefined, messageOf);
 
 export async function requireLocal(url: string, mayBeUnknown = false): Promise<void> {
   const { hostname } = parseTarget(url);

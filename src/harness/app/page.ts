@@ -2,6 +2,7 @@
 
 import { Parser } from "htmlparser2";
 import { excerpt } from "../../shared/text.ts";
+import type { Answer } from "../../transport/answer.ts";
 
 const UNSEEN = new Set(["script", "style", "template", "svg", "noscript"]);
 const INLINE = new Set(["a", "b", "i", "em", "strong", "span", "code", "small", "abbr", "u", "font"]);
@@ -54,4 +55,9 @@ export function fatalErrorIn(body: string | null): string | undefined {
     : body;
   const [found] = FATAL.exec(text) ?? /\b(?:Fatal|Parse) error ?: .{0,300}/s.exec(text) ?? [];
   return found && excerpt(found, 300);
+}
+
+export function describeAnswer({ status, error, location, body }: Answer): string {
+  if (error) return excerpt(error.message, 400);
+  return [status, location && `Location: ${excerpt(location)}`, gistOf(body)].filter(Boolean).join("  ");
 }

@@ -1,9 +1,8 @@
 import { isClientError, isSuccess } from "../../shared/status-codes.ts";
 import { counted, excerpt, times } from "../../shared/text.ts";
 import { formatSpan } from "../../shared/time.ts";
-import type { Answer } from "../../transport/answer.ts";
 import type { EffectWatcher } from "../app/effects.ts";
-import { gistOf } from "../app/page.ts";
+import { describeAnswer } from "../app/page.ts";
 import type { Reply } from "../app/requests.ts";
 import { isTaken } from "../app/requests.ts";
 import type { Check } from "./check.ts";
@@ -21,11 +20,6 @@ const isRefusal = ({ status, acknowledged }: Reply) => isClientError(status) || 
 function answered({ status, error, fatalError }: Reply): string {
   if (error) return `no answer (${error.code.replaceAll("_", " ")})`;
   return fatalError ? `answered ${status} with a fatal error (${fatalError})` : `answered ${status}`;
-}
-
-export function describeAnswer({ status, error, location, body }: Answer): string {
-  if (error) return excerpt(error.message, 400);
-  return [status, location && `Location: ${excerpt(location)}`, gistOf(body)].filter(Boolean).join("  ");
 }
 
 type Flaw = Pick<Violation, "verdict" | "what" | "consequence"> | undefined;

@@ -1,11 +1,12 @@
 import { cannotRun, codeOf, interruption } from "../../shared/errors.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import { imbalance } from "../app/invariant.ts";
+import { describeAnswer } from "../app/page.ts";
 import type { Check } from "./check.ts";
 import { genuine } from "./checks/accepting.ts";
 import { checksFor } from "./checks/all.ts";
 import { blameStuckQueue, countOrders } from "./counting.ts";
-import { describeAnswer, judge, violationsIn } from "./judge.ts";
+import { judge, violationsIn } from "./judge.ts";
 import type { Need } from "./needs.ts";
 import { notTried } from "./needs.ts";
 import { openAudit } from "./opening.ts";

@@ -14,6 +14,7 @@ import { applicationBindings, checkBindings } from "../scenario/bindings.ts";
 import { findScenarioFiles } from "../scenario/find.ts";
 import type { Scenario } from "../scenario/load.ts";
 import { loadScenarios } from "../scenario/load.ts";
+import { requireCaptures } from "../scenario/replay.ts";
 import type { RunResult, ScenarioResult } from "../scenario/result.ts";
 import { runScenarios, summed } from "../scenario/run.ts";
 import type { ScenarioInput } from "../scenario/schema.ts";
@@ -83,6 +84,8 @@ export async function testProject(project: Project, given: TestChoices): Promise
   // All that can be refused is refused before the application is started.
   listedChecks(settings.simulator.gateway, choices);
   if (scenarios.length > 0) checkBindings(scenarios, bindingsTo("http://localhost/", "secret"), settings);
+
+  await requireCaptures(scenarios.filter(({ notApplicable }) => !notApplicable));
 
   const parts: { audit?: AuditResult; run?: RunResult; explore?: ExploreResult; waiting?: Waiting } = {};
   const played: ScenarioResult[] = [];

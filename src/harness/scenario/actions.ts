@@ -7,7 +7,7 @@ import { create, pay, settle } from "./paying.ts";
 import type { Actions, Step } from "./schema.ts";
 import type { Stage } from "./stage.ts";
 
-type Doable = Exclude<keyof Actions, "expect" | "check" | "reconcile">;
+type Doable = Exclude<keyof Actions, "expect" | "check" | "reconcile" | "replay">;
 
 const PERFORMERS: { [Name in Doable]: (stage: Stage, given: Actions[Name], step: Step) => Promise<unknown> } = {
   add: (stage, { name, ...spec }) => stage.addEndpoint(name, spec),

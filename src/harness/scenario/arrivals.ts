@@ -1,9 +1,7 @@
 import type { Attempt, DeliveryDetail } from "../../control/responses.ts";
+import { AFTER_ARRIVAL } from "../../transport/failures.ts";
 import type { Expectation } from "./schema.ts";
 import type { Stage } from "./stage.ts";
-
-/** Failures that come only after the request has been handed over. */
-const AFTER_ARRIVAL = ["timeout", "connection_reset", "invalid_response"];
 
 export function reachedHandler({ fault, error }: Attempt): boolean {
   if (fault === "refuse" || fault === "timeout" || fault === "status") return false;

@@ -19,13 +19,13 @@ interface Counted {
   wasSent: boolean;
 }
 
-const fulfilled = (count: number) => (count === 0 ? "never fulfilled" : `fulfilled ${times(count)}`);
+export const fulfilled = (count: number) => (count === 0 ? "never fulfilled" : `fulfilled ${times(count)}`);
 
 /** `paid` also stands for whatever the application calls a genuine order that has been paid. */
 const isState = (watcher: EffectWatcher | undefined, expected: string, actual = "") =>
   actual === expected || (expected === "paid" && (watcher?.isPaidState(actual) ?? false));
 
-function doubtOf({ rig }: Stage, doubt: Doubt): string {
+export function doubtOf({ rig }: Stage, doubt: Doubt): string {
   const advice = rig.settings.app.new_order
     ? ""
     : ` If the application takes only its own orders, add ${rig.named("new_order")}.`;

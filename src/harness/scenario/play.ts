@@ -7,6 +7,7 @@ import { judgeEffects, letCatchUp } from "./expect-effects.ts";
 import { judgeLog } from "./expect-log.ts";
 import { orderAhead } from "./paying.ts";
 import { reconcile } from "./reconcile.ts";
+import { replay } from "./replay.ts";
 import type { CheckResult, Judgement } from "./result.ts";
 import type { Expectation, Step } from "./schema.ts";
 import { actionOf } from "./schema.ts";
@@ -55,15 +56,23 @@ async function judgeHook(stage: Stage, hook: string): Promise<Judgement> {
   return doubt ? { verdict: "skip", message: doubt } : { verdict: "pass" };
 }
 
-const isAssertion = (step: Step) => ["expect", "check", "reconcile"].includes(actionOf(step));
+const isAssertion = (step: Step) => ["expect", "check", "reconcile", "replay"].includes(actionOf(step));
 
 const titleOfStep = (step: Step) =>
-  step.expect ? titleOf(step.expect) : step.check ? `check ${step.check}` : actionOf(step);
+  step.expect
+    ? titleOf(step.expect)
+    : step.check
+      ? `check ${step.check}`
+      : step.replay
+        ? `replay ${step.replay.file}`
+        : actionOf(step);
 
 async function playStep(stage: Stage, step: Step, index: number): Promise<Titled[]> {
   const name = actionOf(step);
   if (name === "expect") return judge(stage, step.expect as Expectation);
   if (name === "check") return [{ title: titleOfStep(step), ...(await judgeHook(stage, step.check ?? "")) }];
+  if (name === "replay")
+    return step.replay ? [{ title: titleOfStep(step), ...(await replay(stage, step.replay)) }] : [];
   if (name === "reconcile") return [{ title: name, ...(await reconcile(stage, step.reconcile?.after)) }];
   await orderAhead(stage, index);
   let refusal: HookladderError | undefined;

@@ -8,6 +8,7 @@ import type { Bindings } from "./bindings.ts";
 import { realUrlOf, secretOf, usesRealHandler } from "./bindings.ts";
 import type { Scenario } from "./load.ts";
 import { playSteps } from "./play.ts";
+import { requireCaptures } from "./replay.ts";
 import type { CheckResult, RunResult, ScenarioResult } from "./result.ts";
 import { Stage } from "./stage.ts";
 
@@ -103,11 +104,9 @@ export async function runScenarios(
   bindings: Bindings,
   onResult?: (result: ScenarioResult) => void,
 ): Promise<RunResult> {
-  await requireAllLocal(
-    rig,
-    scenarios.filter(({ notApplicable }) => !notApplicable),
-    bindings,
-  );
+  const playable = scenarios.filter(({ notApplicable }) => !notApplicable);
+  await requireCaptures(playable);
+  await requireAllLocal(rig, playable, bindings);
   const met = new Set<string>();
   const results: ScenarioResult[] = [];
   for (const scenario of scenarios) {

@@ -222,6 +222,20 @@ function actionsFor(gateway: GatewayTerms | undefined) {
     restart: starting,
     break: nothing,
     repair: nothing,
+    replay: orJust(
+      "file",
+      z.strictObject({
+        file: z.string().min(1).describe("A captured request, counted from this file's folder"),
+        endpoint: name.optional(),
+        request: whole(z.int().min(1)).optional().describe("Which of a HAR file's"),
+        copies: whole(z.int().min(1).max(LIMITS.duplicateCopies)).optional(),
+        answer: whole(z.int().min(100).max(599))
+          .optional()
+          .describe("The status that it has to get. Default: an acknowledgement"),
+        effects: count.optional().describe("Times that its order has been fulfilled afterwards"),
+        external_id: z.string().optional().describe("Its order, for the probe. Default: as the body says"),
+      }),
+    ),
     heal: nothing,
     reconcile: orEmpty(
       z.strictObject({ after: realWait.optional().describe("Real time to let pass first, for work that comes late") }),
@@ -233,6 +247,7 @@ function actionsFor(gateway: GatewayTerms | undefined) {
 
 const HURRIED = ["pay", "settle", "resend"];
 const NOT_CALLS = [
+  "replay",
   "heal",
   "reconcile",
   "expect",

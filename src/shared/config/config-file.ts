@@ -3,7 +3,8 @@ import * as z from "zod";
 import { YamlFile } from "../input/yaml-file.ts";
 import { IN_MEMORY } from "../vocabulary.ts";
 import { appOptions } from "./app.ts";
-import { isProfilePath, options } from "./options.ts";
+import { options } from "./options.ts";
+import { isProfilePath } from "./profile-path.ts";
 
 export const projectOptions = options.extend({
   app: appOptions.optional(),

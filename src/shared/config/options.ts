@@ -38,9 +38,6 @@ export function configuredEndpoints(own: GatewayFields) {
     .optional();
 }
 
-/** Whether a gateway is given as a profile's path, and not by name. */
-export const isProfilePath = (gateway: string) => /[/\\]|\.(?:ya?ml|json)$/i.test(gateway);
-
 export const options = z.strictObject({
   gateway: z.string().trim().min(1).optional(),
   gateway_options: z.record(z.string(), z.unknown()).optional(),

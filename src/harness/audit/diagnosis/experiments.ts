@@ -2,6 +2,8 @@
 
 import type { Gateway } from "../../../gateways/gateway.ts";
 import { gatewayNames, loadGateway } from "../../../gateways/list.ts";
+import type { OtherKey, SecretMishap } from "../../../gateways/signing/mishaps.ts";
+import { otherKeys } from "../../../gateways/signing/mishaps.ts";
 import { HMAC_OF_BODY } from "../../../gateways/signing/scheme.ts";
 import type { Signer } from "../../../gateways/signing/signer.ts";
 import { parseTarget } from "../../../shared/target.ts";
@@ -44,42 +46,24 @@ function pathExperiments({ url }: Handler, { location }: Reply): Experiment[] {
   ];
 }
 
-const STRAY_NAMES: Record<string, string> = {
-  "\n": "a newline",
-  "\r": "a carriage return",
-  " ": "a space",
-  "\t": "a tab",
-  '"': "quotes",
-  "'": "quotes",
-};
-
-function secretExperiments({ secret }: Handler, { signer }: Gateway): Experiment[] {
-  const trimmed = secret.replace(/^[\s"']+|[\s"']+$/g, "");
-  const strays = [
-    ...new Set([...secret.replace(trimmed, "")].map((character) => STRAY_NAMES[character] ?? "white space")),
-  ].join(" and ");
-  const inHandler = (wrong: string, what: string) => ({
-    change: { secret: wrong },
-    cause: `The handler's copy of the secret has ${what}. Trim it where it is read.`,
-  });
-  const experiments = [
-    ...(trimmed === secret
-      ? []
-      : [
-          {
-            change: { secret: trimmed },
-            cause: `The secret that you gave has a stray character, ${strays}, and it works without.`,
-          },
-        ]),
-    ...["\n", "\r", "\r\n", " "].map((end) =>
-      inHandler(trimmed + end, `${[...end].map((each) => STRAY_NAMES[each]).join(" and ")} at its end`),
-    ),
-    ...['"', "'"].map((quote) => inHandler(quote + trimmed + quote, "quotes round it")),
-    {
-      change: { secret: secret.replace(/^[a-z]+_/, "") },
-      cause: "The handler cuts the prefix off the secret. The whole secret is the key.",
-    },
-  ].filter(({ change }) => change.secret !== secret && !signer.secretProblem(change.secret));
+function secretExperiments({ secret }: Handler, gateway: Gateway): Experiment[] {
+  const causes: Record<SecretMishap, (other: OtherKey) => string> = {
+    secret_whitespace: ({ how, isOurs }) =>
+      isOurs
+        ? `The secret that you gave has a stray character, ${how.replace("without ", "")}, and it works without.`
+        : `The handler's copy of the secret has ${how.replace("with ", "")}. Trim it where it is read.`,
+    secret_prefix: ({ how, isOurs }) =>
+      isOurs
+        ? `The secret that you gave works ${how}.`
+        : "The handler cuts the prefix off the secret. The whole secret is the key.",
+    key_encoding: ({ how }) =>
+      `The handler's key is the secret ${how}. ${gateway.title} takes it as ${gateway.signer.traits.key}.`,
+  };
+  const experiments = otherKeys(gateway.signer, secret).map((other) => ({
+    change:
+      other.cause === "key_encoding" ? { gateway: { ...gateway, signer: other.signer } } : { secret: other.secret },
+    cause: causes[other.cause](other),
+  }));
   return [
     {
       change: { secret: "" },
