@@ -91,6 +91,8 @@ export interface Gateway extends GatewayTerms {
   otherEvents?(payment: PaymentFacts, at: number): GatewayEvent[];
   /** Whether it says that one payment may be told under two event ids. */
   repeatsEvents?: boolean;
+  /** Whether an order can have only one open payment. */
+  hasUniqueOrders?: boolean;
   /** Whether it only ever takes its own currency. */
   hasOneCurrency?: boolean;
 

@@ -8,19 +8,16 @@ import { gatewayFor } from "../gateways/gateway.ts";
 import type { AppSettings, Probed } from "../shared/config/app.ts";
 import { cannotRun, HookladderError } from "../shared/errors.ts";
 import { expandVariables } from "../shared/input/variables.ts";
-import { LIMITS } from "../shared/limits.ts";
 import { maskSecret } from "../shared/mask.ts";
 import type { Target } from "../shared/target.ts";
 import { parseTarget } from "../shared/target.ts";
 import { SECOND_MS } from "../shared/time.ts";
 import type { Mode } from "../shared/vocabulary.ts";
 import type { Backstage, Simulator } from "../simulator.ts";
-import { withoutSecrets } from "../transport/answer.ts";
 import type { TransportSettings } from "../transport/connection.ts";
-import { followRedirects } from "../transport/redirects.ts";
-import { requestOnce } from "../transport/request.ts";
 import { transportSettings } from "../transport/settings.ts";
 import { Application } from "./app/application.ts";
+import { Courier } from "./app/courier.ts";
 import { Crasher } from "./app/crash.ts";
 import { EffectWatcher } from "./app/effects.ts";
 import type { Givens } from "./app/environment.ts";
@@ -35,11 +32,9 @@ import { openOrder } from "./app/open-order.ts";
 import type { ApiCalls, Order } from "./app/orders.ts";
 import { freshExternalId, OrderMaker } from "./app/orders.ts";
 import { Outage } from "./app/outage.ts";
-import { fatalErrorIn } from "./app/page.ts";
 import { Probe } from "./app/probe.ts";
 import { freePort, waitUntilListening, whyNotListening } from "./app/reachable.ts";
-import type { Handler, Reply, Sent, Tampering } from "./app/requests.ts";
-import { buildRequest, isGenuine } from "./app/requests.ts";
+import type { Handler, Reply, Sent } from "./app/requests.ts";
 import type { RigSettings } from "./app/settings.ts";
 import { settingName } from "./app/settings.ts";
 import { Waiting } from "./app/waiting.ts";
@@ -61,6 +56,7 @@ export class Rig {
   readonly waiting = new Waiting();
   readonly hooks: Hooks;
   readonly outage: Outage;
+  readonly courier: Courier;
   readonly effects: EffectWatcher | undefined;
   readonly apiCalls: ApiCalls = { count: 0 };
   readonly crasher = new Crasher(async () => this.app?.kill());
@@ -73,7 +69,6 @@ export class Rig {
   mirror: Mirror | undefined;
   /** Webhooks that were sent and have had no answer, so far or at all. */
   unanswered = 0;
-  knowsTellingEvent = false;
   /** That of the application's orders. */
   mode: Mode;
 
@@ -112,6 +107,13 @@ export class Rig {
       isStopped: () => this.app?.isStarted === false,
       mask: (text) => [...this.#secretsSeen].reduce(maskSecret, text),
     };
+    this.courier = new Courier({
+      backstage,
+      transport: this.transport,
+      waiting: this.waiting,
+      secrets: this.#secretsSeen,
+      mirror: () => this.mirror,
+    });
     this.hooks = new Hooks(this.#around);
     this.outage = new Outage(this.hooks, this.#around);
     this.#orderMaker = app.new_order
@@ -203,7 +205,9 @@ export class Rig {
     if (this.#startsCold && home) {
       const event = (await this.openOrder(home, true)).invent("succeeded");
       const unsigned = { signature: null };
-      await this.crasher.without(() => this.send(home, event, unsigned, this.transport.deadlineMs * WARM_UP_DEADLINES));
+      await this.crasher.without(() =>
+        this.courier.send(home, event, unsigned, this.transport.deadlineMs * WARM_UP_DEADLINES),
+      );
     }
   }
 
@@ -289,50 +293,15 @@ export class Rig {
     );
   }
 
-  async send(
-    handler: Handler,
-    event: OwnEvent,
-    tampering: Tampering = {},
-    deadlineMs = this.transport.deadlineMs,
-  ): Promise<Sent> {
-    const { gateway = this.gateway, secret, skewMs = 0 } = handler;
-    const target = parseTarget(handler.url);
-    const { request, shown, signed } = buildRequest(
-      gateway,
-      event,
-      { secret, url: target.bare },
-      { ...tampering, skewMs: skewMs + (tampering.skewMs ?? 0) },
-    );
-    const settings = { ...this.transport, deadlineMs, keptBytes: LIMITS.readAnswerBytes };
-    if (gateway.servesEvents && isGenuine(gateway, secret, tampering))
-      this.backstage.rememberEvent(event.id, event.type, request.body);
-    const sendTo = (to: Target) => requestOnce(to, request, settings, this.waiting.signal);
-    const answer = await followRedirects({ target, answer: await sendTo(target) }, settings, sendTo);
-    const acknowledged = gateway.acknowledges(answer);
-    const sent = {
-      request: shown,
-      signed,
-      answer: {
-        ...withoutSecrets(answer, [secret, ...handler.formerSecrets, ...this.#secretsSeen]),
-        acknowledged,
-        fatalError: acknowledged ? fatalErrorIn(answer.body) : undefined,
-      },
-    };
-    await this.mirror?.sent(handler.name, event, handler.mode, target.shown, sent);
-    return sent;
-  }
-
-  /** With the events that go with it, unless it is known that the handler goes by this one. */
-  async sendWhole(handler: Handler, event: OwnEvent): Promise<Sent> {
-    for (const each of (!this.knowsTellingEvent && event.companions) || [])
-      await this.send(handler, { ...each, paymentId: event.paymentId });
-    return this.send(handler, event);
-  }
-
   /** Sends a real event, unjudged, and waits for it patiently. */
   async sendPatiently(handler: Handler, deadlines = WARM_UP_DEADLINES): Promise<{ order: OpenOrder; answer: Reply }> {
     const order = await this.openOrder(handler);
-    const { answer } = await this.send(handler, await order.settle(), {}, this.transport.deadlineMs * deadlines);
+    const { answer } = await this.courier.send(
+      handler,
+      await order.settle(),
+      {},
+      this.transport.deadlineMs * deadlines,
+    );
     return { order, answer };
   }
 
@@ -393,7 +362,7 @@ export class Rig {
 
   /** A marker is no part of a scenario, so it must not set off a crash that is waiting for the next delivery. */
   #sendUnwatched(handler: Handler, event: OwnEvent): Promise<Sent> {
-    return this.crasher.without(() => this.sendWhole(handler, event));
+    return this.crasher.without(() => this.courier.sendWhole(handler, event));
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {

@@ -2,7 +2,8 @@ import type { Target } from "../shared/target.ts";
 import { parseTarget } from "../shared/target.ts";
 import type { Answer } from "./answer.ts";
 import { noAnswer } from "./answer.ts";
-import type { TransportSettings } from "./connection.ts";
+import type { OutgoingRequest, TransportSettings } from "./connection.ts";
+import { requestOnce } from "./request.ts";
 
 function nextHop(from: Target, { status, location }: Answer, statuses: readonly number[]): Target | undefined {
   if (location === null || !statuses.includes(status ?? 0)) return undefined;
@@ -33,4 +34,14 @@ export async function followRedirects(
     target = next;
   }
   return answer;
+}
+
+export async function requestFollowing(
+  target: Target,
+  request: OutgoingRequest,
+  settings: TransportSettings,
+  signal?: AbortSignal,
+): Promise<Answer> {
+  const sendTo = (to: Target) => requestOnce(to, request, settings, signal);
+  return followRedirects({ target, answer: await sendTo(target) }, settings, sendTo);
 }

@@ -27,6 +27,7 @@ const MISHAPS = {
     inBody((body) => body.replaceAll("/", "\\/")),
     escaped(/[^\0-\x7f]/g),
     escaped(/[&<>]/g),
+    inBody((body) => body.normalize("NFD")),
   ],
   secret_whitespace: [
     inSecret((secret) => `${secret}\n`),

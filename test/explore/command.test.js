@@ -25,7 +25,10 @@ test("a find is told in words, and its file holds no secret and replays", async 
   expect(folder.read(file)).not.toMatch(/whsec|secret|localhost/);
   expect(folder.read("out.xml")).toMatch(/<failure message="Order a was fulfilled twice/);
   const replay = await folder.test(file).ended;
-  expect([replay.code, replay.stdout]).toEqual([1, expect.stringContaining("Order a was fulfilled twice.")]);
+  expect([replay.code, replay.stdout + replay.stderr]).toEqual([
+    1,
+    expect.stringContaining("Order a was fulfilled twice."),
+  ]);
 });
 
 test("what the config doesn't allow is listed as not tried", async () => {
@@ -139,8 +142,8 @@ test("a step that overlaps a crash asks nothing of the dying application", async
 });
 
 test("a second fulfilment that comes seconds after its schedule is found, and its file waits for it", async () => {
-  const folder = faulty("reruns-late", { env: { POLL_MS: 20 }, effect_timeout: "20s" });
-  const { code, failures } = await json(folder, "--seed", "3", "--runs", "15", "--skip", "kills");
+  const folder = faulty("reruns-late", { settle: "10ms", effect_timeout: "20s" });
+  const { code, failures } = await json(folder, "--seed", "3", "--runs", "15", "--skip", "kills", "--bail");
   expect([code, failures.map(({ kind }) => kind)]).toEqual([1, ["doubled"]]);
   expect(parse(readFileSync(failures[0].file, "utf8")).steps.at(-1)).toEqual({
     reconcile: { after: expect.any(String) },

@@ -5,7 +5,7 @@ import midtrans from "midtrans-client";
 import ApiConfig from "midtrans-client/lib/apiConfig.js";
 import { expect, test } from "vitest";
 import { sign } from "../../src/index.ts";
-import { inProject, start } from "../support/processes.js";
+import { cli, inProject, start } from "../support/processes.js";
 import { project } from "../support/projects.js";
 import { deliveryOf, gatewayWithShop, handler, http, minutesOf, simulator } from "../support/servers.js";
 
@@ -116,7 +116,15 @@ test("a capture that is cancelled is never settled", async () => {
   await core.charge({ ...CARD, ...orderOf("o") });
   await core.transaction.cancel("o");
   await sim.clock.advance("2 days");
-  expect(await told()).toEqual(["capture 200", "cancel 202"]);
+  expect(await told()).toEqual(["capture 200", "cancel 200"]);
+});
+
+test("an application's order is paid by its order_id, and gets no second payment", async () => {
+  const { sim, snap, told } = await setUp();
+  await snap.createTransaction(orderOf("order-9"));
+  await expect(sim.pay({ external_id: "order-9" })).rejects.toMatchObject({ code: "order_pending" });
+  await cli(["pay", "order-9", "--server", sim.url]);
+  expect(await told()).toEqual(["pending 201", "settlement 200"]);
 });
 
 test("mistakes become the SDK's usual exception", async () => {

@@ -149,5 +149,5 @@ test("the config names a profile from its own folder, and its endpoints are chec
 
 test("gateways lists them", async () => {
   const { data } = JSON.parse((await cli(["gateways", "--json"])).stdout);
-  expect(data.map(({ name }) => name)).toEqual(["kasera", "standard", "x-signature"]);
+  expect(data.map(({ name }) => name)).toEqual(["kasera", "stripe", "midtrans", "xendit", "standard", "x-signature"]);
 });

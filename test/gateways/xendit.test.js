@@ -65,6 +65,8 @@ test("an invoice expires on request or in time, and never fails", async () => {
   const [first, second] = [await invoice(), await invoice({ invoiceDuration: 60 })];
   await expect(sim.payments.settle(first.id, { outcome: "failed" })).rejects.toMatchObject({ code: "no_such_event" });
   expect((await sdk.Invoice.expireInvoice({ invoiceId: first.id })).status).toBe("EXPIRED");
+  expect(await sdk.Invoice.getInvoices({ statuses: ["PENDING", "PAID"] })).toMatchObject([{ id: second.id }]);
+  await expect(sdk.Invoice.getInvoices({ paidAfter: new Date() })).rejects.toMatchObject({ status: 400 });
   await sim.clock.advance("1m");
   expect((await told()).map(({ id, status, paid_amount }) => [id, status, paid_amount])).toEqual([
     [first.id, "EXPIRED", undefined],

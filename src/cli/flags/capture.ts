@@ -35,6 +35,7 @@ async function checkedLater(flag: string, kind: "clockStart" | "endpointUrl", te
 export async function timeFlag(text: string | undefined): Promise<number | undefined> {
   if (text === undefined) return undefined;
   if (text === "now") return Date.now();
+  if (/^\d{12,}$/.test(text)) throw badInput("--at: a number is Unix seconds, and this looks like milliseconds.");
   return /^\d{9,11}$/.test(text) ? Number(text) * SECOND_MS : Number(await checkedLater("--at", "clockStart", text));
 }
 

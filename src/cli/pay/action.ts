@@ -1,6 +1,6 @@
 import type { Client } from "../../control/client/client.ts";
 import type { NewPayment } from "../../control/requests.ts";
-import type { GatewayFacts, PaymentReceipt } from "../../control/responses.ts";
+import type { GatewayFacts, Payment, PaymentReceipt } from "../../control/responses.ts";
 import { badInput, codeOf, notFound } from "../../shared/errors.ts";
 import { parseAmount, parseCount } from "../../shared/input/amount.ts";
 import { parsePayloadValue } from "../../shared/input/scalars.ts";
@@ -68,15 +68,23 @@ async function latestPending(client: Client, mode: Mode = "test"): Promise<strin
   throw notFound(`No payment is pending in ${mode} mode. ${hint}`);
 }
 
+/** By its own id, or by that of the order which it is pending for. */
+function paymentNamed(client: Client, id: string): Promise<Payment> {
+  return client.payments.get(id).catch(async (error) => {
+    if (codeOf(error) !== "not_found") throw error;
+    const { data } = await client.payments.list({ external_id: id, status: "pending", limit: 2 });
+    if (data[0] && !data[1]) return data[0];
+    throw notFound(`No payment ${id}. To make one with that id, add --amount.`);
+  });
+}
+
 async function settle(
   client: Client,
-  id: string,
+  given: string,
   { outcome, method, set }: NewPayment,
   flags: PayFlags,
 ): Promise<void> {
-  const { status, mode } = await client.payments.get(id).catch((error) => {
-    throw codeOf(error) === "not_found" ? notFound(`No payment ${id}. To make one with that id, add --amount.`) : error;
-  });
+  const { id, status, mode } = await paymentNamed(client, given);
   if (flags.mode && flags.mode.toLowerCase() !== mode)
     throw badInput(`${id} is a ${mode} payment, but --mode says ${flags.mode}.`);
   const receipt = await client.payments.settle(id, { outcome, method, set });

@@ -140,14 +140,22 @@ export class Payments {
         `The payment ${payment_id} already exists. To settle it, give its id without an amount or order.`,
       );
     }
+    const { external_id, mode = "test" } = request;
+    const [newest] =
+      settings.gateway.hasUniqueOrders && external_id ? store.payments.list({ external_id, mode }, 1) : [];
+    if (newest?.status === "pending" && newest.details.product)
+      throw conflict(
+        "order_pending",
+        `Your application has already made the payment ${newest.publicId} for that order. To pay it, give that id without an amount or order.`,
+      );
     const now = clock.now();
     return {
-      publicId: payment_id ?? settings.gateway.ids.payment.make(request.mode),
-      mode: request.mode ?? "test",
+      publicId: payment_id ?? settings.gateway.ids.payment.make(mode),
+      mode,
       status,
       amount: request.amount ?? DEFAULT_AMOUNT,
       currency: request.currency ?? settings.gateway.currency,
-      externalId: request.external_id ?? null,
+      externalId: external_id ?? null,
       merchantRef: request.merchant_ref ?? null,
       details,
       createdAt: now,

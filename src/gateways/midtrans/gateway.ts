@@ -68,6 +68,7 @@ function midtransFor({ product, method }: PaymentDetails): Gateway {
       ];
     },
     hasOneCurrency: true,
+    hasUniqueOrders: true,
     checks: midtransChecks(fixed),
 
     suitedTo: midtransFor,

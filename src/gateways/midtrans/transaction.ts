@@ -43,10 +43,10 @@ const STATUS_CODES = {
 export type TransactionStatus = keyof typeof STATUS_CODES;
 export const TRANSACTION_STATUSES = Object.keys(STATUS_CODES) as [TransactionStatus, ...TransactionStatus[]];
 
-export const midtransTime = (ms: number) => jakartaTime(ms).replace("T", " ");
+const midtransTime = (ms: number) => jakartaTime(ms).replace("T", " ");
 export const decimal = (amount: number) => `${amount}.00`;
 export const methodOf = ({ details }: MidtransPayment) => details.method ?? "qris";
-export const orderIdOf = ({ externalId, publicId }: PaymentFacts) => externalId ?? publicId;
+const orderIdOf = ({ externalId, publicId }: PaymentFacts) => externalId ?? publicId;
 
 /** Each try has an id of its own. Ours end in the try's number, so that any of them finds the payment. */
 export function transactionIdOf({ publicId, details: { attempt = 0 } }: MidtransPayment): string {
@@ -116,13 +116,14 @@ function refundFields(payment: MidtransPayment): Tree {
 export function transactionOf(payment: MidtransPayment, status: TransactionStatus, settledAt: number): Tree {
   const { amount, currency, createdAt, expiresAt, details } = payment;
   const isSettled = status === "settlement" || status.endsWith("refund");
+  const isCardCancel = status === "cancel" && methodOf(payment) === "credit_card";
   const isChallenged = status === "capture" && details.isChallenged;
   return {
     transaction_time: midtransTime(createdAt),
     transaction_status: status,
     transaction_id: transactionIdOf(payment),
     status_message: "midtrans payment notification",
-    status_code: isChallenged ? "201" : STATUS_CODES[status],
+    status_code: isChallenged ? "201" : isCardCancel ? "200" : STATUS_CODES[status],
     settlement_time: isSettled ? midtransTime(settledAt) : undefined,
     payment_type: methodOf(payment),
     order_id: orderIdOf(payment),

@@ -3,6 +3,7 @@ import type { FastifyInstance, FastifyRequest } from "fastify";
 import * as z from "zod";
 import { HookladderError, invalidField } from "../../shared/errors.ts";
 import { validate } from "../../shared/input/validate.ts";
+import { LIMITS } from "../../shared/limits.ts";
 import type { Tree } from "../../shared/paths.ts";
 import type { StoredPayment } from "../../shared/payment.ts";
 import { checkoutUrl } from "../../shared/payment.ts";
@@ -40,8 +41,16 @@ function errorOf({ status, code, message }: HookladderError): [number, object] {
   return [sent, { error_code, message }];
 }
 
-const invoiceQuery = z.object({
+const invoiceQuery = z.strictObject({
   external_id: z.string().optional(),
+  statuses: z
+    .unknown()
+    .transform((given) =>
+      String(given)
+        .toUpperCase()
+        .match(/[A-Z]+/g),
+    )
+    .optional(),
   limit: z.coerce.number().int().min(1).max(100).default(10),
 });
 
@@ -104,11 +113,13 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
   for (const url of ["/v2/invoices", "/v2/invoices/"]) {
     app.post(url, (request) => open(request, "invoice"));
     app.get(url, (request) => {
-      const { external_id, limit } = validate(invoiceQuery, request.query);
-      const { data } = host.payments.list({ external_id, mode: modeOf(request) }, limit, undefined);
+      const { external_id, statuses, limit } = validate(invoiceQuery, request.query);
+      const { data } = host.payments.list({ external_id, mode: modeOf(request) }, LIMITS.pageSize, undefined);
       return data
         .filter((payment) => productOf(payment, usual) === "invoice")
-        .map((payment) => view("invoice", payment));
+        .map((payment) => view("invoice", payment))
+        .filter(({ status }) => statuses?.includes(String(status)) ?? true)
+        .slice(0, limit);
     });
   }
   app.get<ById>("/v2/invoices/:id", (request) => view("invoice", find(request, "invoice")));

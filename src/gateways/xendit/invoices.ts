@@ -94,19 +94,24 @@ export function invoiceOf(payment: StoredPayment & XenditPayment, url: string): 
   return { ...invoice, ...details.echoed, ...(paidAt !== null && paidFields(payment, paidAt)) };
 }
 
+const methodTypeOf = (channel: string) =>
+  ({ QRIS: "QR_CODE", CARDS: "CARD" })[channel] ??
+  (/MANDIRI|VIRTUAL_ACCOUNT/.test(channel) ? "VIRTUAL_ACCOUNT" : "EWALLET");
+
 export function xenditRefundOf(
   payment: XenditPayment,
   product: Product,
   { id, amount, at, reason = "OTHERS", reference, metadata }: Refund,
 ): Tree {
   const { publicId, currency, details } = payment;
+  const channel_code = product === "invoice" ? "MANDIRI" : (details.channelCode ?? "QRIS");
   const refund = {
     id,
     payment_id: paymentIdOf(payment),
     invoice_id: product === "invoice" ? publicId : null,
-    payment_method_type: "EWALLET",
+    payment_method_type: methodTypeOf(channel_code),
     amount,
-    channel_code: details.channelCode ?? "OVO",
+    channel_code,
     status: "SUCCEEDED",
     reason,
     country: details.country ?? "ID",

@@ -12,7 +12,7 @@ export const isSameAnswer = (a: Answer, b: Answer) => a.status === b.status && g
 /** The answer to an event that is wrongly signed and about nobody's order, and so can do no harm. */
 export async function answerToForgery(rig: Rig, handler: Handler): Promise<Reply> {
   const event = (await rig.openOrder(handler, true)).invent("succeeded");
-  return (await rig.send(handler, event, { secrets: [rig.gateway.signer.newSecret()] })).answer;
+  return (await rig.courier.send(handler, event, { secrets: [rig.gateway.signer.newSecret()] })).answer;
 }
 
 /** The same, at a made-up path. */

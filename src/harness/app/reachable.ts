@@ -1,6 +1,7 @@
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
-import { type AddressInfo, connect, createServer } from "node:net";
-import { cannotRun, invalidField } from "../../shared/errors.ts";
+import { connect, createServer } from "node:net";
+import { cannotRun, invalidField, messageOf } from "../../shared/errors.ts";
 import { parseTarget, type Target } from "../../shared/target.ts";
 import { formatSpan } from "../../shared/time.ts";
 import { clearTimeout, pause, setTimeout } from "../../shared/timers.ts";
@@ -59,10 +60,15 @@ export async function waitUntilListening(
   throw cannotRun("handler_unreachable", `${cause} ${hint}`);
 }
 
+/** Below the ports that a system hands out by itself, one of which could be taken while the application is down. */
+const OWN_PORTS = { least: 15_000, most: 32_000, tries: 50 };
+
 export async function freePort(): Promise<number> {
-  const holder = createServer().listen(0, "127.0.0.1");
-  await once(holder, "listening");
-  const { port } = holder.address() as AddressInfo;
-  await once(holder.close(), "close");
-  return port;
+  for (let tries = 1; ; tries++) {
+    const port = randomInt(OWN_PORTS.least, OWN_PORTS.most);
+    const holder = createServer().listen(port, "127.0.0.1");
+    const failure = await once(holder, "listening").then(() => undefined, messageOf);
+    if (failure === undefined) return once(holder.close(), "close").then(() => port);
+    if (tries === OWN_PORTS.tries) throw cannotRun("port_in_use", `No free port was found: ${failure}`);
+  }
 }

@@ -49,7 +49,7 @@ async function startCounting(session: Session, order: OpenOrder): Promise<boolea
   if (!watcher || (await watcher.unfulfilledAfter([order])).length > 0) return false;
   watcher.notePaid(await watcher.probe.readAll([order]));
   session.counting = { watcher, genuine: order };
-  session.rig.knowsTellingEvent = true;
+  session.rig.courier.knowsTellingEvent = true;
   return true;
 }
 

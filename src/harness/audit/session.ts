@@ -59,7 +59,7 @@ export class Session {
   }
 
   send(event: OwnEvent, tampering?: Tampering, deadlineMs?: number): Promise<Sent> {
-    return this.rig.send(this.handler, event, tampering, deadlineMs);
+    return this.rig.courier.send(this.handler, event, tampering, deadlineMs);
   }
 
   /** Whether the handler can do without the deprecated header. */

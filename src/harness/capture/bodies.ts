@@ -91,10 +91,20 @@ export function* otherBodies(bytes: Buffer): Generator<OtherBody> {
     "with CRLF at the end of its body": `${body}\r\n`,
     "with LF for each CRLF in its body": body.replaceAll("\r\n", "\n"),
     "with LF for each CRLF in its body, and none at the end": body.trim().replaceAll("\r\n", "\n"),
+    "with LF for each CR in its body": body.replaceAll("\r", "\n"),
+    "without the spaces at the ends of its body's lines": body
+      .split("\n")
+      .map((line) => line.trimEnd())
+      .join("\n"),
     "with CRLF for each LF in its body": body.replace(/\r?\n/g, "\r\n"),
   };
   for (const [how, other] of Object.entries(spaced)) yield { cause: "body_whitespace", body: other, how };
   yield* rewritings(body.trim());
+  yield {
+    cause: "body_reserialised",
+    body: body.normalize("NFC"),
+    how: "when the accents in its body are joined to their letters again",
+  };
   yield {
     cause: "body_reserialised",
     body: bytes.toString("latin1"),

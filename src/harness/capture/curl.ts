@@ -8,7 +8,7 @@ import { headerValue } from "../../gateways/signing/rules.ts";
 import type { Capture } from "./capture.ts";
 import { captureOf, unreadable } from "./capture.ts";
 
-const PIECE = /\$'[^'\\]*(?:\\.[^'\\]*)*'|'[^']*'|"[^"\\]*(?:\\.[^"\\]*)*"|\\\r?\n|\\.|\s+|\$|[^\s'"\\$]+/gsy;
+const PIECE = /\$'[^'\\]*(?:\\.[^'\\]*)*'|'[^']*'|"[^"\\]*(?:\\.[^"\\]*)*"|\\\r\n|\\.|\s+|\$|[^\s'"\\$]+/gsy;
 
 const MOST_PIECES = 20_000;
 
@@ -49,7 +49,7 @@ function wordsOf(command: string): string[] {
     read += piece.length;
     if (/^[|;>]|^&&/.test(piece)) return words.filter((word) => word.length > 0).map((word) => word.join(""));
     if (/^\s/.test(piece)) words.push([]);
-    else if (!/^\\\r?\n/.test(piece)) words.at(-1)?.push(textOf(piece));
+    else if (!/^\\[\r\n]/.test(piece)) words.at(-1)?.push(textOf(piece));
   }
   if (read < command.trimEnd().length)
     throw unreadable("it is a curl command with a quote that isn't closed. Was it cut short?");

@@ -34,6 +34,7 @@ function unchunked(rest: Buffer): [body: Buffer, shortfall?: string] {
 
 export function readRaw(bytes: Buffer): Capture {
   const start = bytes.toString("latin1", 0, MOST_HEAD_BYTES);
+  if (/^[^\n]*\r[^\n]/.test(start)) throw unreadable("its lines end in CR alone. Save it with LF or CRLF");
   const end = END_OF_HEAD.exec(start);
   if (!end) throw unreadable("it begins as an HTTP request, but no blank line stands between its headers and its body");
   const head = start.slice(0, end.index).replace(/ HTTP\/\d(?:\.\d)?[ \t]*(?=\r?\n|$)/, " HTTP/1.1");

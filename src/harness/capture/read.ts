@@ -4,6 +4,7 @@ import { badInput, codeOf, messageOf } from "../../shared/errors.ts";
 import { parsedOrUndefined } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { valueAt } from "../../shared/paths.ts";
+import { excerpt } from "../../shared/text.ts";
 import type { Capture } from "./capture.ts";
 import { unreadable } from "./capture.ts";
 import { readCurl } from "./curl.ts";
@@ -42,13 +43,16 @@ function recognise(given: Buffer, chosen: number | undefined): Capture {
     const json = parsedOrUndefined(text);
     if (valueAt(json, "log.entries")) return readHar(json, chosen);
     throw unreadable(
-      `${json === undefined ? "it is JSON that is damaged or cut short" : "it looks like a body alone, and the signature is in the headers"}. ${EXPECTED}`,
+      `${json === undefined ? "it is JSON that is damaged or cut short" : "it looks like a body alone. Put the request's first line, its headers and a blank line before it"}. ${EXPECTED}`,
     );
   }
   if (chosen !== undefined) throw unreadable("it is no HAR file, so there is no request to pick");
   if (/^(?:\$ )?curl(?:\.exe)?\s/.test(text)) return readCurl(text.replace(/^\$ /, ""));
   const [firstLine] = /^[A-Z]+ \S+ HTTP\/\d/.exec(text) ?? [];
-  if (!firstLine) throw unreadable(`it is ${text ? "none that is known" : "empty"}. ${EXPECTED}`);
+  if (!firstLine)
+    throw unreadable(
+      `${text ? `it begins with "${excerpt(text.slice(0, 200).split(/\s/)[0] ?? "", 12)}"` : "it is empty"}. ${EXPECTED}`,
+    );
   // The body keeps the file's own bytes, unless the whole file was saved as UTF-16.
   const at = given.indexOf(firstLine);
   return readRaw(at < 0 ? Buffer.from(text) : given.subarray(at));

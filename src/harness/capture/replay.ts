@@ -4,15 +4,13 @@ import { headerValue } from "../../gateways/signing/rules.ts";
 import { badInput } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { isSuccess } from "../../shared/status-codes.ts";
-import type { Target } from "../../shared/target.ts";
 import { parseTarget } from "../../shared/target.ts";
 import { excerpt } from "../../shared/text.ts";
 import { SECOND_MS } from "../../shared/time.ts";
 import { withoutSecrets } from "../../transport/answer.ts";
 import type { OutgoingRequest, TransportSettings } from "../../transport/connection.ts";
 import { AFTER_ARRIVAL } from "../../transport/failures.ts";
-import { followRedirects } from "../../transport/redirects.ts";
-import { requestOnce } from "../../transport/request.ts";
+import { requestFollowing } from "../../transport/redirects.ts";
 import { transportSettings } from "../../transport/settings.ts";
 import { whyNotLocal } from "../app/locality.ts";
 import { describeAnswer, fatalErrorIn } from "../app/page.ts";
@@ -125,13 +123,9 @@ export function replayCapture(
   const token =
     gateway && !gateway.signer.traits.formula ? gateway.signer.digestsIn({ headers, body: String(body) }) : [];
   const settings = { ...transport, redirects: gateway?.redirects, keptBytes: LIMITS.readAnswerBytes };
-  const sendTo = (to: Target) => requestOnce(to, request, settings, signal);
 
   async function sendOne(): Promise<Replayed> {
-    const answer = withoutSecrets(await followRedirects({ target, answer: await sendTo(target) }, settings, sendTo), [
-      secret ?? "",
-      ...token,
-    ]);
+    const answer = withoutSecrets(await requestFollowing(target, request, settings, signal), [secret ?? "", ...token]);
     const acknowledged = (gateway?.acknowledges(answer) ?? isSuccess(answer.status)) && !fatalErrorIn(answer.body);
     const isUnreachable = answer.error !== null && !AFTER_ARRIVAL.includes(answer.error.code);
     return {

@@ -35,7 +35,7 @@ const ADVICE: Record<Exclude<VerifyCause, "stale" | "no_match">, string> = {
   body_whitespace:
     "Something added or trimmed white space. If that wasn't the editor or the tool that saved this capture, verify the request's raw bytes, untouched.",
   body_reserialised:
-    "So it was parsed and written again. If your handler does that before it verifies, give it the request's raw bytes.",
+    "So it was decoded and written again on the way. If your handler does that before it verifies, give it the request's raw bytes.",
   secret_whitespace:
     "Look at how the secret is stored: a .env file, an echo or a paste often adds such a character. Trim it where it is read.",
   secret_prefix:
@@ -109,11 +109,14 @@ function judge({ signer, title }: Gateway, capture: Capture, { secrets, at }: Ve
     if (secretFor(body) !== undefined) return [cause, `It verifies ${how}. ${ADVICE[cause]}`];
   }
   if (truncation) return ["no_match", `${truncation} Capture it again, whole.`];
+  const curly = /[‘’“”]/.test(request.body)
+    ? " The body has curly quotes, which an editor or a chat may have made."
+    : "";
   const problem = usable.length === 0 ? ` A secret of ${title} ${signer.secretProblem(secrets[0] ?? "")}.` : "";
   const short = capture.shortfall ? ` The body may be truncated: ${capture.shortfall}.` : "";
   return [
     "no_match",
-    `No single change makes it verify.${problem}${short} The secret may be another endpoint's, the other mode's, or one from before a rotation${coversRawBody ? ", or the body may have been edited" : ""}.`,
+    `No single change makes it verify.${problem}${short}${curly} The secret may be another endpoint's, the other mode's, or one from before a rotation${coversRawBody ? ", or the body may have been edited" : formula ? ', or a signed field may have been rewritten, as when "10000.00" becomes 10000' : ""}.`,
   ];
 }
 

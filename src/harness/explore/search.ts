@@ -52,6 +52,8 @@ class Search {
   readonly #home: Handler;
   readonly #choices: SearchChoices;
   readonly #player: Player;
+  /** The ways in which it may end the application. */
+  #endings: Move[] = [];
   readonly #startedAt = stopwatchMs();
 
   constructor(rig: Rig, home: Handler, choices: SearchChoices) {
@@ -80,6 +82,9 @@ class Search {
     if (!(await this.#open())) return;
     const traits = await learnTraits(rig, this.#home, watcher, !skip.includes("kills") || !skip.includes("restarts"));
     const { usable, untried } = availableIngredients(rig, traits, skip);
+    this.#endings = (["restart", "kill"] as const)
+      .filter((each) => usable.includes(`${each}s`))
+      .map((each) => ({ do: each }));
     result.not_tried.push(...untried, ...skip.map((id) => ({ id, needs: "no --skip", how: "Skipped, as asked." })));
     if (!watcher.knowsPaidState) result.not_tried.push(notTried("states", ["state"], rig));
     if (!rig.settings.app.invariant) result.not_tried.push(notTried("invariant", ["invariant"], rig));
@@ -163,6 +168,14 @@ class Search {
       discrepancy: { kind, what, order },
       afterMs,
     } = late;
+    // What it waited for may have been a later schedule's restart, and not the time.
+    for (const ending of this.#endings) {
+      const sightings = (await player.recover(kind))
+        ? await player.play(player.script([...moves, { do: "recover" }, ending]), kind)
+        : [];
+      const sighting = sightings.find((each) => each.kind === kind);
+      if (sighting) return this.#investigate(sighting, []);
+    }
     const waitMs = afterMs + LATE_MARGIN_MS;
     const number = ordersOf(moves)[orderIndexOf(order?.name ?? "")];
     const own = moves.filter(
@@ -176,7 +189,6 @@ class Search {
       detail: [],
     });
     await investigation.tryOnly([player.script(own, waitMs), script]).finally(() => {
-      this.result.failures = failures.filter((each) => each.kind !== kind);
       investigation.best.detail.push(
         `It shows only after a wait of up to ${formatSpan(afterMs)}, as when a job's lease runs out.`,
       );
@@ -195,6 +207,7 @@ class Search {
     const file = saveFailure(out, seed, investigation, this.#rig.gateway);
     const replay = `${command} ${quote(relative("", file).startsWith("..") ? file : relative("", file))}`;
     this.#player.known.add(kind);
+    this.result.failures = this.result.failures.filter((each) => each.kind !== kind);
     this.result.failures.push({
       kind,
       summary,

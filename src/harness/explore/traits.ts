@@ -14,7 +14,7 @@ export async function learnTraits(
   const order = await rig.openOrder(home);
   const event = await order.settle();
   const callsBefore = rig.apiCalls.count;
-  await rig.sendWhole(home, event);
+  await rig.courier.sendWhole(home, event);
   await watcher.unfulfilledAfter([order]);
   const traits = { asksGateway: rig.apiCalls.count > callsBefore, takesAnyPayment: made?.payment_id === undefined };
   if (!rig.app || !mayRestart) return { ...traits, remembers: false };

@@ -74,7 +74,7 @@ async function learnLapsedStates({ rig, gateway }: Stage, watcher: EffectWatcher
   for (const handler of rig.handlers.values()) {
     for (const outcome of lapsesOf(gateway)) {
       const order = await rig.openOrder(handler);
-      await rig.send(handler, await order.settle(outcome));
+      await rig.courier.send(handler, await order.settle(outcome));
       orders.push(order);
     }
   }

@@ -23,7 +23,7 @@ export function parseAmount(text: string): number {
   const senIsClear = !sen || sen === ",-" || (GROUPED.test(whole) && !whole.includes(sen.charAt(0)));
   if (!senIsClear || !isWhole(whole)) {
     throw badInput(
-      `"${text}" is not a whole number of rupiah or minor units; write it as 150000, 150.000 or Rp150.000`,
+      `"${text}" is not a whole number of rupiah or minor units; write it as 150000, 150.000 or Rp150.000, and $25.00 as 2500`,
     );
   }
   return parseCount(whole);

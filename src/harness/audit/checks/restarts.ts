@@ -220,7 +220,7 @@ export function restarts(gateway: Gateway): Check[] {
                 }),
               );
           }
-          const real = control && (await rig.send(handler, await control.settle()));
+          const real = control && (await rig.courier.send(handler, await control.settle()));
           // Read now as well: an application that keeps its orders in memory loses them at the next start.
           const seen = await counting?.watcher
             .observeAsItStands([...victims, ...(control ? [control] : [])])

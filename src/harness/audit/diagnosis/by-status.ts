@@ -29,7 +29,7 @@ export async function causeByStatus({ rig, handler, gateway }: Session, answer: 
   const ownOrders = rig.settings.app.new_order
     ? undefined
     : `${UNKNOWN_ORDER}. Add ${rig.named("new_order")}, and have the handler answer 2xx to orders that aren't its own`;
-  const ping = gateway.ping && (await rig.send(handler, gateway.ping.event(handler.mode, Date.now())));
+  const ping = gateway.ping && (await rig.courier.send(handler, gateway.ping.event(handler.mode, Date.now())));
   const said = gistOf(answer.body) && ` It says: ${gistOf(answer.body)}`;
   const exception = `${likely("an exception in the handler: see its log")}${said}`;
   if (ping?.answer.acknowledged) {

@@ -32,13 +32,13 @@ async function tryOut({ rig, handler }: Session, experiment: Experiment, given?:
   const working = { ...handler, ...experiment.change };
   const { order, paid } = given ?? (await pay(await rig.openOrder(working)));
   const event = experiment.change.mode ? order.invent("succeeded", { mode: working.mode }) : paid;
-  return { ...experiment, working, order, answer: (await rig.send(working, event)).answer };
+  return { ...experiment, working, order, answer: (await rig.courier.send(working, event)).answer };
 }
 
 /** A handler that answers 2xx to what it ignores, or doesn't verify, would make any experiment seem to work. */
 async function takesAnyway({ rig }: Session, { isAboutTime }: Experiment, working: Handler): Promise<boolean> {
   const event = (await rig.openOrder(working, true)).invent("succeeded");
-  const takes = async (tampering: Tampering) => (await rig.send(working, event, tampering)).answer.acknowledged;
+  const takes = async (tampering: Tampering) => (await rig.courier.send(working, event, tampering)).answer.acknowledged;
   if (await takes({ secrets: [(working.gateway ?? rig.gateway).signer.newSecret()] })) return true;
   return Boolean(isAboutTime) && takes({ skewMs: -LONG_AGO_MS });
 }
@@ -51,7 +51,7 @@ async function centredClock({ rig, gateway }: Session, guessed: Handler, event: 
     let inside = skewMs;
     while (Math.abs(outside - inside) > 2 * SECOND_MS) {
       const middle = (inside + outside) / 2;
-      if (isTaken((await rig.send({ ...guessed, skewMs: middle }, event)).answer)) inside = middle;
+      if (isTaken((await rig.courier.send({ ...guessed, skewMs: middle }, event)).answer)) inside = middle;
       else outside = middle;
     }
     return inside;

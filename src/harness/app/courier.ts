@@ -1,0 +1,70 @@
+// Sends the events that the harness makes itself, where the simulator's engine would sign and send a real one.
+
+import { LIMITS } from "../../shared/limits.ts";
+import { parseTarget } from "../../shared/target.ts";
+import type { Backstage } from "../../simulator.ts";
+import { withoutSecrets } from "../../transport/answer.ts";
+import type { TransportSettings } from "../../transport/connection.ts";
+import { requestFollowing } from "../../transport/redirects.ts";
+import type { Mirror } from "./mirror.ts";
+import type { OwnEvent } from "./open-order.ts";
+import { fatalErrorIn } from "./page.ts";
+import type { Handler, Sent, Tampering } from "./requests.ts";
+import { buildRequest, isGenuine } from "./requests.ts";
+import type { Waiting } from "./waiting.ts";
+
+interface CourierSurroundings {
+  backstage: Backstage;
+  transport: TransportSettings;
+  waiting: Waiting;
+  /** Every secret that the application has been given. */
+  secrets: Iterable<string>;
+  mirror(): Mirror | undefined;
+}
+
+export class Courier {
+  /** Set once it is known which of a payment's events the handler goes by. */
+  knowsTellingEvent = false;
+  readonly #around: CourierSurroundings;
+
+  constructor(around: CourierSurroundings) {
+    this.#around = around;
+  }
+
+  async send(
+    handler: Handler,
+    event: OwnEvent,
+    tampering: Tampering = {},
+    deadlineMs = this.#around.transport.deadlineMs,
+  ): Promise<Sent> {
+    const { backstage, transport, waiting, secrets, mirror } = this.#around;
+    const { gateway = backstage.gateway(), secret, skewMs = 0 } = handler;
+    const target = parseTarget(handler.url);
+    const { request, shown, signed } = buildRequest(
+      gateway,
+      event,
+      { secret, url: target.bare },
+      { ...tampering, skewMs: skewMs + (tampering.skewMs ?? 0) },
+    );
+    if (gateway.servesEvents && isGenuine(gateway, secret, tampering))
+      backstage.rememberEvent(event.id, event.type, request.body);
+    const settings = { ...transport, deadlineMs, keptBytes: LIMITS.readAnswerBytes };
+    const answer = await requestFollowing(target, request, settings, waiting.signal);
+    const acknowledged = gateway.acknowledges(answer);
+    const fatalError = acknowledged ? fatalErrorIn(answer.body) : undefined;
+    const sent = {
+      request: shown,
+      signed,
+      answer: { ...withoutSecrets(answer, [secret, ...handler.formerSecrets, ...secrets]), acknowledged, fatalError },
+    };
+    await mirror()?.sent(handler.name, event, handler.mode, target.shown, sent);
+    return sent;
+  }
+
+  /** With the events that go with it, unless it is known that the handler goes by this one. */
+  async sendWhole(handler: Handler, event: OwnEvent): Promise<Sent> {
+    const { companions = [], paymentId } = event;
+    for (const each of this.knowsTellingEvent ? [] : companions) await this.send(handler, { ...each, paymentId });
+    return this.send(handler, event);
+  }
+}
