@@ -43,7 +43,8 @@ const MISHAPS = {
 test.each(gatewayNames())("each mishap to a delivery of %s is named, however it was saved", async (name) => {
   const { sim, arrived } = await gatewayWithShop(name, SECRET);
   for (const external_id of ORDERS) await sim.pay({ external_id });
-  const { coversRawBody, signsTimestamp, key } = (await loadGateway(name)).signer.traits;
+  const { coversRawBody, formula, signsTimestamp, key } = (await loadGateway(name)).signer.traits;
+  const signedOf = ({ body }) => (coversRawBody ? body : formula && JSON.stringify(JSON.parse(body)));
   const deliveries = (await arrived()).map(({ headers: { "content-length": _, ...headers }, body }) => ({
     headers,
     body,
@@ -61,7 +62,7 @@ test.each(gatewayNames())("each mishap to a delivery of %s is named, however it 
     async (delivery, [cause, apply], form) => {
       const { secret, at, ...request } = apply(delivery);
       const isHarmless =
-        (cause?.startsWith("body") && (!coversRawBody || request.body === delivery.body)) ||
+        (cause?.startsWith("body") && signedOf(request) === signedOf(delivery)) ||
         (cause === "stale" && !signsTimestamp) ||
         (key === "base64" && secret === SECRET.slice(6));
       const result = await verify({ capture: SAVED_AS[form](request), secret, at });

@@ -105,7 +105,7 @@ function judge({ signer, title }: Gateway, capture: Capture, { secrets, at }: Ve
     );
     if (other) return [other.cause, `It verifies with ${nameOf(secret)} ${other.how}. ${ADVICE[other.cause]}`];
   }
-  for (const { cause, body, how } of coversRawBody ? otherBodies(capture.body) : []) {
+  for (const { cause, body, how } of formula ? otherBodies(capture.body) : []) {
     if (secretFor(body) !== undefined) return [cause, `It verifies ${how}. ${ADVICE[cause]}`];
   }
   if (truncation) return ["no_match", `${truncation} Capture it again, whole.`];
