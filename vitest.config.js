@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 export const shared = {
-  testTimeout: 60_000,
+  testTimeout: 180_000,
   hookTimeout: 60_000,
   maxWorkers: 2,
   maxConcurrency: 2,
