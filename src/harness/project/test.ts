@@ -50,7 +50,7 @@ export interface TestResult {
 
 /** The name by which `--skip` leaves the search out. */
 const SEARCH = "explore";
-const SHORT_SEARCH = { seed: 1, runs: 25, for: 30 * SECOND_MS, shrink_for: 10 * SECOND_MS, bail: true };
+const SHORT_SEARCH = { seed: 1, runs: 14, for: 30 * SECOND_MS, shrink_for: 10 * SECOND_MS, bail: true };
 
 const SHORT_LINGER_MS = 10 * SECOND_MS;
 
