@@ -50,7 +50,7 @@ CREATE TABLE payments (
   amount INTEGER NOT NULL,
   external_id TEXT,
   merchant_ref TEXT,
-  details TEXT NOT NULL, -- JSON: what is only ever echoed or shown
+  details TEXT NOT NULL, -- JSON: what differs from one gateway to the next
   checkout_key BLOB NOT NULL DEFAULT (randomblob(26)),
   created_at INTEGER NOT NULL,
   expires_at INTEGER NOT NULL,
@@ -67,6 +67,17 @@ CREATE TABLE idempotency_keys (
   payment_id INTEGER NOT NULL REFERENCES payments,
   PRIMARY KEY (mode, key)
 ) STRICT;
+
+-- Finds a refund, which is kept in its payment's details.
+CREATE TABLE refunds (
+  id INTEGER PRIMARY KEY,
+  public_id TEXT NOT NULL UNIQUE,
+  payment_id INTEGER NOT NULL REFERENCES payments,
+  status TEXT NOT NULL,
+  key TEXT -- its idempotency key
+) STRICT;
+CREATE INDEX refunds_by_payment ON refunds (payment_id);
+CREATE INDEX refunds_by_key ON refunds (key) WHERE key IS NOT NULL;
 
 CREATE TABLE events (
   id INTEGER PRIMARY KEY,

@@ -19,6 +19,7 @@ export type {
   Page,
   Payment,
   PaymentReceipt,
+  Refund,
   Summary,
 } from "./control/responses.ts";
 export { type SignOptions, sign } from "./gateways/sign.ts";

@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { codeOf, HookladderError } from "../shared/errors.ts";
 import { MASK } from "../shared/mask.ts";
 import { VERSION } from "../shared/package-info.ts";
+import { defineAccount } from "./account/define.ts";
 import { defineApiFaults } from "./api-faults/define.ts";
 import { defineAudit } from "./audit/define.ts";
 import { defineClock } from "./clock/define.ts";
@@ -18,6 +19,7 @@ import { defineInit } from "./init/define.ts";
 import { definePay } from "./pay/define.ts";
 import { definePayments } from "./payments/define.ts";
 import { defineReceive } from "./receive/define.ts";
+import { defineRefunds } from "./refunds/define.ts";
 import { defineReplay } from "./replay/define.ts";
 import { defineRun } from "./run/define.ts";
 import { defineServe } from "./serve/define.ts";
@@ -75,9 +77,11 @@ for (const define of [
   defineSign,
   definePay,
   definePayments,
+  defineRefunds,
   defineEndpoints,
   defineFaults,
   defineApiFaults,
+  defineAccount,
   defineClock,
   defineDeliveries,
 ])

@@ -7,7 +7,14 @@ import type { GatewayTerms } from "../shared/input/gateway-fields.ts";
 import { ANY_GATEWAY, gatewayFields } from "../shared/input/gateway-fields.ts";
 import { parseBoolean } from "../shared/input/scalars.ts";
 import { LIMITS } from "../shared/limits.ts";
-import { API_FAULT_KINDS, DELIVERY_STATUSES, FAULT_KINDS, PAYMENT_STATUSES } from "../shared/vocabulary.ts";
+import {
+  API_FAULT_KINDS,
+  DELIVERY_STATUSES,
+  FAULT_KINDS,
+  PAYMENT_STATUSES,
+  REFUND_ANSWERS,
+  REFUND_STATUSES,
+} from "../shared/vocabulary.ts";
 
 export const nothing = z.strictObject({});
 export const byId = z.object({ id: z.string() });
@@ -72,6 +79,7 @@ export const newPayment = z.strictObject({
   merchant_ref: field.label.optional(),
   customer: field.person.optional(),
   method: ANY_GATEWAY.method.optional(),
+  source: ANY_GATEWAY.source.optional().describe("Who it reads back as made by"),
   outcome: field.outcome.optional(),
   set: ANY_GATEWAY.payloadValues.optional(),
 });
@@ -114,6 +122,14 @@ export const paymentQuery = inMode.extend({
   ...paging,
 });
 
+export const refundQuery = inMode.extend({
+  status: field.choice(REFUND_STATUSES).optional(),
+  payment_id: id.optional(),
+  ...paging,
+});
+export const nextRefund = z.strictObject({ answer: field.choice(REFUND_ANSWERS) });
+export const resolution = z.strictObject({ status: field.choice(["succeeded", "failed"]) });
+
 export const eventQuery = z.strictObject({
   wait: field.orText(parseBoolean, z.boolean()).optional().describe("Answer once no copy of the event is due"),
 });
@@ -134,15 +150,16 @@ export const advance = z.strictObject({ by: field.duration });
 export function checkedBy(gateway: GatewayTerms) {
   const own = gatewayFields(gateway);
   const [secret, events, set] = [own.secret.optional(), own.eventTypes.optional(), own.payloadValues.optional()];
-  const method = own.method.optional();
+  const [method, source] = [own.method.optional(), own.source.optional()];
   return {
     newFault: z.strictObject({ ...faultFields, event: own.loggedType.optional() }).superRefine(checkFault),
-    pendingPayment: pendingPayment.extend({ method }),
+    pendingPayment: pendingPayment.extend({ method, source }),
     newEndpoint: newEndpoint.extend({ secret, events }),
     endpointChanges: endpointChanges.extend({ events }),
     rotation: rotation.extend({ secret }),
-    newPayment: newPayment.extend({ set, method }),
-    newBatch: newBatch.extend({ set, method }),
+    newPayment: newPayment.extend({ set, method, source }),
+    newBatch: newBatch.extend({ set, method, source }),
+    accountChanges: own.accountChanges,
     settlement: settlement.extend({ set, method }),
   };
 }
@@ -162,3 +179,4 @@ export type ValidFault = z.output<typeof newFault>;
 export type PendingPayment = z.input<typeof pendingPayment>;
 export type Settlement = z.input<typeof settlement>;
 export type PaymentQuery = z.input<typeof paymentQuery>;
+export type RefundQuery = z.input<typeof refundQuery>;

@@ -8,6 +8,8 @@ import {
   MODES,
   OUTCOMES,
   PAYMENT_STATUSES,
+  REFUND_ANSWERS,
+  REFUND_STATUSES,
 } from "../shared/vocabulary.ts";
 
 const time = z.iso.datetime();
@@ -46,6 +48,7 @@ export const gatewayFacts = z.object({
   tolerance: z.string().nullable().describe("How old a signature's timestamp may be"),
   methods: z.array(z.string()),
   has_payment_api: z.boolean(),
+  has_account: z.boolean().describe("Whether its account can be put in other states"),
 });
 
 /** The OpenAPI document lists the gateway's own. */
@@ -81,9 +84,10 @@ export const endpoint = z.object({
   fault: fault.nullable(),
   previous_secret_expires_at: time.nullable(),
 });
-export const endpointWithSecret = endpoint.extend({ secret: z.string() });
+const warning = z.string().optional().describe("Given when an endpoint of the other mode has the same secret");
+export const endpointWithSecret = endpoint.extend({ secret: z.string(), warning });
 export const endpointPage = pageOf(endpoint);
-export const endpointSecret = z.object({ secret: z.string(), previous_secret_expires_at: time.nullable() });
+export const endpointSecret = z.object({ secret: z.string(), previous_secret_expires_at: time.nullable(), warning });
 
 export const payment = z.object({
   id: z.string(),
@@ -93,6 +97,8 @@ export const payment = z.object({
   currency: z.string(),
   external_id: z.string().nullable(),
   merchant_ref: z.string().nullable(),
+  method: z.string().nullable().describe("Once one has been chosen"),
+  refunded: z.int().describe("With what pending refunds hold"),
   checkout_url: z.string(),
   created_at: time,
   expires_at: time,
@@ -101,6 +107,21 @@ export const payment = z.object({
 export const paymentPage = pageOf(payment);
 export const paymentReceipt = z.object({ payment_id: z.string(), event_id: z.string() });
 export const batchReceipt = z.object({ count: z.int() });
+
+export const refund = z.object({
+  id: z.string(),
+  payment_id: z.string(),
+  external_id: z.string().nullable(),
+  mode,
+  status: z.enum(REFUND_STATUSES),
+  amount: z.int(),
+  currency: z.string(),
+  reason: z.string().nullable(),
+  created_at: time,
+});
+export const refundPage = pageOf(refund);
+export const nextRefund = z.object({ answer: z.enum(REFUND_ANSWERS) });
+export const account = z.record(z.string(), z.unknown()).describe("The keys are those that can be changed");
 
 export const attempt = z.object({
   number: z.int().describe("Counts logged requests from 1"),
@@ -168,6 +189,9 @@ export type EndpointSecret = z.infer<typeof endpointSecret>;
 export type Payment = z.infer<typeof payment>;
 export type PaymentReceipt = z.infer<typeof paymentReceipt>;
 export type BatchReceipt = z.infer<typeof batchReceipt>;
+export type Refund = z.infer<typeof refund>;
+export type NextRefund = z.infer<typeof nextRefund>;
+export type Account = z.infer<typeof account>;
 export type Attempt = z.infer<typeof attempt>;
 export type Delivery = z.infer<typeof delivery>;
 export type DeliveryDetail = z.infer<typeof deliveryDetail>;

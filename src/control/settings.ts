@@ -9,6 +9,7 @@ export interface ServerSettings extends Omit<Settings, "gateway"> {
   /** See `EngineSettings`. */
   spacesRetries?: boolean;
   ignoresRecipients?: boolean;
+  standsInForApp?: boolean;
   /** Secrets that are in use without an endpoint. */
   otherSecrets?: ApiHost["secrets"];
   /** See `TransportSettings`. */

@@ -1,8 +1,8 @@
 // Records as the control API shows them.
 import type { Gateway } from "../gateways/gateway.ts";
 import { BODY_MARK } from "../shared/mask.ts";
-import type { StoredPayment } from "../shared/payment.ts";
-import { checkoutUrl } from "../shared/payment.ts";
+import type { PaymentRefund, StoredPayment } from "../shared/payment.ts";
+import { checkoutUrl, refundedOf } from "../shared/payment.ts";
 import { parseTarget } from "../shared/target.ts";
 import { formatSpan, isoTime, ladderLength } from "../shared/time.ts";
 import type { DeliveryStatus } from "../shared/vocabulary.ts";
@@ -13,7 +13,7 @@ import { activeFault, graceEnd } from "../store/endpoints.ts";
 import type { LogRow } from "../store/log.ts";
 import type { DeliveryState } from "../store/queue.ts";
 import { gapsFor } from "../store/queue.ts";
-import type { Attempt, Delivery, Endpoint, EndpointSecret, Fault, GatewayFacts, Payment } from "./responses.ts";
+import type { Attempt, Delivery, Endpoint, EndpointSecret, Fault, GatewayFacts, Payment, Refund } from "./responses.ts";
 
 export const isoOrNull = (ms: number | null) => (ms === null ? null : isoTime(ms));
 
@@ -70,10 +70,26 @@ export function paymentView(payment: StoredPayment, baseUrl: string): Payment {
     currency: payment.currency,
     external_id: payment.externalId,
     merchant_ref: payment.merchantRef,
+    method: payment.details.method ?? null,
+    refunded: refundedOf(payment),
     checkout_url: checkoutUrl(baseUrl, payment),
     created_at: isoTime(payment.createdAt),
     expires_at: isoTime(payment.expiresAt),
     paid_at: isoOrNull(payment.paidAt),
+  };
+}
+
+export function refundView({ payment, refund }: PaymentRefund): Refund {
+  return {
+    id: refund.id,
+    payment_id: payment.publicId,
+    external_id: payment.externalId,
+    mode: payment.mode,
+    status: refund.status,
+    amount: refund.amount,
+    currency: payment.currency,
+    reason: refund.reason ?? null,
+    created_at: isoTime(refund.at),
   };
 }
 
@@ -153,5 +169,6 @@ export function gatewayView(
     tolerance: behindMs === null ? null : formatSpan(behindMs),
     methods: [...(gateway.methods ?? [])],
     has_payment_api: gateway.loadApi !== undefined,
+    has_account: gateway.account !== undefined,
   };
 }

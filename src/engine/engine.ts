@@ -17,9 +17,11 @@ import { GuestLog } from "./log/guests.ts";
 import { pruneLog } from "./log/prune.ts";
 import { summarise } from "./log/summary.ts";
 import type { Notices } from "./notices.ts";
+import { Account } from "./payments/account.ts";
 import { ApiFaults } from "./payments/api-fault.ts";
 import { FanOut } from "./payments/fan-out.ts";
 import { Payments } from "./payments/payments.ts";
+import { Refunds } from "./payments/refunds.ts";
 import { Settler } from "./payments/settler.ts";
 import type { EngineSettings } from "./settings.ts";
 
@@ -39,6 +41,8 @@ export function createEngine(store: Store, settings: EngineSettings) {
   const log = new DeliveryLog(context, endpoints);
   const moves = new ClockMoves(context, scheduler, settler);
   const apiFaults = new ApiFaults(context);
+  const refunds = new Refunds(context, payments, settler);
+  const account = new Account(context);
   let started = false;
 
   return {
@@ -50,6 +54,8 @@ export function createEngine(store: Store, settings: EngineSettings) {
     clock: moves,
     onDemand: new OnDemand(context, endpoints, scheduler, log),
     apiFaults,
+    refunds,
+    account,
     guests: new GuestLog(context, endpoints),
     notices,
     now: () => clock.now(),
@@ -91,6 +97,8 @@ export function createEngine(store: Store, settings: EngineSettings) {
           payments.cancelBatches(interruption);
           settler.refresh();
           apiFaults.clear();
+          refunds.stage("succeeded");
+          account.restore();
           scheduler.discardOpenAttempts();
         },
       );

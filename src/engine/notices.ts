@@ -10,5 +10,6 @@ export type Notices = EventEmitter<{
   /** The payment API has answered a call. */
   apiCall: [ApiCall];
   apiFaultChanged: [];
+  warning: [message: string];
   storageFailed: [HookladderError];
 }>;

@@ -8,6 +8,8 @@ export interface EngineSettings extends TransportSettings {
   ladderMs: readonly number[];
   /** Sends every event to the endpoints, whatever URL its payment names. */
   ignoresRecipients?: boolean;
+  /** Has the control API's payments read back as if the application had made them. */
+  standsInForApp?: boolean;
   /** Attempts in flight at once, for each endpoint. */
   concurrency: number;
   signatureTime: "wall" | "simulated";

@@ -1,6 +1,6 @@
 import type { Tree } from "../shared/paths.ts";
 import { withValues } from "../shared/paths.ts";
-import type { PaymentDetails, PaymentRecord } from "../shared/payment.ts";
+import type { PaymentDetails, PaymentRecord, Refund } from "../shared/payment.ts";
 import type { PaymentStatus } from "../shared/vocabulary.ts";
 
 export interface GatewayEvent {
@@ -16,6 +16,8 @@ export interface GatewayEvent {
 export interface Amendment {
   status?: PaymentStatus;
   details?: PaymentDetails;
+  /** A new one, or a new form of one that the payment has. */
+  refund?: Refund;
   events?(amended: PaymentRecord, at: number): GatewayEvent[];
   /** Calls off the events that were to follow later. */
   withdraws?: boolean;

@@ -96,6 +96,13 @@ export interface Gateway extends GatewayTerms {
   /** Whether it only ever takes its own currency. */
   hasOneCurrency?: boolean;
 
+  /** Whether a payment's events are the same by every method. */
+  methodsSendAlike?: boolean;
+  /** Whether a payment can be canceled from outside its API, with no event. */
+  cancelsUntold?: boolean;
+  /** Whether its API has answers for a refund that the processor refuses or leaves unresolved. */
+  stagesRefunds?: boolean;
+
   /** Checks of its own, and changes to the common ones. */
   checks?: OwnCheck[];
 
@@ -135,3 +142,7 @@ export const lapseRules = ({ lapses }: Gateway, lapse: Lapse): LapseRules =>
   lapses?.[lapse] ?? { thenPaid: "fail", afterPaid: "fail" };
 
 export const gatewayFor = (gateway: Gateway, details: PaymentDetails) => gateway.suitedTo?.(details) ?? gateway;
+
+/** The methods that make a difference to a handler. */
+export const tellingMethodsOf = ({ methods, methodsSendAlike }: Gateway): readonly string[] =>
+  methodsSendAlike ? [] : (methods ?? []);

@@ -4,8 +4,8 @@ import type { FastifyInstance } from "fastify";
 import type { ComponentChildren } from "preact";
 import type { HookladderError } from "../shared/errors.ts";
 import type { Tree } from "../shared/paths.ts";
-import type { PaymentDetails, PaymentFilter, PaymentOpening, StoredPayment } from "../shared/payment.ts";
-import type { Mode, Outcome } from "../shared/vocabulary.ts";
+import type { PaymentDetails, PaymentFilter, PaymentOpening, PaymentRefund, StoredPayment } from "../shared/payment.ts";
+import type { Mode, Outcome, RefundStatus } from "../shared/vocabulary.ts";
 import type { Amendment } from "./event.ts";
 
 /** What the simulator lends to a payment API. */
@@ -16,6 +16,8 @@ export interface ApiHost {
   title: string;
   /** As `gateway_options` gave them. */
   options: Tree;
+  /** The account's state. It is another object after every change, and after a reset. */
+  account(): Tree;
   now(): number;
   refusalOf(error: unknown): HookladderError;
   /** The secrets that webhooks are signed with, for a gateway whose API takes the same key. */
@@ -31,6 +33,8 @@ export interface ApiHost {
       opening: PaymentOpening,
       idempotency?: { key: string; body: unknown },
     ): Promise<{ payment: StoredPayment; isNew: boolean }>;
+    /** The payment of a key that is known. It refuses the key with another body. */
+    byKey(mode: Mode, idempotency: { key: string; body: unknown }): StoredPayment | undefined;
     find(id: string, mode?: Mode): StoredPayment;
     lookUp(id: string): StoredPayment | undefined;
     byCheckoutToken(token: string): StoredPayment | undefined;
@@ -39,6 +43,12 @@ export interface ApiHost {
       limit: number,
       startingAfter: string | undefined,
     ): { data: StoredPayment[]; has_more: boolean };
+  };
+  refunds: {
+    find(id: string, mode?: Mode): PaymentRefund;
+    byKey(mode: Mode, key: string): PaymentRefund | undefined;
+    /** The status that a new refund starts in. It throws `refund_refused` if that was staged. */
+    askProcessor(): RefundStatus;
   };
   settle(id: string, outcome: Outcome): Promise<unknown>;
 }

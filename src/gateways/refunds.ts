@@ -1,14 +1,12 @@
 import { createHash } from "node:crypto";
 import { badInput, conflict } from "../shared/errors.ts";
 import { LIMITS } from "../shared/limits.ts";
-import type { PaymentFacts, PaymentRecord, Refund, StoredPayment } from "../shared/payment.ts";
+import type { PaymentRecord, PaymentRefund, Refund, StoredPayment } from "../shared/payment.ts";
+import { refundedOf } from "../shared/payment.ts";
 import type { GatewayEvent } from "./event.ts";
 import type { ApiHost } from "./pages.ts";
 
-export const refundedOf = ({ details }: PaymentFacts) =>
-  (details.refunds ?? []).reduce((sum, { amount }) => sum + amount, 0);
-
-export interface RefundRequest extends Omit<Refund, "id" | "amount" | "at" | "request"> {
+export interface RefundRequest extends Omit<Refund, "id" | "status" | "amount" | "at" | "request"> {
   /** Default: all that is left. */
   amount?: number;
 }
@@ -16,35 +14,59 @@ export interface RefundRequest extends Omit<Refund, "id" | "amount" | "at" | "re
 interface RefundRules {
   /** `number` counts the payment's refunds from 1. */
   idOf(payment: StoredPayment, number: number): string;
-  events(payment: PaymentRecord, refund: Refund): GatewayEvent[];
+  events?(payment: PaymentRecord, refund: Refund): GatewayEvent[];
   /** Throws if the gateway has a reason of its own to refuse. */
   admit?(payment: StoredPayment, now: number): void;
+  /** Whether each payment has keys of its own. Otherwise a key counts for the whole mode. */
+  keysPerPayment?: boolean;
+}
+
+export const keyConflict = () => conflict("idempotency_conflict", "This key was used for another refund.");
+
+function amountToRefund(payment: StoredPayment, asked: number | undefined): number {
+  const left = payment.amount - refundedOf(payment);
+  const amount = asked ?? left;
+  if (left === 0) throw conflict("fully_refunded", "The payment has already been refunded in full.");
+  if (amount > left)
+    throw conflict("amount_too_large", `The refund of ${amount} is more than the ${left} that is left.`);
+  if (payment.details.refunds?.length === LIMITS.refundsPerPayment)
+    throw badInput(`The simulator takes at most ${LIMITS.refundsPerPayment} refunds for a payment.`);
+  return amount;
 }
 
 /**
  * One transaction, so two refunds at once can't exceed the payment. A key that is known gives its first refund.
- * It refuses with `not_paid`, `fully_refunded`, `amount_too_large` or `idempotency_conflict`.
+ * It refuses with `not_paid`, `fully_refunded`, `amount_too_large`, `idempotency_conflict` or `refund_refused`.
  */
-export async function refundPayment(host: ApiHost, id: string, asked: RefundRequest, rules: RefundRules) {
-  const request = asked.key && createHash("sha256").update(JSON.stringify(asked)).digest("base64");
+export async function refundPayment(
+  host: ApiHost,
+  id: string,
+  asked: RefundRequest,
+  rules: RefundRules,
+): Promise<PaymentRefund & { isNew: boolean }> {
+  const { key } = asked;
+  const request =
+    key &&
+    createHash("sha256")
+      .update(JSON.stringify([id, asked]))
+      .digest("base64");
+  const earlierFor = ({ details, mode }: StoredPayment) => {
+    if (!key) return undefined;
+    if (rules.keysPerPayment) return details.refunds?.find((each) => each.key === key);
+    return host.refunds.byKey(mode, key)?.refund;
+  };
+  let earlier: Refund | undefined;
   const payment = await host.amend(id, (before, at) => {
-    const { refunds = [] } = before.details;
-    const earlier = asked.key && refunds.find(({ key }) => key === asked.key);
-    if (earlier && earlier.request !== request)
-      throw conflict("idempotency_conflict", "This key was used for another refund.");
+    earlier = earlierFor(before);
+    if (earlier && earlier.request !== request) throw keyConflict();
     if (earlier) return {};
     if (before.status !== "succeeded") throw conflict("not_paid", "Only a payment that has been paid can be refunded.");
     rules.admit?.(before, at);
-    const left = before.amount - refundedOf(before);
-    const { amount = left } = asked;
-    if (left === 0) throw conflict("fully_refunded", "The payment has already been refunded in full.");
-    if (amount > left)
-      throw conflict("amount_too_large", `The refund of ${amount} is more than the ${left} that is left.`);
-    if (refunds.length === LIMITS.refundsPerPayment)
-      throw badInput(`The simulator takes at most ${LIMITS.refundsPerPayment} refunds for a payment.`);
-    const refund = { ...asked, id: rules.idOf(before, refunds.length + 1), amount, at, request };
-    return { details: { refunds: [...refunds, refund] }, events: (after) => rules.events(after, refund) };
+    const amount = amountToRefund(before, asked.amount);
+    const status = host.refunds.askProcessor();
+    const number = (before.details.refunds?.length ?? 0) + 1;
+    const refund = { ...asked, id: rules.idOf(before, number), status, amount, at, request };
+    return { refund, events: (after) => rules.events?.(after, refund) ?? [] };
   });
-  const { refunds = [] } = payment.details;
-  return { payment, refund: (asked.key ? refunds.find(({ key }) => key === asked.key) : refunds.at(-1)) as Refund };
+  return { payment, refund: earlier ?? (payment.details.refunds?.at(-1) as Refund), isNew: !earlier };
 }

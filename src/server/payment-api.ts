@@ -46,6 +46,7 @@ export async function mountPaymentApi(
     warn: log.warn,
     title: gateway.title,
     options: gateway.options?.values ?? {},
+    account: () => engine.account.state,
     now: engine.now,
     refusalOf: (error) => refusalFor(error as FastifyError, log),
     secrets: () => [
@@ -59,6 +60,7 @@ export async function mountPaymentApi(
     eventBody: engine.eventBody,
     amend: (id, decide) => engine.settler.amend(id, decide),
     payments: engine.payments,
+    refunds: engine.refunds,
     settle: (id, outcome) => engine.settler.settle(id, { outcome }),
   });
 }

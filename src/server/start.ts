@@ -39,6 +39,7 @@ function engineSettings(settings: ServerSettings, chosen: Gateway): EngineSettin
     redirects: gateway.redirects,
     whyNotFollow: settings.whyNotFollow,
     ignoresRecipients: settings.ignoresRecipients,
+    standsInForApp: settings.standsInForApp,
     ladderMs: settings.ladder ?? gateway.ladderMs,
     ...transportSettings(settings, gateway.deadlineMs),
     concurrency: settings.concurrency ?? DEFAULT_CONCURRENCY,
@@ -105,6 +106,7 @@ export async function startServer(
     baseUrl: () => publicUrl ?? url,
   });
   engine.notices.on("storageFailed", ({ message }) => log.error(message));
+  engine.notices.on("warning", log.warn);
 
   let closing: Promise<void> | undefined;
   const shutDown = async (graceMs: number) => {
@@ -122,6 +124,7 @@ export async function startServer(
     url = localUrl(app.server.address() as AddressInfo);
     const server = { url, engine, close };
     beforeSending?.(server);
+    for (const endpoint of engine.endpoints.list("test")) engine.endpoints.warnOfSharedSecret(endpoint);
     engine.start();
     return server;
   } catch (error) {

@@ -1,4 +1,4 @@
-import type { Mode, PaymentStatus } from "./vocabulary.ts";
+import type { Mode, PaymentStatus, RefundStatus } from "./vocabulary.ts";
 
 export interface Person {
   name?: string;
@@ -12,6 +12,8 @@ export interface PaymentDetails {
   /** Which of the gateway's APIs made it. */
   product?: string;
   method?: string;
+  /** Who made it, where the gateway tells. Absent means the application, through the API. */
+  source?: string;
   /** Set once the buyer has chosen how to pay, and the money is still to come. */
   isWaiting?: boolean;
   refunds?: Refund[];
@@ -21,6 +23,7 @@ export interface PaymentDetails {
 
 export interface Refund {
   id: string;
+  status: RefundStatus;
   amount: number;
   at: number;
   /** What makes it idempotent, and the request that it was made with. */
@@ -30,6 +33,22 @@ export interface Refund {
   reference?: string;
   metadata?: Record<string, unknown>;
 }
+
+export interface PaymentRefund {
+  payment: StoredPayment;
+  refund: Refund;
+}
+
+export interface RefundFilter {
+  mode?: Mode;
+  status?: RefundStatus;
+  payment_id?: string;
+  starting_after?: string;
+}
+
+/** A pending refund holds its amount, and a failed one has given it back. */
+export const refundedOf = ({ details: { refunds = [] } }: PaymentFacts) =>
+  refunds.reduce((sum, { status, amount }) => (status === "failed" ? sum : sum + amount), 0);
 
 /** What an event is made from. */
 export interface PaymentFacts {

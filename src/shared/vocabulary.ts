@@ -6,7 +6,6 @@ export type Mode = (typeof MODES)[number];
 export const OUTCOMES = ["succeeded", "expired", "failed"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
-/** Nothing here cancels a payment, but the provider's lists can be filtered by it. */
 export const PAYMENT_STATUSES = ["pending", ...OUTCOMES, "canceled"] as const;
 export type PaymentStatus = (typeof PAYMENT_STATUSES)[number];
 
@@ -29,3 +28,10 @@ export const IN_MEMORY = ":memory:";
 export const CONFIG_NAMES = ["hookladder.yaml", "hookladder.yml"] as const;
 
 export const API_FAULT_KINDS = ["refuse", "timeout", "status", "lost_ack"] as const;
+
+export const REFUND_STATUSES = ["pending", "succeeded", "failed"] as const;
+export type RefundStatus = (typeof REFUND_STATUSES)[number];
+
+/** What the card processor can answer to a refund. */
+export const REFUND_ANSWERS = ["succeeded", "refused", "unresolved"] as const;
+export type RefundAnswer = (typeof REFUND_ANSWERS)[number];

@@ -11,6 +11,7 @@ import { logQueries } from "./log.ts";
 import { paymentTable } from "./payments.ts";
 import { pruneStatements } from "./prune.ts";
 import { queueQueries } from "./queue.ts";
+import { refundTable } from "./refunds.ts";
 import { spanTable } from "./spans.ts";
 
 function storeOn(db: Database) {
@@ -21,6 +22,7 @@ function storeOn(db: Database) {
     endpoints: endpointTable(db),
     payments: paymentTable(db),
     idempotency: idempotencyTable(db),
+    refunds: refundTable(db),
     events: eventTable(db),
     queue: queueQueries(db),
     attempts: attemptTable(db),
@@ -31,7 +33,7 @@ function storeOn(db: Database) {
     /** Empties everything but the endpoints and the clock. Ids go on from where they were. */
     clearHistory: () =>
       void db.exec(
-        "DELETE FROM attempts; DELETE FROM deliveries; DELETE FROM events; DELETE FROM idempotency_keys; DELETE FROM payments; DELETE FROM spans",
+        "DELETE FROM attempts; DELETE FROM deliveries; DELETE FROM events; DELETE FROM idempotency_keys; DELETE FROM refunds; DELETE FROM payments; DELETE FROM spans",
       ),
     close: () => void db.close(),
   };

@@ -272,5 +272,5 @@ test("a fault can be aimed at one type of event", async () => {
 
 test.each([
   [{ gateway: "stripe", gateway_options: { api_verison: "x" } }, "gateway_options.api_verison: unknown key"],
-  [{ gateway: "kasera", gateway_options: { prices: {} } }, "Kasera Pay has no options"],
+  [{ gateway: "standard", gateway_options: { prices: {} } }, "has no options"],
 ])("%j is refused", (options, cause) => expect(simulator(options)).rejects.toThrow(cause));

@@ -161,3 +161,16 @@ test("a server with one worker leaves the race untried", async () => {
     [{ id: "concurrent-duplicate", needs: "workers" }],
   ]);
 });
+
+test("a scenario changes the account and cancels a payment, and can't resolve a refund that isn't there", async () => {
+  const steps = [
+    { create: { as: "order" } },
+    { cancel: "order" },
+    { settle: { payment: "order", outcome: "failed" }, refused: "not_pending" },
+    { resolve_refund: "failed", refused: "not_found" },
+    { pay: { as: "paid", method: "card" } },
+    { account: { suspended: true } },
+    { expect: { payment: "paid", refunded: 1 } },
+  ];
+  expect(await play({}, steps)).toEqual(["pass", "pass", expect.stringMatching(/^fail: .*refunded/i)]);
+});

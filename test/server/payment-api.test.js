@@ -76,7 +76,7 @@ test.each([
   [{ description: long(256) }, "validation_failed", "description"],
   [{ expires_in_minutes: 0 }, "expiry_too_short", "expires_in_minutes"],
   [{ expires_in_minutes: 10_081 }, "expiry_too_long", "expires_in_minutes"],
-  [{ payment_methods: ["card"] }, "payment_method_unavailable", "payment_methods"],
+  [{ payment_methods: ["cheque"] }, "payment_method_unavailable", "payment_methods"],
   [{ payment_methods: Array(33).fill("qris") }, "validation_failed", "payment_methods"],
   [{ payment_methods: ["va_bca"] }, "customer_required", "customer.name"],
   [{ customer: { name: long(121) } }, "validation_failed", "customer.name"],
@@ -172,10 +172,10 @@ test("the list filters and pages, newest first", async () => {
   expect(await ids("created_before=2026-12-24T19:05:00Z&limit=100")).toHaveLength(21);
 });
 
-test("the catalogue has QRIS and eight virtual accounts", async () => {
+test("the catalogue has QRIS, eight virtual accounts, cards and PayLater", async () => {
   const { data } = await paymentApi(await simulator()).get("/payment_methods");
   expect(data.map(({ code }) => code).join(" ")).toBe(
-    "qris va_bca va_bri va_bni va_mandiri va_permata va_cimb va_danamon va_maybank",
+    "qris va_bca va_bri va_bni va_mandiri va_permata va_cimb va_danamon va_maybank card kredivo indodana",
   );
   expect(data[1]).toMatchObject({
     min_amount: 10_000,

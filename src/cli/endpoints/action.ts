@@ -30,6 +30,7 @@ export async function add(name: string, url: string | undefined, flags: Endpoint
     secret: flags.secret,
     events: eventsOf(flags),
   });
+  if (added.warning) console.error(added.warning);
   print(flags, added, () => [`Added ${described(added)}`, ...(flags.secret ? [] : [`  secret: ${added.secret}`])]);
 }
 
@@ -72,6 +73,7 @@ export async function enable(endpoint: string, flags: RemoteFlags): Promise<void
 
 export async function rotate(endpoint: string, flags: EndpointFlags): Promise<void> {
   const rotated = await endpointsOf(flags).rotate(endpoint, { mode: flags.mode, secret: flags.secret });
+  if (rotated.warning) console.error(rotated.warning);
   const graceEnd = rotated.previous_secret_expires_at;
   print(flags, rotated, () => [
     flags.secret ? "Rotated to the secret that you gave." : `New secret: ${rotated.secret}`,

@@ -11,4 +11,10 @@ export function readFlag<T>(name: string, text: string | undefined, parse: (text
   }
 }
 
+export function assignmentOf(name: string, text: string): [string, string] {
+  const [, key, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (!key) throw badInput(`${name}: "${text}" must be KEY=VALUE.`);
+  return [key, value];
+}
+
 export const QUOTE_HINT = "Put a value that has a space in quotes.";

@@ -8,6 +8,7 @@ import { badInput, HookladderError } from "../../shared/errors.ts";
 import { gatewayFields } from "../../shared/input/gateway-fields.ts";
 import { check } from "../../shared/input/validate.ts";
 import { withValues } from "../../shared/paths.ts";
+import { assignmentOf } from "./read.ts";
 
 export interface ServerFlags {
   config?: string;
@@ -39,12 +40,6 @@ export function checkedFlags<T extends z.ZodType>(schema: T, typed: object): z.o
   );
 }
 
-function assignmentOf(text: string): [string, string] {
-  const [, key, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
-  if (!key) throw badInput(`--gateway-option: "${text}" must be KEY=VALUE.`);
-  return [key, value];
-}
-
 /** The config file's settings, with the flags laid over them. */
 export async function settingsOf(
   flags: ServerFlags,
@@ -70,7 +65,7 @@ export async function settingsOf(
   if (flags.gatewayOption)
     settings.gateway_options = withValues(
       settings.gateway_options ?? {},
-      Object.fromEntries(flags.gatewayOption.map(assignmentOf)),
+      Object.fromEntries(flags.gatewayOption.map((each) => assignmentOf("--gateway-option", each))),
     );
   // A database that is named may have a gateway of its own, which is then played.
   if (name === undefined && settings.db !== undefined) return { ...settings, inFile };

@@ -35,3 +35,8 @@ export async function list(flags: ListFlags): Promise<void> {
     ]),
   );
 }
+
+export async function cancel(id: string, flags: RemoteFlags): Promise<void> {
+  const payment = await clientOf(flags).payments.cancel(id);
+  print(flags, payment, () => `Canceled ${payment.id}. No event tells of that.`);
+}

@@ -15,4 +15,10 @@ export function definePayments(program: Command): void {
     .option("--starting-after <id>", "the last id of the page before")
     .addOption(modeFilterOption())
     .action(lazy(() => import("./action.ts"), "list"));
+  remoteCommand(
+    payments,
+    "cancel <id>",
+    "cancel a pending payment, which sends no event",
+    "payments cancel payreq_…",
+  ).action(lazy(() => import("./action.ts"), "cancel"));
 }

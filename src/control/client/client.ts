@@ -1,7 +1,7 @@
 // Imports only types from the server, so it loads quickly and runs in a browser.
 
 import { badInput } from "../../shared/errors.ts";
-import type { Mode } from "../../shared/vocabulary.ts";
+import type { Mode, RefundAnswer } from "../../shared/vocabulary.ts";
 import type * as Takes from "../requests.ts";
 import type * as Gives from "../responses.ts";
 import type { Caller } from "./caller.ts";
@@ -40,6 +40,24 @@ export function createClient(url: string, { call }: Pick<Caller, "call">) {
       get: (id: string) => at<Gives.Payment>("GET", "payments", id),
       settle: (id: string, settlement: Takes.Settlement = {}) =>
         at<Gives.PaymentReceipt>("POST", "payments", id, "/settle", {}, settlement),
+      cancel: (id: string) => at<Gives.Payment>("POST", "payments", id, "/cancel"),
+    },
+
+    /** Those that an application has made through the payment API. */
+    refunds: {
+      list: (query?: Takes.RefundQuery) => call<Gives.Page<Gives.Refund>>("GET", "/refunds", { query }),
+      /** Chooses what the processor answers to the next one. */
+      next: (answer: RefundAnswer) => call<Gives.NextRefund>("POST", "/refunds/next", { body: { answer } }),
+      resolve: (id: string, status: "succeeded" | "failed") =>
+        at<Gives.Refund>("POST", "refunds", id, "/resolve", {}, { status }),
+    },
+
+    /** The merchant's limits and states at the gateway. */
+    account: {
+      get: () => call<Gives.Account>("GET", "/account"),
+      update: (changes: Gives.Account) => call<Gives.Account>("PATCH", "/account", { body: changes }),
+      /** Goes back to what the options gave. */
+      restore: () => call<Gives.Account>("DELETE", "/account"),
     },
 
     endpoints: {

@@ -11,7 +11,7 @@ import type { Context } from "../context.ts";
 import { newFault } from "../delivery/faults.ts";
 import type { Scheduler } from "../delivery/scheduler.ts";
 import { asConfigured, blankEndpoint, changed, NO_GRACE } from "./drafts.ts";
-import { checkFits, checkUrl } from "./rules.ts";
+import { checkFits, checkUrl, sharedSecretWarning } from "./rules.ts";
 
 /** The endpoints, kept in memory. A record changes only after its new form is committed. */
 export class Endpoints {
@@ -109,6 +109,13 @@ export class Endpoints {
     const { graceMs } = this.#gateway;
     const grace = { previousSecret: endpoint.secret, previousSecretExpiresAt: this.#context.clock.now() + graceMs };
     this.save([{ ...endpoint, secret, secretWasGiven: given !== undefined, ...(graceMs > 0 ? grace : NO_GRACE) }]);
+  }
+
+  /** Gives the warning, if there is one. */
+  warnOfSharedSecret(endpoint: EndpointRecord): string | undefined {
+    const warning = sharedSecretWarning(endpoint, this.list());
+    if (warning) this.#context.notices.emit("warning", warning);
+    return warning;
   }
 
   startFault(endpoint: EndpointRecord, request: ValidFault): FaultRecord {

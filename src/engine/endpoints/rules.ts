@@ -27,3 +27,11 @@ export function checkFits(endpoint: EndpointRecord, all: EndpointRecord[], limit
     throw conflict("endpoint_limit", message);
   }
 }
+
+export function sharedSecretWarning({ mode, name, secret }: EndpointRecord, all: EndpointRecord[]): string | undefined {
+  const other = all.find((each) => each.mode !== mode && each.secret === secret && !isRecipient(each));
+  return (
+    other &&
+    `The ${mode} endpoint "${name}" and the ${other.mode} endpoint "${other.name}" have the same secret. At the gateway, a test secret never verifies a live event, so give each its own.`
+  );
+}

@@ -2,7 +2,13 @@ import { isDeepStrictEqual } from "node:util";
 import type { NewBatch, NewPayment } from "../../control/requests.ts";
 import type { BatchReceipt, Page, PaymentReceipt } from "../../control/responses.ts";
 import { conflict, HookladderError, invalidField, notFound } from "../../shared/errors.ts";
-import type { PaymentFilter, PaymentOpening, PaymentRecord, StoredPayment } from "../../shared/payment.ts";
+import type {
+  PaymentDetails,
+  PaymentFilter,
+  PaymentOpening,
+  PaymentRecord,
+  StoredPayment,
+} from "../../shared/payment.ts";
 import { HOUR_MS } from "../../shared/time.ts";
 import type { Mode, PaymentStatus } from "../../shared/vocabulary.ts";
 import type { Context } from "../context.ts";
@@ -65,11 +71,8 @@ export class Payments {
     const { mode = "test" } = opening;
     const { store, commits, settings } = this.#context;
     const { id, isNew } = await commits.submit(() => {
-      const earlier = idempotency && store.idempotency.find(mode, idempotency.key);
-      if (earlier && !isDeepStrictEqual(earlier.body, idempotency.body)) {
-        throw conflict("idempotency_conflict", "This Idempotency-Key was used with another body.");
-      }
-      if (earlier) return { id: earlier.paymentId, isNew: false };
+      const earlier = idempotency && this.byKey(mode, idempotency);
+      if (earlier) return { id: earlier.id, isNew: false };
       opening.admit?.();
       const payment = this.#draft(opening, "pending");
       const id = store.payments.insert(payment);
@@ -81,6 +84,19 @@ export class Payments {
       return { id, isNew: true };
     });
     return { payment: this.byRowId(id), isNew };
+  }
+
+  byKey(mode: Mode, { key, body }: { key: string; body: unknown }): StoredPayment | undefined {
+    const earlier = this.#context.store.idempotency.find(mode, key);
+    if (earlier && !isDeepStrictEqual(earlier.body, body))
+      throw conflict("idempotency_conflict", "This Idempotency-Key was used with another body.");
+    return earlier && this.byRowId(earlier.paymentId);
+  }
+
+  /** Of a payment that the control API makes. */
+  detailsOf({ customer, method, source }: Pick<NewPayment, "customer" | "method" | "source">): PaymentDetails {
+    const { gateway, standsInForApp } = this.#context.settings;
+    return { customer, method, source: source ?? (standsInForApp ? undefined : gateway.sources?.[0]) };
   }
 
   find(publicId: string, mode?: Mode): StoredPayment {
@@ -120,10 +136,7 @@ export class Payments {
   #insertEnded(request: NewPayment): PaymentReceipt {
     const { outcome = "succeeded" } = request;
     requireEventFor(this.#context.settings.gateway, outcome);
-    const payment = this.#draft(
-      { ...request, details: { customer: request.customer, method: request.method } },
-      outcome,
-    );
+    const payment = this.#draft({ ...request, details: this.detailsOf(request) }, outcome);
     const id = this.#context.store.payments.insert(payment);
     return {
       payment_id: payment.publicId,

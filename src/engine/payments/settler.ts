@@ -1,10 +1,10 @@
-// pending ──► succeeded | expired | failed;   expired, failed ──► succeeded, as a late payment
+// pending ──► succeeded | expired | failed | canceled;   any of the last three ──► succeeded, as a late payment
 
 import type { Settlement } from "../../control/requests.ts";
 import type { Amendment } from "../../gateways/event.ts";
 import { gatewayFor } from "../../gateways/gateway.ts";
-import { conflict, notFound } from "../../shared/errors.ts";
-import type { PaymentDetails, PaymentRecord, StoredPayment } from "../../shared/payment.ts";
+import { badInput, conflict, notFound } from "../../shared/errors.ts";
+import type { PaymentDetails, PaymentRecord, Refund, StoredPayment } from "../../shared/payment.ts";
 import type { Context } from "../context.ts";
 import type { TimedTask } from "../delivery/scheduler.ts";
 import type { FanOut } from "./fan-out.ts";
@@ -20,8 +20,16 @@ interface Ending extends Settlement {
   isUntold?: boolean;
 }
 
+const notPending = ({ publicId, status }: PaymentRecord) =>
+  conflict("not_pending", `The payment ${publicId} has already ${status === "canceled" ? "been canceled" : status}.`);
+
 /** Expiries per commit, so that other calls are served in between. */
 const EXPIRY_SLICE = 200;
+
+const withRefund = (refunds: Refund[] = [], refund: Refund) =>
+  refunds.some(({ id }) => id === refund.id)
+    ? refunds.map((each) => (each.id === refund.id ? refund : each))
+    : [...refunds, refund];
 
 /** Ends pending payments: on request, and when their time runs out. */
 export class Settler implements TimedTask {
@@ -49,8 +57,7 @@ export class Settler implements TimedTask {
       const earlierEvent = payment.status === outcome && store.events.lastIdOf(payment.id);
       if (earlierEvent) return earlierEvent;
       const isLatePayment = ending.mayBeLate && outcome === "succeeded" && payment.status !== "succeeded";
-      if (payment.status !== "pending" && !isLatePayment)
-        throw conflict("not_pending", `The payment ${publicId} has already ${payment.status}.`);
+      if (payment.status !== "pending" && !isLatePayment) throw notPending(payment);
       return this.#end(payment, ending);
     });
     if (!this.#isExpiring) this.refresh();
@@ -63,9 +70,13 @@ export class Settler implements TimedTask {
     const amended = await commits.submit(() => {
       const [payment, now] = [store.payments.byPublicId(publicId), clock.now()];
       if (!payment) throw notFound(`No payment ${publicId}.`);
-      const { status = payment.status, details, events, withdraws } = decide(payment, now);
+      const { status = payment.status, details, refund, events, withdraws } = decide(payment, now);
       const paidAt = status === "succeeded" ? (payment.paidAt ?? now) : payment.paidAt;
       const changed = { ...payment, status, paidAt, details: { ...payment.details, ...details } };
+      if (refund) {
+        changed.details.refunds = withRefund(payment.details.refunds, refund);
+        store.refunds.save(refund, payment.id);
+      }
       store.payments.update(changed);
       if (withdraws) store.queue.withdraw(payment.id, now);
       this.#fanOut.store(changed, events?.(changed, now) ?? [], now);
@@ -74,6 +85,15 @@ export class Settler implements TimedTask {
     });
     if (!this.#isExpiring) this.refresh();
     return amended;
+  }
+
+  async cancel(publicId: string): Promise<StoredPayment> {
+    const { cancelsUntold, title } = this.#context.settings.gateway;
+    if (!cancelsUntold) throw badInput(`A payment of ${title} can't be canceled from here.`, "not_simulated");
+    return this.amend(publicId, (payment) => {
+      if (payment.status !== "pending" && payment.status !== "canceled") throw notPending(payment);
+      return { status: "canceled" };
+    });
   }
 
   expireIn(publicId: string, ms: number): void {

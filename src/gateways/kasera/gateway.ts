@@ -5,9 +5,12 @@ import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
 import type { Gateway } from "../gateway.ts";
 import { uuidIds } from "../ids.ts";
 import { JSON_BODY } from "../signing/formats.ts";
+import type { SigningRules } from "../signing/rules.ts";
 import { HMAC_OF_BODY } from "../signing/scheme.ts";
-import { createSigner } from "../signing/signer.ts";
+import { createSigner, type Signer } from "../signing/signer.ts";
 import { parseTemplate } from "../signing/template.ts";
+import { METHOD_CODES } from "./methods.ts";
+import { accountChanges, type KaseraOptions, kaseraOptions, ORDINARY_ACCOUNT } from "./options.ts";
 import { otherPayloads } from "./other-events.ts";
 import { EVENT_TYPE_OF, PING_TYPE, paymentPayload, pingPayload, SHAPE } from "./payloads.ts";
 
@@ -15,7 +18,7 @@ const TOLERANCE_MS = 5 * MINUTE_MS;
 
 const ids = { event: uuidIds("evt_"), payment: uuidIds("payreq_") };
 
-const signer = createSigner({
+const SIGNING: SigningRules = {
   format: JSON_BODY,
   headers: [["Kasera-Event-Id", parseTemplate("{id}")]],
   scheme: {
@@ -26,13 +29,19 @@ const signer = createSigner({
     entry: parseTemplate("v1={signature}"),
     separator: ",",
   },
-  deprecated: { ...HMAC_OF_BODY, headers: ["Kasera-Signature"] },
   timestampFormat: "seconds",
   tolerance: { behindMs: TOLERANCE_MS, aheadMs: TOLERANCE_MS },
   bodyValues: [["id", parseTemplate("{id}")]],
-});
+};
 
-export const gateway: Gateway = {
+function signerOf({ legacy_signature = true }: KaseraOptions): Signer {
+  const deprecated = legacy_signature ? { ...HMAC_OF_BODY, headers: ["Kasera-Signature"] } : undefined;
+  const signer = createSigner({ ...SIGNING, deprecated });
+  // The prefix is part of the key here, so it is no `keyPrefix`.
+  return { ...signer, newSecret: () => `whsec_${signer.newSecret()}` };
+}
+
+const kaseraWith = (options: KaseraOptions): Gateway => ({
   name: "kasera",
   title: "Kasera Pay",
   description: "Kasera Pay's webhooks, payment API and checkout",
@@ -61,13 +70,22 @@ export const gateway: Gateway = {
     otherPayloads(payment, at, ids.event.make).map((payload) => ({ id: payload.id, type: payload.type, payload })),
   hasOneCurrency: true,
 
+  methods: METHOD_CODES,
+  methodsSendAlike: true,
+  sources: ["merchant", "api", "payment_page", "unknown"],
+  cancelsUntold: true,
+  stagesRefunds: true,
+  account: { changes: accountChanges, configured: { ...ORDINARY_ACCOUNT, ...options.account } },
+  options: { schema: kaseraOptions, values: options, with: kaseraWith },
+
   shape: SHAPE,
   format: JSON_BODY,
-  // The prefix is part of the key here, so it is no `keyPrefix`.
-  signer: { ...signer, newSecret: () => `whsec_${signer.newSecret()}` },
+  signer: signerOf(options),
   acknowledges: ({ status }) => isSuccess(status),
 
   apiKey: (mode, token = "hookladder") => `kp_${mode}_${token}`,
   loadApi: async () => (await import("./api/routes.ts")).mountPaymentApi,
   loadCheckout: async () => (await import("./checkout/checkout.tsx")).checkout,
-};
+});
+
+export const gateway = kaseraWith({});

@@ -171,6 +171,7 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
       found.publicId,
       { ...asked, key: refund_key, reference: refund_key },
       {
+        keysPerPayment: true,
         idOf: () => randomUUID(),
         admit(before, now) {
           if (methodOf(before) === "bank_transfer")

@@ -56,7 +56,10 @@ function midtransFor({ product, method }: PaymentDetails): Gateway {
     otherEvents(payment, at) {
       const refunded = {
         ...payment,
-        details: { ...payment.details, refunds: [{ id: UUIDS.make(), amount: payment.amount, at }] },
+        details: {
+          ...payment.details,
+          refunds: [{ id: UUIDS.make(), status: "succeeded" as const, amount: payment.amount, at }],
+        },
       };
       const others = { authorize: "200", failure: "202" };
       return [

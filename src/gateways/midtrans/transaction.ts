@@ -2,10 +2,10 @@
 
 import type { Tree } from "../../shared/paths.ts";
 import type { PaymentDetails, PaymentFacts, PaymentRecord } from "../../shared/payment.ts";
+import { refundedOf } from "../../shared/payment.ts";
 import { DAY_MS, jakartaTime } from "../../shared/time.ts";
 import type { Item } from "../checkout-parts.tsx";
 import { derivedDigits } from "../ids.ts";
-import { refundedOf } from "../refunds.ts";
 
 export const MIDTRANS_METHODS = ["qris", "bank_transfer", "credit_card"] as const;
 export const MERCHANT_ID = "G000000000";

@@ -144,7 +144,12 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
     // A session that has expired is never paid. Its order may be, in a second session.
     lapses: { expired: { thenPaid: false, afterPaid: "warn" } },
     otherEvents(payment, at) {
-      const refund = { id: `re_${stemOf(payment.publicId)}_1`, amount: payment.amount, at };
+      const refund = {
+        id: `re_${stemOf(payment.publicId)}_1`,
+        status: "succeeded" as const,
+        amount: payment.amount,
+        at,
+      };
       const customer = {
         id: `cus_${derivedHex(payment.publicId).slice(0, 14)}`,
         object: "customer",

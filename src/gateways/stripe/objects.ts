@@ -3,10 +3,10 @@
 import type Stripe from "stripe";
 import type { Tree } from "../../shared/paths.ts";
 import type { PaymentRecord, Refund } from "../../shared/payment.ts";
+import { refundedOf } from "../../shared/payment.ts";
 import { unixSeconds } from "../../shared/time.ts";
 import type { PaymentStatus } from "../../shared/vocabulary.ts";
 import { derivedHex } from "../ids.ts";
-import { refundedOf } from "../refunds.ts";
 import type { Metadata, StripePayment } from "./details.ts";
 import { delayedTypeOf, isDelayed, stemOf } from "./details.ts";
 

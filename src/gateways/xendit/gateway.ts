@@ -96,6 +96,7 @@ function xenditWith(options: XenditOptions): Gateway {
     otherEvents: (payment, at) => [
       refundCallback(payment, product, {
         id: `rfd-${asUuid(derivedHex(payment.publicId))}`,
+        status: "succeeded",
         amount: payment.amount,
         at,
       }),

@@ -4,7 +4,7 @@
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
 import type { Gateway } from "../../gateways/gateway.ts";
-import { lapsesOf } from "../../gateways/gateway.ts";
+import { lapsesOf, tellingMethodsOf } from "../../gateways/gateway.ts";
 import type { Outcome } from "../../shared/vocabulary.ts";
 import { OUTCOMES } from "../../shared/vocabulary.ts";
 import type { Ingredient } from "./ingredients.ts";
@@ -61,7 +61,7 @@ function drawMishap(dice: Dice, mix: Mix): Mishap | undefined {
 }
 
 function drawSchedule(dice: Dice, given: Mix, gateway: Gateway, least: number): Move[] {
-  const [lapses, methods = []] = [lapsesOf(gateway), gateway.methods];
+  const [lapses, methods] = [lapsesOf(gateway), tellingMethodsOf(gateway)];
   const heaviest = Math.max(given("kills"), given("restarts"));
   const length = least + (heaviest > 0 ? STARTS.moreMoves : 0);
   let startsLeft = Math.ceil(heaviest / 2);

@@ -1,7 +1,7 @@
 // What a schedule may be made of, and what each of those things needs.
 
 import type { Gateway } from "../../gateways/gateway.ts";
-import { lapseRules, lapsesOf } from "../../gateways/gateway.ts";
+import { lapseRules, lapsesOf, tellingMethodsOf } from "../../gateways/gateway.ts";
 import { badInput } from "../../shared/errors.ts";
 import { spellingHint } from "../../shared/input/spelling.ts";
 import { notTried } from "../audit/needs.ts";
@@ -36,7 +36,7 @@ const CONDITIONS = {
   },
   methods: {
     checks: ["async-payment", "capture-then-settlement"],
-    applies: ({ methods = [], hasFixedMethod }) => methods.length > 1 && !hasFixedMethod,
+    applies: (gateway) => tellingMethodsOf(gateway).length > 1 && !gateway.hasFixedMethod,
   },
   "second-attempts": {
     checks: ["not-paid", "event-order", "second-event"],

@@ -28,6 +28,9 @@ const PERFORMERS: { [Name in Doable]: (stage: Stage, given: Actions[Name], step:
   api_fault: ({ sim }, { for: lastsMs, ...fault }) =>
     sim.apiFaults.add({ ...fault, ...(lastsMs && { for: exactDuration(lastsMs) }) }),
   clear_api_fault: ({ sim }) => sim.apiFaults.clear(),
+  account: ({ sim }, changes) => sim.account.update(changes),
+  next_refund: ({ sim }, answer) => sim.refunds.next(answer),
+  cancel: (stage, { payment }) => stage.sim.payments.cancel(stage.payment(payment).payment_id),
   kill: async ({ rig }) => rig.app?.kill(),
   stop: async ({ rig }) => rig.app?.stop(),
   start: ({ rig }, { env }) => rig.start(env),
@@ -104,9 +107,18 @@ const PERFORMERS: { [Name in Doable]: (stage: Stage, given: Actions[Name], step:
     stage.underWay.push(sending);
   },
 
-  async exec(stage, { run, wait_for }) {
+  async resolve_refund(stage, { payment, status }) {
+    const payment_id = payment && stage.payment(payment).payment_id;
+    const [newest] = (await stage.sim.refunds.list({ payment_id, status: "pending", limit: 1 })).data;
+    if (!newest) throw notFound("There is no pending refund to resolve.");
+    await stage.sim.refunds.resolve(newest.id, status);
+  },
+
+  async exec(stage, { run, payment, wait_for }) {
     const { rig } = stage;
-    outputOf(await rig.hooks.run("exec", run, { mayRedirect: true }));
+    const order = payment === undefined ? undefined : stage.payment(payment);
+    const values = order && { HOOKLADDER_PAYMENT_ID: order.payment_id, HOOKLADDER_EXTERNAL_ID: order.external_id };
+    outputOf(await rig.hooks.run("exec", run, { values, mayRedirect: true }));
     if (wait_for) await rig.waitFor(stage.endpoint(wait_for).url, rig.settings.app.wait || MINUTE_MS);
   },
 };

@@ -9,6 +9,8 @@ import { APP_ENDPOINT } from "../rig.ts";
 import type { PlacedStep, Scenario } from "./load.ts";
 import { actionOf, type EndpointSpec, LATER } from "./schema.ts";
 
+const ORDER_VARIABLES = ["HOOKLADDER_EXTERNAL_ID", "HOOKLADDER_PAYMENT_ID"];
+
 /** What binds scenarios to a real application. */
 export interface Bindings {
   targets: Map<string, string>;
@@ -63,7 +65,7 @@ function stepProblems({ step, path }: PlacedStep, mayExec: boolean, settings: Ri
   if ((name === "break" || name === "repair") && !app.break)
     return refuse(`needs ${settingName(settings, "break")} and ${settingName(settings, "repair")}`);
   return [
-    ...requestProblems(settings, [...path, name], request?.address),
+    ...requestProblems(settings, [...path, name], request?.address, step.exec?.payment ? ORDER_VARIABLES : []),
     ...variableProblems(settings, [...path, name, "env"], (step.start ?? step.restart)?.env),
   ];
 }

@@ -17,6 +17,10 @@ async function comparisons(stage: Stage, delivery: DeliveryDetail, wanted: Expec
   const request = last && { headers: last.request_headers, body: last.request_body ?? delivery.body };
   const order = async (key: "before" | "after"): Promise<Comparison> =>
     wanted[key] ? ["arrival", key, await arrivalOrder(stage, delivery, wanted, key)] : [key, undefined, ""];
+  const refunded = async () =>
+    wanted.refunded !== undefined && delivery.payment_id
+      ? (await stage.sim.payments.get(delivery.payment_id)).refunded
+      : "no payment";
   return [
     ["status", wanted.status, delivery.status],
     ["attempts", wanted.attempts, delivery.attempt_count],
@@ -28,6 +32,7 @@ async function comparisons(stage: Stage, delivery: DeliveryDetail, wanted: Expec
       success ? spanBetween(created_at, success.at) : "never",
     ],
     ["signatures", wanted.signatures, request ? stage.gateway.signer.countSignatures(request) : "no attempt"],
+    ["refunded", wanted.refunded, await refunded()],
     await order("before"),
     await order("after"),
   ];

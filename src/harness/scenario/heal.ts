@@ -16,6 +16,7 @@ export async function heal(stage: Stage): Promise<void> {
   await stage.quiesce();
   const faulty = (await sim.endpoints.list()).data.filter(({ fault }) => fault);
   await Promise.all([...faulty.map(({ id }) => sim.faults.clear(id)), sim.apiFaults.clear()]);
+  await Promise.all([sim.account.restore(), sim.refunds.next("succeeded")]);
   await rig.heal(rig.handlers.get(APP_ENDPOINT)?.secret);
   await sim.clock.drain();
   await resendExhausted(stage);

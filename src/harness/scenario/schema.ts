@@ -1,7 +1,7 @@
 // What a scenario file may hold. The JSON Schema for editors is generated from this.
 
 import * as z from "zod";
-import { apiFaultFields, checkFault, faultFields } from "../../control/requests.ts";
+import { apiFaultFields, checkFault, faultFields, resolution } from "../../control/requests.ts";
 import { environment } from "../../shared/config/app.ts";
 import { endpointSettings } from "../../shared/config/options.ts";
 import { parseAmount, parseCount } from "../../shared/input/amount.ts";
@@ -15,7 +15,7 @@ import { parsedBy } from "../../shared/input/validate.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Tree } from "../../shared/paths.ts";
 import { formatSpan, isoTime } from "../../shared/time.ts";
-import { DELIVERY_STATUSES, FAULT_KINDS } from "../../shared/vocabulary.ts";
+import { DELIVERY_STATUSES, FAULT_KINDS, REFUND_ANSWERS } from "../../shared/vocabulary.ts";
 
 /** Stands for the URL of an endpoint that has none until a `give_url` step. */
 export const LATER = "http://later";
@@ -125,6 +125,7 @@ const assertions = {
   signatures: count.optional().describe("Signatures on the last attempt"),
   before: other.optional().describe("It reached its handler before these did"),
   after: other.optional().describe("It reached its handler after these did"),
+  refunded: field.orText(parseAmount, z.int().min(0)).optional().describe("Of the payment, with pending refunds"),
   effects: count.optional().describe("Times that the order was fulfilled"),
   state: z.string().min(1).optional().describe("The order's state, as the probe gives it"),
   forwarded: count.optional().describe("Times that a forwarding receiver's second system fulfilled it"),
@@ -184,6 +185,10 @@ function actionsFor(gateway: GatewayTerms | undefined) {
         .superRefine(checkFault),
     ),
     clear_api_fault: nothing,
+    account: own.accountChanges.describe("Changes to the account's limits and states"),
+    next_refund: field.choice(REFUND_ANSWERS).describe("What the processor answers to the next refund"),
+    resolve_refund: orJust("status", resolution.extend({ payment: selectors.payment })),
+    cancel: orJust("payment", z.strictObject({ payment: name })),
     pay: orEmpty(
       z.strictObject({
         ...order,
@@ -213,6 +218,7 @@ function actionsFor(gateway: GatewayTerms | undefined) {
       "run",
       z.strictObject({
         run: z.string().min(1),
+        payment: selectors.payment.describe("Gives it HOOKLADDER_PAYMENT_ID and HOOKLADDER_EXTERNAL_ID"),
         wait_for: name.optional().describe("Then wait until this endpoint listens"),
       }),
     ),

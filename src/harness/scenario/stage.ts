@@ -123,6 +123,13 @@ export class Stage {
     return found;
   }
 
+  payment(name: string): StagedOrder {
+    const [only, another] = this.payments.get(name) ?? [];
+    if (!only || another)
+      throw badInput(`"${name}" names ${only ? "several payments" : "no payment"}, and this step needs one.`);
+    return only;
+  }
+
   /** Oldest first. */
   async select({ endpoint, payment, event, mode }: Selection): Promise<Delivery[]> {
     const ids =

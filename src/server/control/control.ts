@@ -10,11 +10,13 @@ import { mountLoan } from "../lending.ts";
 import type { Route } from "../route.ts";
 import { mountRoute, route } from "../route.ts";
 import type { RouteSettings } from "../settings.ts";
+import { accountRoutes } from "./account.ts";
 import { clockRoutes } from "./clock.ts";
 import { deliveryRoutes } from "./deliveries.ts";
 import { endpointRoutes } from "./endpoints.ts";
 import { apiFaultRoutes, faultRoutes } from "./faults.ts";
 import { paymentRoutes } from "./payments.ts";
+import { refundRoutes } from "./refunds.ts";
 import { mountStream } from "./stream.ts";
 
 export function controlRoutes(engine: Engine, baseUrl: RouteSettings["baseUrl"]): Route[] {
@@ -45,6 +47,8 @@ export function controlRoutes(engine: Engine, baseUrl: RouteSettings["baseUrl"])
     ...faultRoutes(engine, checked),
     ...apiFaultRoutes(engine),
     ...paymentRoutes(engine, checked, baseUrl),
+    ...refundRoutes(engine),
+    ...accountRoutes(engine, checked),
     ...deliveryRoutes(engine),
     ...clockRoutes(engine),
   ];

@@ -21,7 +21,7 @@ export function endpointRoutes(
       status: 201,
       handle({ body }) {
         const endpoint = endpoints.add(body);
-        return { ...view(endpoint), secret: endpoint.secret };
+        return { ...view(endpoint), secret: endpoint.secret, warning: endpoints.warnOfSharedSecret(endpoint) };
       },
     }),
     route({
@@ -93,7 +93,7 @@ export function endpointRoutes(
       handle({ id, query, body }) {
         const endpoint = endpoints.find(id, query.mode);
         endpoints.rotate(endpoint, body.secret);
-        return secretView(endpoint, now());
+        return { ...secretView(endpoint, now()), warning: endpoints.warnOfSharedSecret(endpoint) };
       },
     }),
     route({

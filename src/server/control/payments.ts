@@ -39,8 +39,17 @@ export function paymentRoutes(
       body: checked.pendingPayment,
       gives: "payment",
       status: 201,
-      handle: async ({ body: { customer, method, expires_in, ...opening } }) =>
-        view((await payments.open({ ...opening, details: { customer, method }, expiresInMs: expires_in })).payment),
+      handle: async ({ body: { expires_in, ...opening } }) =>
+        view(
+          (await payments.open({ ...opening, details: payments.detailsOf(opening), expiresInMs: expires_in })).payment,
+        ),
+    }),
+    route({
+      method: "POST",
+      url: "/payments/:id/cancel",
+      summary: "Cancel a pending payment, which sends no event",
+      gives: "payment",
+      handle: async ({ id }) => view(await settler.cancel(id)),
     }),
     route({
       method: "POST",

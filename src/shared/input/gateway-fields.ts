@@ -13,6 +13,10 @@ export interface GatewayTerms {
   ping?: { type: string };
   /** The ways to pay that a caller can choose from. */
   methods?: readonly [string, ...string[]];
+  /** Who a payment can read back as made by. The first is that of one made by hand. */
+  sources?: readonly [string, ...string[]];
+  /** The states that the merchant's account can be put in, and those that it starts with. */
+  account?: { changes: z.ZodType<Tree>; configured: Tree };
   shape: { paths: Readonly<Record<string, ValueKind>>; idPath?: string };
   signer: { secretProblem(secret: string): string | undefined };
 }
@@ -32,15 +36,17 @@ function checkPayloadValues({ paths, idPath }: GatewayTerms["shape"], values: Tr
 export function gatewayFields(gateway?: GatewayTerms) {
   const oneOf = (more: string[]): z.ZodType<string, string> =>
     gateway ? field.choice([...gateway.eventTypes, ...more]) : z.string().min(1);
+  const chosenFrom = (choices: readonly [string, ...string[]] | undefined): z.ZodType<string, string> => {
+    if (choices) return field.choice(choices);
+    return gateway ? z.string().refine(() => false, "can't be chosen under this gateway") : z.string().min(1);
+  };
   return {
     eventTypes: z.array(oneOf([])).min(1),
     /** The type of an event in the log, which may be a ping. */
     loggedType: oneOf(gateway?.ping ? [gateway.ping.type] : []),
-    method: (!gateway
-      ? z.string().min(1)
-      : gateway.methods
-        ? field.choice(gateway.methods)
-        : z.string().refine(() => false, "can't be chosen under this gateway")) as z.ZodType<string, string>,
+    method: chosenFrom(gateway?.methods),
+    source: chosenFrom(gateway?.sources),
+    accountChanges: gateway?.account?.changes ?? z.record(z.string(), z.unknown()),
     secret: field.secret.superRefine((secret, context) => {
       const problem = secret && gateway?.signer.secretProblem(secret);
       if (problem) context.addIssue(problem);

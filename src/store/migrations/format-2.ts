@@ -5,6 +5,16 @@ export const TO_FORMAT_2 = `
   ALTER TABLE payments ADD COLUMN currency TEXT NOT NULL DEFAULT 'IDR';
   ALTER TABLE events ADD COLUMN context TEXT;
 
+  CREATE TABLE refunds (
+    id INTEGER PRIMARY KEY,
+    public_id TEXT NOT NULL UNIQUE,
+    payment_id INTEGER NOT NULL REFERENCES payments,
+    status TEXT NOT NULL,
+    key TEXT
+  ) STRICT;
+  CREATE INDEX refunds_by_payment ON refunds (payment_id);
+  CREATE INDEX refunds_by_key ON refunds (key) WHERE key IS NOT NULL;
+
   ALTER TABLE attempts RENAME TO old_attempts;
   CREATE TABLE attempts (
     delivery_id INTEGER NOT NULL REFERENCES deliveries,

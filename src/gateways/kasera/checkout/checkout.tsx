@@ -1,13 +1,21 @@
 import { formatAmount } from "../../../shared/input/amount.ts";
 import type { Checkout, CheckoutState } from "../../pages.ts";
-import { offeredMethods } from "../api/methods.ts";
-import { returnUrl } from "../api/transaction.ts";
-import type { Transaction } from "../details.ts";
-import { BUYER_FIELDS, fieldsNeeded, readForm } from "./form.ts";
+import { CONTACT_FIELDS, type Transaction } from "../details.ts";
+import { methodOf } from "../methods.ts";
+import { INPUTS, type Input, isNeeded, methodsToChooseFrom, readForm, storedValue } from "./form.ts";
 
 type State = CheckoutState & { payment: Transaction };
 
-const LABELS = { name: "Name", email: "Email", phone: "Phone" };
+const LABELS: Record<Input, string> = {
+  name: "Name",
+  email: "Email",
+  phone: "Phone",
+  line: "Street address",
+  city: "City",
+  postal_code: "Postal code",
+};
+
+const KEYBOARDS = { email: "email", phone: "tel", postal_code: "numeric" } as const;
 
 const Problem = ({ text }: { text: string | undefined }) =>
   text ? (
@@ -17,43 +25,52 @@ const Problem = ({ text }: { text: string | undefined }) =>
   ) : null;
 
 function BuyerFields({ payment, form, errors }: State) {
-  const offered = offeredMethods(payment);
-  return BUYER_FIELDS.map((field) => {
-    const needing = offered.filter((method) => fieldsNeeded(payment, method).includes(field));
+  const offered = methodsToChooseFrom(payment);
+  const asked: readonly Input[] = payment.details.checkout?.steps?.includes("customer") ? CONTACT_FIELDS : [];
+  return INPUTS.map((input) => {
+    const needing = offered.filter((method) => isNeeded(payment, method, input));
+    if (needing.length === 0 && !asked.includes(input)) return null;
     const isAlwaysNeeded = needing.length === offered.length;
+    const need = needing.length === 0 ? "optional" : needing[0]?.bank ? "for a virtual account" : "for PayLater";
     return (
-      needing.length > 0 && (
-        <label key={field}>
-          {LABELS[field]} {!isAlwaysNeeded && <small>(for a virtual account)</small>}
-          <input
-            name={field}
-            value={form?.[field] ?? payment.details.customer?.[field]}
-            required={isAlwaysNeeded}
-            aria-invalid={Boolean(errors?.[field])}
-            inputMode={field === "name" ? "text" : field === "phone" ? "tel" : "email"}
-          />
-          <Problem text={errors?.[field]} />
-        </label>
-      )
+      <label key={input}>
+        {LABELS[input]} {!isAlwaysNeeded && <small>({need})</small>}
+        <input
+          name={input}
+          value={form?.[input] ?? storedValue(payment.details.customer, input)}
+          required={isAlwaysNeeded}
+          aria-invalid={Boolean(errors?.[input])}
+          inputMode={Reflect.get(KEYBOARDS, input)}
+        />
+        <Problem text={errors?.[input]} />
+      </label>
     );
   });
 }
 
+function MethodChoice({ payment, form, errors }: State) {
+  const offered = methodsToChooseFrom(payment);
+  const chosen = offered.find(({ code }) => code === form?.method) ?? methodOf(payment);
+  return (
+    <fieldset>
+      <legend>Method</legend>
+      {offered.map(({ code, display_name }) => (
+        <label key={code}>
+          <input type="radio" name="method" value={code} checked={code === chosen.code} /> {display_name}
+        </label>
+      ))}
+      <Problem text={errors?.method} />
+    </fieldset>
+  );
+}
+
 function Fields(state: State) {
-  const offered = offeredMethods(state.payment);
-  const chosen = offered.find(({ code }) => code === state.form?.method) ?? offered[0];
+  const isBuyerFirst = state.payment.details.checkout?.steps?.[0] === "customer";
   return (
     <>
-      <fieldset>
-        <legend>Method</legend>
-        {offered.map(({ code, display_name }) => (
-          <label key={code}>
-            <input type="radio" name="method" value={code} checked={code === chosen.code} /> {display_name}
-          </label>
-        ))}
-        <Problem text={state.errors?.method} />
-      </fieldset>
-      <BuyerFields {...state} />
+      {isBuyerFirst && <BuyerFields {...state} />}
+      <MethodChoice {...state} />
+      {!isBuyerFirst && <BuyerFields {...state} />}
     </>
   );
 }
@@ -77,4 +94,12 @@ function Summary({ payment: { details, currency } }: State) {
   );
 }
 
-export const checkout: Checkout = { Summary, Fields, read: readForm, returnUrl };
+/** Where the buyer goes afterwards. The merchant's own query is left as it is. */
+function returnUrl({ details, publicId, status }: Transaction): string | undefined {
+  if (!details.return_url) return undefined;
+  const url = new URL(details.return_url);
+  url.search += `${url.search ? "&" : ""}${new URLSearchParams({ id: publicId, status })}`;
+  return url.href;
+}
+
+export const checkout: Checkout = { Summary, Fields, read: readForm, readsEveryEnding: true, returnUrl };

@@ -1,0 +1,57 @@
+import { badInput, notFound } from "../../shared/errors.ts";
+import { formatAmount, parseCount } from "../../shared/input/amount.ts";
+import { excerpt } from "../../shared/text.ts";
+import { readableTime } from "../../shared/time.ts";
+import type { RefundAnswer, RefundStatus } from "../../shared/vocabulary.ts";
+import { readFlag } from "../flags/read.ts";
+import { clientOf, type RemoteFlags } from "../flags/remote.ts";
+import { print } from "../output/print.ts";
+import { pageTable } from "../output/table.ts";
+
+interface ListFlags extends RemoteFlags {
+  status?: RefundStatus;
+  paymentId?: string;
+  limit?: string;
+  startingAfter?: string;
+}
+
+const WHAT_HAPPENS: Record<RefundAnswer, string> = {
+  succeeded: "succeed.",
+  refused: "be refused, and nothing will be refunded.",
+  unresolved: "be left pending. End it with: hookladder refunds resolve succeeded",
+};
+
+export async function list(flags: ListFlags): Promise<void> {
+  const page = await clientOf(flags).refunds.list({
+    mode: flags.mode,
+    status: flags.status,
+    payment_id: flags.paymentId,
+    limit: readFlag("--limit", flags.limit, parseCount),
+    starting_after: flags.startingAfter,
+  });
+  print(flags, page, () =>
+    pageTable(page, "No refunds.", ["ID", "MODE", "STATUS", "AMOUNT", "ORDER", "CREATED (WIB)"], (each) => [
+      each.id,
+      each.mode,
+      each.status,
+      formatAmount(each.amount, each.currency),
+      excerpt(each.external_id ?? each.payment_id),
+      readableTime(each.created_at),
+    ]),
+  );
+}
+
+export async function next(answer: RefundAnswer, flags: RemoteFlags): Promise<void> {
+  const staged = await clientOf(flags).refunds.next(answer);
+  print(flags, staged, () => `The next refund will ${WHAT_HAPPENS[staged.answer]}`);
+}
+
+export async function resolve(status: string, given: string | undefined, flags: RemoteFlags): Promise<void> {
+  const ending = (["succeeded", "failed"] as const).find((each) => each === status.toLowerCase());
+  if (!ending) throw badInput("Give succeeded or failed first, as in: hookladder refunds resolve failed [ID]");
+  const { refunds } = clientOf(flags);
+  const id = given ?? (await refunds.list({ status: "pending", limit: 1 })).data[0]?.id;
+  if (id === undefined) throw notFound("No refund is pending.");
+  const refund = await refunds.resolve(id, ending);
+  print(flags, refund, () => `The refund ${id} of ${formatAmount(refund.amount, refund.currency)} has ${ending}.`);
+}
