@@ -3,19 +3,23 @@ import { randomUUID } from "node:crypto";
 import Sqlite from "better-sqlite3";
 import Fastify from "fastify";
 import { addTestRoutes } from "../common/test-routes.js";
+import { orderPage, productPage, troublePage } from "./pages.js";
+import { ProviderError, providerAt } from "./provider.js";
 import { isAuthentic } from "./signature.js";
 
 const PRODUCT = { name: "Kopi Gayo, 500 g", price: 150_000, quantity: 1 };
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS orders (id TEXT PRIMARY KEY, amount INTEGER NOT NULL, payment_id TEXT UNIQUE, paid INTEGER NOT NULL DEFAULT 0);
-  CREATE TABLE IF NOT EXISTS shipments (order_id TEXT NOT NULL REFERENCES orders)`;
+  CREATE TABLE IF NOT EXISTS shipments (order_id TEXT NOT NULL REFERENCES orders);
+  CREATE TABLE IF NOT EXISTS refunds (order_id TEXT PRIMARY KEY REFERENCES orders, standing TEXT NOT NULL)`;
 
-// Only the shop's own text goes into these pages. Anything from a request would need escaping.
-const page = (reply, body) =>
-  reply
-    .type("text/html; charset=utf-8")
-    .send(`<!doctype html><meta name="viewport" content="width=device-width"><title>Example shop</title>${body}`);
+const TROUBLES = {
+  unreachable: "The payment provider can't be reached. Is <code>hookladder serve</code> running?",
+  unauthorized: "The payment provider refused the shop's key. Check <code>KASERA_API_KEY</code>.",
+  refund_not_supported: "Only a payment by card can be refunded here.",
+  refund_refused: "The refund was refused, and nothing was returned. You can try again.",
+};
 
 export function createShop({ baseUrl, apiKey, webhookSecret, database = ":memory:", hasTestRoutes = false }) {
   // Anyone could sign with an empty secret.
@@ -27,14 +31,17 @@ export function createShop({ baseUrl, apiKey, webhookSecret, database = ":memory
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "buffer" }, async (_, body) => body);
 
-  async function callProvider(path, { headers, ...init } = {}) {
-    const response = await fetch(`${baseUrl}/v1${path}`, {
-      ...init,
-      headers: { Authorization: `Bearer ${apiKey}`, ...headers },
-    });
-    if (!response.ok) throw new Error(`The provider answered ${response.status}: ${await response.text()}`);
-    return response.json();
-  }
+  const provider = providerAt(baseUrl, apiKey);
+
+  app.setNotFoundHandler((_, reply) => troublePage(reply, 404, "The shop has no such page or order."));
+  // Any other error stays a 500, so that the provider sends its webhook again.
+  app.setErrorHandler((error, _, reply) => {
+    if (!(error instanceof ProviderError)) throw error;
+    console.error(error.message);
+    return troublePage(reply, 502, TROUBLES[error.code] ?? "The payment provider refused. The shop's log says why.");
+  });
+
+  const orderBy = (id) => db.prepare("SELECT * FROM orders LEFT JOIN refunds ON order_id = id WHERE id = ?").get(id);
 
   // The guard is on the order, not on the event's id, so it also holds between a webhook and a reconciliation.
   const fulfil = db.transaction((paymentId, amount) => {
@@ -45,36 +52,48 @@ export function createShop({ baseUrl, apiKey, webhookSecret, database = ":memory
     return order !== undefined;
   });
 
-  app.get("/", (_, reply) =>
-    page(reply, `<h1>${PRODUCT.name}</h1><form method="post" action="/orders"><button>Buy</button></form>`),
-  );
+  app.get("/", (_, reply) => productPage(reply, PRODUCT));
 
   app.post("/orders", async (request, reply) => {
     const id = `order-${randomUUID()}`;
     db.prepare("INSERT INTO orders (id, amount) VALUES (?, ?)").run(id, PRODUCT.price);
-    const transaction = await callProvider("/transactions", {
-      method: "POST",
-      headers: { "Content-Type": "application/json", "Idempotency-Key": id },
-      body: JSON.stringify({
-        amount: PRODUCT.price,
-        external_id: id,
-        order_items: [PRODUCT],
-        checkout: {},
-        return_url: `${request.protocol}://${request.host}/orders/${id}`,
-      }),
+    const transaction = await provider.create("/transactions", id, {
+      amount: PRODUCT.price,
+      external_id: id,
+      order_items: [PRODUCT],
+      checkout: {},
+      return_url: `${request.protocol}://${request.host}/orders/${id}`,
     });
     db.prepare("UPDATE orders SET payment_id = ? WHERE id = ?").run(transaction.id, id);
     return reply.redirect(transaction.checkout_url, 303);
   });
 
-  // Anyone can type `status=succeeded` into a URL, so this page believes only the database.
-  app.get("/orders/:id", (request, reply) => {
-    const order = db.prepare("SELECT id, paid FROM orders WHERE id = ?").get(request.params.id);
+  // Anyone can type `status=succeeded` into a URL, so this page believes only the database and the provider.
+  app.get("/orders/:id", async (request, reply) => {
+    const order = orderBy(request.params.id);
+    if (!order?.payment_id) return reply.callNotFound();
+    if (order.paid) return orderPage(reply, order.id, order.standing ?? "paid");
+    const { status } = await provider.get(`/transactions/${order.payment_id}`);
+    return orderPage(reply, order.id, ["pending", "succeeded"].includes(status) ? "waiting" : status);
+  });
+
+  // A real shop keeps this for its staff.
+  app.post("/orders/:id/refund", async (request, reply) => {
+    const order = orderBy(request.params.id);
     if (!order) return reply.callNotFound();
-    return page(
-      reply,
-      `<h1>${order.paid ? "Paid, and on its way" : 'Not paid yet. <a href="">Look again</a>'}</h1><p>${order.id}</p>`,
-    );
+    if (order.paid && !order.standing) {
+      // One key for the order, so a second click or a lost answer can't refund twice.
+      const { status } = await provider
+        .create("/refunds", `refund-${order.id}`, { transaction_id: order.payment_id })
+        .catch((error) => {
+          // The money may have moved. It must not be tried again, and a person has to settle it.
+          if (error.code === "refund_unresolved") return { status: "pending" };
+          throw error;
+        });
+      const standing = status === "succeeded" ? "refunded" : "refunding";
+      db.prepare("INSERT OR IGNORE INTO refunds VALUES (?, ?)").run(order.id, standing);
+    }
+    return reply.redirect(`/orders/${order.id}`, 303);
   });
 
   app.post("/webhook", (request, reply) => {
@@ -100,7 +119,7 @@ export function createShop({ baseUrl, apiKey, webhookSecret, database = ":memory
   app.post("/reconcile", async () => {
     let fulfilled = 0;
     for (let cursor = "", hasMore = true; hasMore; ) {
-      const { data, has_more } = await callProvider(`/transactions?status=succeeded&limit=100${cursor}`);
+      const { data, has_more } = await provider.get(`/transactions?status=succeeded&limit=100${cursor}`);
       for (const { id, amount } of data) if (fulfil(id, amount)) fulfilled++;
       hasMore = has_more;
       cursor = `&starting_after=${data.at(-1)?.id}`;

@@ -52,3 +52,36 @@ test("reconciling finds a payment whose ladder ran out", async () => {
   expect([await reconcile(), await reconcile()]).toEqual([{ fulfilled: 1 }, { fulfilled: 0 }]);
   expect(await shipmentsOf(payment)).toBe(1);
 });
+
+async function orderPaidBy(method) {
+  const payment = await placeOrder();
+  await sim.payments.settle(payment.id, { method });
+  await sim.clock.advance("0s");
+  return payment;
+}
+
+const refund = async ({ external_id }) =>
+  (await fetch(`${shopUrl}/orders/${external_id}/refund`, { method: "POST" })).text();
+
+test("an order is refunded once, after a refusal and a lost answer", async () => {
+  const payment = await orderPaidBy("card");
+  await sim.refunds.next("refused");
+  expect(await refund(payment)).toContain("You can try again");
+  await sim.apiFaults.add({ kind: "lost_ack", times: 1 });
+  expect(await refund(payment)).toContain("can't be reached");
+  expect(await refund(payment)).toContain("<h1>Refunded");
+  expect((await sim.refunds.list()).data).toMatchObject([{ amount: 150_000, status: "succeeded" }]);
+});
+
+test("an unresolved refund isn't tried again", async () => {
+  const payment = await orderPaidBy("card");
+  await sim.refunds.next("unresolved");
+  expect(await refund(payment)).toContain("being looked into");
+  await sim.apiFaults.add({ kind: "refuse" });
+  expect(await refund(payment)).toContain("being looked into");
+  expect((await sim.refunds.list()).data).toMatchObject([{ status: "pending" }]);
+});
+
+test("a payment by QRIS can't be refunded", async () => {
+  expect(await refund(await orderPaidBy("qris"))).toContain("Only a payment by card");
+});
