@@ -1,5 +1,6 @@
 // `npm run bench`, or some of it: `npm run bench -- drain startup`.
 import { cpus } from "node:os";
+import { dashboard } from "./dashboard.js";
 import { drain } from "./drain.js";
 import { gateways } from "./gateways.js";
 import { startReceiver } from "./harness.js";
@@ -10,7 +11,18 @@ import { scale } from "./scale.js";
 import { search, searchMemory } from "./search.js";
 import { startup } from "./startup.js";
 
-const SUITES = { drain, gateways, posted, startup, scale, isolation, project, search, "search-memory": searchMemory };
+const SUITES = {
+  drain,
+  gateways,
+  posted,
+  startup,
+  scale,
+  isolation,
+  dashboard,
+  project,
+  search,
+  "search-memory": searchMemory,
+};
 
 const figure = (value, unit) =>
   `${Number(value.toPrecision(3)).toLocaleString("en")}${unit.startsWith("/") ? "" : " "}${unit}`;

@@ -2,6 +2,7 @@ import { Agent } from "node:http";
 import { createCaller } from "./control/client/caller.ts";
 import { type Client, createClient } from "./control/client/client.ts";
 import { nodeTransport } from "./control/client/node-http.ts";
+import type { AttemptNotice } from "./control/responses.ts";
 import type { ServerSettings } from "./control/settings.ts";
 import type { Amendment } from "./gateways/event.ts";
 import type { Gateway } from "./gateways/gateway.ts";
@@ -15,6 +16,7 @@ import { validate } from "./shared/input/validate.ts";
 import { type FetchHandler, type Listener, listen } from "./shared/listen.ts";
 import type { ApiCall, StoredPayment } from "./shared/payment.ts";
 import type { Outcome } from "./shared/vocabulary.ts";
+import type { Answer } from "./transport/answer.ts";
 
 export interface Simulator extends Client {
   /** Serves a handler on a free port until the simulator closes, and gives its URL. */
@@ -42,6 +44,8 @@ export interface Backstage {
   endUntold(id: string, outcome: Outcome, paid?: { amount?: number; currency?: string }): Promise<unknown>;
   expireIn(id: string, ms: number): void;
   onApiCall(listener: (call: ApiCall) => void): void;
+  /** Each request that it sends itself. */
+  onRequest(listener: (notice: AttemptNotice & { body: string; answer?: Answer }) => void): void;
 }
 
 const backstageOf = ({ engine }: RunningServer): Backstage => ({
@@ -60,6 +64,11 @@ const backstageOf = ({ engine }: RunningServer): Backstage => ({
   endUntold: (id, outcome, paid) => engine.settler.settle(id, { outcome, ...paid, mayBeLate: true, isUntold: true }),
   expireIn: (id, ms) => engine.settler.expireIn(id, ms),
   onApiCall: (listener) => void engine.notices.on("apiCall", listener),
+  onRequest: (listener) =>
+    void engine.notices.on("attempts", (id, attempts) => {
+      for (const [index, notice] of engine.log.noticesOf(id, attempts).entries())
+        listener({ ...notice, body: engine.log.bodyOf(id), answer: attempts[index]?.answer });
+    }),
 });
 
 const toProcessWarning = (message: string) => process.emitWarning(message, "Hookladder");

@@ -1,8 +1,10 @@
-// What `audit`, `run`, `test` and `explore` do round their work: signals, progress, the JUnit file and the exit code.
+// What `audit`, `run`, `test` and `explore` do round their work: signals, progress, the report files and the exit code.
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { dirname } from "node:path";
+import { type ReportPage, unfinishedPage } from "../control/report.ts";
+import { Journal } from "../harness/app/journal.ts";
 import type { JunitSuite } from "../harness/report/suites.ts";
 import { unfinishedSuite } from "../harness/report/suites.ts";
 import { cannotRun, interruption, messageOf } from "../shared/errors.ts";
@@ -12,11 +14,18 @@ import { EXIT } from "./exit-codes.ts";
 export interface ReportFlags {
   json?: boolean;
   junit?: string;
+  html?: string;
   strict?: boolean;
+}
+
+export interface Reporting {
+  signal: AbortSignal;
+  journal: Journal | undefined;
 }
 
 interface Report {
   suites: JunitSuite[];
+  page?(): ReportPage;
   ok: boolean;
   couldNotRun?: boolean;
 }
@@ -30,14 +39,12 @@ const SIGNALS = [
 /** One Ctrl-C can arrive twice, from the terminal and from npm. */
 const SAME_SIGNAL_MS = 1000;
 
-async function writeJunit(path: string | undefined, suites: JunitSuite[]): Promise<void> {
-  if (path === undefined) return;
-  const { junitXml } = await import("../harness/report/junit.ts");
+function writeReport(flag: string, path: string, text: string): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, junitXml(suites));
+    writeFileSync(path, text);
   } catch (error) {
-    throw cannotRun("report_unwritable", `--junit: can't write ${path}: ${messageOf(error)}`);
+    throw cannotRun("report_unwritable", `${flag}: can't write ${path}: ${messageOf(error)}`);
   }
 }
 
@@ -57,17 +64,28 @@ function abortOnSignal(): { signal: AbortSignal; exitCode?: number } {
   return state;
 }
 
-/** The JUnit file is written first as unfinished, so that CI never reads an earlier run's pass. */
-export async function reporting(flags: ReportFlags, work: (signal: AbortSignal) => Promise<Report>): Promise<void> {
+/** The files are written first as unfinished, so that CI never reads an earlier run's pass. */
+export async function reporting(flags: ReportFlags, work: (run: Reporting) => Promise<Report>): Promise<void> {
+  const { junit, html } = flags;
   const stopping = abortOnSignal();
-  const interrupted = unfinishedSuite(interruption().message);
-  await writeJunit(flags.junit, [interrupted]);
+  const journal = html === undefined ? undefined : new Journal();
+  journal?.hideSecretsIn(process.env);
+  async function write(suites: JunitSuite[], page: (() => ReportPage) | undefined): Promise<void> {
+    if (junit !== undefined)
+      writeReport("--junit", junit, (await import("../harness/report/junit.ts")).junitXml(suites));
+    if (html === undefined || !journal || !page) return;
+    const { renderReport } = await import("../dashboard/report/document.tsx");
+    writeReport("--html", html, renderReport(journal.masked(page()), journal.kept));
+  }
+  const writeUnfinished = (why: string) => write([unfinishedSuite(why)], () => unfinishedPage(why));
+
+  await writeUnfinished(interruption().message);
   try {
-    const { suites, ok, couldNotRun } = await work(stopping.signal);
-    await writeJunit(flags.junit, stopping.signal.aborted ? [...suites, interrupted] : suites);
+    const { suites, page, ok, couldNotRun } = await work({ signal: stopping.signal, journal });
+    await write(stopping.signal.aborted ? [...suites, unfinishedSuite(interruption().message)] : suites, page);
     process.exitCode = stopping.exitCode ?? (couldNotRun ? EXIT.couldNotRun : ok ? EXIT.fine : EXIT.checkFailed);
   } catch (error) {
-    await writeJunit(flags.junit, [unfinishedSuite(messageOf(error))]);
+    await writeUnfinished(messageOf(error));
     process.exitCode = stopping.exitCode;
     throw error;
   }

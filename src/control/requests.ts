@@ -30,7 +30,7 @@ export const newEndpoint = z.strictObject({
 
 export const endpointChanges = z.strictObject({
   name: field.endpointName.optional(),
-  url: field.endpointUrl.optional(),
+  url: field.editedUrl.optional(),
   enabled: z.boolean().optional(),
   events: ANY_GATEWAY.eventTypes.optional(),
 });
@@ -108,6 +108,8 @@ export const deliveryFilter = z.strictObject({
   status: field.choice(DELIVERY_STATUSES).optional(),
 });
 
+export const bulkResend = deliveryFilter.extend({ pings: z.boolean().optional().describe("False leaves pings out") });
+
 const paging = {
   limit: field.orText(parseCount, z.int().min(1).max(LIMITS.pageSize)).optional(),
   starting_after: id.optional(),
@@ -179,4 +181,5 @@ export type ValidFault = z.output<typeof newFault>;
 export type PendingPayment = z.input<typeof pendingPayment>;
 export type Settlement = z.input<typeof settlement>;
 export type PaymentQuery = z.input<typeof paymentQuery>;
+export type BulkResend = z.input<typeof bulkResend>;
 export type RefundQuery = z.input<typeof refundQuery>;

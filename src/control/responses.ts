@@ -33,6 +33,7 @@ export const gatewayFacts = z.object({
   description: z.string(),
   profile: z.string().nullable().describe("The path of a user's own profile"),
   currency: z.string().describe("Of a payment that names none"),
+  amount_example: z.string().describe("What the amount 150000 stands for"),
   event_types: z.array(z.string()),
   outcomes: z.array(z.enum(OUTCOMES)).describe("Those that send an event"),
   ping_type: z.string().nullable(),
@@ -95,6 +96,7 @@ export const payment = z.object({
   status: z.enum(PAYMENT_STATUSES),
   amount: z.int(),
   currency: z.string(),
+  amount_text: z.string(),
   external_id: z.string().nullable(),
   merchant_ref: z.string().nullable(),
   method: z.string().nullable().describe("Once one has been chosen"),
@@ -116,6 +118,7 @@ export const refund = z.object({
   status: z.enum(REFUND_STATUSES),
   amount: z.int(),
   currency: z.string(),
+  amount_text: z.string(),
   reason: z.string().nullable(),
   created_at: time,
 });
@@ -156,10 +159,11 @@ export const delivery = z.object({
   max_attempts: z.int(),
   created_at: time,
   next_attempt_at: time.nullable(),
+  delayed: z.boolean().describe("Whether a delay fault has put its next attempt off"),
 });
 export const deliveryPage = pageOf(delivery);
 export const deliveryDetail = delivery.extend({ body: z.string(), attempts: z.array(attempt) });
-export const bulkResend = z.object({ count: z.int(), skipped: z.int() });
+export const bulkResend = z.object({ count: z.int(), acknowledged: z.int(), skipped: z.int() });
 
 const span = z.object({ kind: z.enum(["held", ...FAULT_KINDS]), started_at: time, ended_at: time.nullable() });
 export const eventCopy = deliveryDetail.extend({

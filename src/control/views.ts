@@ -1,5 +1,5 @@
 // Records as the control API shows them.
-import type { Gateway } from "../gateways/gateway.ts";
+import { amountText, type Gateway } from "../gateways/gateway.ts";
 import { BODY_MARK } from "../shared/mask.ts";
 import type { PaymentRefund, StoredPayment } from "../shared/payment.ts";
 import { checkoutUrl, refundedOf } from "../shared/payment.ts";
@@ -61,13 +61,14 @@ export function secretView(endpoint: EndpointRecord, now: number): EndpointSecre
   return { secret: endpoint.secret, previous_secret_expires_at: isoOrNull(graceEnd(endpoint, now)) };
 }
 
-export function paymentView(payment: StoredPayment, baseUrl: string): Payment {
+export function paymentView(payment: StoredPayment, baseUrl: string, gateway: Gateway): Payment {
   return {
     id: payment.publicId,
     mode: payment.mode,
     status: payment.status,
     amount: payment.amount,
     currency: payment.currency,
+    amount_text: amountText(gateway, payment.amount, payment.currency),
     external_id: payment.externalId,
     merchant_ref: payment.merchantRef,
     method: payment.details.method ?? null,
@@ -79,7 +80,7 @@ export function paymentView(payment: StoredPayment, baseUrl: string): Payment {
   };
 }
 
-export function refundView({ payment, refund }: PaymentRefund): Refund {
+export function refundView({ payment, refund }: PaymentRefund, gateway: Gateway): Refund {
   return {
     id: refund.id,
     payment_id: payment.publicId,
@@ -88,6 +89,7 @@ export function refundView({ payment, refund }: PaymentRefund): Refund {
     status: refund.status,
     amount: refund.amount,
     currency: payment.currency,
+    amount_text: amountText(gateway, refund.amount, payment.currency),
     reason: refund.reason ?? null,
     created_at: isoTime(refund.at),
   };
@@ -118,6 +120,7 @@ export function deliveryView(
     ),
     created_at: isoTime(row.createdAt),
     next_attempt_at: status === "held" || row.dueAt === null ? null : isoTime(Math.max(row.dueAt, now)),
+    delayed: row.dueAt !== null && row.delayedRung === row.rungsSpent + 1,
   };
 }
 
@@ -156,6 +159,7 @@ export function gatewayView(
     description,
     profile: gateway.file ?? null,
     currency,
+    amount_example: amountText(gateway, 150_000, currency),
     event_types: [...gateway.eventTypes],
     outcomes: OUTCOMES.filter((outcome) => outcomeTypes[outcome]),
     ping_type: gateway.ping?.type ?? null,

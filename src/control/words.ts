@@ -1,7 +1,7 @@
 // How attempts and deliveries are put into words, the same in a terminal, a report and the dashboard.
 import { counted, excerpt } from "../shared/text.ts";
 import { readableTime, spanBetween } from "../shared/time.ts";
-import type { Attempt, Delivery, Fault } from "./responses.ts";
+import type { Attempt, BulkResend, Delivery, Fault } from "./responses.ts";
 
 export const shortAnswer = ({ status_code, error }: Attempt) => error?.code.replaceAll("_", " ") ?? String(status_code);
 
@@ -29,4 +29,14 @@ export function describeFault(
   const what = status ? `status ${status}` : copies ? `duplicate, ${copies} copies` : by ? `delay by ${by}` : kind;
   if (times_left !== null) return `${what}, for ${counted(times_left, `more ${touched}`)}`;
   return `${what}, until ${ends_at ? `${readableTime(ends_at)} WIB` : "cleared"}`;
+}
+
+export function describeBulkResend({ count, acknowledged, skipped }: BulkResend): string {
+  return [
+    `Resent ${counted(count, "delivery", "deliveries")}.`,
+    count > 0 && `${acknowledged} acknowledged, ${count - acknowledged} failed.`,
+    skipped > 0 && `Skipped ${skipped} whose endpoint is disabled or absent.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

@@ -1,28 +1,34 @@
-import { useCallback, useEffect, useState } from "preact/hooks";
-import { codeOf, messageOf } from "../shared/errors.ts";
-import { AttemptDrawer } from "./attempt/drawer.tsx";
+import { useEffect } from "preact/hooks";
+import { messageOf } from "../shared/errors.ts";
+import { AttemptDrawer, openDelivery } from "./attempt/drawer.tsx";
 import { Endpoints } from "./endpoints/endpoints.tsx";
 import { Ladder } from "./ladder/ladder.tsx";
 import { Log } from "./log.tsx";
 import { Field, Form } from "./parts/form.tsx";
+import { Messages } from "./parts/messages.tsx";
 import { Payments } from "./payments.tsx";
+import { Refunds } from "./refunds.tsx";
 import { type Board, BoardContext } from "./state/board.ts";
-import { useConnection } from "./state/connection.ts";
-import { type Snapshot, useNow, useSnapshot } from "./state/snapshot.ts";
+import { type LinkState, useConnection } from "./state/connection.ts";
+import { MessagesContext, useMessage } from "./state/messages.ts";
+import { useSnapshot } from "./state/snapshot.ts";
 import { useView } from "./state/view.ts";
 import { SuccessRate } from "./success-rate.tsx";
 import { TopBar } from "./top-bar.tsx";
 
-const NOTICE_MS = 5000;
+const TROUBLES: Partial<Record<LinkState, string>> = {
+  lost: "The connection to the simulator is lost, so this may be out of date. Reconnecting…",
+  silent: "The simulator isn't answering, so this may be out of date. Is its process suspended?",
+};
 
-type Shared = Omit<Board, keyof Snapshot | "now">;
-
-function Dashboard({ snapshot, shared, isConnected }: { snapshot: Snapshot; shared: Shared; isConnected: boolean }) {
-  const now = useNow(snapshot, isConnected);
+function Dashboard({ board, trouble }: { board: Board; trouble: string | undefined }) {
+  const messages = <Messages trouble={trouble} />;
   return (
-    <BoardContext.Provider value={{ ...snapshot, ...shared, now }}>
+    <BoardContext.Provider value={board}>
+      {/* The drawer covers the page and makes it inert, so the messages move into it. */}
+      {!openDelivery(board) && messages}
       <TopBar />
-      <main>
+      <main aria-busy={board.loadedFor !== board.view}>
         <div class="column">
           <Ladder />
           <SuccessRate />
@@ -31,9 +37,10 @@ function Dashboard({ snapshot, shared, isConnected }: { snapshot: Snapshot; shar
         <div class="column">
           <Endpoints />
           <Payments />
+          <Refunds />
         </div>
       </main>
-      <AttemptDrawer />
+      <AttemptDrawer>{messages}</AttemptDrawer>
     </BoardContext.Provider>
   );
 }
@@ -56,47 +63,27 @@ function TokenGate({ wasRefused, onToken }: { wasRefused: boolean; onToken: (tok
 }
 
 export function App() {
-  const { client, state, revision, hasToken, giveToken } = useConnection();
-  const [view, go] = useView();
-  const [notice, setNotice] = useState<{ text: string; isProblem?: boolean }>();
-  const say = useCallback((text: string) => setNotice({ text }), []);
-  const complain = useCallback((error: unknown) => setNotice({ text: messageOf(error), isProblem: true }), []);
-  // The banner and the token form already speak for these two.
-  const onLoadFailure = useCallback(
-    (error: unknown) => ["unreachable", "unauthorized"].includes(codeOf(error) ?? "") || complain(error),
-    [complain],
+  const { message, show, endProblem } = useMessage();
+  const { client, state, revision, refresh, toldTime, hasToken, giveToken } = useConnection(() =>
+    show({ text: "The simulator was reset." }),
   );
-  const snapshot = useSnapshot(client, view, revision, onLoadFailure);
-  useEffect(() => {
-    const timer = notice && !notice.isProblem ? window.setTimeout(() => setNotice(undefined), NOTICE_MS) : undefined;
-    return () => clearTimeout(timer);
-  }, [notice]);
+  const [view, go] = useView();
+  const { snapshot, failure } = useSnapshot(client, view, revision, (changes) => go(changes, "replaceState"));
+  // A problem belongs to what was on the screen, and to the connection that it happened on.
+  useEffect(endProblem, [view]);
+  useEffect(() => void (state === "open" && endProblem()), [state]);
 
-  useEffect(() => {
-    if (snapshot?.loadedFor === view) go(snapshot.gone, "replaceState");
-  }, [snapshot]);
-
-  if (state === "locked") return <TokenGate wasRefused={hasToken} onToken={giveToken} />;
+  const trouble = TROUBLES[state] ?? (failure ? `This may be out of date. ${messageOf(failure)}` : undefined);
+  const now = Math.max(toldTime ?? 0, snapshot ? Date.parse(snapshot.clock.now) : 0);
   return (
-    <>
-      {state === "lost" && (
-        <p class="banner" role="alert">
-          The connection to the simulator is lost, so this may be out of date. Reconnecting…
-        </p>
+    <MessagesContext.Provider value={{ message, show, refresh }}>
+      {state === "locked" ? (
+        <TokenGate wasRefused={hasToken} onToken={giveToken} />
+      ) : snapshot ? (
+        <Dashboard board={{ ...snapshot, client, view, go, now, hasToken }} trouble={trouble} />
+      ) : (
+        <Messages trouble={trouble} />
       )}
-      {snapshot && (
-        <Dashboard snapshot={snapshot} shared={{ client, view, go, say, complain }} isConnected={state === "open"} />
-      )}
-      <div class="notices" role="status">
-        {notice && (
-          <p class={notice.isProblem ? "notice problem" : "notice"}>
-            {notice.text}{" "}
-            <button type="button" onClick={() => setNotice(undefined)}>
-              Dismiss
-            </button>
-          </p>
-        )}
-      </div>
-    </>
+    </MessagesContext.Provider>
   );
 }

@@ -1,19 +1,21 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Delivery } from "../control/responses.ts";
 import { readableTime } from "../shared/time.ts";
 import { DELIVERY_STATUSES } from "../shared/vocabulary.ts";
+import { Card } from "./parts/card.tsx";
 import { Status, statusWords } from "./parts/status.tsx";
-import { dueIn } from "./parts/times.ts";
+import { nextAttemptIn } from "./parts/times.ts";
 import { useBoard } from "./state/board.ts";
-import { isFiltered, type View } from "./state/view.ts";
+import { cursorsOf, isFiltered, type View } from "./state/view.ts";
 
 function Filters() {
   const { view, go, totals } = useBoard();
   const search = useRef<HTMLInputElement>(null);
   useLayoutEffect(() => {
-    if (search.current && search.current !== document.activeElement) search.current.value = view.q ?? "";
+    if (search.current) search.current.value = view.q ?? "";
   }, [view.q]);
   const filter = (changes: Partial<View>) => go({ ...changes, after: undefined, event: undefined });
+  const find = ({ value }: HTMLInputElement) => filter({ q: value.trim() });
   return (
     <div class="buttons filters">
       <input
@@ -21,7 +23,8 @@ function Filters() {
         type="search"
         aria-label="Event or order id"
         placeholder="Event or order id"
-        onChange={({ currentTarget }) => filter({ q: currentTarget.value.trim() })}
+        onChange={({ currentTarget }) => find(currentTarget)}
+        onKeyDown={({ key, currentTarget }) => key === "Enter" && find(currentTarget)}
         onInput={({ currentTarget }) => currentTarget.value === "" && filter({ q: undefined })}
       />
       <select
@@ -54,18 +57,8 @@ function Filters() {
 
 function LogRow({ delivery }: { delivery: Delivery }) {
   const { go, event, now } = useBoard();
-  const {
-    id,
-    event_id,
-    event_type,
-    external_id,
-    endpoint_name,
-    status,
-    attempt_count,
-    max_attempts,
-    next_attempt_at,
-    created_at,
-  } = delivery;
+  const { id, event_id, event_type, external_id, endpoint_name, status, attempt_count, max_attempts, created_at } =
+    delivery;
   const showLadder = () => {
     go({ event: event_id });
     scrollTo({ top: 0 });
@@ -75,15 +68,15 @@ function LogRow({ delivery }: { delivery: Delivery }) {
       <td>
         <Status of={status} />
       </td>
-      <td class="clipped">{endpoint_name ?? "–"}</td>
-      <td class="clipped">
+      <td class="wrapped">{endpoint_name ?? "–"}</td>
+      <td class="wrapped">
         <button type="button" class="link" title="Show its ladder" onClick={showLadder}>
           {external_id ?? `…${event_id.slice(-8)}`}
         </button>
       </td>
-      <td class="optional quiet">{event_type}</td>
+      <td class="optional quiet wrapped">{event_type}</td>
       <td class="optional quiet">{readableTime(created_at).slice(5)}</td>
-      <td class="optional">{next_attempt_at ? dueIn(next_attempt_at, now) : ""}</td>
+      <td class="optional">{nextAttemptIn(delivery, now)}</td>
       <td>
         <button
           type="button"
@@ -98,46 +91,38 @@ function LogRow({ delivery }: { delivery: Delivery }) {
   );
 }
 
+/** The cursor of the page that starts with this row. Ids count up. */
+const justAbove = ({ id }: Delivery) => id.replace(/\d+$/, (number) => String(Number(number) + 1));
+
 function Pager() {
-  const { log, view, go } = useBoard();
-  // Cursors only lead to older rows, so the way back is remembered.
-  const [before, setBefore] = useState<Record<string, string | undefined>>({});
-  const older = () => {
-    const cursor = log.data.at(-1)?.id;
-    if (!log.has_more || !cursor) return;
-    setBefore({ ...before, [cursor]: view.after });
-    go({ after: cursor });
-  };
+  const { log, loadedFor, go } = useBoard();
+  const [cursors, first, last] = [cursorsOf(loadedFor), log.data[0], log.data.at(-1)];
+  const turnTo = (trail: string[]) => go({ after: trail.join(".") });
+  const button = (words: string, trail: string[] | false | undefined) => (
+    <button type="button" class={trail ? "" : "off"} aria-disabled={!trail} onClick={() => trail && turnTo(trail)}>
+      {words}
+    </button>
+  );
+  const isFollowing = cursors.length === 0;
   return (
-    <footer class="buttons pager">
-      <button type="button" aria-disabled={!view.after} onClick={() => go({ after: view.after && before[view.after] })}>
-        Newer
-      </button>
-      <button type="button" aria-disabled={!log.has_more} onClick={older}>
-        Older
-      </button>
-    </footer>
+    <div class="buttons pager">
+      <small>{isFollowing ? "New deliveries come in at the top." : "Newer deliveries are not shown."}</small>
+      {isFollowing ? button("Hold still", first && [justAbove(first)]) : button("Newest", [])}
+      {button("Newer", !isFollowing && cursors.slice(0, -1))}
+      {button("Older", log.has_more && last && [...cursors, last.id])}
+    </div>
   );
 }
 
 export function Log() {
-  const { log, view } = useBoard();
-  // While the keyboard is in the table its rows stay put, or new ones would push the focused row off the page.
-  const [pinned, setPinned] = useState<Delivery[]>();
-  const rows = pinned?.map((row) => log.data.find(({ id }) => id === row.id) ?? row) ?? log.data;
-  const onFocusIn = ({ target }: FocusEvent) => (target as Element).matches(":focus-visible") && setPinned(rows);
-  const onFocusOut = ({ currentTarget, relatedTarget }: FocusEvent) =>
-    (currentTarget as Node).contains(relatedTarget as Node) || setPinned(undefined);
+  const { log, loadedFor } = useBoard();
   return (
-    <section class="card" aria-label="Deliveries">
-      <header>
-        <h2>Deliveries</h2>
-        <Filters />
-      </header>
-      {rows.length === 0 ? (
+    <Card name="Deliveries" tools={<Filters />}>
+      {(log.has_more || loadedFor.after) && <Pager />}
+      {log.data.length === 0 ? (
         <p class="empty">
-          {isFiltered(view)
-            ? "No delivery matches. An id has to be given whole."
+          {isFiltered(loadedFor)
+            ? "No delivery in this mode matches. An id has to be given whole."
             : "Each event gets a row here for each endpoint."}
         </p>
       ) : (
@@ -153,14 +138,13 @@ export function Log() {
               <th>Attempts</th>
             </tr>
           </thead>
-          <tbody onFocusIn={onFocusIn} onFocusOut={onFocusOut}>
-            {rows.map((delivery) => (
+          <tbody>
+            {log.data.map((delivery) => (
               <LogRow key={delivery.id} delivery={delivery} />
             ))}
           </tbody>
         </table>
       )}
-      {(log.has_more || view.after) && <Pager />}
-    </section>
+    </Card>
   );
 }

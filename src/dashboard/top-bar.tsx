@@ -1,14 +1,21 @@
+import { useContext } from "preact/hooks";
+import { messageOf } from "../shared/errors.ts";
 import { isoTime, readableTime } from "../shared/time.ts";
 import { MODES } from "../shared/vocabulary.ts";
 import icon from "./icon.svg";
 import { Action } from "./parts/action.tsx";
 import { dueIn } from "./parts/times.ts";
 import { useBoard } from "./state/board.ts";
+import { MessagesContext } from "./state/messages.ts";
 
 const SPEEDS: Record<number, string> = { 0: "Paused", 1: "Real time", 60: "1 min a second", 3600: "1 hour a second" };
 
 function Clock() {
-  const { client, clock, now, complain } = useBoard();
+  const { client, clock, now } = useBoard();
+  const { show, refresh } = useContext(MessagesContext);
+  // Not an action: the arrow keys change it step by step, and the last step counts.
+  const setSpeed = (speed: number) =>
+    client.clock.setSpeed(speed).then(refresh, (error) => show({ text: messageOf(error), isProblem: true }));
   const speeds = { [clock.speed]: `${clock.speed} × real time`, ...SPEEDS };
   return (
     <section class="clock" aria-label="Clock">
@@ -20,7 +27,7 @@ function Clock() {
         <select
           aria-label="Speed"
           value={clock.speed}
-          onChange={({ currentTarget }) => client.clock.setSpeed(Number(currentTarget.value)).catch(complain)}
+          onChange={({ currentTarget }) => setSpeed(Number(currentTarget.value))}
         >
           {Object.entries(speeds).map(([speed, words]) => (
             <option key={speed} value={speed}>
@@ -28,11 +35,11 @@ function Clock() {
             </option>
           ))}
         </select>
-        <Action run={client.clock.next} disabled={!clock.next_due_at}>
+        <Action run={() => client.clock.next()} disabled={!clock.next_due_at}>
           Next attempt
         </Action>
         <Action run={() => client.clock.advance("1h")}>+1h</Action>
-        <Action run={client.clock.drain} disabled={!clock.next_due_at}>
+        <Action run={() => client.clock.drain()} disabled={!clock.next_due_at}>
           Drain
         </Action>
       </div>
@@ -41,7 +48,7 @@ function Clock() {
 }
 
 export function TopBar() {
-  const { gateway, view, go } = useBoard();
+  const { gateway, mode: shown, go } = useBoard();
   return (
     <header class="top-bar">
       <h1>
@@ -52,7 +59,7 @@ export function TopBar() {
           <button
             key={mode}
             type="button"
-            aria-pressed={view.mode === mode}
+            aria-pressed={shown === mode}
             onClick={() => go({ mode, endpoint: undefined, event: undefined, after: undefined })}
           >
             {mode === "test" ? "Test" : "Live"}

@@ -103,6 +103,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
         },
       );
       scheduler.retime();
+      notices.emit("reset");
     },
 
     /** Gives attempts in flight `graceMs` to finish. Those that don't are still due at the next start. */

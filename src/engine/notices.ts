@@ -7,6 +7,7 @@ export type Notices = EventEmitter<{
   attempts: [deliveryId: number, attempts: AttemptRecord[]];
   /** Something was committed. */
   change: [];
+  reset: [];
   /** The payment API has answered a call. */
   apiCall: [ApiCall];
   apiFaultChanged: [];

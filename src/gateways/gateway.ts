@@ -1,6 +1,7 @@
 // All that differs from one sender of webhooks to the next. Nothing here does any I/O.
 
 import type * as z from "zod";
+import { formatAmount } from "../shared/input/amount.ts";
 import type { GatewayTerms } from "../shared/input/gateway-fields.ts";
 import type { ValueKind } from "../shared/input/scalars.ts";
 import type { Tree } from "../shared/paths.ts";
@@ -55,6 +56,8 @@ export interface Gateway extends GatewayTerms {
   file?: string;
 
   currency: string;
+  /** For a gateway that is known to count in minor units. */
+  formatAmount?(amount: number, currency: string): string;
   /** The gaps between attempts. */
   ladderMs: readonly number[];
   deadlineMs: number;
@@ -133,6 +136,9 @@ export interface Gateway extends GatewayTerms {
   loadApi?(): Promise<PaymentApi>;
   loadCheckout?(): Promise<Checkout>;
 }
+
+export const amountText = (gateway: Gateway, amount: number, currency: string) =>
+  (gateway.formatAmount ?? formatAmount)(amount, currency);
 
 /** The ways of not being paid that it tells a handler of. */
 export const lapsesOf = ({ outcomeTypes }: Gateway) =>

@@ -73,7 +73,6 @@ export interface Checkout {
   /** What the form adds to the payment, or what is wrong with each of its fields. */
   read(payment: StoredPayment, form: CheckoutForm): { details: PaymentDetails } | { errors: CheckoutForm };
   /** Where amounts aren't whole units. */
-  amountText?(payment: StoredPayment): string;
   /** Whether the method also matters to a payment that fails or expires. */
   readsEveryEnding?: boolean;
   /** What a payment becomes when the buyer leaves it to be paid later, if it can be. */

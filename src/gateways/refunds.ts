@@ -26,7 +26,9 @@ export const keyConflict = () => conflict("idempotency_conflict", "This key was 
 function amountToRefund(payment: StoredPayment, asked: number | undefined): number {
   const left = payment.amount - refundedOf(payment);
   const amount = asked ?? left;
-  if (left === 0) throw conflict("fully_refunded", "The payment has already been refunded in full.");
+  const isHeld = payment.details.refunds?.some(({ status }) => status === "pending");
+  const why = isHeld ? "A pending refund holds all that is left." : "The payment has already been refunded in full.";
+  if (left === 0) throw conflict("fully_refunded", why);
   if (amount > left)
     throw conflict("amount_too_large", `The refund of ${amount} is more than the ${left} that is left.`);
   if (payment.details.refunds?.length === LIMITS.refundsPerPayment)

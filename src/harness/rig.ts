@@ -42,6 +42,8 @@ import { Waiting } from "./app/waiting.ts";
 /** The name of the application's endpoint. */
 export const APP_ENDPOINT = "shop";
 
+const MARKER = "a later genuine payment, to see that the application has caught up";
+
 /** A dev server may compile its route at the first request. */
 const WARM_UP_DEADLINES = 3;
 const COLD_SHARE_OF_DEADLINE = 0.5;
@@ -113,6 +115,7 @@ export class Rig {
       waiting: this.waiting,
       secrets: this.#secretsSeen,
       mirror: () => this.mirror,
+      journal: settings.journal,
     });
     this.hooks = new Hooks(this.#around);
     this.outage = new Outage(this.hooks, this.#around);
@@ -120,7 +123,14 @@ export class Rig {
       ? new OrderMaker(app.new_order, this.hooks, sim, settings, this.apiCalls)
       : undefined;
     const probe =
-      app.probe && new Probe(this.named("probe"), app.probe, this.hooks, (name) => this.handlers.get(name)?.secret);
+      app.probe &&
+      new Probe(
+        this.named("probe"),
+        app.probe,
+        this.hooks,
+        (name) => this.handlers.get(name)?.secret,
+        settings.journal,
+      );
     this.effects = probe ? new EffectWatcher(probe, app, this.waiting, (name) => this.#sendMarker(name)) : undefined;
     backstage.onApiCall((last) => Object.assign(this.apiCalls, { last, count: this.apiCalls.count + 1 }));
   }
@@ -147,7 +157,9 @@ export class Rig {
   env(secret = this.#principal?.secret, more?: AppSettings["env"]): Record<string, string> {
     if (secret) this.#secretsSeen.add(secret);
     const own = ownVariables(this.settings, { ...this.#givens, secret });
-    return withUserVariables(own, { ...this.settings.app.env, ...more });
+    const env = withUserVariables(own, { ...this.settings.app.env, ...more });
+    this.settings.journal?.hideSecretsIn(env);
+    return env;
   }
 
   hear(moment: "sent" | "answered", { origin }: Target): void {
@@ -362,7 +374,7 @@ export class Rig {
 
   /** A marker is no part of a scenario, so it must not set off a crash that is waiting for the next delivery. */
   #sendUnwatched(handler: Handler, event: OwnEvent): Promise<Sent> {
-    return this.crasher.without(() => this.courier.sendWhole(handler, event));
+    return this.crasher.without(() => this.courier.sendWhole(handler, event, MARKER));
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {

@@ -1,3 +1,4 @@
+import { rungOf } from "../control/words.ts";
 import type { AppSettings } from "../shared/config/app.ts";
 import { badInput, interruption, messageOf } from "../shared/errors.ts";
 import { parseBaseUrl } from "../shared/target.ts";
@@ -6,7 +7,7 @@ import { openMirror } from "./app/mirror.ts";
 import { appProblems } from "./app/problems.ts";
 import type { RigSettings } from "./app/settings.ts";
 import { settingName } from "./app/settings.ts";
-import { Rig } from "./rig.ts";
+import { APP_ENDPOINT, Rig } from "./rig.ts";
 
 /** Sets a rig up, does the work on it, and takes it down on every way out. */
 export async function withRig<T>(given: RigSettings, work: (rig: Rig) => Promise<T>): Promise<T> {
@@ -37,6 +38,14 @@ export async function withRig<T>(given: RigSettings, work: (rig: Rig) => Promise
     true,
   );
   const rig: Rig = new Rig(settings, started);
+  const { journal } = given;
+  if (journal)
+    rig.backstage.onRequest(({ delivery, attempt, body, answer = {} }) => {
+      const { event_type, endpoint_name, external_id, payment_id } = delivery;
+      const to = endpoint_name === APP_ENDPOINT ? "" : ` to ${endpoint_name}`;
+      const what = `${event_type}${to}, ${rungOf(attempt, delivery)}`;
+      journal.noteRequest({ what, order: external_id ?? payment_id ?? undefined, attempt, body }, answer);
+    });
   const interrupt = () => {
     rig.waiting.interrupt();
     rig.backstage.interrupt();

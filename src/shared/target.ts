@@ -32,7 +32,6 @@ export function parseTarget(url: string): Target {
   if (!parsed || /^https?:\/\/(?:\d+|https?:?)(?:\/|$)/i.test(url) || parsed.port === "0") {
     throw badInput("is not a URL; write it as localhost:3000/webhook or https://example.com/webhook");
   }
-  if (parsed.password === MASK) throw badInput(`has the masked password ${MASK}; type the real one`);
   // Not `parsed.pathname`, which resolves dots and re-encodes: only what HTTP can't carry is escaped.
   const typedPath = (match?.[1] ?? "").replace(/[^!-~]+/g, (text) => encodeURI(Buffer.from(text).toString()));
   const { origin, protocol, host, username, password } = parsed;
@@ -48,6 +47,25 @@ export function parseTarget(url: string): Target {
     bare: `${protocol}//${host}${typedPath}`,
   };
 }
+
+const CREDENTIAL = /^([a-z]+:\/\/)[^/?#]*@/i;
+
+export function hasMaskedCredential(url: string): boolean {
+  const { username, password } = new URL(url);
+  return (password || username) === MASK;
+}
+
+/** A URL that was edited as it is shown gets its credential back, as long as that goes to the same host. */
+export function withCredentialOf(stored: string | null, edited: string): string | undefined {
+  if (!hasMaskedCredential(edited)) return edited;
+  if (stored === null) return undefined;
+  const [before, after] = [new URL(parseTarget(stored).shown), new URL(edited)];
+  const isSame = (["hostname", "username", "password"] as const).every((part) => before[part] === after[part]);
+  const credential = CREDENTIAL.exec(stored)?.[0].replace(/^[a-z]+:\/\//i, "");
+  return isSame ? edited.replace(CREDENTIAL, (_, scheme) => scheme + credential) : undefined;
+}
+
+export const MASKED_CREDENTIAL = `has the masked password or key ${MASK}; type the real one`;
 
 /** A server's address, for paths to be added to. */
 export function parseBaseUrl(typed: string): string {

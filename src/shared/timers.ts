@@ -1,5 +1,5 @@
 // Taken once, at import, so that fake timers installed later by a user's test don't stall the simulator.
-export const { setTimeout, clearTimeout, setImmediate, clearImmediate } = globalThis;
+export const { setTimeout, clearTimeout, setInterval, clearInterval, setImmediate, clearImmediate } = globalThis;
 
 export const areTimersFaked = (): boolean => globalThis.setImmediate !== setImmediate;
 

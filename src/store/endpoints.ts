@@ -28,7 +28,7 @@ export interface EndpointRecord {
   previousSecret: string | null;
   previousSecretExpiresAt: number | null;
   secretWasGiven: boolean;
-  configured: { secret?: string; events?: string[]; enabled?: boolean };
+  configured: { name?: string; secret?: string; events?: string[]; enabled?: boolean };
   /** The last one that was started, which may have run out. */
   fault: FaultRecord | null;
 }

@@ -12,6 +12,7 @@ export interface Segment {
 export interface LogRow extends Segment, Progress {
   id: number;
   createdAt: number;
+  delayedRung: number | null;
   eventId: string;
   eventType: string;
   paymentId: string | null;
@@ -23,7 +24,7 @@ export type Reference = "event" | "payment" | "order";
 
 const SELECT_ROWS = `
   SELECT d.id, d.endpoint_id AS endpointId, d.state, d.mode, d.rungs_spent AS rungsSpent, d.due_at AS dueAt,
-    d.created_at AS createdAt, e.public_id AS eventId, e.type AS eventType,
+    d.created_at AS createdAt, d.delayed_rung AS delayedRung, e.public_id AS eventId, e.type AS eventType,
     p.public_id AS paymentId, p.external_id AS externalId
   FROM deliveries d JOIN events e ON e.id = d.event_id LEFT JOIN payments p ON p.id = e.payment_id`;
 

@@ -11,6 +11,9 @@ export interface Answer {
   durationMs: number;
   /** Only on an answer that has just come; the log doesn't keep them. */
   keptOpen?: boolean;
+  /** On the stopwatch. */
+  startedAt?: number;
+  endedAt?: number;
   headers?: Record<string, string | string[] | undefined>;
 }
 

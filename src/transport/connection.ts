@@ -109,10 +109,11 @@ export class Connection {
       if (finished) return;
       finished = true;
       clearTimeout(deadline);
-      const durationMs = Math.round(stopwatchMs() - startedAt);
+      const endedAt = stopwatchMs();
+      const durationMs = Math.round(endedAt - startedAt);
       if (error) {
         this.destroy();
-        done(noAnswer(error, durationMs));
+        done({ ...noAnswer(error, durationMs), startedAt, endedAt });
         return;
       }
       this.#watcher?.("answered", this.#target);
@@ -124,6 +125,8 @@ export class Connection {
         location,
         error,
         durationMs,
+        startedAt,
+        endedAt,
         headers: answerHeaders,
       });
     };

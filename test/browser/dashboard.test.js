@@ -1,24 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { newPage, overflowsSideways } from "../support/browser.js";
+import { overflowsSideways } from "../support/browser.js";
+import { labelsOf, open, textOf } from "../support/dashboard.js";
 import { PARTNER, playing, profileFile } from "../support/profiles.js";
 import { handler, payAndDeliver, signers, simulator, tempFolder, withShop } from "../support/servers.js";
 
 const MARKUP = `<img src=x onerror="document.title='owned'"><b>it's $HOME</b>`;
-
-async function open(sim, options, query = "") {
-  const page = await newPage(options);
-  page.on("request", (request) => request.url().startsWith(sim.url) || page.problems.push(request.url()));
-  await page.goto(`${sim.url}/${query}`);
-  return Object.assign(page, {
-    part: (name) => page.getByRole("region", { name, exact: true }),
-    press: (name, within = page) => within.getByRole("button", { name, exact: true }).click(),
-  });
-}
-
-const labelsOf = (locator) => locator.evaluateAll((nodes) => nodes.map((node) => node.ariaLabel));
-const textOf = (locator) => expect.poll(() => locator.innerText());
 
 test("a new user adds an endpoint, pays, advances, reads the ladder and resends", async () => {
   const [sim, shop] = [await simulator(), await handler(500)];
@@ -79,7 +67,7 @@ test("markup in an answer, a name and an order id stays text, in a narrow window
   const { secret } = await sim.endpoints.rotate(endpoint.id);
   await page.press("Copy as curl");
   const command = await page
-    .getByRole("region", { name: /signed now/ })
+    .getByRole("region", { name: /signed at/ })
     .locator("pre")
     .textContent();
   const words = execFileSync("sh", ["-c", `curl() { printf '%s\\n' curl "$@"; }; ${command}`])
@@ -118,7 +106,8 @@ test("an endpoint is disabled, faulted, rotated, edited and removed, and the for
   const page = await open(sim);
   const shop = page.getByRole("listitem", { name: /^(shop|toko)$/ });
   await textOf(page.part("Endpoints")).toContain("5 of 5 used");
-  expect(await page.getByRole("button", { name: "Add endpoint" }).isDisabled()).toBe(true);
+  expect(await page.getByRole("button", { name: "Add endpoint" }).count()).toBe(0);
+  await textOf(page.part("Endpoints")).toContain("Disabled ones count too");
 
   await page.press("Disable", shop);
   await page.press("Pay");
@@ -148,20 +137,23 @@ test("an endpoint is disabled, faulted, rotated, edited and removed, and the for
   await textOf(page.part("Endpoints")).toContain("4 of 5 used");
 });
 
-test("a focused row stays under traffic, and after a reset the page lets go of what is gone", async () => {
+test("the log can be held still under traffic, and after a reset the page lets go of what is gone", async () => {
   const { sim } = await withShop();
   await payAndDeliver(sim, { external_id: "evt_concert" });
   const page = await open(sim, {}, "?q=evt_concert");
   await textOf(page.locator("tbody")).toContain("evt_concert");
   await page.goto(sim.url);
-  await page.getByRole("button", { name: "evt_concert" }).focus();
+  await sim.payBatch({ count: 20 });
+  await payAndDeliver(sim, { external_id: "held-on-top" });
+  await textOf(page.locator("tbody")).toContain("held-on-top");
+  await page.press("Hold still");
+  await textOf(page.part("Deliveries")).toContain("Newer deliveries are not shown");
   await sim.payBatch({ count: 30 });
-  await textOf(page.part("Success rate")).toContain("31 delivered");
-  await page.keyboard.press("Enter");
-  await textOf(page.part("Ladder")).toContain("evt_concert");
+  await textOf(page.part("Success rate")).toContain("52 delivered");
+  await textOf(page.locator("tbody tr").first()).toContain("held-on-top");
 
-  await page.press("Older");
   await sim.reset();
+  await textOf(page.getByRole("status")).toContain("The simulator was reset.");
   await textOf(page.part("Ladder")).toContain("No test events yet");
   await sim.pay({ external_id: "afterwards" });
   await textOf(page.part("Ladder")).toContain("afterwards");

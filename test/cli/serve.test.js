@@ -110,3 +110,12 @@ test.each([
   expect(stderr).toMatch(message);
   expect([code, stderr.trim().split("\n").length]).toEqual([exit, 1]);
 });
+
+test("an endpoint of --forward-to that was renamed is still that endpoint after a restart", async () => {
+  const flags = ["--db", join(tempFolder(), "state.db"), "--forward-to", "127.0.0.1:1/webhook"];
+  const first = await serve(flags);
+  await first.cli("endpoints", "update", "default", "--name", "shop");
+  await first.stop("SIGTERM");
+  const { stdout } = await (await serve(flags)).cli("endpoints", "list", "--json");
+  expect(JSON.parse(stdout).data).toMatchObject([{ name: "shop" }]);
+});

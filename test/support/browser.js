@@ -1,18 +1,7 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { chromium } from "playwright-core";
 import { afterAll, onTestFinished } from "vitest";
+import { launchChromium } from "./chromium.js";
 
-function findChromium() {
-  const onPath = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
-  );
-  const found = process.env.CHROMIUM_PATH ?? onPath.find((path) => existsSync(path));
-  if (!found) throw new Error("These tests need Chromium. Put it on the PATH, or set CHROMIUM_PATH.");
-  return found;
-}
-
-const browser = await chromium.launch({ executablePath: findChromium() });
+const browser = await launchChromium();
 afterAll(() => browser.close());
 
 /** A page whose script errors and policy violations are collected in `problems`. */

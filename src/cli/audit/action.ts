@@ -19,7 +19,7 @@ interface AuditFlags extends ApplicationFlags {
 }
 
 export function audit(typedUrl: string, flags: AuditFlags): Promise<void> {
-  return reporting(flags, async (signal) => {
+  return reporting(flags, async ({ signal }) => {
     if (!flags.secret)
       throw badInput("Give the secret that your handler verifies with, as --secret or HOOKLADDER_SECRET.");
     const webhook = checked("The URL", field.endpointUrl, typedUrl);

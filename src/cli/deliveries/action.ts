@@ -2,6 +2,7 @@ import type { StreamEvent } from "../../control/client/caller.ts";
 import { callerFor } from "../../control/client/connect.ts";
 import type { DeliveryFilter } from "../../control/requests.ts";
 import { timeline } from "../../control/timeline.ts";
+import { describeBulkResend } from "../../control/words.ts";
 import { badInput } from "../../shared/errors.ts";
 import { parseCount } from "../../shared/input/amount.ts";
 import { counted, excerpt } from "../../shared/text.ts";
@@ -90,8 +91,7 @@ export async function resend(id: string | undefined, flags: LogFlags): Promise<v
   }
   const namesItsOwnMode = flags.endpoint ?? flags.event;
   const result = await deliveries.resendAll({ ...filter, mode: filter.mode ?? (namesItsOwnMode ? undefined : "test") });
-  const skipped = result.skipped > 0 ? ` Skipped ${result.skipped} whose endpoint is disabled or absent.` : "";
-  print(flags, result, () => `Resent ${counted(result.count, "delivery", "deliveries")}.${skipped}`);
+  print(flags, result, () => describeBulkResend(result));
 }
 
 export async function summary(flags: LogFlags): Promise<void> {

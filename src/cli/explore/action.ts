@@ -2,6 +2,7 @@ import { commandLine, repeatedFlags } from "../../harness/audit/repeat.ts";
 import { searchOptions } from "../../harness/explore/options.ts";
 import { exploreLines, exploreSuites } from "../../harness/explore/reports.ts";
 import { exploreProject } from "../../harness/project/explore.ts";
+import { explorePage } from "../../harness/project/page.ts";
 import { idsOf } from "../flags/application.ts";
 import type { ProjectFlags } from "../flags/project.ts";
 import { withProject } from "../flags/project.ts";
@@ -20,7 +21,7 @@ interface ExploreFlags extends ProjectFlags {
 }
 
 export function explore(flags: ExploreFlags): Promise<void> {
-  return reporting(flags, async (signal) => {
+  return reporting(flags, async (run) => {
     const { seed, runs, for: lasting, shrinkFor, bail, out, skip, ...shared } = flags;
     const given = checkedFlags(searchOptions, {
       seed,
@@ -32,8 +33,13 @@ export function explore(flags: ExploreFlags): Promise<void> {
       skip: idsOf(skip),
     });
     const command = commandLine(["test"], repeatedFlags(shared));
-    const result = await withProject(flags, signal, (project) => exploreProject(project, given, command));
+    const result = await withProject(flags, run, (project) => exploreProject(project, given, command));
     print(flags, result, () => exploreLines(result));
-    return { suites: exploreSuites(result), ok: result.ok, couldNotRun: result.error !== undefined };
+    return {
+      suites: exploreSuites(result),
+      page: () => explorePage(result),
+      ok: result.ok,
+      couldNotRun: result.error !== undefined,
+    };
   });
 }

@@ -16,6 +16,7 @@ export function defineExplore(program: Command): void {
     .option("--out <folder>", "where failures are written (default: .hookladder/found)")
     .option("--skip <name>", "leave this out of the schedules, such as kills or late-payments", repeatable)
     .option("--junit <file>", "write a JUnit report")
+    .option("--html <file>", "write a page with the verdicts, and a timeline of each failure")
     .option("--app-log <file>", "write all that the application prints")
     .option("--allow-remote", "allow a public address");
   withServerOptions(explore, "a free one").action(lazy(() => import("./action.ts"), "explore"));

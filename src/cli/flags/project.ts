@@ -2,7 +2,7 @@ import { loadGateway } from "../../gateways/list.ts";
 import type { Project } from "../../harness/project/project.ts";
 import { projectOf, requireConfigFile } from "../../harness/project/project.ts";
 import { withSteps } from "../output/progress.ts";
-import type { ReportFlags } from "../reporting.ts";
+import type { ReportFlags, Reporting } from "../reporting.ts";
 import type { ServerFlags } from "./server.ts";
 import { settingsOf } from "./server.ts";
 
@@ -14,7 +14,7 @@ export interface ProjectFlags extends ServerFlags, ReportFlags {
 /** Does the work on the project that the flags name, and shows its progress. */
 export async function withProject<T>(
   flags: ProjectFlags,
-  signal: AbortSignal,
+  { signal, journal }: Reporting,
   work: (project: Project) => Promise<T>,
 ): Promise<T> {
   const { inFile, gateway, ...simulator } = await settingsOf({ ...flags, config: flags.config ?? requireConfigFile() });
@@ -22,7 +22,8 @@ export async function withProject<T>(
   const { settings, scenarios } = projectOf(inFile, { ...simulator, gateway: gateway ?? (await loadGateway()) });
   const app = { ...settings.app, allow_remote: flags.allowRemote ?? settings.app.allow_remote };
   return withSteps(
-    (onProgress) => work({ scenarios, settings: { ...settings, app, appLog: flags.appLog, signal, onProgress } }),
+    (onProgress) =>
+      work({ scenarios, settings: { ...settings, app, appLog: flags.appLog, signal, journal, onProgress } }),
     !flags.json,
   );
 }

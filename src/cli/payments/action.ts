@@ -1,4 +1,4 @@
-import { formatAmount, parseCount } from "../../shared/input/amount.ts";
+import { parseCount } from "../../shared/input/amount.ts";
 import { excerpt } from "../../shared/text.ts";
 import { readableTime } from "../../shared/time.ts";
 import type { PaymentStatus } from "../../shared/vocabulary.ts";
@@ -29,7 +29,7 @@ export async function list(flags: ListFlags): Promise<void> {
       each.id,
       each.mode,
       each.status,
-      formatAmount(each.amount, each.currency),
+      each.amount_text,
       excerpt(each.external_id ?? ""),
       readableTime(each.created_at),
     ]),

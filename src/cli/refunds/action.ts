@@ -1,5 +1,5 @@
 import { badInput, notFound } from "../../shared/errors.ts";
-import { formatAmount, parseCount } from "../../shared/input/amount.ts";
+import { parseCount } from "../../shared/input/amount.ts";
 import { excerpt } from "../../shared/text.ts";
 import { readableTime } from "../../shared/time.ts";
 import type { RefundAnswer, RefundStatus } from "../../shared/vocabulary.ts";
@@ -34,7 +34,7 @@ export async function list(flags: ListFlags): Promise<void> {
       each.id,
       each.mode,
       each.status,
-      formatAmount(each.amount, each.currency),
+      each.amount_text,
       excerpt(each.external_id ?? each.payment_id),
       readableTime(each.created_at),
     ]),
@@ -53,5 +53,5 @@ export async function resolve(status: string, given: string | undefined, flags: 
   const id = given ?? (await refunds.list({ status: "pending", limit: 1 })).data[0]?.id;
   if (id === undefined) throw notFound("No refund is pending.");
   const refund = await refunds.resolve(id, ending);
-  print(flags, refund, () => `The refund ${id} of ${formatAmount(refund.amount, refund.currency)} has ${ending}.`);
+  print(flags, refund, () => `The refund ${id} of ${refund.amount_text} has ${ending}.`);
 }

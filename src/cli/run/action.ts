@@ -81,7 +81,7 @@ function bindingsOf(
 }
 
 export function run(sources: string[], flags: RunFlags): Promise<void> {
-  return reporting(flags, async (signal) => {
+  return reporting(flags, async ({ signal }) => {
     const settings = { ...(await rigSettingsOf(flags)), signal };
     const scenarios = loadScenarios(sources, settings.simulator);
     const bindings = bindingsOf(flags, settings.simulator.gateway, scenarios);

@@ -1,4 +1,5 @@
 import { commandLine, repeatedFlags } from "../../harness/audit/repeat.ts";
+import { testPage } from "../../harness/project/page.ts";
 import { testLines, testSuites } from "../../harness/project/report.ts";
 import { testProject } from "../../harness/project/test.ts";
 import { idsOf } from "../flags/application.ts";
@@ -14,7 +15,7 @@ interface TestFlags extends ProjectFlags {
 }
 
 export function test(files: string[], flags: TestFlags): Promise<void> {
-  return reporting(flags, async (signal) => {
+  return reporting(flags, async (run) => {
     const { strict = false, allowExec = false } = flags;
     const choices = {
       files,
@@ -24,10 +25,11 @@ export function test(files: string[], flags: TestFlags): Promise<void> {
       allowExec,
       command: commandLine(["test"], repeatedFlags(flags)),
     };
-    const result = await withProject(flags, signal, (project) => testProject(project, choices));
+    const result = await withProject(flags, run, (project) => testProject(project, choices));
     print(flags, result, () => testLines(result));
     return {
       suites: testSuites(result, strict),
+      page: () => testPage(result),
       ok: result.ok,
       couldNotRun: result.error !== undefined || (result.scenarios?.counts.error ?? 0) > 0,
     };

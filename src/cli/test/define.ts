@@ -12,6 +12,7 @@ export function defineTest(program: Command): void {
     .option("--skip <id>", "leave these checks out", repeatable)
     .option("--strict", "also fail on warnings, and on what wasn't tried")
     .option("--junit <file>", "write a JUnit report")
+    .option("--html <file>", "write a page with the verdicts, and a timeline of each failure")
     .option("--app-log <file>", "write all that the application prints")
     .option("--allow-exec", "let the files that are named here run shell commands")
     .option("--allow-remote", "allow a public address");

@@ -4,7 +4,9 @@ import type { AttemptNotice, Refusal } from "../responses.ts";
 import type { HttpRequest, Transport } from "./http.ts";
 
 export type StreamEvent =
-  { type: "open" | "change" } | { type: "attempt"; data: AttemptNotice } | { type: "lagged"; data: { missed: number } };
+  | { type: "open" | "change" | "reset" | "beat"; data: { now: string } }
+  | { type: "attempt"; data: AttemptNotice }
+  | { type: "lagged"; data: { missed: number } };
 
 export interface Call {
   query?: object;

@@ -105,8 +105,7 @@ export function createClient(url: string, { call }: Pick<Caller, "call">) {
         at<Gives.DeliveryDetail>("POST", "deliveries", id, "/resend", query),
       /** Signed afresh, and not sent. */
       request: (id: string) => at<Gives.SignedRequest>("GET", "deliveries", id, "/request"),
-      resendAll: (filter: Takes.DeliveryFilter) =>
-        call<Gives.BulkResend>("POST", "/deliveries/resend", { body: filter }),
+      resendAll: (filter: Takes.BulkResend) => call<Gives.BulkResend>("POST", "/deliveries/resend", { body: filter }),
       /** Deletes finished deliveries that are at least this old in simulated time. */
       prune: (olderThan: string) =>
         call<Gives.BatchReceipt>("POST", "/deliveries/prune", { body: { older_than: olderThan } }),

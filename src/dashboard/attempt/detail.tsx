@@ -4,7 +4,8 @@ import { shortAnswer } from "../../control/words.ts";
 export const Block = ({ title, text }: { title: string; text: string }) => (
   <section aria-label={title}>
     <h3>{title}</h3>
-    <pre>{text}</pre>
+    {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which the keyboard has to reach */}
+    <pre tabIndex={0}>{text}</pre>
   </section>
 );
 

@@ -1,29 +1,25 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { EventCopy } from "../../control/responses.ts";
 import { rungOf, shortAnswer } from "../../control/words.ts";
 import { curlCommand } from "../../shared/curl.ts";
-import { messageOf } from "../../shared/errors.ts";
 import { MASK } from "../../shared/mask.ts";
 import { readableTime } from "../../shared/time.ts";
 import { Action } from "../parts/action.tsx";
 import { Status } from "../parts/status.tsx";
-import { useBoard } from "../state/board.ts";
+import { type Board, useBoard } from "../state/board.ts";
 import { AttemptDetail, Block } from "./detail.tsx";
 
 function Tools({ delivery }: { delivery: EventCopy }) {
   const { client, gateway, go } = useBoard();
   const [curl, setCurl] = useState<{ title: string; text: string }>();
-  // The page behind a modal is inert, so problems are shown in here.
-  const [problem, setProblem] = useState<unknown>();
 
   async function resend(): Promise<void> {
-    setProblem(undefined);
     await client.deliveries.resend(delivery.id);
     go({ attempt: undefined });
   }
 
   async function copyAsCurl(): Promise<void> {
-    setProblem(undefined);
     const request = await client.deliveries.request(delivery.id);
     const text = curlCommand(request);
     // Browsers give the clipboard only to localhost and https.
@@ -33,7 +29,7 @@ function Tools({ delivery }: { delivery: EventCopy }) {
     );
     const password = request.url.includes(`${MASK}@`) ? `. Put the password in place of ${MASK}` : "";
     setCurl({
-      title: `${isCopied ? "Copied" : "To copy"}: signed now${gateway.tolerance ? `, and good for ${gateway.tolerance}` : ""}${password}`,
+      title: `${isCopied ? "Copied" : "To copy"}: signed at ${new Date().toLocaleTimeString()}${gateway.tolerance ? `, and good for ${gateway.tolerance}` : ""}${password}`,
       text,
     });
   }
@@ -41,18 +37,9 @@ function Tools({ delivery }: { delivery: EventCopy }) {
   return (
     <>
       <div class="buttons">
-        <Action run={resend} onProblem={setProblem}>
-          Resend
-        </Action>
-        <Action run={copyAsCurl} onProblem={setProblem}>
-          Copy as curl
-        </Action>
+        <Action run={resend}>Resend</Action>
+        <Action run={copyAsCurl}>Copy as curl</Action>
       </div>
-      {problem !== undefined && (
-        <p class="problem" role="alert">
-          {messageOf(problem)}
-        </p>
-      )}
       {curl && <Block {...curl} />}
     </>
   );
@@ -62,7 +49,7 @@ function Contents({ delivery }: { delivery: EventCopy }) {
   const { view, go } = useBoard();
   const shown = delivery.attempts.find(({ number }) => String(number) === view.attempt) ?? delivery.attempts.at(-1);
   return (
-    <div class="drawer-body">
+    <div class="drawer-body" tabIndex={-1}>
       <Tools delivery={delivery} />
       {shown ? (
         <ol class="attempts">
@@ -91,16 +78,19 @@ function Contents({ delivery }: { delivery: EventCopy }) {
   );
 }
 
-export function AttemptDrawer() {
-  const { event, view, go } = useBoard();
+export const openDelivery = ({ event, view }: Board) => event?.deliveries.find(({ id }) => id === view.delivery);
+
+export function AttemptDrawer({ children }: { children: ComponentChildren }) {
+  const board = useBoard();
   const dialog = useRef<HTMLDialogElement>(null);
-  const delivery = event?.deliveries.find(({ id }) => id === view.delivery);
+  const delivery = openDelivery(board);
   const isOpen = delivery !== undefined;
-  useEffect(() => (isOpen ? dialog.current?.showModal() : dialog.current?.close()), [isOpen]);
+  useLayoutEffect(() => (isOpen ? dialog.current?.showModal() : dialog.current?.close()), [isOpen]);
   return (
-    <dialog ref={dialog} aria-label="Delivery" onClose={() => go({ delivery: undefined, attempt: undefined })}>
+    <dialog ref={dialog} aria-label="Delivery" onClose={() => board.go({ delivery: undefined, attempt: undefined })}>
       {delivery && (
         <>
+          {children}
           <header>
             <div>
               <h2>

@@ -1,40 +1,34 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Endpoint } from "../../control/responses.ts";
-import { describeFault, shortAnswer } from "../../control/words.ts";
-import { counted } from "../../shared/text.ts";
+import { describeBulkResend, describeFault, shortAnswer } from "../../control/words.ts";
 import { Action } from "../parts/action.tsx";
 import { Status } from "../parts/status.tsx";
-import { roughSpan } from "../parts/times.ts";
+import { graceLeftOf, roughSpan } from "../parts/times.ts";
 import { useBoard } from "../state/board.ts";
 import { showing } from "../state/view.ts";
 import { PANELS } from "./panels.tsx";
 
 type PanelName = keyof typeof PANELS;
 
-/** What is unusual about an endpoint just now, each with the button that ends it. */
-function Conditions({
-  endpoint: { id, fault, previous_secret_expires_at: graceEnd },
-  exhausted,
-  keepFocus,
-}: {
-  endpoint: Endpoint;
-  exhausted: number;
-  keepFocus(): void;
-}) {
-  const { client, now } = useBoard();
-  const graceLeft = graceEnd ? Date.parse(graceEnd) - now : 0;
-  const resendExhausted = async () => {
-    const { count, skipped } = await client.deliveries.resendAll({ endpoint_id: id, status: "exhausted" });
-    keepFocus();
-    return skipped > 0
-      ? `Resent ${count}; ${skipped} skipped, as the endpoint is disabled.`
-      : `Resent ${counted(count, "delivery", "deliveries")}.`;
+/** What is unusual about an endpoint just now, with the button that ends it. */
+function Conditions({ endpoint, exhausted }: { endpoint: Endpoint; exhausted: number }) {
+  const { client, gateway, now } = useBoard();
+  const { id, fault, events } = endpoint;
+  const graceLeft = graceLeftOf(endpoint, now);
+  const resendExhausted = async () =>
+    describeBulkResend(await client.deliveries.resendAll({ endpoint_id: id, status: "exhausted", pings: false }));
+  const clear = async () => {
+    await client.faults.clear(id);
+    return fault?.kind === "delay" && "Cleared. Attempts that it has already delayed keep their later time.";
   };
   return (
     <>
+      {events.length < gateway.event_types.length && (
+        <p class="condition">Gets only {events.join(", ") || "the payments that name its URL"}</p>
+      )}
       {fault && !(fault.ends_at && Date.parse(fault.ends_at) <= now) && (
         <p class="condition warning">
-          Fault: {describeFault(fault)} <Action run={() => client.faults.clear(id).then(keepFocus)}>Clear</Action>
+          Fault: {describeFault(fault)} <Action run={clear}>Clear</Action>
         </p>
       )}
       {graceLeft > 0 && <p class="condition">Rotated: the old secret also signs for {roughSpan(graceLeft)}</p>}
@@ -49,17 +43,10 @@ function Conditions({
 
 export function EndpointEntry({ endpoint, isNew }: { endpoint: Endpoint; isNew: boolean }) {
   const { client, gateway, totals, view, go } = useBoard();
-  const entry = useRef<HTMLLIElement>(null);
-  // For when the control that has the focus is about to go away.
-  const keepFocus = () => entry.current?.focus();
-  const close = () => {
-    keepFocus();
-    setOpen(undefined);
-  };
   const { id, name, url, enabled } = endpoint;
   const [open, setOpen] = useState<PanelName>();
   // Its secret is the next thing that a new endpoint's owner needs.
-  useEffect(() => setOpen(isNew ? "Secret" : undefined), [isNew]);
+  useEffect(() => setOpen((was) => (isNew ? "Secret" : was === "Secret" ? undefined : was)), [isNew]);
   const counts = totals.endpoints.find(({ endpoint_id }) => endpoint_id === id)?.counts;
   const Panel = open && PANELS[open];
 
@@ -73,7 +60,7 @@ export function EndpointEntry({ endpoint, isNew }: { endpoint: Endpoint; isNew: 
   };
 
   return (
-    <li class="entry" aria-label={name} ref={entry} tabIndex={-1}>
+    <li class="entry" aria-label={name} tabIndex={-1}>
       <p class="entry-title">
         <strong>{name}</strong>
         {enabled ? (
@@ -83,7 +70,7 @@ export function EndpointEntry({ endpoint, isNew }: { endpoint: Endpoint; isNew: 
         )}
       </p>
       {url ? <code>{url}</code> : <small>No URL yet, so it gets no events.</small>}
-      <Conditions endpoint={endpoint} exhausted={counts?.exhausted ?? 0} keepFocus={keepFocus} />
+      <Conditions endpoint={endpoint} exhausted={counts?.exhausted ?? 0} />
       <div class="buttons slim">
         {gateway.ping_type && (
           <Action run={ping} disabled={!enabled || !url}>
@@ -104,7 +91,7 @@ export function EndpointEntry({ endpoint, isNew }: { endpoint: Endpoint; isNew: 
       </div>
       {Panel && (
         <div class="panel">
-          <Panel endpoint={endpoint} close={close} />
+          <Panel endpoint={endpoint} close={() => setOpen(undefined)} />
         </div>
       )}
     </li>

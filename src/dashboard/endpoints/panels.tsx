@@ -1,10 +1,11 @@
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Endpoint } from "../../control/responses.ts";
 import { parseCount } from "../../shared/input/amount.ts";
 import type { FaultKind } from "../../shared/vocabulary.ts";
 import { Action } from "../parts/action.tsx";
-import { Choice, Field, Form } from "../parts/form.tsx";
+import { Choice, Field, Form, parsedField, type Values } from "../parts/form.tsx";
 import { useBoard } from "../state/board.ts";
+import { Secret } from "./secret.tsx";
 
 interface PanelProps {
   endpoint: Endpoint;
@@ -23,10 +24,8 @@ const FAULT_WORDS: Record<FaultKind, string> = {
 function Fault({ endpoint, close }: PanelProps) {
   const { client } = useBoard();
   const [kind, setKind] = useState<FaultKind>("refuse");
-  async function start(values: Partial<Record<string, string>>): Promise<void> {
-    const [times, status, copies] = [values.times, values.status, values.copies].map((text) =>
-      text ? parseCount(text) : undefined,
-    );
+  async function start(values: Values): Promise<void> {
+    const [times, status, copies] = ["times", "status", "copies"].map((name) => parsedField(values, name, parseCount));
     await client.faults.add(endpoint.id, { kind, for: values.for, by: values.by, times, status, copies });
     close();
   }
@@ -41,56 +40,36 @@ function Fault({ endpoint, close }: PanelProps) {
       {kind === "status" && <Field label="Status code" name="status" placeholder="503" />}
       {kind === "duplicate" && <Field label="Copies" name="copies" placeholder="2" />}
       {kind === "delay" && <Field label="Delay by" name="by" placeholder="5m" required />}
-      <Field label="Lasts for" name="for" placeholder="6h, or until cleared" />
+      <Field label="Lasts for" name="for" placeholder="6h" />
       <Field label="Or for attempts" name="times" placeholder="3" />
+      <p class="quiet">With neither, it lasts until you clear it.</p>
     </Form>
-  );
-}
-
-function Secret({ endpoint: { id, previous_secret_expires_at } }: PanelProps) {
-  const { client, complain } = useBoard();
-  const [secret, setSecret] = useState("…");
-  // A new grace means a rotation from elsewhere.
-  useEffect(
-    () => void client.endpoints.secret(id).then((found) => setSecret(found.secret), complain),
-    [client, id, complain, previous_secret_expires_at],
-  );
-  return (
-    <>
-      <code class="secret">{secret}</code>
-      <div class="buttons">
-        <Action
-          run={async () => navigator.clipboard.writeText(secret).then(() => "Copied the secret.")}
-          disabled={!navigator.clipboard}
-        >
-          Copy
-        </Action>
-        <Action run={async () => setSecret((await client.endpoints.rotate(id)).secret)}>Rotate</Action>
-      </div>
-    </>
   );
 }
 
 function Edit({ endpoint, close }: PanelProps) {
   const { client, gateway } = useBoard();
-  async function save({ name, url }: Partial<Record<string, string>>, data: FormData): Promise<void> {
-    if (endpoint.url && !url) throw new Error("A URL can be changed but not removed. Disable the endpoint instead.");
-    // An unchanged URL isn't sent back, since its password is masked here.
+  // Only what was edited is sent, so a change from elsewhere isn't undone.
+  const [before] = useState(endpoint);
+  async function save({ name = "", url }: Values, data: FormData): Promise<void> {
+    if (before.url && !url) throw new Error("A URL can be changed but not removed. Disable the endpoint instead.");
+    const events = data.getAll("events").map(String);
     await client.endpoints.update(endpoint.id, {
-      name,
-      url: url === endpoint.url ? undefined : url,
-      events: data.getAll("events").map(String),
+      name: name === before.name ? undefined : name,
+      url: url === before.url ? undefined : url,
+      events: String(events.toSorted()) === String(before.events.toSorted()) ? undefined : events,
     });
     close();
   }
   return (
     <Form submit="Save" onSubmit={save}>
-      <Field label="Name" name="name" defaultValue={endpoint.name} required wide />
-      <Field label="URL" name="url" defaultValue={endpoint.url ?? ""} wide />
+      <Field label="Name" name="name" defaultValue={before.name} required wide />
+      <Field label="URL" name="url" defaultValue={before.url ?? ""} wide />
       <div class="checks">
+        <small data-label-of="events">Events</small>
         {gateway.event_types.map((type) => (
           <label key={type}>
-            <input type="checkbox" name="events" value={type} defaultChecked={endpoint.events.includes(type)} /> {type}
+            <input type="checkbox" name="events" value={type} defaultChecked={before.events.includes(type)} /> {type}
           </label>
         ))}
       </div>

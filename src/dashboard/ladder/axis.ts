@@ -68,18 +68,26 @@ function createAxis(start: number, times: number[]): Axis {
   };
 }
 
-/** The stops that have room for a label: the last, and from the left as many as fit. */
-export function labelledStops({ stops, place }: Axis, labelWidth: (stop: number) => number): number[] {
-  const areApart = (left: number, right: number) =>
-    place(right) - place(left) >= (labelWidth(left) + labelWidth(right)) / 2;
-  const last = stops.at(-1) ?? 0;
-  const kept: number[] = [];
-  for (const stop of stops) {
+const CHARACTER_PX = 7;
+const LABEL_GAP_PX = 8;
+
+/** The labels that have room: the last, and from the left as many as fit. `x` is a label's middle, in pixels. */
+export function withRoom<Label extends { x: number; text: string }>(labels: Label[]): Label[] {
+  const areApart = (left: Label, right: Label) =>
+    right.x - left.x >= ((left.text.length + right.text.length) * CHARACTER_PX) / 2 + LABEL_GAP_PX;
+  const last = labels.at(-1);
+  const kept: Label[] = [];
+  for (const label of labels) {
     const previous = kept.at(-1);
-    const fits = (previous === undefined || areApart(previous, stop)) && areApart(stop, last);
-    if (fits || stop === last) kept.push(stop);
+    if (label === last || ((!previous || areApart(previous, label)) && last && areApart(label, last))) kept.push(label);
   }
   return kept;
+}
+
+/** The width in pixels at which the two nearest stops are `gapPx` apart. */
+export function leastWidth({ stops, place }: Axis, gapPx: number): number {
+  const gaps = stops.slice(1).map((stop, index) => place(stop) - place(stops[index] ?? stop));
+  return Math.ceil(gapPx / Math.min(1, ...gaps));
 }
 
 export const atShare = (share: number) => `${share * 100}%`;

@@ -2,9 +2,12 @@ import type { Attempt, EventCopy } from "../../control/responses.ts";
 import { rungOf, shortAnswer } from "../../control/words.ts";
 import { readableTime, spanBetween } from "../../shared/time.ts";
 import { Icon, Status } from "../parts/status.tsx";
-import { dueIn } from "../parts/times.ts";
+import { nextAttemptIn } from "../parts/times.ts";
 import { useBoard } from "../state/board.ts";
-import { type Axis, atShare, type RungTime } from "./axis.ts";
+import { type Axis, atShare, type RungTime, withRoom } from "./axis.ts";
+
+/** A mark and the space after it. */
+export const MARK_PX = 24;
 
 interface RowProps {
   copy: EventCopy;
@@ -14,41 +17,51 @@ interface RowProps {
 const placeOf = ({ copy, axis }: RowProps, { rung, at }: Pick<Attempt, "rung" | "at">) =>
   axis.place(axis.rungTime(copy, rung, at));
 
-/** Copies and resends at one moment share a mark, which shows the best of them. */
-function groupsOf({ copy, axis }: RowProps): Attempt[][] {
-  const groups = new Map<number, Attempt[]>();
-  for (const attempt of copy.attempts) {
-    const place = placeOf({ copy, axis }, attempt);
-    groups.set(place, [...(groups.get(place) ?? []), attempt]);
-  }
-  return [...groups.values()];
+interface Group {
+  place: number;
+  /** Whether it stands to the right of another at the same place. */
+  isBeside: boolean;
+  last: Attempt;
+  attempts: Attempt[];
 }
 
-function Mark({ copy, axis, attempts }: RowProps & { attempts: Attempt[] }) {
+/** Requests at one moment share a mark, but a success and a failure never do. */
+export function groupsOf(row: RowProps): Group[] {
+  const groups: Group[] = [];
+  for (const attempt of row.copy.attempts) {
+    const place = placeOf(row, attempt);
+    const there = groups.filter((group) => group.place === place);
+    const alike = there.find(({ last }) => last.acknowledged === attempt.acknowledged);
+    if (alike) Object.assign(alike, { last: attempt, attempts: [...alike.attempts, attempt] });
+    else groups.push({ place, isBeside: there.length > 0, last: attempt, attempts: [attempt] });
+  }
+  return groups;
+}
+
+function labelOf({ last, attempts }: Group): string {
+  const isMixed = attempts.some((attempt) => shortAnswer(attempt) !== shortAnswer(last));
+  const answer = isMixed ? "" : shortAnswer(last).replace("connection ", "").split(" ")[0];
+  return `${answer}${attempts.length > 1 ? ` ×${attempts.length}` : ""}`.trim();
+}
+
+function Mark({ copy, group, label }: { copy: EventCopy; group: Group; label: string | undefined }) {
   const { go } = useBoard();
-  const attempt = attempts.findLast(({ acknowledged }) => acknowledged) ?? attempts.at(-1);
-  if (!attempt) return null;
+  const { last: attempt, attempts, place, isBeside } = group;
   const status = attempt.acknowledged ? "delivered" : "exhausted";
-  const before = copy.attempts[attempt.number - 2];
-  const isRepeat = attempts.length === 1 && before && shortAnswer(before) === shortAnswer(attempt);
   const fault = attempt.fault ? `, fault ${attempt.fault}` : "";
-  const words = `${copy.endpoint_name}, ${rungOf(attempt, copy)}, +${spanBetween(copy.created_at, attempt.at)}: ${shortAnswer(attempt)}${fault}`;
+  const others = attempts.length > 1 ? `, the last of ${attempts.length} requests` : "";
+  const words = `${copy.endpoint_name}, ${rungOf(attempt, copy)}, +${spanBetween(copy.created_at, attempt.at)}: ${shortAnswer(attempt)}${fault}${others}`;
   return (
     <button
       type="button"
       class={`mark ${status}`}
-      style={{ left: atShare(placeOf({ copy, axis }, attempt)) }}
+      style={{ left: atShare(place), marginLeft: isBeside ? `${MARK_PX}px` : undefined }}
       aria-label={words}
       title={words}
-      // Stops the ladder from moving on to a newer event under the keyboard.
-      onFocus={() => go({ event: copy.event_id })}
       onClick={() => go({ event: copy.event_id, delivery: copy.id, attempt: String(attempt.number) })}
     >
       <Icon of={status} />
-      <small class={isRepeat ? "repeated" : ""}>
-        {shortAnswer(attempt).replace("connection ", "").split(" ")[0]}
-        {attempts.length > 1 && ` ×${attempts.length}`}
-      </small>
+      {label && <small>{label}</small>}
     </button>
   );
 }
@@ -73,8 +86,12 @@ function Spans({ copy, axis }: RowProps) {
   });
 }
 
-export function Row({ copy, axis }: RowProps) {
+export function Row({ copy, axis, widthPx }: RowProps & { widthPx: number }) {
   const { now } = useBoard();
+  const groups = groupsOf({ copy, axis });
+  const labels = withRoom(
+    groups.map((group) => ({ group, text: labelOf(group), x: group.place * widthPx + (group.isBeside ? MARK_PX : 0) })),
+  );
   const reached = Math.max(0, ...copy.attempts.map((attempt) => placeOf({ copy, axis }, attempt)));
   return (
     <li class={copy.next_attempt_at || copy.status === "held" ? "rail unfinished" : "rail"}>
@@ -82,7 +99,7 @@ export function Row({ copy, axis }: RowProps) {
         <strong>{copy.endpoint_name ?? "No endpoint"}</strong>
         <span>
           <Status of={copy.status} />
-          {copy.next_attempt_at && <small> {dueIn(copy.next_attempt_at, now)}</small>}
+          {copy.next_attempt_at && <small> {nextAttemptIn(copy, now)}</small>}
         </span>
       </div>
       <div class="track">
@@ -104,8 +121,13 @@ export function Row({ copy, axis }: RowProps) {
             </span>
           );
         })}
-        {groupsOf({ copy, axis }).map((attempts) => (
-          <Mark key={attempts[0]?.number} copy={copy} axis={axis} attempts={attempts} />
+        {groups.map((group) => (
+          <Mark
+            key={group.attempts[0]?.number}
+            copy={copy}
+            group={group}
+            label={labels.find((label) => label.group === group)?.text}
+          />
         ))}
       </div>
     </li>

@@ -1,27 +1,23 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
-import { useBoard } from "../state/board.ts";
+import { useRunning } from "./running.ts";
 
 interface ActionProps {
   /** Text that it resolves with is announced. */
-  run(): Promise<unknown>;
-  onProblem?(error: unknown): void;
+  run(): unknown;
   disabled?: boolean;
   children: ComponentChildren;
 }
 
-/** A button that calls the simulator. While it waits it stays focusable, so the keyboard keeps its place. */
-export function Action({ run, onProblem, disabled, children }: ActionProps) {
-  const { say, complain } = useBoard();
-  const [isBusy, setIsBusy] = useState(false);
-  async function onClick(): Promise<void> {
-    if (isBusy || disabled) return;
-    setIsBusy(true);
-    await run().then((result) => typeof result === "string" && say(result), onProblem ?? complain);
-    setIsBusy(false);
-  }
+/** A button that calls the simulator. It is never really disabled, so it keeps the focus. */
+export function Action({ run, disabled, children }: ActionProps) {
+  const { start, attributes } = useRunning();
   return (
-    <button type="button" aria-busy={isBusy} aria-disabled={disabled} onClick={onClick}>
+    <button
+      type="button"
+      {...attributes}
+      {...(disabled && { class: "off", "aria-disabled": true })}
+      onClick={() => disabled || start(run)}
+    >
       {children}
     </button>
   );

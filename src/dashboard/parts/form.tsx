@@ -1,51 +1,79 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { messageOf } from "../../shared/errors.ts";
+import { useContext, useEffect, useRef } from "preact/hooks";
+import { HookladderError, invalidField, messageOf } from "../../shared/errors.ts";
+import { MessagesContext } from "../state/messages.ts";
+import { useRunning } from "./running.ts";
+
+/** The fields that aren't empty. */
+export type Values = Partial<Record<string, string>>;
 
 interface FormProps {
   submit: string;
-  /** Gets the fields that aren't empty. What it throws is shown, and what was typed stays. */
-  onSubmit(values: Partial<Record<string, string>>, data: FormData): unknown;
-  disabled?: boolean;
+  /** What it throws is shown, and what was typed stays. */
+  onSubmit(values: Values, data: FormData): unknown;
   children?: ComponentChildren;
 }
 
-export function Form({ submit, onSubmit, disabled, children }: FormProps) {
-  const [problem, setProblem] = useState<string>();
-  const [isBusy, setIsBusy] = useState(false);
+export function parsedField(values: Values, name: string, parse: (text: string) => number): number | undefined {
+  const text = values[name];
+  try {
+    return text === undefined ? undefined : parse(text);
+  } catch (error) {
+    throw invalidField(name, messageOf(error));
+  }
+}
 
-  async function send(form: HTMLFormElement): Promise<void> {
+/** The server calls a field by its name in the API, and the user knows it by its label. */
+function inFormsWords(error: unknown, form: HTMLFormElement): string {
+  if (!(error instanceof HookladderError && error.fields)) return messageOf(error);
+  const labelOf = (name: string) =>
+    form.querySelector(`[data-label-of="${CSS.escape(name)}"]`)?.textContent ?? undefined;
+  const inLabels = (cause: string) =>
+    cause.replace(/(?<=either |or )"(\w+)"/g, (quoted, name) => (labelOf(name) ? `"${labelOf(name)}"` : quoted));
+  return Object.entries(error.fields)
+    .map(([name, cause]) => `${labelOf(name) ?? name}: ${inLabels(cause)}`)
+    .join("\n");
+}
+
+export function Form({ submit, onSubmit, children }: FormProps) {
+  const { message, show } = useContext(MessagesContext);
+  const { start, attributes } = useRunning();
+  const element = useRef<HTMLFormElement>(null);
+  const problem = message?.form && message.form === element.current ? message.text : undefined;
+
+  async function send(form: HTMLFormElement): Promise<unknown> {
     const data = new FormData(form);
     const values = [...data].map(([name, value]) => [name, String(value).trim()]).filter(([, value]) => value !== "");
-    setIsBusy(true);
-    try {
-      await onSubmit(Object.fromEntries(values), data);
-      setProblem(undefined);
-      form.reset();
-    } catch (error) {
-      setProblem(messageOf(error));
-    }
-    setIsBusy(false);
+    const result = await onSubmit(Object.fromEntries(values), data);
+    // Whatever has been typed meanwhile is for the next time.
+    if (String([...new FormData(form)]) === String([...data])) form.reset();
+    return result;
   }
 
   return (
     <form
+      ref={element}
+      onInput={() => problem && show(undefined)}
       onSubmit={(event) => {
+        const form = event.currentTarget;
         event.preventDefault();
-        if (!isBusy) void send(event.currentTarget);
+        void start(
+          () => send(form),
+          (error) => ({ text: inFormsWords(error, form), form: form.isConnected ? form : undefined }),
+        );
       }}
     >
-      <fieldset class="fields" disabled={disabled}>
+      <div class="fields">
         {children}
         {problem && (
           <p class="problem" role="alert">
             {problem}
           </p>
         )}
-        <button type="submit" class="primary" aria-busy={isBusy}>
+        <button type="submit" class="primary" {...attributes}>
           {submit}
         </button>
-      </fieldset>
+      </div>
     </form>
   );
 }
@@ -69,7 +97,7 @@ export function Field({ label, isSecret, takesFocus, wide, ...input }: FieldProp
   const type = isSecret ? ({ type: "password" } as const) : {};
   return (
     <label class={wide ? "field wide" : "field"}>
-      <span>{label}</span>
+      <span data-label-of={input.name}>{label}</span>
       <input ref={element} autocomplete="off" spellcheck={false} {...type} {...input} />
     </label>
   );
@@ -87,7 +115,7 @@ interface ChoiceProps {
 export function Choice({ label, options, name, value, onChange }: ChoiceProps) {
   return (
     <label class="field">
-      <span>{label}</span>
+      <span data-label-of={name}>{label}</span>
       <select name={name} value={value} onChange={({ currentTarget }) => onChange?.(currentTarget.value)}>
         {options.map(([each, words]) => (
           <option key={each} value={each}>

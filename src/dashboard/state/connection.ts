@@ -1,14 +1,17 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { createCaller } from "../../control/client/caller.ts";
+import { createCaller, type StreamEvent } from "../../control/client/caller.ts";
 import { createClient } from "../../control/client/client.ts";
 import type { Transport } from "../../control/client/http.ts";
 import { codeOf } from "../../shared/errors.ts";
+import { MINUTE_MS } from "../../shared/time.ts";
 
 const RECONNECT_MS = 1000;
+/** The server speaks every second. */
+const SILENCE_MS = 3000;
 const TOKEN_KEY = "hookladder-token";
-const BASE_URL = new URL(".", location.href).href.replace(/\/$/, "");
+export const BASE_URL = new URL(".", location.href).href.replace(/\/$/, "");
 
-export type LinkState = "connecting" | "open" | "lost" | "locked";
+export type LinkState = "connecting" | "open" | "silent" | "lost" | "locked";
 
 const fetchTransport: Transport = async ({ url, ...init }, onText) => {
   const response = await fetch(url, init);
@@ -26,41 +29,57 @@ function useIsVisible(): boolean {
   return isVisible;
 }
 
-/** The client, and a `revision` that rises whenever the server may have changed. */
-export function useConnection() {
-  const [token, setToken] = useState(sessionStorage.getItem(TOKEN_KEY) ?? undefined);
+/** The client, the time that the server last told, and a `revision` that changes whenever the server may have. */
+export function useConnection(onReset: () => void) {
+  // An object, so that giving the same token again tries it again.
+  const [given, setGiven] = useState({ token: sessionStorage.getItem(TOKEN_KEY) ?? undefined });
   const [state, setState] = useState<LinkState>("connecting");
-  const [revision, setRevision] = useState(0);
-  const caller = useMemo(() => createCaller(BASE_URL, token, fetchTransport), [token]);
+  const [changes, setChanges] = useState(0);
+  const [toldTime, setToldTime] = useState<number>();
+  const caller = useMemo(() => createCaller(BASE_URL, given.token, fetchTransport), [given]);
   const client = useMemo(() => createClient(BASE_URL, caller), [caller]);
   // A browser allows six connections to a host, so hidden tabs give theirs up.
   const isVisible = useIsVisible();
+  const refresh = () => setChanges((count) => count + 1);
 
   useEffect(() => {
     if (!isVisible) return undefined;
     const leaving = new AbortController();
     let timer: number | undefined;
-    const onEvent = () => {
-      setState("open");
-      setRevision((count) => count + 1);
+    const after = (ms: number, then: () => void) => {
+      clearTimeout(timer);
+      timer = window.setTimeout(then, ms);
     };
-    const watch = () =>
-      caller.watch(onEvent, { signal: leaving.signal }).catch((error) => {
+    const expectMore = () => after(SILENCE_MS, () => setState("silent"));
+    const onEvent = ({ type, data }: StreamEvent) => {
+      expectMore();
+      setState("open");
+      if ("now" in data) setToldTime(Date.parse(data.now));
+      if (type !== "beat") refresh();
+      if (type === "reset") onReset();
+    };
+    const watch = () => {
+      expectMore();
+      caller.watch(onEvent, { query: { beat: true }, signal: leaving.signal }).catch((error) => {
         const isLocked = codeOf(error) === "unauthorized";
         setState(isLocked ? "locked" : "lost");
-        if (!isLocked) timer = window.setTimeout(watch, RECONNECT_MS);
+        if (isLocked) clearTimeout(timer);
+        else after(RECONNECT_MS, watch);
       });
-    void watch();
+    };
+    watch();
     return () => {
       leaving.abort();
       clearTimeout(timer);
     };
   }, [caller, isVisible]);
 
-  const giveToken = (given: string) => {
-    sessionStorage.setItem(TOKEN_KEY, given);
-    if (given !== token) setState("connecting");
-    setToken(given);
+  const giveToken = (token: string) => {
+    sessionStorage.setItem(TOKEN_KEY, token);
+    setState("connecting");
+    setGiven({ token });
   };
-  return { client, state, revision, hasToken: token !== undefined, giveToken };
+  // Time alone moves deliveries out of a window.
+  const revision = toldTime === undefined ? undefined : `${changes} ${Math.floor(toldTime / MINUTE_MS)}`;
+  return { client, state, revision, refresh, toldTime, hasToken: given.token !== undefined, giveToken };
 }

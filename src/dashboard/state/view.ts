@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Mode } from "../../shared/vocabulary.ts";
-import { DELIVERY_STATUSES, type DeliveryStatus } from "../../shared/vocabulary.ts";
+import { DELIVERY_STATUSES, type DeliveryStatus, MODES } from "../../shared/vocabulary.ts";
 
 export const WINDOWS: Record<string, string> = {
   "1h": "Last hour",
@@ -11,13 +11,14 @@ export const WINDOWS: Record<string, string> = {
 
 /** What is being looked at. It lives in the URL, so it survives a reload and can be shared. */
 export interface View {
-  mode: Mode;
+  /** Without one it is test mode, unless an id in the view is a live one. */
+  mode?: Mode;
   window: string;
   status?: DeliveryStatus;
   endpoint?: string;
-  /** An event's, a payment's or an order's id. */
+  /** The id of an event, a payment, a delivery or an order. */
   q?: string;
-  /** The log's cursor. */
+  /** The cursors that led to this page of the log, joined by dots. They only lead to older rows, so all are kept. */
   after?: string;
   /** The event on the ladder. Without one, the ladder follows the top of the log. */
   event?: string;
@@ -27,6 +28,8 @@ export interface View {
 
 export const isFiltered = ({ status, endpoint, q, after }: View) => Boolean(status ?? endpoint ?? q ?? after);
 
+export const cursorsOf = ({ after }: View) => after?.split(".") ?? [];
+
 /** Puts a new event on the ladder. At the top of an unfiltered log, following that is enough. */
 export const showing = (view: View, event: string): Partial<View> => ({ event: isFiltered(view) ? event : undefined });
 
@@ -34,7 +37,7 @@ function parseView(search: string): View {
   const { mode, status, window = "", ...rest } = Object.fromEntries(new URLSearchParams(search));
   return {
     ...rest,
-    mode: mode === "live" ? "live" : "test",
+    mode: MODES.find((known) => known === mode),
     window: Object.hasOwn(WINDOWS, window) ? window : "7d",
     status: DELIVERY_STATUSES.find((known) => known === status),
   };

@@ -2,6 +2,7 @@ import { parseTarget } from "../../shared/target.ts";
 import { setImmediate } from "../../shared/timers.ts";
 import type { EndpointRecord, FaultRecord } from "../../store/endpoints.ts";
 import type { Job } from "../../store/queue.ts";
+import type { Answer } from "../../transport/answer.ts";
 import { Sender } from "../../transport/sender.ts";
 import type { Context } from "../context.ts";
 import { prepare, putOff, type Recorded, record, send } from "./attempt.ts";
@@ -11,8 +12,8 @@ import { recordFaultUse, sendUnder, takeFault } from "./faults.ts";
 export interface OpenAttempt {
   deliveryId: number;
   manual: boolean;
-  /** Tells whoever asked for it whether it was made and logged. */
-  report: ((made: boolean) => void) | undefined;
+  /** Tells whoever asked for it its answers once they are logged, or that it wasn't made. */
+  report: ((answers: Answer[] | undefined) => void) | undefined;
 }
 
 /** Due deliveries read in one query. */
@@ -58,9 +59,9 @@ export class Lane {
     if (dueAt < this.wakeAt) this.wakeAt = dueAt;
   }
 
-  /** Sends one delivery ahead of the queue. False when the lane closed first. */
-  request(deliveryId: number, manual: boolean): Promise<boolean> {
-    if (!this.isOpen) return Promise.resolve(false);
+  /** Sends one delivery ahead of the queue. Undefined when the lane closed first. */
+  request(deliveryId: number, manual: boolean): Promise<Answer[] | undefined> {
+    if (!this.isOpen) return Promise.resolve(undefined);
     return new Promise((report) => {
       this.#requested.push({ deliveryId, manual, report });
       this.fill();
@@ -82,7 +83,7 @@ export class Lane {
 
   /** Cuts attempts in flight without logging them. Unless the queue is emptied too, they are simply still due. */
   discard(): void {
-    for (const open of this.openAttempts.values()) open.report?.(false);
+    for (const open of this.openAttempts.values()) open.report?.(undefined);
     this.openAttempts.clear();
     this.#awaitingAnswers = 0;
     this.#dropRequested();
@@ -96,7 +97,7 @@ export class Lane {
   }
 
   #dropRequested(): void {
-    for (const open of this.#requested.splice(0)) open.report?.(false);
+    for (const open of this.#requested.splice(0)) open.report?.(undefined);
   }
 
   #startRequested(url: string): boolean {
@@ -107,7 +108,7 @@ export class Lane {
     const job = this.#context.store.queue.job(open.deliveryId);
     this.#ready = this.#ready.filter(({ id }) => id !== open.deliveryId);
     if (job && (open.manual || job.dueAt !== null)) this.#start(url, job, open);
-    else open.report?.(job !== undefined);
+    else open.report?.(job && []);
     return true;
   }
 
@@ -177,7 +178,7 @@ export class Lane {
           this.openAttempts.delete(open.deliveryId);
           if (recorded.dueAt !== null) this.#expectAgain(recorded.dueAt);
           context.notices.emit("attempts", open.deliveryId, recorded.logged);
-          open.report?.(true);
+          open.report?.(recorded.logged.map(({ answer }) => answer));
         },
       },
       hasBacklog && !open.report,

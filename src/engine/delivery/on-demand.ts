@@ -1,4 +1,4 @@
-import type { DeliveryFilter } from "../../control/requests.ts";
+import type * as Takes from "../../control/requests.ts";
 import type { BulkResend, DeliveryDetail, EventDetail, SignedRequest } from "../../control/responses.ts";
 import { badInput, conflict, type HookladderError } from "../../shared/errors.ts";
 import type { Tree } from "../../shared/paths.ts";
@@ -6,6 +6,7 @@ import { mapLeaves } from "../../shared/paths.ts";
 import { parseTarget } from "../../shared/target.ts";
 import type { EndpointRecord } from "../../store/endpoints.ts";
 import type { NewEvent } from "../../store/events.ts";
+import type { Answer } from "../../transport/answer.ts";
 import type { Context } from "../context.ts";
 import type { Endpoints } from "../endpoints/endpoints.ts";
 import type { DeliveryLog } from "../log/delivery-log.ts";
@@ -102,23 +103,30 @@ export class OnDemand {
     return this.#log.detail(id);
   }
 
-  async resendAll(filter: DeliveryFilter): Promise<BulkResend> {
+  async resendAll({ pings = true, ...filter }: Takes.BulkResend): Promise<BulkResend> {
     if (Object.values(filter).every((value) => value === undefined)) {
       throw badInput(
         "Say what to resend with at least one filter, such as status or endpoint_id.",
         "validation_failed",
       );
     }
-    const matches = this.#log.matching(filter);
-    let count = 0;
+    const { store, settings } = this.#context;
+    const matches = this.#log.matching(filter).filter(({ id }) => pings || !store.queue.job(id)?.isPing);
+    let [count, acknowledged] = [0, 0];
+    const resendEach = async (endpoint: EndpointRecord, ids: number[]) => {
+      for (let id = ids.pop(); id !== undefined && !whyUnreachable(endpoint); id = ids.pop()) {
+        const answers = await this.#request(endpoint, id, true);
+        if (!answers && !whyUnreachable(endpoint)) throw interrupted();
+        if (answers) count++;
+        if (answers?.some(settings.gateway.acknowledges)) acknowledged++;
+      }
+    };
     const workers = this.#endpoints.list().flatMap((endpoint) => {
       const ids = matches.filter(({ endpointId }) => endpointId === endpoint.id).map(({ id }) => id);
-      return Array.from({ length: Math.min(ids.length, this.#context.settings.concurrency) }, async () => {
-        for (let id = ids.pop(); id !== undefined; id = ids.pop()) if (await this.#request(endpoint, id, true)) count++;
-      });
+      return Array.from({ length: Math.min(ids.length, settings.concurrency) }, () => resendEach(endpoint, ids));
     });
     await Promise.all(workers);
-    return { count, skipped: matches.length - count };
+    return { count, acknowledged, skipped: matches.length - count };
   }
 
   /** What an attempt would send now, for somebody to send by hand. It is neither sent nor logged. */
@@ -146,7 +154,7 @@ export class OnDemand {
     return { id: eventId, deliveries: copies.map(({ id }) => this.#log.copy(id)) };
   }
 
-  #request(endpoint: EndpointRecord, deliveryId: number, manual: boolean): Promise<boolean> {
+  #request(endpoint: EndpointRecord, deliveryId: number, manual: boolean): Promise<Answer[] | undefined> {
     const { blockedBy } = this.#context.commits;
     if (blockedBy) throw blockedBy;
     return this.#scheduler.laneOf(endpoint).request(deliveryId, manual);

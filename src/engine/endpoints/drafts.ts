@@ -1,6 +1,8 @@
 // New forms of an endpoint, which count for nothing until they are saved.
 import { randomBytes } from "node:crypto";
 import type { EndpointChanges } from "../../control/requests.ts";
+import { invalidField } from "../../shared/errors.ts";
+import { MASKED_CREDENTIAL, withCredentialOf } from "../../shared/target.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
 import type { EndpointRecord } from "../../store/endpoints.ts";
 import { checkUrl } from "./rules.ts";
@@ -29,20 +31,22 @@ export function changed(
   { name, url, enabled, events }: EndpointChanges,
   strictUrls: boolean,
 ): EndpointRecord {
-  if (url !== undefined) checkUrl(url, strictUrls);
+  const wholeUrl = url && withCredentialOf(endpoint.url, url);
+  if (url && !wholeUrl) throw invalidField("url", MASKED_CREDENTIAL);
+  if (wholeUrl) checkUrl(wholeUrl, strictUrls);
   return {
     ...endpoint,
     name: name ?? endpoint.name,
-    url: url ?? endpoint.url,
+    url: wholeUrl ?? endpoint.url,
     enabled: enabled ?? endpoint.enabled,
     events: events ? [...new Set(events)] : endpoint.events,
   };
 }
 
-/** Applies only what has been edited or taken out of the config, so a restart undoes neither a rotation nor a disable. */
+/** Applies only what has been edited or taken out of the config, so a restart undoes no rotation, renaming or disable. */
 export function asConfigured(
   stored: EndpointRecord,
-  { url, secret, events, enabled }: EndpointChanges & { secret?: string },
+  { name, url, secret, events, enabled }: EndpointChanges & { secret?: string },
   strictUrls: boolean,
 ): EndpointRecord {
   const before = stored.configured;
@@ -55,7 +59,7 @@ export function asConfigured(
   const draft = {
     ...changed(stored, edits, strictUrls),
     ...(isEventsEdit && !events && { events: null }),
-    configured: { secret: secret ?? before.secret, events, enabled },
+    configured: { name, secret: secret ?? before.secret, events, enabled },
   };
   if (!secret || secret === before.secret) return draft;
   return { ...draft, secret, secretWasGiven: true, ...(secret !== stored.secret && NO_GRACE) };

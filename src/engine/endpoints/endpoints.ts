@@ -142,12 +142,18 @@ export class Endpoints {
     this.save([emptied], () => this.#context.store.queue.failUnfinished(endpoint.id));
   }
 
-  /** Brings the endpoints of a config file into being, all or none, matched by mode and name. */
+  /** Brings the endpoints of a config file into being, all or none, matched by mode and by present or former name. */
   applyConfigured(configured: (NewEndpoint & EndpointChanges)[]): void {
     const all = [...this.all];
-    const drafts = configured.map(({ name, mode = "test", ...entry }) => {
+    const isNamed = ({ mode, name }: EndpointRecord) =>
+      configured.some((each) => each.name === name && (each.mode ?? "test") === mode);
+    const drafts = configured.map(({ mode = "test", ...entry }) => {
+      const { name } = entry;
+      const renamed = this.list(mode).find((each) => each.configured.name === name && !isNamed(each));
       const stored =
-        this.#named(mode, name) ?? blankEndpoint(all.length + 1, mode, name, this.#gateway.signer.newSecret());
+        this.#named(mode, name) ??
+        renamed ??
+        blankEndpoint(all.length + 1, mode, name, this.#gateway.signer.newSecret());
       const draft = asConfigured(stored, entry, this.#context.settings.publicOnly);
       checkFits(draft, all, this.#gateway.endpointsPerMode);
       all[draft.id - 1] = draft;

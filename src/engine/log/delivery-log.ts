@@ -80,6 +80,10 @@ export class DeliveryLog {
     return row;
   }
 
+  bodyOf(id: number): string {
+    return this.#context.store.log.body(id);
+  }
+
   detail(id: number | string): DeliveryDetail {
     const { store, settings } = this.#context;
     const row = this.row(id);
@@ -90,11 +94,12 @@ export class DeliveryLog {
 
   /** A delivery with what a picture of its ladder needs. */
   copy(id: number): EventCopy {
-    const { store, settings } = this.#context;
-    const { endpointId, createdAt, dueAt, rungsSpent, paymentId, mode } = this.row(id);
+    const { store } = this.#context;
+    const row = this.row(id);
+    const { endpointId, createdAt, dueAt, rungsSpent, paymentId } = row;
     const detail = this.detail(id);
     const planned = detail.next_attempt_at ? [Date.parse(detail.next_attempt_at)] : [];
-    for (const gap of planned.length > 0 ? gapsFor(paymentId === null, ladderIn(settings, mode)).slice(rungsSpent) : [])
+    for (const gap of planned.length > 0 ? gapsFor(paymentId === null, this.#ladderOf(row)).slice(rungsSpent) : [])
       planned.push((planned.at(-1) ?? 0) + gap);
     const finishedAt = dueAt === null ? Date.parse(detail.attempts.at(-1)?.at ?? detail.created_at) : Infinity;
     const spans = (endpointId === null ? [] : store.spans.since(endpointId, createdAt))
@@ -129,8 +134,17 @@ export class DeliveryLog {
       );
   }
 
+  /** Where the answer decides how many retries there are, it is as long as the last answer allows. */
+  #ladderOf({ id, mode, state }: LogRow): readonly number[] {
+    const { settings, store } = this.#context;
+    const [ladder, { retriesAfter }] = [ladderIn(settings, mode), settings.gateway];
+    if (!retriesAfter || (state !== "retrying" && state !== "exhausted")) return ladder;
+    const last = store.attempts.of(id).findLast(({ rung }) => rung !== null);
+    return last ? ladder.slice(0, retriesAfter(last.answer.status)) : ladder;
+  }
+
   #view(row: LogRow): Delivery {
-    const { settings, clock } = this.#context;
-    return deliveryView(row, this.#endpoints.byRowId(row.endpointId), ladderIn(settings, row.mode), clock.now());
+    const { clock } = this.#context;
+    return deliveryView(row, this.#endpoints.byRowId(row.endpointId), this.#ladderOf(row), clock.now());
   }
 }

@@ -5,9 +5,6 @@ import type { StripePayment } from "./details.ts";
 import { delayedTypeOf } from "./details.ts";
 import { sessionOf, stageOf } from "./objects.ts";
 
-/** Stripe's list of those without minor units. */
-const WHOLE_CURRENCIES = "BIF CLP DJF GNF JPY KMF KRW MGA PYG RWF VND VUV XAF XOF XPF".split(" ");
-
 function offered({ details }: StripePayment): Record<string, string> {
   const delayed = delayedTypeOf(details) ? { delayed: "Bank debit, which takes days" } : undefined;
   return details.isWaiting && delayed ? delayed : { card: "Card", ...delayed };
@@ -19,8 +16,6 @@ export const stripeCheckout: Checkout = {
   Summary: ({ payment: { details } }: { payment: StripePayment }) => (
     <ItemList description={details.description} items={details.lines} />
   ),
-  amountText: ({ amount, currency }) =>
-    (WHOLE_CURRENCIES.includes(currency) ? amount : amount / 100).toLocaleString("en", { style: "currency", currency }),
   later: ({ details }) => (!details.isWaiting && delayedTypeOf(details) ? { method: "delayed" } : undefined),
   returnUrl(payment: StoredPayment & StripePayment) {
     const { status } = sessionOf(payment, stageOf(payment));

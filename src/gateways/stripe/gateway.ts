@@ -11,6 +11,7 @@ import { HMAC_OF_BODY } from "../signing/scheme.ts";
 import type { Signer } from "../signing/signer.ts";
 import { createSigner } from "../signing/signer.ts";
 import { parseTemplate } from "../signing/template.ts";
+import { formatAmount } from "./amounts.ts";
 import { stripeChecks } from "./checks.ts";
 import { delayedTypeOf, isDelayed, stemOf } from "./details.ts";
 import { STRIPE_EVENT_IDS, STRIPE_EVENT_TYPES, stripeEvents } from "./events.ts";
@@ -113,6 +114,7 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
     title: "Stripe",
     description: "Stripe's webhooks, Checkout, payment intents and refunds",
     currency: "USD",
+    formatAmount,
     ladderMs: LADDER_MS,
     retriesInTestMode: 3,
     // No timeout is published. This is that of Stripe's command line.

@@ -85,6 +85,7 @@ export class Application {
     this.#tail = new Tail();
     const onOutput = (chunk: Buffer) => {
       this.#tail.add(chunk);
+      settings.journal?.noteOutput(chunk);
       if (this.#logFile !== undefined)
         writeSync(this.#logFile, this.#around.mask(chunk.toString("latin1")), null, "latin1");
     };
@@ -95,6 +96,7 @@ export class Application {
     const exited = new AbortController();
     void running.group.exited.then(({ how }) => {
       running.how = how;
+      if (this.#running === running) settings.journal?.note("process", `The application ended with ${how}`);
       exited.abort();
     });
 
@@ -110,6 +112,7 @@ export class Application {
     const { how } = running;
     if (cause === undefined && how === undefined) {
       this.longestStartMs = Math.max(this.longestStartMs, stopwatchMs() - startedAt);
+      settings.journal?.note("process", "The application has started");
       return;
     }
     await this.kill();
@@ -127,6 +130,7 @@ export class Application {
     const running = this.#running;
     this.#running = undefined;
     running?.group.terminate();
+    if (running && !running.how) this.#around.settings.journal?.note("process", "Stopped, with SIGTERM");
     await running?.group.closed(STOP_MS);
     await this.#end(running);
   }
@@ -135,6 +139,7 @@ export class Application {
   kill(): Promise<void> {
     const running = this.#running;
     this.#running = undefined;
+    if (running && !running.how) this.#around.settings.journal?.note("process", "Killed, with SIGKILL");
     return this.#end(running);
   }
 

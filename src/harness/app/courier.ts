@@ -1,11 +1,13 @@
 // Sends the events that the harness makes itself, where the simulator's engine would sign and send a real one.
 
+import { attemptView } from "../../control/views.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { parseTarget } from "../../shared/target.ts";
 import type { Backstage } from "../../simulator.ts";
 import { withoutSecrets } from "../../transport/answer.ts";
 import type { TransportSettings } from "../../transport/connection.ts";
 import { requestFollowing } from "../../transport/redirects.ts";
+import type { Journal } from "./journal.ts";
 import type { Mirror } from "./mirror.ts";
 import type { OwnEvent } from "./open-order.ts";
 import { fatalErrorIn } from "./page.ts";
@@ -20,6 +22,7 @@ interface CourierSurroundings {
   /** Every secret that the application has been given. */
   secrets: Iterable<string>;
   mirror(): Mirror | undefined;
+  journal: Journal | undefined;
 }
 
 export class Courier {
@@ -57,14 +60,26 @@ export class Courier {
       signed,
       answer: { ...withoutSecrets(answer, [secret, ...handler.formerSecrets, ...secrets]), acknowledged, fatalError },
     };
+    this.#note(handler, event, tampering.label ?? event.type, sent);
     await mirror()?.sent(handler.name, event, handler.mode, target.shown, sent);
     return sent;
   }
 
   /** With the events that go with it, unless it is known that the handler goes by this one. */
-  async sendWhole(handler: Handler, event: OwnEvent): Promise<Sent> {
+  async sendWhole(handler: Handler, event: OwnEvent, label?: string): Promise<Sent> {
     const { companions = [], paymentId } = event;
     for (const each of this.knowsTellingEvent ? [] : companions) await this.send(handler, { ...each, paymentId });
-    return this.send(handler, event);
+    return this.send(handler, event, { label });
+  }
+
+  #note(handler: Handler, { paymentId }: OwnEvent, what: string, { request, signed, answer }: Sent): void {
+    const { journal, backstage } = this.#around;
+    if (!journal) return;
+    const { headers, body } = request;
+    const unlogged = { number: 1, rung: null, manual: false, at: backstage.now(), fault: null, body: null };
+    const record = { ...unlogged, url: parseTarget(handler.url).shown, headers, signed, answer };
+    const attempt = attemptView(record, body, handler.gateway ?? backstage.gateway());
+    const order = paymentId && (backstage.payment(paymentId).externalId ?? paymentId);
+    journal.noteRequest({ what, order, attempt, body }, answer);
   }
 }

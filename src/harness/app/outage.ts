@@ -29,10 +29,12 @@ export class Outage {
     // From before it runs, since a break that fails half-way may have broken something.
     this.#dismissLastResort ??= onExit(() => this.#repairAtExit());
     await this.#run("break");
+    this.#around.settings.journal?.note("outage", "Its dependency is broken");
   }
 
   async repair(): Promise<void> {
     await this.#run("repair");
+    this.#around.settings.journal?.note("outage", "Its dependency is repaired");
     this.forget();
   }
 

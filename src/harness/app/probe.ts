@@ -8,6 +8,7 @@ import { check } from "../../shared/input/validate.ts";
 import { excerpt, times } from "../../shared/text.ts";
 import { valueIn } from "./hook-text.ts";
 import type { Hooks } from "./hooks.ts";
+import type { Journal } from "./journal.ts";
 import { HOOKS_AT_ONCE } from "./orders.ts";
 import { outputOf } from "./shell.ts";
 
@@ -30,8 +31,16 @@ export class Probe {
   readonly #hook: ProbeHook;
   readonly #hooks: Hooks;
   readonly #secretOf: (endpoint: string) => string | undefined;
+  readonly #journal: Journal | undefined;
 
-  constructor(name: string, hook: ProbeHook, hooks: Hooks, secretOf: (endpoint: string) => string | undefined) {
+  constructor(
+    name: string,
+    hook: ProbeHook,
+    hooks: Hooks,
+    secretOf: (endpoint: string) => string | undefined,
+    journal?: Journal,
+  ) {
+    this.#journal = journal;
     this.name = name;
     this.#hook = hook;
     this.#hooks = hooks;
@@ -56,7 +65,10 @@ export class Probe {
         : await this.#hook({ external_id, payment_id, endpoint });
     const value = typeof given === "string" ? valueIn(given) : given;
     const result = check(reading, value);
-    if ("value" in result) return result.value;
+    if ("value" in result) {
+      this.#journal?.noteReading({ external_id, payment_id, endpoint }, result.value);
+      return result.value;
+    }
     const got = value === "" ? "it printed nothing" : `its last line was "${excerpt(asText(value))}"`;
     throw cannotRun(
       "command_output",

@@ -12,6 +12,8 @@ export interface Tampering extends Forging {
   /** Dates it ahead, or back when negative. */
   skewMs?: number;
   offersKeepAlive?: boolean;
+  /** In words, for a timeline. */
+  label?: string;
   /** Replaces headers after signing. Null leaves one out. */
   headers?: Record<string, string | null>;
 }
@@ -29,7 +31,15 @@ export function buildRequest(
   to: { secret: string; url: string },
   tampering: Tampering,
 ) {
-  const { body, secrets = [to.secret], skewMs = 0, headers: replaced, offersKeepAlive, ...forging } = tampering;
+  const {
+    body,
+    secrets = [to.secret],
+    skewMs = 0,
+    headers: replaced,
+    offersKeepAlive,
+    label: _,
+    ...forging
+  } = tampering;
   const sealing = { secrets, timeMs: Date.now() + skewMs, url: to.url };
   const sealed = gateway.signer.seal(
     { ...sealable(gateway, event), ...(body !== undefined && { body }) },

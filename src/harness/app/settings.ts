@@ -2,6 +2,7 @@ import type { ServerSettings } from "../../control/settings.ts";
 import type { Gateway } from "../../gateways/gateway.ts";
 import type { AppSettings } from "../../shared/config/app.ts";
 import { SECOND_MS } from "../../shared/time.ts";
+import type { Journal } from "./journal.ts";
 
 /** All that a rig is built from. */
 export interface RigSettings {
@@ -13,6 +14,7 @@ export interface RigSettings {
   server?: string;
   /** A file for all that the application prints. */
   appLog?: string;
+  journal?: Journal;
   signal?: AbortSignal;
   onProgress?(doing: string): void;
 }

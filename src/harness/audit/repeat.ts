@@ -16,7 +16,7 @@ export function commandLine(words: string[], flags: Record<string, unknown>): st
 }
 
 /** Flags that choose checks or reports, or hold a secret, stay out of it. */
-const NOT_REPEATED = ["url", "secret", "token", "json", "junit", "strict", "ca_file", "appLog"];
+const NOT_REPEATED = ["url", "secret", "token", "json", "junit", "html", "strict", "ca_file", "appLog"];
 
 export const repeatedFlags = (flags: object) =>
   Object.fromEntries(Object.entries(flags).filter(([key]) => !NOT_REPEATED.includes(key)));

@@ -58,6 +58,7 @@ export class CheckRunner {
     } catch (error) {
       await this.#haltFor(error);
     }
+    rig.settings.journal?.end();
     return this.#judge([genuine, ...chosen()]);
   }
 
@@ -127,7 +128,9 @@ export class CheckRunner {
 
   #begin({ id, warnsOnly }: Check): Trial {
     const trial = new Trial(id, this.#session, warnsOnly);
-    this.#session.rig.settings.onProgress?.(`Audit: ${id}`);
+    const { onProgress, journal } = this.#session.rig.settings;
+    onProgress?.(`Audit: ${id}`);
+    journal?.keep(`audit:${id}`, journal.begin());
     this.#trials.set(id, trial);
     return trial;
   }

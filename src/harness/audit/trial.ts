@@ -107,7 +107,7 @@ export class Trial {
     const isHurried = session.firstHang !== undefined && wanted !== "accepted" && !isUnderStrain;
     const sent = await session.send(
       event,
-      tampering,
+      { ...tampering, label },
       Math.min(isHurried ? DEADLINE_AFTER_A_HANG_MS : withinMs, transport.deadlineMs),
     );
     const exchange: Exchange = { label, wanted, ...sent, explainedBy, askedGateway: apiCalls.count > callsBefore };

@@ -1,5 +1,6 @@
 // Plays schedules on the application, and sees to it that none is blamed for what an earlier one left behind.
 
+import type { Chapter } from "../../control/report.ts";
 import { cannotRun, codeOf, interruption } from "../../shared/errors.ts";
 import { requestIn } from "../app/hook-text.ts";
 import type { Handler } from "../app/requests.ts";
@@ -26,6 +27,7 @@ export interface Sighting {
   /** The invariant's own words, or the timeline of the order at fault. */
   detail: string[];
   output?: string[];
+  chapter?: Chapter;
 }
 
 export const PLAIN_PAYMENT: Move[] = [{ do: "end", order: 0, outcome: "succeeded" }];
@@ -78,7 +80,7 @@ export class Player {
     if (!wrong) this.#slowestMs = Math.max(this.#slowestMs, stage.reconciled?.waitedMs ?? 0);
     if (!wrong) this.aftermath.note(script, stage.reconciled?.orders ?? []);
     this.#leftBehind = sightings.map(({ kind }) => kind);
-    return sightings;
+    return sightings.map((sighting) => ({ ...sighting, chapter: stage.chapter }));
   }
 
   /** As a replay will find it: just started, with one payment behind it. False when it no longer starts. */

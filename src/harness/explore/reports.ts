@@ -8,7 +8,7 @@ import type { JunitCase, JunitSuite } from "../report/suites.ts";
 import { unfinishedSuite } from "../report/suites.ts";
 import type { ExploreFailure, ExploreResult } from "./result.ts";
 
-function howOften({ reproduced, repeats, steps, minimal }: ExploreFailure): string {
+export function howOften({ reproduced, repeats, steps, minimal }: ExploreFailure): string {
   const size = `${minimal ? "Shrunk to" : "Not fully shrunk, at"} ${counted(steps, "step")}.`;
   if (repeats === 0) return `${size} It was seen once, and not repeated.`;
   return `${size} It showed again in ${reproduced} of ${counted(repeats, "repeat")}.`;
@@ -33,15 +33,19 @@ export function coverageLine({ seed, covered }: ExploreResult): string {
   return `Seed ${seed}: ${counts.join(", ")}.`;
 }
 
-export function exploreLines(result: ExploreResult): string[] {
-  const { failures, interrupted, error, stopped, not_tried, duration_ms } = result;
+export function searchTotal({ failures, interrupted, error, duration_ms }: ExploreResult): string {
   const found =
     failures.length > 0 ? chalk.red(`Found ${counted(failures.length, "kind")} of failure`) : "Found no failure";
   const ending = interrupted ? chalk.red("Interrupted. ") : error ? chalk.red("Stopped. ") : "";
+  return `${ending}${found} in ${formatSpan(duration_ms)}.`;
+}
+
+export function exploreLines(result: ExploreResult): string[] {
+  const { error, stopped, not_tried } = result;
   return [
     ...failureLines(result),
     ...[error?.message, stopped].flatMap((text) => (text ? [text, ""] : [])),
-    `${ending}${found} in ${formatSpan(duration_ms)}.`,
+    searchTotal(result),
     coverageLine(result),
     ...notTriedLines(not_tried),
   ];

@@ -199,7 +199,7 @@ class Search {
   #report(investigation: Investigation): void {
     const { out, seed, command } = this.#choices;
     const {
-      best: { kind, summary, script, detail, output },
+      best: { kind, summary, script, detail, output, chapter },
       reproduced,
       repeats,
       isSmallest: minimal,
@@ -207,6 +207,7 @@ class Search {
     const file = saveFailure(out, seed, investigation, this.#rig.gateway);
     const replay = `${command} ${quote(relative("", file).startsWith("..") ? file : relative("", file))}`;
     this.#player.known.add(kind);
+    this.#rig.settings.journal?.keep(`search:${kind}`, chapter);
     this.result.failures = this.result.failures.filter((each) => each.kind !== kind);
     this.result.failures.push({
       kind,

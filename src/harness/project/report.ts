@@ -9,7 +9,16 @@ import { junitSuites, scenarioLines } from "../scenario/reports.ts";
 import type { ScenarioResult } from "../scenario/result.ts";
 import type { TestResult } from "./test.ts";
 
-function totalOf({ ok, audit, scenarios, explore, not_tried, interrupted, duration_ms, error }: TestResult): string {
+export function totalOf({
+  ok,
+  audit,
+  scenarios,
+  explore,
+  not_tried,
+  interrupted,
+  duration_ms,
+  error,
+}: TestResult): string {
   const sum = (verdict: "pass" | "fail" | "skip") =>
     (audit?.counts[verdict] ?? 0) + (scenarios?.scenarios.filter((each) => each.verdict === verdict).length ?? 0);
   const parts = [

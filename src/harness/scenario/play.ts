@@ -171,10 +171,13 @@ export async function playSteps(stage: Stage): Promise<CheckResult[]> {
       continue;
     }
     const startedAt = stopwatchMs();
+    const { journal } = stage.rig.settings;
+    journal?.note("step", [titleOfStep(step), step.fault?.kind].filter(Boolean).join(": "));
     const play = () => playAndExplain(stage, step, index, isFinal);
     const { results, stops } = await (isFinal ? stage.rig.waiting.undisturbed(play) : play());
     const duration_ms = Math.round((stopwatchMs() - startedAt) / results.length);
     checks.push(...results.map((result) => ({ line, ...result, duration_ms })));
+    for (const { verdict, message = "" } of results) if (verdict === "fail") journal?.note("failure", message);
     if (stops) stoppedAt = line;
   }
   const crash = placed.findLast(({ step }) => step.fault?.kind === "crash");

@@ -1,3 +1,4 @@
+import type { Chapter } from "../../control/report.ts";
 import { HookladderError, interruption } from "../../shared/errors.ts";
 import { counted, excerpt } from "../../shared/text.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
@@ -62,13 +63,16 @@ async function addEndpoints(stage: Stage): Promise<void> {
 /** `met` has the URLs of the handlers that have been warmed up. */
 export async function playScenario(stage: Stage, met: Set<string>): Promise<CheckResult[]> {
   const { rig, scenario } = stage;
+  const { journal } = rig.settings;
   if (scenario.notApplicable)
     return [{ line: 1, title: "the scenario", verdict: "n/a", message: scenario.notApplicable }];
   try {
     await rig.heal();
+    stage.chapter = journal?.begin();
     const message = await meetHandlers(stage, met);
     if (message) return [{ line: 1, title: "the handler", verdict: "fail", message, handler_lost: true }];
     rig.handlers.clear();
+    stage.chapter = journal?.begin();
     rig.backstage.startOver(scenario.start);
     await addEndpoints(stage);
     const checks = await playSteps(stage);
@@ -78,6 +82,8 @@ export async function playScenario(stage: Stage, met: Set<string>): Promise<Chec
     if (!rig.waiting.wasInterrupted) throw error;
     return [{ line: 1, title: "the scenario", verdict: "error", message: interruption().message }];
   } finally {
+    journal?.end();
+    for (const { external_id, name } of stage.made) if (name) stage.chapter?.names.set(external_id, name);
     await stage.close();
   }
 }
@@ -87,13 +93,14 @@ async function playRepeatedly(
   scenario: Scenario,
   bindings: Bindings,
   met: Set<string>,
-): Promise<CheckResult[]> {
+): Promise<{ checks: CheckResult[]; chapter: Chapter | undefined }> {
   const { repeat = 1 } = scenario;
   for (let round = 1; ; round++) {
-    const checks = await playScenario(new Stage(rig, scenario, bindings), met);
+    const stage = new Stage(rig, scenario, bindings);
+    const checks = await playScenario(stage, met);
     const wrong = checks.find(({ verdict }) => verdict !== "pass");
     if (wrong?.verdict === "fail" && repeat > 1) wrong.title += ` (in play ${round} of ${repeat})`;
-    if (wrong || round === repeat) return checks;
+    if (wrong || round === repeat) return { checks, chapter: wrong && stage.chapter };
   }
 }
 
@@ -112,7 +119,8 @@ export async function runScenarios(
   for (const scenario of scenarios) {
     rig.settings.onProgress?.(`Scenarios: ${results.length + 1} of ${scenarios.length}, ${excerpt(scenario.name, 80)}`);
     const startedAt = stopwatchMs();
-    const checks = await playRepeatedly(rig, scenario, bindings, met);
+    const { checks, chapter } = await playRepeatedly(rig, scenario, bindings, met);
+    rig.settings.journal?.keep(`scenario:${results.length}`, chapter);
     const verdict = WORST_FIRST.find((worst) => checks.some((check) => check.verdict === worst)) ?? "n/a";
     const result = {
       name: scenario.name,

@@ -1,3 +1,4 @@
+import type { Chapter } from "../../control/report.ts";
 import type { Delivery } from "../../control/responses.ts";
 import type { Gateway } from "../../gateways/gateway.ts";
 import { gatewayFor } from "../../gateways/gateway.ts";
@@ -67,6 +68,8 @@ export class Stage {
   readonly judging: Judging;
   /** What the last `reconcile` found. */
   reconciled: Reconciliation | undefined;
+  /** What happened, when a journal is kept. */
+  chapter: Chapter | undefined;
   readonly #builtIns: BuiltIn[] = [];
 
   constructor(rig: Rig, scenario: Scenario, bindings: Bindings, judging: Judging = {}) {

@@ -33,6 +33,7 @@ export function mountCheckout(app: FastifyInstance, { payments, settler, setting
   async function sendPage(reply: FastifyReply, status: number, state: Partial<CheckoutState>): Promise<FastifyReply> {
     const { PAGE_POLICY, renderPage } = await import("./page.tsx");
     const page = renderPage(
+      gateway,
       await gateway.loadCheckout?.(),
       state,
       state.payment !== undefined && isOpen(state.payment),

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { render } from "preact-render-to-string";
+import { amountText, type Gateway } from "../../gateways/gateway.ts";
 import type { Checkout, CheckoutState } from "../../gateways/pages.ts";
-import { formatAmount } from "../../shared/input/amount.ts";
 import { isoTime, readableTime } from "../../shared/time.ts";
 import { STYLE } from "./style.ts";
 
@@ -37,13 +37,13 @@ function PayForm({ checkout, isOpen: _, ...state }: Known) {
   );
 }
 
-function Payment(state: Known) {
+function Payment({ gateway, ...state }: Known & { gateway: Gateway }) {
   const { checkout, payment, isOpen } = state;
   const { amount, currency, externalId, publicId, mode, status } = payment;
   const back = checkout?.returnUrl(payment);
   return (
     <>
-      <h1>{checkout?.amountText?.(payment) ?? formatAmount(amount, currency)}</h1>
+      <h1>{amountText(gateway, amount, currency)}</h1>
 
       <p>
         <small>
@@ -65,6 +65,7 @@ function Payment(state: Known) {
 }
 
 export function renderPage(
+  gateway: Gateway,
   checkout: Checkout | undefined,
   { payment, ...state }: Partial<CheckoutState>,
   isOpen: boolean,
@@ -83,7 +84,7 @@ export function renderPage(
         </header>
         <main>
           {payment ? (
-            <Payment checkout={checkout} payment={payment} isOpen={isOpen} {...state} />
+            <Payment gateway={gateway} checkout={checkout} payment={payment} isOpen={isOpen} {...state} />
           ) : (
             <p>There is no such payment. The simulator may have been reset.</p>
           )}

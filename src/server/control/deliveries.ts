@@ -39,7 +39,7 @@ export function deliveryRoutes(engine: Engine): Route[] {
       method: "POST",
       url: "/deliveries/resend",
       summary: "Resend all that pass a filter",
-      body: requests.deliveryFilter,
+      body: requests.bulkResend,
       gives: "bulkResend",
       handle: ({ body }) => onDemand.resendAll(body),
     }),

@@ -12,7 +12,7 @@ export function paymentRoutes(
   checked: requests.CheckedRequests,
   baseUrl: () => string,
 ): Route[] {
-  const view = (payment: StoredPayment) => paymentView(payment, baseUrl());
+  const view = (payment: StoredPayment) => paymentView(payment, baseUrl(), settings.gateway);
   return [
     route({
       method: "GET",

@@ -2,9 +2,11 @@ import * as requests from "../../control/requests.ts";
 import { refundView } from "../../control/views.ts";
 import type { Engine } from "../../engine/engine.ts";
 import { DEFAULT_PAGE_SIZE } from "../../engine/log/delivery-log.ts";
+import type { PaymentRefund } from "../../shared/payment.ts";
 import { type Route, route } from "../route.ts";
 
-export function refundRoutes({ refunds }: Engine): Route[] {
+export function refundRoutes({ refunds, settings }: Engine): Route[] {
+  const view = (made: PaymentRefund) => refundView(made, settings.gateway);
   return [
     route({
       method: "GET",
@@ -14,7 +16,7 @@ export function refundRoutes({ refunds }: Engine): Route[] {
       gives: "refundPage",
       handle({ query: { limit = DEFAULT_PAGE_SIZE, ...filter } }) {
         const { data, has_more } = refunds.list(filter, limit);
-        return { data: data.map(refundView), has_more };
+        return { data: data.map(view), has_more };
       },
     }),
     route({
@@ -34,7 +36,7 @@ export function refundRoutes({ refunds }: Engine): Route[] {
       summary: "End a pending refund",
       body: requests.resolution,
       gives: "refund",
-      handle: async ({ id, body }) => refundView(await refunds.resolve(id, body.status)),
+      handle: async ({ id, body }) => view(await refunds.resolve(id, body.status)),
     }),
   ];
 }

@@ -1,7 +1,7 @@
 // Field schemas that the control API, the config file and scenario files share.
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
-import { parseTarget, withScheme } from "../target.ts";
+import { hasMaskedCredential, MASKED_CREDENTIAL, parseTarget, withScheme } from "../target.ts";
 import { MODES, OUTCOMES } from "../vocabulary.ts";
 import { parseDuration } from "./duration.ts";
 import { parsedBy } from "./validate.ts";
@@ -70,11 +70,16 @@ function checkedUrl(typed: string): string {
   return url;
 }
 
-export const endpointUrl = z
+/** May still have the mask that it was shown with. */
+export const editedUrl = z
   .string({ error: (issue) => (issue.input === null ? "a URL can be changed but not removed" : undefined) })
   .max(LIMITS.urlLength)
   .transform(parsedBy(checkedUrl))
   .describe("Where webhooks go. Without a scheme it means http");
+
+export const endpointUrl = editedUrl
+  .refine((url) => !hasMaskedCredential(url), MASKED_CREDENTIAL)
+  .describe(editedUrl.description ?? "");
 
 export const paymentId = z.string().regex(/^[\w.:-]{1,100}$/, "must be 1 to 100 letters, digits or _ . : -");
 

@@ -17,6 +17,9 @@ test("the OpenAPI document needs no key, and subscriptions are 404", async () =>
   const { sim } = await opened({ token: "t0ken" });
   const { json } = await http("GET", `${sim.url}/v1/openapi.json`);
   expect(Object.keys(json.paths)).toHaveLength(5);
+  const { get, post } = json.paths["/v1/transactions"];
+  expect(get.parameters.filter(({ required }) => required)).toEqual([]);
+  expect(post.requestBody.content["application/json"].schema.properties.expires_in_minutes.maximum).toBe(10_080);
   const headers = { Authorization: "Bearer kp_test_t0ken" };
   expect(await http("GET", `${sim.url}/v1/subscriptions`, { headers })).toMatchObject(refusal(404, "not_found"));
 });

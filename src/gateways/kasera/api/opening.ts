@@ -10,11 +10,10 @@ import { lacks, type TransactionDetails } from "../details.ts";
 import { fits, METHODS, type Method } from "../methods.ts";
 import type { KaseraAccount } from "../options.ts";
 import { accountOf } from "./access.ts";
-import type { transactionRequest } from "./requests.ts";
+import { MAX_EXPIRY_MINUTES, type transactionRequest } from "./requests.ts";
 
 type Body = z.output<typeof transactionRequest>;
 
-const MAX_EXPIRY_MINUTES = 10_080;
 const DELIVERY_TERMS_ABOVE = 1_000_000;
 const UNVERIFIED_CAP = { count: 10, amount: 1_000_000 };
 

@@ -6,6 +6,7 @@ import { instant } from "../../../shared/input/fields.ts";
 import { PAYMENT_STATUSES } from "../../../shared/vocabulary.ts";
 
 export const MAX_KEY_LENGTH = 255;
+export const MAX_EXPIRY_MINUTES = 10_080;
 const MAX_LABEL_LENGTH = 64;
 
 const amount = z.int().min(1).max(1_000_000_000);
@@ -39,7 +40,7 @@ export const transactionRequest = z.object({
   external_id: text(MAX_LABEL_LENGTH),
   merchant_ref: text(MAX_LABEL_LENGTH),
   description: text(255),
-  expires_in_minutes: optional(z.int()),
+  expires_in_minutes: optional(z.int().meta({ minimum: 1, maximum: MAX_EXPIRY_MINUTES })),
   payment_methods: optional(z.array(z.string().max(32)).max(32)),
   customer: optional(customerSchema),
   payer: optional(z.object({ ...nameAndEmail, phone: phone(/^\+[1-9]\d{6,14}$/, "+628123456789") })),
@@ -57,11 +58,11 @@ export const transactionRequest = z.object({
   return_url: text(2048),
   delivery_date: optional(z.iso.date("must be a date, as YYYY-MM-DD")),
   delivery_terms_shown: flag,
-  send_receipt: z.unknown().optional(),
+  send_receipt: z.unknown().optional().describe("Accepted, and not acted on"),
 });
 
 export const transactionQuery = z.object({
-  limit: z.coerce.number().int().min(1).max(100).catch(20),
+  limit: z.coerce.number().int().min(1).max(100).catch(20).default(20),
   starting_after: optional(z.string()),
   status: z.enum(PAYMENT_STATUSES).optional(),
   external_id: z.string().min(1).optional(),

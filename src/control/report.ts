@@ -1,0 +1,67 @@
+// What an HTML report says. The harness fills it in, and the dashboard's components draw it.
+
+import type { Attempt } from "./responses.ts";
+
+export interface Sending {
+  /** In words. */
+  what: string;
+  /** Its order's id, if it is about one. */
+  order: string | undefined;
+  attempt: Attempt;
+  body: string;
+}
+
+export type Happening =
+  | ({ kind: "request" } & Sending)
+  | { kind: "effects"; order: string; reading: { effects: number; state?: string } }
+  | { kind: "step" | "process" | "outage" | "failure" | "output"; text: string };
+
+/** `at` is on the stopwatch. A request's is when it was sent. */
+export type Moment = Happening & { at: number; endedAt?: number };
+
+/** One check, or one play of a scenario. */
+export interface Chapter {
+  moments: Moment[];
+  /** How many earlier moments were let go. */
+  dropped: number;
+  /** What its scenario calls its orders. */
+  names: Map<string, string>;
+}
+
+export type PageVerdict = "pass" | "fail" | "warn" | "skip" | "n/a" | "error";
+
+export interface PageRow {
+  verdict: PageVerdict;
+  name: string;
+  detail: string;
+}
+
+export interface PageFinding extends PageRow {
+  /** Labelled lines. One without a value is left out. */
+  facts: Record<string, string | undefined>;
+  /** A command that shows it again. */
+  command?: string;
+  /** The key of its chapter in the journal. */
+  chapter: string;
+  /** The application's last lines. */
+  output?: string[];
+}
+
+export interface ReportPage {
+  verdict: "pass" | "fail" | "error";
+  headline: string;
+  /** Why it ended early. */
+  stopped?: string;
+  findings: PageFinding[];
+  notTried: string[];
+  sections: { name: string; rows: PageRow[] }[];
+}
+
+export const unfinishedPage = (stopped: string): ReportPage => ({
+  verdict: "error",
+  headline: "The run didn't reach its end.",
+  stopped,
+  findings: [],
+  notTried: [],
+  sections: [],
+});

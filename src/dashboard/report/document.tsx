@@ -1,0 +1,116 @@
+// The page of `--html`. It is drawn once, in Node, and has no script.
+
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { render } from "preact-render-to-string";
+import type { Chapter, PageFinding, PageVerdict, ReportPage } from "../../control/report.ts";
+import { packagePath, VERSION } from "../../shared/package-info.ts";
+import type { DeliveryStatus } from "../../shared/vocabulary.ts";
+import { Block } from "../attempt/detail.tsx";
+import { Card } from "../parts/card.tsx";
+import { Status } from "../parts/status.tsx";
+import { Timeline } from "./timeline.tsx";
+
+type Chapters = ReadonlyMap<string, Chapter>;
+
+const LOOKS: Record<PageVerdict, DeliveryStatus> = {
+  pass: "delivered",
+  fail: "exhausted",
+  error: "failed",
+  warn: "retrying",
+  skip: "pending",
+  "n/a": "no_endpoint",
+};
+
+const Verdict = ({ of }: { of: PageVerdict }) => <Status of={LOOKS[of]} words={of} />;
+
+function Finding({ finding, chapter }: { finding: PageFinding; chapter: Chapter | undefined }) {
+  const { verdict, name, detail, facts, command, output = [] } = finding;
+  const heading = (
+    <h2>
+      <Verdict of={verdict} /> {name}
+    </h2>
+  );
+  return (
+    <Card name={name} heading={heading}>
+      <div class="padded finding">
+        <p>{detail}</p>
+        <dl>
+          {Object.entries({ ...facts, Repeat: command && <code>{command}</code> }).map(
+            ([label, value]) => value && [<dt key="label">{label}</dt>, <dd key="value">{value}</dd>],
+          )}
+        </dl>
+        {output.length > 0 && <Block title="The application's last output" text={output.join("\n")} />}
+      </div>
+      {chapter && chapter.moments.length > 0 && (
+        <details open={verdict !== "warn"}>
+          <summary class="timeline-title">Timeline</summary>
+          <Timeline chapter={chapter} />
+        </details>
+      )}
+    </Card>
+  );
+}
+
+function Report({ page, chapters }: { page: ReportPage; chapters: Chapters }) {
+  const { verdict, headline, stopped, findings, notTried, sections } = page;
+  return (
+    <>
+      <header class="top-bar">
+        <h1>
+          Hookladder <Verdict of={verdict} />
+        </h1>
+        <p>{headline}</p>
+        <small>Version {VERSION}</small>
+      </header>
+      <main class="report">
+        {stopped && <Block title="Why it stopped" text={stopped} />}
+        {notTried.length > 0 && (
+          <Card name="Not tried">
+            <ul class="padded">
+              {notTried.map((line) => (
+                <li key={line}>{line.replace(/^Not tried: /, "")}</li>
+              ))}
+            </ul>
+          </Card>
+        )}
+        {findings.map((finding) => (
+          <Finding key={finding.chapter} finding={finding} chapter={chapters.get(finding.chapter)} />
+        ))}
+        {sections.map(({ name, rows }) => (
+          <Card key={name} name={name}>
+            <ul class="verdicts">
+              {rows.map((row) => (
+                <li key={row.name}>
+                  <Verdict of={row.verdict} />
+                  <strong>{row.name}</strong>
+                  {row.detail && <span class="quiet">{row.detail}</span>}
+                </li>
+              ))}
+            </ul>
+          </Card>
+        ))}
+      </main>
+    </>
+  );
+}
+
+export function renderReport(page: ReportPage, chapters: Chapters): string {
+  const style = readFileSync(packagePath("dist/dashboard/app.css"), "utf8");
+  const policy = `default-src 'none'; style-src 'sha256-${createHash("sha256").update(style).digest("base64")}'`;
+  const document = (
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta http-equiv="Content-Security-Policy" content={policy} />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <title>{`Hookladder: ${page.headline}`}</title>
+        <style dangerouslySetInnerHTML={{ __html: style }} />
+      </head>
+      <body>
+        <Report page={page} chapters={chapters} />
+      </body>
+    </html>
+  );
+  return `<!doctype html>${render(document)}`;
+}

@@ -1,0 +1,76 @@
+// All that the page shows, read from the server for one view.
+
+import type { Client } from "../../control/client/client.ts";
+import type { Delivery, GatewayFacts, Page } from "../../control/responses.ts";
+import { HookladderError } from "../../shared/errors.ts";
+import { cursorsOf, type View } from "./view.ts";
+
+const LOG_ROWS = 15;
+const PAYMENT_ROWS = 5;
+
+/** A link from before a reset names things that are gone, which are then dropped from the view. */
+const unlessGone = <T>(call: Promise<T>) =>
+  call.catch((error) =>
+    error instanceof HookladderError && [404, 422].includes(error.status) ? undefined : Promise.reject(error),
+  );
+
+async function logOf(client: Client, view: View, { id_patterns }: GatewayFacts): Promise<Page<Delivery>> {
+  const { status, endpoint, q = "" } = view;
+  const is = (pattern: string) => new RegExp(pattern).test(q);
+  const key = is(id_patterns.event) ? "event_id" : is(id_patterns.payment) ? "payment_id" : "external_id";
+  const mode = view.mode ?? (q && key !== "external_id" ? undefined : "test");
+  const filter = { mode, status, endpoint_id: endpoint, [key]: q || undefined };
+  const page = await unlessGone(
+    client.deliveries.list({ ...filter, limit: LOG_ROWS, starting_after: cursorsOf(view).at(-1) }),
+  );
+  if (page?.data.length) return page;
+  const named = is("^dlv_\\d+$") && !view.after ? await unlessGone(client.deliveries.get(q)) : undefined;
+  const passes = (row: Delivery) =>
+    row.mode === (view.mode ?? row.mode) &&
+    row.status === (status ?? row.status) &&
+    row.endpoint_id === (endpoint ?? row.endpoint_id);
+  return { data: named && passes(named) ? [named] : [], has_more: false };
+}
+
+export async function load(client: Client, view: View) {
+  // Read each time, since the server at this address may have been started again with another gateway.
+  const gateway = await client.gateway();
+  const log = await logOf(client, view, gateway);
+  const eventId = view.event ?? log.data[0]?.event_id;
+  const event = eventId === undefined ? undefined : await unlessGone(client.events.get(eventId));
+  const mode = event?.deliveries[0]?.mode ?? view.mode ?? "test";
+  const [clock, endpoints, totals, recent, pending, refunds, pendingRefunds] = await Promise.all([
+    client.clock.get(),
+    client.endpoints.list({ mode }),
+    client.deliveries.summary({ mode }),
+    view.window === "all" ? undefined : client.deliveries.summary({ mode, window: view.window }),
+    client.payments.list({ mode, status: "pending", limit: PAYMENT_ROWS }),
+    client.refunds.list({ mode, limit: PAYMENT_ROWS }),
+    client.refunds.list({ mode, status: "pending", limit: PAYMENT_ROWS }),
+  ]);
+  const corrections: Partial<View> = {
+    ...(mode !== (view.mode ?? "test") && { mode }),
+    ...(view.event && !event && { event: undefined, delivery: undefined }),
+    ...(view.after && log.data.length === 0 && { after: undefined }),
+    ...(view.endpoint &&
+      !totals.endpoints.some(({ endpoint_id }) => endpoint_id === view.endpoint) && { endpoint: undefined }),
+  };
+  const olderPending = pendingRefunds.data.filter(({ id }) => !refunds.data.some((each) => each.id === id));
+  return {
+    loadedFor: view,
+    /** What was wrong with the view. With any, this is not shown. */
+    corrections,
+    mode,
+    gateway,
+    clock,
+    endpoints: endpoints.data.toReversed(),
+    totals,
+    recent: recent ?? totals,
+    pending,
+    refunds: { ...refunds, data: [...refunds.data, ...olderPending] },
+    log,
+    event,
+  };
+}
+
+export type Snapshot = Awaited<ReturnType<typeof load>>;

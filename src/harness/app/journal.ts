@@ -1,0 +1,93 @@
+// What happened to the application, in order, for the timelines of an HTML report.
+
+import { stripVTControlCharacters } from "node:util";
+import type { Chapter, Happening, Moment, Sending } from "../../control/report.ts";
+import type { Probed, Reading } from "../../shared/config/app.ts";
+import { maskSecret } from "../../shared/mask.ts";
+import { mapLeaves } from "../../shared/paths.ts";
+import { stopwatchMs } from "../../shared/timers.ts";
+import type { Answer } from "../../transport/answer.ts";
+
+type Timing = Pick<Answer, "startedAt" | "endedAt">;
+
+const KEPT_MOMENTS = 500;
+const KEPT_CHARACTERS = 8000;
+const SECRET_NAME = /secret|token|key|pass/i;
+
+export class Journal {
+  /** Those that a report may ask for, by `audit:ID`, `scenario:INDEX` or `search:KIND`. */
+  readonly kept = new Map<string, Chapter>();
+  readonly #secrets = new Set<string>();
+  /** An order is often counted long after its own check has ended. */
+  readonly #orders = new Map<string, { chapter: Chapter; lastRead?: string }>();
+  readonly #decoder = new TextDecoder();
+  #unfinishedLine = "";
+  #current: Chapter | undefined;
+
+  begin(): Chapter {
+    this.#current = { moments: [], dropped: 0, names: new Map() };
+    return this.#current;
+  }
+
+  end(): void {
+    this.#current = undefined;
+    this.#orders.clear();
+  }
+
+  keep(key: string, chapter: Chapter | undefined): void {
+    if (chapter) this.kept.set(key, chapter);
+  }
+
+  hideSecretsIn(variables: Record<string, string | undefined>): void {
+    for (const [name, value = ""] of Object.entries(variables)) {
+      if (SECRET_NAME.test(name)) this.#secrets.add(value);
+      this.#secrets.add(/:\/\/[^:/@]*:([^@]+)@/.exec(value)?.[1] ?? "");
+    }
+  }
+
+  masked<T>(tree: T, mostCharacters = Infinity): T {
+    // The longest first, since a key may hold a token.
+    const secrets = [...this.#secrets].sort((a, b) => b.length - a.length);
+    return mapLeaves(tree, (leaf) => {
+      if (typeof leaf !== "string") return leaf;
+      const text = secrets.reduce(maskSecret, leaf);
+      return text.length > mostCharacters ? `${text.slice(0, mostCharacters)}… (cut short)` : text;
+    }) as T;
+  }
+
+  note(kind: Extract<Happening, { text: string }>["kind"], text: string): void {
+    this.#add(this.#current, { kind, text, at: stopwatchMs() });
+  }
+
+  /** Takes whole lines only, so that no secret is cut in two. */
+  noteOutput(chunk: Buffer): void {
+    const text = this.#unfinishedLine + this.#decoder.decode(chunk, { stream: true });
+    const end = text.length > KEPT_CHARACTERS && !text.includes("\n") ? text.length : text.lastIndexOf("\n") + 1;
+    this.#unfinishedLine = text.slice(end);
+    if (end === 0) return;
+    const [lines, last] = [this.masked(stripVTControlCharacters(text.slice(0, end))), this.#current?.moments.at(-1)];
+    if (last?.kind === "output") last.text = (last.text + lines).slice(-KEPT_CHARACTERS);
+    else this.note("output", lines.slice(-KEPT_CHARACTERS));
+  }
+
+  noteRequest(sending: Sending, { endedAt = stopwatchMs(), startedAt = endedAt }: Timing): void {
+    const chapter = this.#current;
+    if (chapter && sending.order) this.#orders.set(sending.order, { chapter });
+    this.#add(chapter, { kind: "request", ...sending, at: startedAt, endedAt });
+  }
+
+  /** Only of an order that a request was about, and only if it says something new. */
+  noteReading({ external_id, payment_id }: Probed, reading: Reading): void {
+    const order = external_id || payment_id;
+    const known = this.#orders.get(order);
+    if (!known || known.lastRead === JSON.stringify(reading)) return;
+    known.lastRead = JSON.stringify(reading);
+    this.#add(known.chapter, { kind: "effects", order, reading, at: stopwatchMs() });
+  }
+
+  #add(chapter: Chapter | undefined, moment: Moment): void {
+    if (!chapter || chapter.moments.push(this.masked(moment, KEPT_CHARACTERS + 1)) <= KEPT_MOMENTS) return;
+    chapter.moments.shift();
+    chapter.dropped++;
+  }
+}

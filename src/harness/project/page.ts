@@ -1,0 +1,90 @@
+// The results of `test` and `explore`, as an HTML report tells them.
+
+import { stripVTControlCharacters as plain } from "node:util";
+import type { PageFinding, PageRow, ReportPage } from "../../control/report.ts";
+import { notTriedLines } from "../audit/reports.ts";
+import type { AuditResult } from "../audit/result.ts";
+import { coverageLine, howOften, searchTotal } from "../explore/reports.ts";
+import type { ExploreResult } from "../explore/result.ts";
+import type { RunResult, ScenarioResult } from "../scenario/result.ts";
+import { totalOf } from "./report.ts";
+import type { TestResult } from "./test.ts";
+
+const auditFindings = ({ checks }: AuditResult): PageFinding[] =>
+  checks
+    .filter(({ verdict }) => verdict === "fail" || verdict === "warn")
+    .map(({ id, verdict, detail, consequence, fix, repeat, output }) => ({
+      verdict,
+      name: id,
+      detail,
+      facts: { Cost: consequence, Fix: fix && detail.includes(fix) ? undefined : fix },
+      command: repeat,
+      chapter: `audit:${id}`,
+      output,
+    }));
+
+const remarksOn = ({ checks }: ScenarioResult) =>
+  checks
+    .filter(({ verdict }) => verdict !== "pass")
+    .map(({ line, title, verdict, message }) => (verdict === "n/a" ? message : `Line ${line}, ${title}. ${message}`))
+    .join("\n");
+
+const scenarioRow = (scenario: ScenarioResult): PageRow => ({
+  verdict: scenario.verdict,
+  name: scenario.name,
+  detail: remarksOn(scenario),
+});
+
+const scenarioFindings = ({ scenarios }: RunResult): PageFinding[] =>
+  scenarios
+    .map((scenario, index) => ({
+      ...scenarioRow(scenario),
+      facts: { File: scenario.file },
+      chapter: `scenario:${index}`,
+      output: scenario.checks.find(({ output }) => output)?.output,
+    }))
+    .filter(({ verdict }) => verdict === "fail" || verdict === "error");
+
+const searchFindings = ({ failures }: ExploreResult): PageFinding[] =>
+  failures.map((failure) => ({
+    verdict: "fail",
+    name: `search: ${failure.kind}`,
+    detail: failure.summary,
+    facts: { Schedule: howOften(failure), Detail: failure.detail.join("\n") || undefined },
+    command: failure.replay,
+    chapter: `search:${failure.kind}`,
+    output: failure.output,
+  }));
+
+function searchRow(result: ExploreResult): PageRow {
+  const { ok, failures, stopped = "" } = result;
+  const verdict = ok ? "pass" : failures.length > 0 ? "fail" : "error";
+  return { verdict, name: "explore", detail: `${coverageLine(result)} ${stopped}`.trim() };
+}
+
+function pageOf(result: Omit<TestResult, `${string}_ms`>, headline: string): ReportPage {
+  const { ok, audit, scenarios, explore, not_tried, interrupted, error } = result;
+  const findings = [
+    ...(audit ? auditFindings(audit) : []),
+    ...(scenarios ? scenarioFindings(scenarios) : []),
+    ...(explore ? searchFindings(explore) : []),
+  ];
+  const unchecked = new Set([...(audit?.unchecked ?? []), ...(scenarios?.unchecked ?? [])]);
+  return {
+    verdict: interrupted || error ? "error" : ok ? "pass" : "fail",
+    headline: plain(headline),
+    stopped: error?.message,
+    findings: findings.toSorted((a, b) => Number(a.verdict === "warn") - Number(b.verdict === "warn")),
+    notTried: [...notTriedLines(not_tried).map((line) => plain(line)), ...unchecked],
+    sections: [
+      { name: "Audit", rows: audit?.checks.map(({ id, verdict, detail }) => ({ verdict, name: id, detail })) ?? [] },
+      { name: "Scenarios", rows: scenarios?.scenarios.map(scenarioRow) ?? [] },
+      { name: "Search", rows: explore ? [searchRow(explore)] : [] },
+    ].filter(({ rows }) => rows.length > 0),
+  };
+}
+
+export const testPage = (result: TestResult) => pageOf(result, totalOf(result));
+
+export const explorePage = (explore: ExploreResult) =>
+  pageOf({ ...explore, audit: null, scenarios: null, explore }, searchTotal(explore));
