@@ -35,14 +35,19 @@ export async function dashboard(receiver) {
   await page.goto(sim.url);
   const devtools = await page.context().newCDPSession(page);
   const heapMb = async () => {
-    await devtools.send("HeapProfiler.collectGarbage");
-    return (await devtools.send("Runtime.getHeapUsage")).usedSize / 1e6;
+    const samples = [];
+    while (samples.length < 11) {
+      await sleep(1000);
+      await devtools.send("HeapProfiler.collectGarbage");
+      samples.push((await devtools.send("Runtime.getHeapUsage")).usedSize / 1e6);
+    }
+    return median(samples);
   };
 
   const stop = feed(sim, names.length);
-  await sleep(MINUTE_MS);
+  await sleep(2 * MINUTE_MS);
   const early = await heapMb();
-  await sleep(3 * MINUTE_MS);
+  await sleep(4 * MINUTE_MS);
   const late = await heapMb();
   const waits = [];
   for (let round = 0; round < 21; round++) {
@@ -67,10 +72,10 @@ export async function dashboard(receiver) {
       atMost: 1,
     },
     {
-      work: "Dashboard: heap after four minutes",
+      work: "Dashboard: heap after six minutes",
       unit: "MB",
       value: late,
-      baseline: ["after one", early],
+      baseline: ["after two", early],
       atMost: 1.1,
     },
   ];

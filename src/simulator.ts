@@ -16,6 +16,7 @@ import { validate } from "./shared/input/validate.ts";
 import { type FetchHandler, type Listener, listen } from "./shared/listen.ts";
 import type { ApiCall, StoredPayment } from "./shared/payment.ts";
 import type { Outcome } from "./shared/vocabulary.ts";
+import type { AttemptRecord } from "./store/attempts.ts";
 import type { Answer } from "./transport/answer.ts";
 
 export interface Simulator extends Client {
@@ -44,8 +45,8 @@ export interface Backstage {
   endUntold(id: string, outcome: Outcome, paid?: { amount?: number; currency?: string }): Promise<unknown>;
   expireIn(id: string, ms: number): void;
   onApiCall(listener: (call: ApiCall) => void): void;
-  /** Each request that it sends itself. */
-  onRequest(listener: (notice: AttemptNotice & { body: string; answer?: Answer }) => void): void;
+  /** Each request that it sends itself, until the function that it gives is called. */
+  onRequest(listener: (notice: AttemptNotice & { body: string; answer?: Answer }) => void): () => void;
 }
 
 const backstageOf = ({ engine }: RunningServer): Backstage => ({
@@ -64,11 +65,14 @@ const backstageOf = ({ engine }: RunningServer): Backstage => ({
   endUntold: (id, outcome, paid) => engine.settler.settle(id, { outcome, ...paid, mayBeLate: true, isUntold: true }),
   expireIn: (id, ms) => engine.settler.expireIn(id, ms),
   onApiCall: (listener) => void engine.notices.on("apiCall", listener),
-  onRequest: (listener) =>
-    void engine.notices.on("attempts", (id, attempts) => {
+  onRequest(listener) {
+    const tell = (id: number, attempts: AttemptRecord[]) => {
       for (const [index, notice] of engine.log.noticesOf(id, attempts).entries())
         listener({ ...notice, body: engine.log.bodyOf(id), answer: attempts[index]?.answer });
-    }),
+    };
+    engine.notices.on("attempts", tell);
+    return () => engine.notices.off("attempts", tell);
+  },
 });
 
 const toProcessWarning = (message: string) => process.emitWarning(message, "Hookladder");

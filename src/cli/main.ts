@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
-import { codeOf, HookladderError } from "../shared/errors.ts";
+import { cannotRun, codeOf, HookladderError } from "../shared/errors.ts";
 import { MASK } from "../shared/mask.ts";
 import { VERSION } from "../shared/package-info.ts";
 import { defineAccount } from "./account/define.ts";
@@ -89,7 +89,12 @@ for (const define of [
 
 // A reader such as `head` may leave early, which changes neither the work nor the exit code.
 process.stdout.on("error", (error) => {
-  if (codeOf(error) !== "EPIPE") throw error;
+  if (codeOf(error) !== "EPIPE") throw cannotRun("output_unwritable", `The output can't be written: ${error.message}`);
+});
+// Node's own exit code would be 1, which means that a check failed.
+process.on("uncaughtException", (error) => {
+  console.error(error instanceof HookladderError ? error.message : `Hookladder itself failed: ${error.stack}`);
+  process.exit(EXIT.couldNotRun);
 });
 
 program.parseAsync().catch((error) => {

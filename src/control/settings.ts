@@ -13,6 +13,7 @@ export interface ServerSettings extends Omit<Settings, "gateway"> {
   /** Secrets that are in use without an endpoint. */
   otherSecrets?: ApiHost["secrets"];
   /** See `TransportSettings`. */
+  neverReuses?: boolean;
   watcher?(moment: "sent" | "answered", target: Target): void;
   whyNotFollow?(url: string): Promise<string | undefined>;
 }

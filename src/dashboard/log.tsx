@@ -14,8 +14,8 @@ function Filters() {
   useLayoutEffect(() => {
     if (search.current) search.current.value = view.q ?? "";
   }, [view.q]);
-  const filter = (changes: Partial<View>) => go({ ...changes, after: undefined, event: undefined });
-  const find = ({ value }: HTMLInputElement) => filter({ q: value.trim() });
+  const filter = (changes: Partial<View>) =>
+    go({ q: search.current?.value.trim(), ...changes, after: undefined, event: undefined });
   return (
     <div class="buttons filters">
       <input
@@ -23,8 +23,8 @@ function Filters() {
         type="search"
         aria-label="Event or order id"
         placeholder="Event or order id"
-        onChange={({ currentTarget }) => find(currentTarget)}
-        onKeyDown={({ key, currentTarget }) => key === "Enter" && find(currentTarget)}
+        onChange={() => filter({})}
+        onKeyDown={({ key }) => key === "Enter" && filter({})}
         onInput={({ currentTarget }) => currentTarget.value === "" && filter({ q: undefined })}
       />
       <select
@@ -71,7 +71,7 @@ function LogRow({ delivery }: { delivery: Delivery }) {
       <td class="wrapped">{endpoint_name ?? "–"}</td>
       <td class="wrapped">
         <button type="button" class="link" title="Show its ladder" onClick={showLadder}>
-          {external_id ?? `…${event_id.slice(-8)}`}
+          {external_id ?? (delivery.payment_id ? `(payment …${delivery.payment_id.slice(-8)})` : "(ping)")}
         </button>
       </td>
       <td class="optional quiet wrapped">{event_type}</td>

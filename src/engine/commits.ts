@@ -1,5 +1,6 @@
-import { cannotRun, HookladderError, messageOf } from "../shared/errors.ts";
+import { cannotRun, HookladderError } from "../shared/errors.ts";
 import { clearImmediate, clearTimeout, setImmediate, setTimeout } from "../shared/timers.ts";
+import { damageIn, isDamage, isOutOfSpace, writeFailure } from "../store/failures.ts";
 import type { Store } from "../store/store.ts";
 import type { Clock } from "./clock/clock.ts";
 import type { Notices } from "./notices.ts";
@@ -33,6 +34,9 @@ export class Commits {
   /** For a group that is waiting, or for the next try after a failure. */
   #timer: NodeJS.Timeout | undefined;
   #closed = false;
+  #damage: HookladderError | undefined;
+  /** Of a write. It stands until there is room again. */
+  #failure: HookladderError | undefined;
 
   /** Set while results can't be stored. No attempt starts then, or a full disk would become a resend loop. */
   blockedBy: HookladderError | undefined;
@@ -46,9 +50,35 @@ export class Commits {
   /** Commits at once, then runs `committed`, which is where memory may follow the database. */
   now<T>(write: () => T, committed?: () => void): T {
     const value = this.#transact(write);
-    committed?.();
+    this.guarded(() => committed?.());
     this.#notices.emit("change");
+    if (this.#damage) throw this.#damage;
     return value;
+  }
+
+  /** Why it can't work just now, if so. */
+  trouble(): HookladderError | undefined {
+    if (this.#failure && !this.blockedBy && this.#makesRoom()) this.#failure = undefined;
+    return this.blockedBy ?? this.#failure;
+  }
+
+  /** For reads that no caller is waiting on, where damage would otherwise end the process. */
+  guarded(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      if (!this.noteDamage(error)) throw error;
+    }
+  }
+
+  /** Damage ends all sending and storing, since what is sent could no longer be accounted for. */
+  noteDamage(error: unknown): HookladderError | undefined {
+    if (!isDamage(error)) return undefined;
+    if (this.#damage) return this.#damage;
+    this.#damage = this.blockedBy = damageIn(this.#store.path, error);
+    this.#notices.emit("damaged", this.#damage);
+    this.#notices.emit("change");
+    return this.#damage;
   }
 
   /** Resolves once committed. `write` may refuse with a HookladderError, but only before it has written anything. */
@@ -56,12 +86,14 @@ export class Commits {
     if (this.#closed) return Promise.reject(closedError());
     return new Promise((resolve, reject) => {
       let value: T;
+      let isRefused = false;
       this.#submissions.push({
         write() {
           try {
-            value = write();
+            if (!isRefused) value = write();
           } catch (error) {
             if (!(error instanceof HookladderError)) throw error;
+            isRefused = true;
             reject(error);
           }
         },
@@ -92,17 +124,17 @@ export class Commits {
       });
     } catch (error) {
       for (const submission of submissions) submission.refuse(error);
-      if (this.#results.length > 0 && !this.#closed) this.#block(error as HookladderError);
+      if (this.#results.length > 0 && !this.#closed && !this.#damage) this.#block(error as HookladderError);
       return;
     }
     this.discardResults();
-    for (const each of group) each.committed();
+    for (const each of group) this.guarded(each.committed);
     this.#notices.emit("change");
   }
 
   discardResults(): void {
     this.#results = [];
-    this.blockedBy = undefined;
+    this.blockedBy = this.#damage;
   }
 
   /** Stores the time if it can. A failure is logged, and no reason to refuse a read. */
@@ -128,8 +160,18 @@ export class Commits {
     this.#notices.emit("change");
   }
 
-  #transact<T>(write: () => T): T {
+  #makesRoom(): boolean {
+    try {
+      this.#store.checkpoint();
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  #transact<T>(write: () => T, mayRetry = true): T {
     if (this.#closed) throw closedError();
+    if (this.#damage) throw this.#damage;
     try {
       return this.#store.transaction(() => {
         this.#store.clock.save(this.#clock.record());
@@ -137,11 +179,12 @@ export class Commits {
       });
     } catch (error) {
       if (error instanceof HookladderError) throw error;
-      const failure = cannotRun(
-        "storage_failed",
-        `The database can't be written (${messageOf(error)}). Check for a full disk.`,
-      );
-      if (!this.blockedBy) this.#notices.emit("storageFailed", failure);
+      if (mayRetry && isOutOfSpace(error) && this.#makesRoom()) return this.#transact(write, false);
+      const damage = this.noteDamage(error);
+      if (damage) throw damage;
+      const failure = writeFailure(error);
+      if (!this.#failure) this.#notices.emit("storageFailed", failure);
+      this.#failure = failure;
       throw failure;
     }
   }

@@ -62,7 +62,8 @@ export function createEngine(store: Store, settings: EngineSettings) {
     eventBody: store.events.bodyOf,
     rememberEvent: (id: string, type: string, body: string) =>
       commits.now(() => store.events.insertAlone(id, type, body)),
-    storageFailure: () => commits.blockedBy,
+    storageFailure: () => commits.trouble(),
+    noteDamage: (error: unknown) => commits.noteDamage(error),
     prune: (olderThanMs: number) => pruneLog(context, olderThanMs),
     summary: (mode?: Mode, windowMs?: number) => summarise(context, endpoints, log, mode, windowMs),
 

@@ -13,4 +13,8 @@ export type Notices = EventEmitter<{
   apiFaultChanged: [];
   warning: [message: string];
   storageFailed: [HookladderError];
+  /** Nothing more will be sent or stored. */
+  damaged: [HookladderError];
+  /** Attempts have waited long for a descriptor. */
+  starved: [HookladderError];
 }>;

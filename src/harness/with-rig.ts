@@ -29,6 +29,7 @@ export async function withRig<T>(given: RigSettings, work: (rig: Rig) => Promise
       ...settings.simulator,
       spacesRetries: true,
       standsInForApp: true,
+      neverReuses: true,
       // An application may name its public address there, and it is the one here that is being tested.
       ignoresRecipients: true,
       otherSecrets: () => (rig.home ? [{ secret: rig.home.secret, mode: rig.mode, wasGiven: true }] : []),

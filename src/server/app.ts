@@ -36,7 +36,7 @@ function noCompiler(): never {
 export function buildApp(engine: Engine, settings: RouteSettings): FastifyInstance {
   const { token, publicUrl, log } = settings;
   const onError = (error: FastifyError | HookladderError, _: unknown, reply: Parameters<typeof sendRefusal>[0]) =>
-    sendRefusal(reply, refusalFor(error, log));
+    sendRefusal(reply, refusalFor(engine.noteDamage(error) ?? error, log));
   const app = Fastify({
     bodyLimit: LIMITS.requestBytes,
     forceCloseConnections: true,

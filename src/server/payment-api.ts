@@ -48,7 +48,7 @@ export async function mountPaymentApi(
     options: gateway.options?.values ?? {},
     account: () => engine.account.state,
     now: engine.now,
-    refusalOf: (error) => refusalFor(error as FastifyError, log),
+    refusalOf: (error) => refusalFor(engine.noteDamage(error) ?? (error as FastifyError), log),
     secrets: () => [
       ...engine.endpoints
         .list()

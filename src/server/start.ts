@@ -36,6 +36,7 @@ function engineSettings(settings: ServerSettings, chosen: Gateway): EngineSettin
   return {
     gateway,
     watcher: settings.watcher,
+    neverReuses: settings.neverReuses,
     redirects: gateway.redirects,
     whyNotFollow: settings.whyNotFollow,
     ignoresRecipients: settings.ignoresRecipients,
@@ -106,6 +107,7 @@ export async function startServer(
     baseUrl: () => publicUrl ?? url,
   });
   engine.notices.on("storageFailed", ({ message }) => log.error(message));
+  engine.notices.on("starved", ({ message }) => log.error(message));
   engine.notices.on("warning", log.warn);
 
   let closing: Promise<void> | undefined;

@@ -1,10 +1,11 @@
-import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { accessSync, chmodSync, constants, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Database } from "better-sqlite3";
 import { cannotRun, codeOf, HookladderError, messageOf } from "../shared/errors.ts";
 import { packagePath } from "../shared/package-info.ts";
 import { openSqlite } from "../shared/sqlite.ts";
 import { IN_MEMORY } from "../shared/vocabulary.ts";
+import { damageIn, isDamage } from "./failures.ts";
 import type { GatewayClaim } from "./gateway.ts";
 import { claimGateway } from "./gateway.ts";
 import { FORMAT, migrate } from "./migrations/migrate.ts";
@@ -22,6 +23,11 @@ const notOurs = (path: string) =>
 export function explainOpenFailure(error: unknown, path: string): HookladderError {
   if (error instanceof HookladderError) return error;
   if (codeOf(error) === "SQLITE_NOTADB") return notOurs(path);
+  if (isDamage(error)) return damageIn(path, error);
+  if (["EACCES", "EPERM", "EROFS"].includes(codeOf(error) ?? "")) {
+    const message = `Hookladder has no permission to write the database ${path}, or its folder (${messageOf(error)}).`;
+    return cannotRun("database_unusable", message);
+  }
   if (codeOf(error)?.startsWith("SQLITE_BUSY")) {
     return cannotRun(
       "database_in_use",
@@ -65,6 +71,8 @@ export function openDatabase(path: string, gateway: GatewayClaim): Database {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
       writeFileSync(path, "", { flag: "a", mode: OWNER_ONLY });
     }
+    // SQLite calls this an I/O error. Its log is a second file in the folder.
+    for (const each of path === IN_MEMORY ? [] : [path, dirname(path)]) accessSync(each, constants.W_OK);
     db = openSqlite(path, { timeout: 0 });
     claim(db, path, gateway);
     return db;

@@ -22,6 +22,8 @@ export interface LogRow extends Segment, Progress {
 /** An id of something that deliveries belong to. */
 export type Reference = "event" | "payment" | "order";
 
+export type References = Record<Reference, string | null>;
+
 const SELECT_ROWS = `
   SELECT d.id, d.endpoint_id AS endpointId, d.state, d.mode, d.rungs_spent AS rungsSpent, d.due_at AS dueAt,
     d.created_at AS createdAt, d.delayed_rung AS delayedRung, e.public_id AS eventId, e.type AS eventType,
@@ -32,7 +34,7 @@ const ON_SEGMENT = "endpoint_id IS @endpointId AND state = @state AND mode = @mo
 
 export function logQueries(db: Database) {
   const rowsWhere = (column: string) =>
-    db.prepare<[string | number], LogRow>(`${SELECT_ROWS} WHERE ${column} = ? ORDER BY d.id DESC`);
+    db.prepare<[string | number, number], LogRow>(`${SELECT_ROWS} WHERE ${column} = ? LIMIT ?`);
   const byId = rowsWhere("d.id");
   const byReference = {
     event: rowsWhere("e.public_id"),
@@ -42,6 +44,20 @@ export function logQueries(db: Database) {
   const numbers = <Params extends object>(sql: string) => db.prepare<[Params], number>(sql).pluck();
   const selectIds = numbers<Segment & { before: number; limit: number }>(`
     SELECT id FROM deliveries INDEXED BY deliveries_log WHERE ${ON_SEGMENT} AND id < @before ORDER BY id DESC LIMIT @limit`);
+  const selectReferencedIds = numbers<Segment & References & { before: number; limit: number }>(`
+    SELECT id FROM deliveries d INDEXED BY deliveries_log WHERE ${ON_SEGMENT} AND id < @before AND EXISTS (
+      SELECT 1 FROM events e LEFT JOIN payments p ON p.id = e.payment_id WHERE e.id = d.event_id
+        AND (@event IS NULL OR e.public_id = @event) AND (@payment IS NULL OR p.public_id = @payment)
+        AND (@order IS NULL OR p.external_id = @order))
+    ORDER BY id DESC LIMIT @limit`);
+  // It jumps from one to the next in the index, where DISTINCT would read it all.
+  const selectEndpointIds = db
+    .prepare<[], number>(`
+      WITH RECURSIVE used (id) AS (
+        SELECT min(endpoint_id) FROM deliveries
+        UNION ALL SELECT (SELECT min(endpoint_id) FROM deliveries WHERE endpoint_id > used.id) FROM used WHERE id IS NOT NULL)
+      SELECT id FROM used WHERE id IS NOT NULL`)
+    .pluck();
   const selectCount = numbers<Segment & { from: number }>(`
     SELECT (SELECT count(*) FROM deliveries INDEXED BY deliveries_log WHERE ${ON_SEGMENT} AND id >= @from)
       - (SELECT count(*) FROM deliveries INDEXED BY deliveries_pings WHERE is_ping AND ${ON_SEGMENT} AND id >= @from)`);
@@ -53,12 +69,18 @@ export function logQueries(db: Database) {
     .pluck();
 
   return {
-    row: (id: number) => byId.get(id),
-    rowsOf: (reference: Reference, value: string) => byReference[reference].all(value),
+    row: (id: number) => byId.get(id, 1),
+    /** Newest first. With a `limit`, it is left open which ones they are. */
+    rowsOf: (reference: Reference, value: string, limit = -1) =>
+      byReference[reference].all(value, limit).sort((a, b) => b.id - a.id),
+    endpointIdsInUse: () => selectEndpointIds.all(),
     body: (id: number) => selectBody.get(id) ?? "",
 
     /** Newest first. A negative `limit` gives them all. */
-    idsOn: (segment: Segment, before: number, limit: number) => selectIds.all({ ...segment, before, limit }),
+    idsOn: (segment: Segment, before: number, limit: number, references?: References) =>
+      references
+        ? selectReferencedIds.all({ ...segment, ...references, before, limit })
+        : selectIds.all({ ...segment, before, limit }),
 
     countWithoutPings: (segment: Segment, fromId: number) => selectCount.get({ ...segment, from: fromId }) ?? 0,
 

@@ -17,6 +17,7 @@ import { spanTable } from "./spans.ts";
 function storeOn(db: Database) {
   const transact = db.transaction((work: () => unknown) => work());
   return {
+    path: db.name,
     gateway: () => storedGateway(db),
     clock: clockTable(db),
     endpoints: endpointTable(db),
@@ -35,6 +36,8 @@ function storeOn(db: Database) {
       void db.exec(
         "DELETE FROM attempts; DELETE FROM deliveries; DELETE FROM events; DELETE FROM idempotency_keys; DELETE FROM refunds; DELETE FROM payments; DELETE FROM spans",
       ),
+    /** Moves the write-ahead log into the file, which frees its space. It throws when there is no room for that. */
+    checkpoint: () => void db.pragma("wal_checkpoint(TRUNCATE)"),
     close: () => void db.close(),
   };
 }

@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import { rootCertificates } from "node:tls";
+import type { SecureContext } from "node:tls";
 import type { Dispatcher } from "undici";
 import { LIMITS } from "../shared/limits.ts";
 import type { Target } from "../shared/target.ts";
@@ -15,8 +15,10 @@ import { loadUndici } from "./undici.ts";
 
 export interface TransportSettings {
   deadlineMs: number;
-  /** Certificates to trust beside Node's own, as PEM. */
-  ca: string | undefined;
+  /** Set when more certificates are trusted than Node's own. */
+  secureContext: SecureContext | undefined;
+  /** On a reused socket, a handler that drops a request can't be told from one that never saw it. */
+  neverReuses?: boolean;
   publicOnly: boolean;
   /** How much of an answer's body is kept, when that isn't what the log keeps. */
   keptBytes?: number;
@@ -60,14 +62,14 @@ export class Connection {
 
   constructor(
     target: Target,
-    { deadlineMs, ca, publicOnly, watcher, keptBytes = LIMITS.storedAnswerBytes }: TransportSettings,
+    { deadlineMs, secureContext, publicOnly, watcher, keptBytes = LIMITS.storedAnswerBytes }: TransportSettings,
   ) {
     const { Client, buildConnector } = loadUndici();
     const connect = buildConnector({
       timeout: 0,
       ...bothFamilies(target.hostname),
       lookup: guardedLookup(publicOnly),
-      ...(ca && { ca: [...rootCertificates, ca] }),
+      ...(secureContext && { secureContext }),
     });
     const refusal = addressRefusal(target.hostname, publicOnly);
     this.#target = target;

@@ -1,8 +1,11 @@
-import { codeOf, messageOf } from "../shared/errors.ts";
+import { cannotRun, codeOf, messageOf } from "../shared/errors.ts";
 import { LIMITS } from "../shared/limits.ts";
 import type { Target } from "../shared/target.ts";
 import { reachOf } from "./addresses.ts";
 import { ADDRESS_REFUSED } from "./lookup.ts";
+
+/** Never logged: whoever sends waits, or gives up with an error of its own. */
+export const OWN_TROUBLE = "out_of_resources";
 
 export type FailureCode =
   | "connection_refused"
@@ -15,7 +18,8 @@ export type FailureCode =
   | "tls_failed"
   | "invalid_response"
   | "address_refused"
-  | "network_error";
+  | "network_error"
+  | typeof OWN_TROUBLE;
 
 /** Why no whole answer came. It is the handler's failure, so it is data and never thrown. */
 export interface Failure {
@@ -38,6 +42,11 @@ export function describeFailure(error: Error, target: Target): Failure {
   const code = codeOf(cause) ?? "";
   const detail = messageOf(cause).trim();
 
+  const lack = causes.map(codeOf).find((each) => ["EMFILE", "ENFILE", "ENOBUFS", "ENOMEM"].includes(each ?? ""));
+  if (lack) {
+    const message = `Hookladder can't open a connection, as it is out of file descriptors or memory (${lack}). Raise "ulimit -n".`;
+    return { code: OWN_TROUBLE, message };
+  }
   if (code === ADDRESS_REFUSED) return { code: "address_refused", message: `Not sent: ${detail}.` };
   if (code === "ECONNREFUSED") return { code: "connection_refused", message: refusedMessage(target) };
   if (code === "UND_ERR_HEADERS_OVERFLOW") {
@@ -77,6 +86,10 @@ export function describeFailure(error: Error, target: Target): Failure {
     return { code: "invalid_response", message: `The answer isn't valid HTTP: ${detail}` };
   }
   return { code: "network_error", message: detail || code };
+}
+
+export function throwIfOurs(failure: Failure | null): void {
+  if (failure?.code === OWN_TROUBLE) throw cannotRun(failure.code, failure.message);
 }
 
 /** Failures that come only after the request has been handed over. */

@@ -3,6 +3,7 @@ import { nextTurn } from "../shared/timers.ts";
 import type { Answer } from "./answer.ts";
 import type { OutgoingRequest, TransportSettings } from "./connection.ts";
 import { Connection } from "./connection.ts";
+import { throwIfOurs } from "./failures.ts";
 
 /** One request on a connection of its own, so no failure is ever a reused socket's. An abort cuts it. */
 export async function requestOnce(
@@ -23,5 +24,6 @@ export async function requestOnce(
   signal?.removeEventListener("abort", cut);
   cut();
   signal?.throwIfAborted();
+  throwIfOurs(answer.error);
   return answer;
 }

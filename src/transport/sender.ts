@@ -1,7 +1,10 @@
+import type { HookladderError } from "../shared/errors.ts";
 import type { Target } from "../shared/target.ts";
 import { areTimersFaked, stopwatchMs } from "../shared/timers.ts";
 import type { Answer } from "./answer.ts";
 import { Connection, type OutgoingRequest, type TransportSettings } from "./connection.ts";
+import { OWN_TROUBLE } from "./failures.ts";
+import { Ration } from "./ration.ts";
 import { followRedirects } from "./redirects.ts";
 
 /** This many answers with no quiet spell between them make a burst. */
@@ -9,7 +12,7 @@ const BURST_ANSWERS = 20;
 const QUIET_MS = 1000;
 
 /**
- * Sends requests to one URL, never queueing, so a deadline starts with its request.
+ * Sends requests to one URL. A deadline starts only when its request leaves.
  *
  * A reused socket can be closed by the handler just as a request leaves, which looks like the handler's failure.
  * So each request gets a new socket, as attempts that are minutes apart would, and only a burst reuses them.
@@ -17,21 +20,35 @@ const QUIET_MS = 1000;
 export class Sender {
   readonly target: Target;
   readonly #settings: TransportSettings;
+  readonly #ration: Ration;
   readonly #idle: Connection[] = [];
   readonly #busy = new Set<Connection>();
   #answersInBurst = 0;
   #lastAnswerAt = 0;
   #closesEarly = false;
 
-  constructor(target: Target, settings: TransportSettings) {
+  constructor(target: Target, settings: TransportSettings, onStarved?: (error: HookladderError) => void) {
+    // By then every other request has ended, so what is still lacking won't come from waiting.
+    this.#ration = new Ration(settings.deadlineMs + QUIET_MS, onStarved);
     this.target = target;
     this.#settings = settings;
   }
 
   send(request: OutgoingRequest, done: (answer: Answer) => void): void {
+    const start = () =>
+      this.#sendNow(request, (answer) => {
+        if (answer.error?.code === OWN_TROUBLE) return this.#ration.putBack(start, answer.error);
+        this.#ration.giveBack();
+        done(answer);
+      });
+    this.#ration.take(start);
+  }
+
+  #sendNow(request: OutgoingRequest, done: (answer: Answer) => void): void {
     if (stopwatchMs() - this.#lastAnswerAt > QUIET_MS) this.#answersInBurst = 0;
     // undici waits on the global setImmediate before it reuses a socket, and a faked one never fires.
-    const keepOpen = this.#answersInBurst >= BURST_ANSWERS && !this.#closesEarly && !areTimersFaked();
+    const isBurst = this.#answersInBurst >= BURST_ANSWERS && !this.#settings.neverReuses;
+    const keepOpen = isBurst && !this.#closesEarly && !areTimersFaked();
     const connection = (keepOpen && this.#idle.pop()) || new Connection(this.target, this.#settings);
     this.#busy.add(connection);
     connection.send(request, keepOpen, (answer) => {
@@ -65,6 +82,7 @@ export class Sender {
 
   /** Cuts every request in flight. The sender stays usable. */
   abort(): void {
+    this.#ration.dropWaiting();
     for (const connection of [...this.#idle.splice(0), ...this.#busy]) connection.destroy();
   }
 }

@@ -1,5 +1,5 @@
 import type { Settings } from "../shared/config/options.ts";
-import { readCertificates } from "./certificates.ts";
+import { trusting } from "./certificates.ts";
 import type { TransportSettings } from "./connection.ts";
 
 export function transportSettings(
@@ -8,7 +8,7 @@ export function transportSettings(
 ): TransportSettings {
   return {
     deadlineMs: deadline ?? usualDeadlineMs,
-    ca: ca_file === undefined ? undefined : readCertificates(ca_file),
+    secureContext: ca_file === undefined ? undefined : trusting(ca_file),
     publicOnly: strict_urls ?? false,
   };
 }

@@ -95,3 +95,20 @@ test("a pending payment links to its checkout page", async () => {
   const page = await open(sim);
   expect(await page.getByRole("link", { name: "Checkout page" }).getAttribute("href")).toBe(checkout_url);
 });
+
+test("an edit outlasts a look at another panel, and a typed id joins a chosen status", async () => {
+  const sim = await simulator();
+  await sim.endpoints.add({ name: "shop" });
+  for (const external_id of ["one", "two"]) await sim.pay({ external_id });
+  const page = await open(sim);
+  const url = page.getByRole("listitem", { name: "shop" }).getByLabel("URL");
+  await page.press("Edit");
+  await url.fill("localhost:1/new");
+  await page.press("Secret");
+  await page.press("Edit");
+  expect(await url.inputValue()).toBe("localhost:1/new");
+
+  await page.getByLabel("Event or order id").fill("one");
+  await page.getByLabel("Status").selectOption("no_endpoint");
+  await countOf(page.locator("tbody tr")).toBe(1);
+});

@@ -40,12 +40,12 @@ test("a failure's timeline has its requests, kill and effects in order, with the
 
 test("what the application prints stays text, and its secrets are masked", async () => {
   const app = plainApp({ secret: SECRET, env: { FAULT: "dies", MAIL_PASSWORD: "hunter2hunter2" } });
-  const start = `echo '${MARKUP}' $MAIL_PASSWORD; ${app.start}`;
+  const start = `echo '${MARKUP}' $MAIL_PASSWORD; echo redis://:hunter2@db/0 Basic aHVudGVyMmh1bnRlcjI6; ${app.start}`;
   const shop = project({ ...app, start }, { steps: ["restart", { pay: { outcome: "failed" } }, "drain"] });
   const { page, html, timeline } = await reportOf(shop, shop.test("case.yaml", "--html", "report.html"));
   expect(timeline).toContainEqual(expect.stringContaining(`Printed: ${MARKUP} ***`));
   expect(html).toContain("no such thing, with ***");
-  expect(html).not.toMatch(new RegExp(`${SECRET}|hunter2`));
+  expect(html).not.toMatch(new RegExp(`${SECRET}|hunter2|aHVudGVy`));
   expect([await page.locator("img").count(), page.problems]).toEqual([0, []]);
 });
 

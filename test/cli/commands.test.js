@@ -74,7 +74,7 @@ test("the log is listed, shown, resent, summed up and reset", async () => {
   expect((await json("deliveries list --status EXHAUSTED --endpoint shop")).data).toHaveLength(3);
   expect((await run("deliveries show dlv_1")).stdout).toMatch(/\+33h06m +attempt 7 of 7 +500/);
   shop.answer = 200;
-  expect(await json("deliveries resend --status exhausted")).toEqual({ count: 3, skipped: 0 });
+  expect(await json("deliveries resend --status exhausted")).toEqual({ count: 3, acknowledged: 3, skipped: 0 });
   expect((await run("deliveries summary")).stdout).toMatch(/shop.* 100%/);
   expect(await json("clock speed 60")).toMatchObject({ speed: 60 });
   await run("reset");

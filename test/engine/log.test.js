@@ -27,7 +27,7 @@ test("a bulk resend needs a filter and skips what can't be sent", async () => {
   await sim.endpoints.disable("off");
   shop.answer = 200;
   await expect(sim.deliveries.resendAll({})).rejects.toMatchObject({ status: 422 });
-  expect(await sim.deliveries.resendAll({ status: "exhausted" })).toEqual({ count: 3, skipped: 3 });
+  expect(await sim.deliveries.resendAll({ status: "exhausted" })).toEqual({ count: 3, acknowledged: 3, skipped: 3 });
   const [left] = (await sim.deliveries.list({ status: "exhausted" })).data;
   await expect(sim.deliveries.resend(left.id)).rejects.toMatchObject({ status: 409, code: "endpoint_disabled" });
   await expect(sim.endpoints.ping("off")).rejects.toMatchObject({ status: 409 });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { plainApp, project } from "../support/projects.js";
+import { plainApp, project, shop } from "../support/projects.js";
 
 const QUICK = ["--seed", "1", "--skip", "kills,restarts"];
 const faulty = (FAULT, { env, ...more } = {}) =>
@@ -149,4 +149,19 @@ test("a second fulfilment that comes seconds after its schedule is found, and it
     reconcile: { after: expect.any(String) },
   });
   expect((await folder.test(failures[0].file).ended).code).toBe(1);
+});
+
+test("Ctrl-C during a restart with the database down still repairs it, and reports", async () => {
+  const app = shop("inline");
+  const start = `if [ -e slow ]; then rm slow; touch starting; sleep 600; fi; ${app.start}`;
+  const steps = ["break", { exec: "touch slow" }, "restart"];
+  const folder = project({ ...app, start }, { steps });
+  const running = folder.test("case.yaml", "--allow-exec");
+  await expect.poll(() => folder.read("starting"), { timeout: 60_000 }).toBe("");
+  const { code, stdout, stderr } = await running.stop("SIGINT");
+  expect([code, stdout, stderr]).toEqual([
+    130,
+    expect.stringContaining("Interrupted"),
+    expect.not.stringContaining("app.repair"),
+  ]);
 });

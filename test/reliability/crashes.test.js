@@ -1,48 +1,63 @@
-import { randomInt } from "node:crypto";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { connect } from "../../src/index.ts";
 import { MAIN, serve, startListening } from "../support/processes.js";
 import { deliveryOf, HANG, handler, tempFolder } from "../support/servers.js";
+import { RULES } from "./gateway-rules.js";
 
-const KILLS = Number(process.env.KILLS ?? 3);
+const GATEWAYS = Object.keys(RULES);
+/** For each gateway. */
+const KILLS = Math.ceil(Number(process.env.KILLS ?? 10) / GATEWAYS.length);
 const ENDPOINTS = ["a", "b", "c", "d", "e"];
 
-test(`${KILLS} SIGKILLs under load lose no accepted payment`, { timeout: 60_000 + KILLS * 5000 }, async () => {
-  const db = join(tempFolder(), "state.db");
-  const [accepted, arrived] = [[], new Set()];
-  const receiver = await handler(
-    ({ url, headers }) => arrived.add(`${url.at(-1)} ${headers["kasera-event-id"]}`) && 200,
-  );
+test.each(GATEWAYS)(
+  `${KILLS} SIGKILLs of %s under load lose no accepted payment`,
+  { timeout: 60_000 + KILLS * 10_000 },
+  async (gateway) => {
+    const db = join(tempFolder(), "state.db");
+    const [accepted, arrived] = [[], new Set()];
+    const receiver = await handler(({ url, body }) => arrived.add(`${url.at(-1)} ${/order-\d+-/.exec(body)}`) && 200);
+    const moments = fc.sample(fc.noBias(fc.integer({ min: 1, max: 800 })), { numRuns: KILLS, seed: 7733 });
+    let orders = 0;
 
-  for (let kill = 0; kill < KILLS; kill++) {
-    const server = await serve(["--db", db, "--quiet"]);
-    const sim = connect(server.url);
-    if (kill === 0) for (const name of ENDPOINTS) await sim.endpoints.add({ name, url: `${receiver.url}/${name}` });
-    const payUntilKilled = async () => {
-      for (;;) accepted.push((await sim.pay()).event_id);
-    };
-    const load = Promise.allSettled(Array.from({ length: 8 }, payUntilKilled));
-    receiver.requests.length = 0;
-    await receiver.received(randomInt(1, 800));
-    await server.stop("SIGKILL");
-    expect((await load).map(({ reason }) => reason.code)).toEqual(Array(8).fill("unreachable"));
-  }
+    for (const [kill, afterRequests] of moments.entries()) {
+      const server = await serve(["--db", db, "--gateway", gateway, "--quiet"]);
+      const sim = connect(server.url);
+      for (const name of kill === 0 ? ENDPOINTS : [])
+        await sim.endpoints.add({ name, url: `${receiver.url}/${name}`, events: [RULES[gateway].paid] });
+      const payUntilKilled = async () => {
+        for (;;) {
+          const external_id = `order-${orders++}-`;
+          await sim.pay({ external_id, method: RULES[gateway].method });
+          accepted.push(external_id);
+        }
+      };
+      const load = Promise.allSettled(Array.from({ length: 8 }, payUntilKilled));
+      receiver.requests.length = 0;
+      await receiver.received(afterRequests);
+      await server.stop("SIGKILL");
+      expect((await load).map(({ reason }) => reason.code)).toEqual(Array(8).fill("unreachable"));
+    }
 
-  const last = await serve(["--db", db, "--quiet"]);
-  await connect(last.url).clock.drain();
-  const { counts } = await connect(last.url).deliveries.summary();
-  await last.stop();
-  expect(accepted.length).toBeGreaterThan(0);
-  expect(
-    accepted.flatMap((id) => ENDPOINTS.map((name) => `${name} ${id}`)).filter((copy) => !arrived.has(copy)),
-  ).toEqual([]);
-  expect(counts.delivered).toBe(arrived.size);
-  const stored = new Sqlite(db);
-  expect([stored.pragma("integrity_check", { simple: true }), stored.pragma("foreign_key_check")]).toEqual(["ok", []]);
-  stored.close();
-});
+    const last = await serve(["--db", db, "--quiet"]);
+    await connect(last.url).clock.drain();
+    const { counts } = await connect(last.url).deliveries.summary();
+    await last.stop();
+    expect(accepted.length).toBeGreaterThan(0);
+    expect(
+      accepted.flatMap((id) => ENDPOINTS.map((name) => `${name} ${id}`)).filter((copy) => !arrived.has(copy)),
+    ).toEqual([]);
+    expect(counts.delivered).toBe(arrived.size);
+    const stored = new Sqlite(db);
+    expect([stored.pragma("integrity_check", { simple: true }), stored.pragma("foreign_key_check")]).toEqual([
+      "ok",
+      [],
+    ]);
+    stored.close();
+  },
+);
 
 async function stoppingWithAttemptInFlight(flags) {
   const [cwd, shop] = [tempFolder(), await handler(HANG)];

@@ -3,7 +3,16 @@ import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
 import { gateway } from "../../src/gateways/kasera/gateway.ts";
 import { loadScenario } from "../../src/harness/scenario/load.ts";
-import { handler, payAndDeliver, simulator, tempFile, tempFolder, withShop } from "../support/servers.js";
+import {
+  HANG,
+  handler,
+  minutesOf,
+  payAndDeliver,
+  simulator,
+  tempFile,
+  tempFolder,
+  withShop,
+} from "../support/servers.js";
 
 test.each([
   [(sim) => sim.payBatch({ count: 100_001 }), "count: must be at most 100000"],
@@ -67,4 +76,38 @@ test("pruning deletes old finished deliveries, and keeps the unfinished, the rec
     ["attempts", "events", "payments"].map((table) => stored.prepare(`SELECT count(*) FROM ${table}`).pluck().get()),
   ).toEqual([2, 2, 2502]);
   stored.close();
+});
+
+test("YAML aliases can be used up to the limit", () => {
+  const load = (uses) =>
+    loadScenario(tempFile("a.yaml", `steps:\n- &a next\n${"- *a\n".repeat(uses)}`), {}, { gateway });
+  expect(load(1000).placed).toHaveLength(1001);
+  expect(() => load(1001)).toThrow("more often than the limit of 1000");
+});
+
+test("an order with very many deliveries is filtered and paged like any other", async () => {
+  const { sim } = await withShop();
+  await sim.payBatch({ count: 1200, external_id: "many" });
+  await payAndDeliver(sim, { external_id: "other" });
+  await sim.endpoints.disable("shop");
+  await sim.pay({ external_id: "many" });
+  const idsOf = async (filter) =>
+    (await sim.deliveries.list({ external_id: "many", limit: 2, ...filter })).data.map(({ id }) => id);
+  expect(await idsOf()).toEqual(["dlv_1202", "dlv_1200"]);
+  expect(await idsOf({ starting_after: "dlv_2" })).toEqual(["dlv_1"]);
+  expect(await idsOf({ status: "held" })).toEqual(["dlv_1202"]);
+});
+
+test("on a running clock, retries that are milliseconds apart overlap, each at its own time", async () => {
+  const { sim, shop } = await withShop(HANG);
+  await sim.faults.add("shop", { kind: "refuse" });
+  for (let order = 0; order < 10; order++) await sim.pay().then(() => sim.clock.advance("3ms"));
+  await sim.faults.clear("shop");
+  await sim.clock.setSpeed(1);
+  const advancing = sim.clock.advance("1d");
+  await shop.received(10);
+  for (const { reply } of shop.requests) reply(200);
+  await advancing;
+  for (const { id } of (await sim.deliveries.list()).data)
+    expect(minutesOf(await sim.deliveries.get(id))).toEqual([0, 1]);
 });

@@ -1,42 +1,81 @@
-// The provider's rules, written again from the contract as plainly as possible. It shares no code with the product.
-const MINUTE = 60_000;
-const GAPS = [1, 5, 30, 150, 360, 1440].map((minutes) => minutes * MINUTE);
-const GRACE = 1440 * MINUTE;
+// A gateway's deliveries and refunds, written again as plainly as possible. It shares no code with the product.
+
+export const AMOUNT = 150_000;
 
 export class Model {
+  payments = [];
+  refunds = [];
   now = 0;
   endpoints = [];
   deliveries = [];
   /** Requests that reached a handler. */
   arrivals = [];
 
-  add(name, mode) {
-    if (this.endpoints.filter((each) => each.mode === mode && !each.removed).length === 5) return false;
-    this.endpoints.push({ name, mode, secret: `${name}-secret`, enabled: true, answer: 200 });
+  constructor(rules) {
+    this.rules = rules;
+  }
+
+  add(name, mode, secret) {
+    if (this.endpoints.filter((each) => each.mode === mode && !each.removed).length === this.rules.limit) return false;
+    this.endpoints.push({ name, mode, secret, enabled: true, answer: 200 });
     return true;
   }
 
-  pay(order, mode) {
-    const endpoints = this.endpoints.filter((each) => each.mode === mode && !each.removed);
+  pay(payment) {
+    this.payments.push(payment);
+    this.#tell(payment, this.rules.paid);
+  }
+
+  /** Gives whether the API answers with a success. `answer` is the processor's. */
+  refund(payment, amount, key, answer) {
+    const earlier = this.refunds.find((each) => each.key === key);
+    if (earlier) return earlier.amount === amount;
+    const left = AMOUNT - this.refunded(payment);
+    if (amount > left || answer === "refused") return false;
+    this.refunds.push({ payment, amount, key, status: answer === "unresolved" ? "pending" : "succeeded" });
+    const type = this.rules.refundEvents.at(amount === left ? -1 : 0);
+    if (type) this.#tell(payment, type);
+    return answer === "succeeded";
+  }
+
+  refunded(payment) {
+    const held = this.refunds.filter((each) => each.payment === payment && each.status !== "failed");
+    return held.reduce((sum, { amount }) => sum + amount, 0);
+  }
+
+  #tell({ order, mode }, type) {
+    const endpoints = this.endpoints.filter(
+      (each) => each.mode === mode && !each.removed && (each.enabled || !this.rules.dropsWhileDisabled),
+    );
+    const common = { order, mode, type, rungs: 0 };
     for (const endpoint of endpoints)
-      this.deliveries.push({ order, mode, endpoint, status: "pending", due: this.now, rungs: 0, log: [] });
-    if (endpoints.length === 0) this.deliveries.push({ order, mode, status: "no_endpoint", rungs: 0, log: [] });
+      this.deliveries.push({ ...common, endpoint, status: "pending", due: this.now, log: [] });
+    if (endpoints.length === 0) this.deliveries.push({ ...common, status: "no_endpoint", log: [] });
   }
 
   rotate(endpoint, secret) {
-    Object.assign(endpoint, { secret, old: endpoint.secret, graceEnd: this.now + GRACE });
+    Object.assign(endpoint, { secret, old: endpoint.secret, graceEnd: this.now + this.rules.grace });
+  }
+
+  enable(endpoint) {
+    if (!endpoint.enabled && this.rules.dropsWhileDisabled) this.#fail(endpoint, this.now);
+    endpoint.enabled = true;
   }
 
   remove(endpoint) {
     endpoint.removed = true;
+    this.#fail(endpoint, Infinity);
+  }
+
+  #fail(endpoint, dueBy) {
     for (const each of this.deliveries)
-      if (each.endpoint === endpoint && each.due !== undefined)
-        Object.assign(each, { status: "failed", due: undefined });
+      if (each.endpoint === endpoint && each.due <= dueBy) Object.assign(each, { status: "failed", due: undefined });
   }
 
   resend(delivery) {
     if (!delivery.endpoint?.enabled || delivery.endpoint.removed) return false;
-    if (this.#exchange(delivery, null, this.#fault(delivery.endpoint, false)))
+    const isTaken = this.#exchange(delivery, null, this.#fault(delivery.endpoint, false)) === 200;
+    if (isTaken && !(this.rules.resendKeepsRetries && delivery.due !== undefined))
       Object.assign(delivery, { status: "delivered", due: undefined });
     return true;
   }
@@ -62,31 +101,34 @@ export class Model {
   #climb(delivery) {
     const fault = this.#fault(delivery.endpoint, !delivery.wasDelayed);
     if (fault?.kind === "delay") return Object.assign(delivery, { wasDelayed: true, due: this.now + fault.by });
-    const isDelivered = this.#exchange(delivery, ++delivery.rungs, fault);
-    const isLast = isDelivered || delivery.rungs === 7;
+    const seen = this.#exchange(delivery, ++delivery.rungs, fault);
+    const [isDelivered, gaps] = [seen === 200, this.rules.gaps(delivery.mode)];
+    const isLast = isDelivered || delivery.rungs > Math.min(gaps.length, this.rules.retriesAfter(seen));
     return Object.assign(delivery, {
       status: isDelivered ? "delivered" : isLast ? "exhausted" : "retrying",
-      due: isLast ? undefined : this.now + GAPS[delivery.rungs - 1],
+      due: isLast ? undefined : this.now + gaps[delivery.rungs - 1],
     });
   }
 
-  #exchange({ order, mode, endpoint, log }, rung, fault) {
+  #exchange({ order, type, endpoint, log }, rung, fault) {
     const staged = { refuse: "connection_refused", timeout: "timeout", status: 503 }[fault?.kind];
     const seen = staged ?? (fault?.kind === "lost_ack" ? "timeout" : endpoint.answer);
     const secrets = this.now < endpoint.graceEnd ? [endpoint.secret, endpoint.old] : [endpoint.secret];
     for (let copy = 0; copy < (fault?.kind === "duplicate" ? 2 : 1); copy++) {
       log.push({ at: this.now, rung, seen });
-      if (!staged) this.arrivals.push(`${endpoint.name} ${order} ${mode} ${secrets}`);
+      if (!staged)
+        this.arrivals.push(`${endpoint.name} ${type === this.rules.paid ? order : "refund"} ${secrets.toSorted()}`);
     }
-    return seen === 200;
+    return seen;
   }
 
   log() {
-    return this.deliveries.map(({ order, mode, endpoint, status, due, rungs, log }) => {
+    return this.deliveries.map(({ order, mode, type, endpoint, status, due, rungs, log }) => {
       const isHeld = due !== undefined && !endpoint.enabled;
       return {
         order,
         mode,
+        type,
         endpoint: endpoint?.name ?? null,
         status: isHeld ? "held" : status,
         rungs,

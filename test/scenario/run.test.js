@@ -248,3 +248,10 @@ test("under another gateway, scenarios that were written for one are n/a, and a 
     stderr: expect.stringContaining("written for the gateway standard"),
   });
 });
+
+test("a request that the handler reads and drops in a burst counts as received", async () => {
+  const shop = await handler((_, response) => (shop.requests.length === 98 ? void response.destroy() : 200));
+  const file = scenario(["pay: { count: 100 }", "drain", "expect: { received: 1 }"]);
+  const { code, stdout } = await cli(["run", file, "--target", `shop=${shop.url}`, "--secret", `shop=${SECRET}`]);
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/received.*2/)]);
+});

@@ -1,8 +1,10 @@
+import { randomUUID } from "node:crypto";
 import { createServer as createHttpsServer } from "node:https";
 import { createServer as createTcpServer } from "node:net";
 import { Readable } from "node:stream";
 import selfsigned from "selfsigned";
 import { expect, test } from "vitest";
+import { serve } from "../support/processes.js";
 import { closedPortUrl, HANG, handler, listening, payAndDeliver, simulator, tempFile } from "../support/servers.js";
 
 async function attemptAt(url, options) {
@@ -46,18 +48,32 @@ test("a refused connection says what to check", async () => {
   expect(error).toEqual({ code: "connection_refused", message: expect.stringMatching(/is running.*container/) });
 });
 
-test("a self-signed certificate names ca_file, which then trusts it", async () => {
+async function selfSignedHandler() {
   const extensions = [{ name: "subjectAltName", altNames: [{ type: 2, value: "localhost" }] }];
-  const pems = await selfsigned.generate([{ name: "commonName", value: "localhost" }], {
+  const pems = await selfsigned.generate([{ name: "commonName", value: randomUUID() }], {
     algorithm: "sha256",
     extensions,
   });
   const { port } = await handler(200, {
     create: (listener) => createHttpsServer({ key: pems.private, cert: pems.cert }, listener),
   });
-  const url = `https://localhost:${port}/`;
+  return { url: `https://localhost:${port}/`, ca_file: tempFile("ca.pem", pems.cert) };
+}
+
+test("ca_file and NODE_EXTRA_CA_CERTS are both trusted", async () => {
+  const [one, other] = [await selfSignedHandler(), await selfSignedHandler()];
+  const config = tempFile("hookladder.yaml", JSON.stringify({ ca_file: one.ca_file }));
+  const server = await serve(["--config", config], { env: { NODE_EXTRA_CA_CERTS: other.ca_file } });
+  for (const [name, { url }] of Object.entries({ one, other })) {
+    await server.cli("endpoints", "add", name, url);
+    expect((await server.cli("endpoints", "ping", name)).code).toBe(0);
+  }
+});
+
+test("a self-signed certificate names ca_file, which then trusts it", async () => {
+  const { url, ca_file } = await selfSignedHandler();
   expect((await attemptAt(url)).error).toEqual({ code: "tls_untrusted", message: expect.stringContaining("ca_file") });
-  expect(await attemptAt(url, { ca_file: tempFile("ca.pem", pems.cert) })).toMatchObject({ status: "delivered" });
+  expect(await attemptAt(url, { ca_file })).toMatchObject({ status: "delivered" });
 });
 
 function* forever(chunk) {

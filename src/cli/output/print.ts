@@ -20,7 +20,9 @@ export const indent = (lines: string[], by = "  ") => lines.map((line) => `${by}
 
 /** Prints `value` as JSON when that was asked for, and otherwise in words. */
 export function print(flags: { json?: boolean }, value: unknown, inWords: () => string | string[]): void {
-  console.log(flags.json ? JSON.stringify(value, null, 2) : [inWords()].flat().join("\n"));
+  process.stdout.write(flags.json ? JSON.stringify(value, null, 2) : [inWords()].flat().join("\n"));
+  // A write that a full disk cuts short reports no error. The next one does.
+  process.stdout.write("\n");
 }
 
 export function attemptLine({ delivery, attempt }: AttemptNotice): string {

@@ -15,6 +15,7 @@ import { LIMITS } from "../../shared/limits.ts";
 import { DEFAULT_PORT } from "../../shared/own-address.ts";
 import { excerpt, slugOf } from "../../shared/text.ts";
 import { HOUR_MS, ladderLength } from "../../shared/time.ts";
+import { EXIT } from "../exit-codes.ts";
 import { checked, type ServerFlags, settingsOf } from "../flags/server.ts";
 import { clockLine } from "../output/clock-line.ts";
 import type { LogFlags } from "../output/server-log.ts";
@@ -94,10 +95,16 @@ export async function serve(flags: ServeFlags, command: Command): Promise<void> 
   const log = await createServerLog(flags);
 
   await startServer(settings, log, (server) => {
-    onStopSignal(async () => {
-      await server.close(LIMITS.shutdownGraceMs);
+    const stop = async (graceMs: number) => {
+      await server.close(graceMs);
       // Output that nobody reads would keep the process alive.
       setTimeout(() => process.exit(), UNREAD_OUTPUT_MS).unref();
+    };
+    onStopSignal(() => stop(LIMITS.shutdownGraceMs));
+    server.engine.notices.once("damaged", ({ message }) => {
+      console.error(message);
+      process.exitCode = EXIT.couldNotRun;
+      setImmediate(stop, 0);
     });
     log.info(
       { url: server.url, gateway: server.engine.settings.gateway.name },

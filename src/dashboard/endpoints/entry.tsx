@@ -9,6 +9,7 @@ import { showing } from "../state/view.ts";
 import { PANELS } from "./panels.tsx";
 
 type PanelName = keyof typeof PANELS;
+const PANEL_NAMES = Object.keys(PANELS) as PanelName[];
 
 /** What is unusual about an endpoint just now, with the button that ends it. */
 function Conditions({ endpoint, exhausted }: { endpoint: Endpoint; exhausted: number }) {
@@ -48,7 +49,9 @@ export function EndpointEntry({ endpoint, isNew }: { endpoint: Endpoint; isNew: 
   // Its secret is the next thing that a new endpoint's owner needs.
   useEffect(() => setOpen((was) => (isNew ? "Secret" : was === "Secret" ? undefined : was)), [isNew]);
   const counts = totals.endpoints.find(({ endpoint_id }) => endpoint_id === id)?.counts;
-  const Panel = open && PANELS[open];
+  // A panel that has been typed in is hidden and not dropped, until it is submitted.
+  const [drafts, setDrafts] = useState<PanelName[]>([]);
+  const withoutDraft = (panel: PanelName) => drafts.filter((each) => each !== panel);
 
   const ping = async () => {
     const {
@@ -78,7 +81,7 @@ export function EndpointEntry({ endpoint, isNew }: { endpoint: Endpoint; isNew: 
           </Action>
         )}
         <Action run={() => client.endpoints.update(id, { enabled: !enabled })}>{enabled ? "Disable" : "Enable"}</Action>
-        {(Object.keys(PANELS) as PanelName[]).map((panel) => (
+        {PANEL_NAMES.map((panel) => (
           <button
             key={panel}
             type="button"
@@ -89,11 +92,20 @@ export function EndpointEntry({ endpoint, isNew }: { endpoint: Endpoint; isNew: 
           </button>
         ))}
       </div>
-      {Panel && (
-        <div class="panel">
-          <Panel endpoint={endpoint} close={() => setOpen(undefined)} />
-        </div>
-      )}
+      {PANEL_NAMES.filter((panel) => panel === open || drafts.includes(panel)).map((panel) => {
+        const Panel = PANELS[panel];
+        const close = () => {
+          setDrafts(withoutDraft(panel));
+          setOpen(undefined);
+        };
+        return (
+          <div key={panel} hidden={panel !== open} onInput={() => setDrafts([...withoutDraft(panel), panel])}>
+            <div class="panel">
+              <Panel endpoint={endpoint} close={close} />
+            </div>
+          </div>
+        );
+      })}
     </li>
   );
 }

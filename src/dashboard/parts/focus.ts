@@ -14,5 +14,5 @@ export function keepFocus(): void {
   new MutationObserver(() => {
     if (document.activeElement !== document.body || heirs[0]?.checkVisibility() !== false) return;
     heirs.find((heir) => heir.checkVisibility())?.focus({ preventScroll: true });
-  }).observe(document.body, { childList: true, subtree: true });
+  }).observe(document.body, { childList: true, subtree: true, attributeFilter: ["hidden"] });
 }

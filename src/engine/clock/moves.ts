@@ -1,7 +1,7 @@
 import type { ClockReading } from "../../control/responses.ts";
 import { type HookladderError, invalidField } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import { isoTime } from "../../shared/time.ts";
+import { isoTime, SECOND_MS } from "../../shared/time.ts";
 import type { Context } from "../context.ts";
 import type { Scheduler, TimedTask } from "../delivery/scheduler.ts";
 
@@ -79,7 +79,7 @@ export class ClockMoves {
       for (;;) {
         const dueAt = this.#scheduler.nextDueAt(move.lastAtStart);
         if (dueAt > LIMITS.lastInstantMs) return;
-        await this.#runTo(move, dueAt);
+        await this.#runTo(move, dueAt, Infinity);
       }
     });
   }
@@ -123,12 +123,31 @@ export class ClockMoves {
     }
   }
 
-  async #runTo(move: Move, target: number): Promise<void> {
+  async #runTo(move: Move, target: number, latest = target): Promise<void> {
     const { clock } = this.#context;
     do {
       clock.moveTo(Math.min(this.#nextDueAt(move.horizon), target));
+      if (clock.speed > 0) await this.#overlap(move, latest);
       await this.#quiesce(move);
     } while (clock.now() < Math.min(target, LIMITS.lastInstantMs));
+  }
+
+  /**
+   * A running clock leaves due times a few milliseconds apart, and waiting out each would send them one by one. So those
+   * of the next moments start too, each at its own time, before the answers are in. No retry can fall among them.
+   */
+  async #overlap(move: Move, latest: number): Promise<void> {
+    const [{ clock, settings }, scheduler] = [this.#context, this.#scheduler];
+    const end = Math.min(
+      latest,
+      clock.now() + Math.min(SECOND_MS * Math.max(1, clock.speed), ...settings.ladderMs) - 1,
+    );
+    for (;;) {
+      await this.#until(move, () => scheduler.hasCaughtUp || scheduler.nextDueAt(move.horizon) > clock.now());
+      const next = scheduler.nextStartAt;
+      if (next <= clock.now() || next > end || next >= this.#expiries.dueAt) return;
+      clock.moveTo(next);
+    }
   }
 
   #nextDueAt(horizon?: number): number {

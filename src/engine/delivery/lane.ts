@@ -1,3 +1,4 @@
+import type { HookladderError } from "../../shared/errors.ts";
 import { parseTarget } from "../../shared/target.ts";
 import { setImmediate } from "../../shared/timers.ts";
 import type { EndpointRecord, FaultRecord } from "../../store/endpoints.ts";
@@ -14,6 +15,7 @@ export interface OpenAttempt {
   manual: boolean;
   /** Tells whoever asked for it its answers once they are logged, or that it wasn't made. */
   report: ((answers: Answer[] | undefined) => void) | undefined;
+  fail?(error: HookladderError): void;
 }
 
 /** Due deliveries read in one query. */
@@ -47,6 +49,10 @@ export class Lane {
     return this.endpoint.enabled && !this.endpoint.removed && !this.#stopped;
   }
 
+  get hasBacklog(): boolean {
+    return this.#ready.length > 0 || this.wakeAt <= this.#context.clock.now();
+  }
+
   /** Starts all that is due and fits. */
   fill(): void {
     const { url } = this.endpoint;
@@ -62,8 +68,8 @@ export class Lane {
   /** Sends one delivery ahead of the queue. Undefined when the lane closed first. */
   request(deliveryId: number, manual: boolean): Promise<Answer[] | undefined> {
     if (!this.isOpen) return Promise.resolve(undefined);
-    return new Promise((report) => {
-      this.#requested.push({ deliveryId, manual, report });
+    return new Promise((report, fail) => {
+      this.#requested.push({ deliveryId, manual, report, fail });
       this.fill();
     });
   }
@@ -74,6 +80,10 @@ export class Lane {
     this.#lastRead = undefined;
     this.wakeAt = 0;
     if (!this.isOpen) this.#dropRequested();
+  }
+
+  failRequests(error: HookladderError): void {
+    for (const open of [...this.#requested.splice(0), ...this.openAttempts.values()]) open.fail?.(error);
   }
 
   stop(): void {
@@ -132,7 +142,9 @@ export class Lane {
   }
 
   #senderFor(url: string): Sender {
-    const sender = this.#senders.get(url) ?? new Sender(parseTarget(url), this.#context.settings);
+    const { settings, notices } = this.#context;
+    const sender =
+      this.#senders.get(url) ?? new Sender(parseTarget(url), settings, (error) => notices.emit("starved", error));
     this.#senders.set(url, sender);
     return sender;
   }
@@ -166,8 +178,8 @@ export class Lane {
   #finish(open: OpenAttempt, fault: FaultRecord | null, write: () => Recorded): void {
     const context = this.#context;
     let recorded: Recorded;
-    const hasBacklog = this.#ready.length > 0 || this.wakeAt <= context.clock.now();
     this.#awaitingAnswers--;
+    if (this.hasBacklog) context.commits.guarded(() => this.fill());
     context.commits.keep(
       {
         write: () => {
@@ -181,8 +193,7 @@ export class Lane {
           open.report?.(recorded.logged.map(({ answer }) => answer));
         },
       },
-      hasBacklog && !open.report,
+      this.hasBacklog && !open.report,
     );
-    if (hasBacklog) this.fill();
   }
 }

@@ -31,6 +31,7 @@ export class Scheduler {
   constructor(context: Context) {
     this.#context = context;
     context.notices.on("change", () => this.wake());
+    context.notices.on("starved", (error) => this.#failCalls(error));
   }
 
   alsoWatch(task: TimedTask): void {
@@ -64,14 +65,26 @@ export class Scheduler {
   }
 
   wake(): void {
-    if (this.#started) this.#fillLanes();
-    const { blockedBy } = this.#context.commits;
-    for (const waiter of this.#waiters) {
-      if (waiter.isDone()) waiter.resolve();
-      else if (blockedBy) waiter.reject(blockedBy);
-      else continue;
-      this.#waiters.delete(waiter);
-    }
+    const { commits } = this.#context;
+    commits.guarded(() => {
+      if (this.#started) this.#fillLanes();
+      for (const waiter of this.#waiters) {
+        if (!waiter.isDone()) continue;
+        waiter.resolve();
+        this.#waiters.delete(waiter);
+      }
+    });
+    if (commits.blockedBy) this.#failCalls(commits.blockedBy);
+  }
+
+  /** Whether all that is due has been started. */
+  get hasCaughtUp(): boolean {
+    return this.#openLanes().every((lane) => !lane.hasBacklog);
+  }
+
+  /** Of what hasn't been started. */
+  get nextStartAt(): number {
+    return Math.min(...this.#openLanes().map(({ wakeAt }) => wakeAt));
   }
 
   /** For when time has jumped or changed speed, which makes the timer wrong. */
@@ -123,6 +136,12 @@ export class Scheduler {
     this.#context.commits.discardResults();
   }
 
+  /** Every call that waits for a handler hears of our own trouble at once. */
+  #failCalls(error: HookladderError): void {
+    this.failWaiters(error);
+    for (const lane of this.#lanes.values()) lane.failRequests(error);
+  }
+
   #openLanes(): Lane[] {
     return [...this.#lanes.values()].filter((lane) => lane.isOpen);
   }
@@ -134,6 +153,7 @@ export class Scheduler {
     if (taskAt <= now) this.#task?.run();
     let wakeAt = taskAt > now ? taskAt : Infinity;
     for (const lane of this.#lanes.values()) {
+      if (lane.endpoint.removed && lane.openAttempts.size === 0) this.#lanes.delete(lane.endpoint.id);
       lane.fill();
       // A lane that is overdue is full, and its next commit wakes it.
       if (lane.isOpen && lane.wakeAt > now) wakeAt = Math.min(wakeAt, lane.wakeAt);

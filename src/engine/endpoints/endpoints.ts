@@ -17,6 +17,7 @@ import { checkFits, checkUrl, sharedSecretWarning } from "./rules.ts";
 export class Endpoints {
   /** Removed ones too, oldest first. */
   readonly all: EndpointRecord[];
+  #present: EndpointRecord[];
   readonly #context: Context;
   readonly #gateway: Gateway;
   readonly #scheduler: Scheduler;
@@ -26,11 +27,12 @@ export class Endpoints {
     this.#gateway = context.settings.gateway;
     this.#scheduler = scheduler;
     this.all = context.store.endpoints.loadAll();
+    this.#present = this.all.filter(({ removed }) => !removed);
     for (const endpoint of this.list()) scheduler.laneOf(endpoint);
   }
 
   list(mode?: Mode): EndpointRecord[] {
-    return this.all.filter((endpoint) => !endpoint.removed && (!mode || endpoint.mode === mode));
+    return this.#present.filter((endpoint) => !mode || endpoint.mode === mode);
   }
 
   /** Ids are given out in order from 1, and rows are deleted only all at once. */
@@ -87,7 +89,7 @@ export class Endpoints {
       this.#context.settings.publicOnly,
     );
     if (secret) Object.assign(endpoint, { secret, secretWasGiven: true });
-    checkFits(endpoint, this.all, this.#gateway.endpointsPerMode);
+    checkFits(endpoint, this.#present, this.#gateway.endpointsPerMode);
     this.save([endpoint]);
     return endpoint;
   }
@@ -95,7 +97,7 @@ export class Endpoints {
   update(endpoint: EndpointRecord, changes: EndpointChanges): void {
     const { store, clock, settings } = this.#context;
     const draft = changed(endpoint, changes, settings.publicOnly);
-    checkFits(draft, this.all, this.#gateway.endpointsPerMode);
+    checkFits(draft, this.#present, this.#gateway.endpointsPerMode);
     this.save([draft], () => {
       if (!draft.enabled || endpoint.enabled) return;
       if (this.#gateway.dropsWhileDisabled) store.queue.failUnfinished(endpoint.id, clock.now());
@@ -185,6 +187,7 @@ export class Endpoints {
       () => store.endpoints.deleteAll(),
       () => {
         this.all.length = 0;
+        this.#present = [];
         this.#scheduler.dropLanes();
       },
     );
@@ -210,6 +213,7 @@ export class Endpoints {
         for (const record of records) {
           const endpoint = Object.assign(this.byRowId(record.id) ?? record, record);
           this.all[record.id - 1] = endpoint;
+          this.#present = [...new Set([...this.#present, endpoint])].filter(({ removed }) => !removed);
           this.#scheduler.laneOf(endpoint).refresh();
         }
         alsoCommitted?.();

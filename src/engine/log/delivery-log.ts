@@ -5,6 +5,7 @@ import { invalidField, notFound } from "../../shared/errors.ts";
 import { isoTime } from "../../shared/time.ts";
 import { MODES } from "../../shared/vocabulary.ts";
 import type { AttemptRecord } from "../../store/attempts.ts";
+import type { EndpointRecord } from "../../store/endpoints.ts";
 import type { LogRow, Segment } from "../../store/log.ts";
 import { gapsFor } from "../../store/queue.ts";
 import type { Context } from "../context.ts";
@@ -12,6 +13,9 @@ import type { Endpoints } from "../endpoints/endpoints.ts";
 import { ladderIn } from "../settings.ts";
 
 export const DEFAULT_PAGE_SIZE = 20;
+
+/** Up to this many rows of one id are read and sorted. For more, it is quicker to walk the log and check each row. */
+const FEW_ROWS = 1000;
 
 const ENDPOINT_STATES = ["pending", "retrying", "delivered", "exhausted", "failed"] as const;
 
@@ -46,11 +50,15 @@ export class DeliveryLog {
   ): { id: number; endpointId: number | null }[] {
     const segments = this.segments(filter);
     const referenced = this.#referenced(filter);
+    const { event_id: event = null, payment_id: payment = null, external_id: order = null } = filter;
+    const references = (event ?? payment ?? order) === null ? undefined : { event, payment, order };
     const matches = referenced
       ? referenced.filter((row) => row.id < before && segments.some((segment) => isSameSegment(segment, row)))
       : segments
           .flatMap((segment) =>
-            this.#context.store.log.idsOn(segment, before, limit).map((id) => ({ id, endpointId: segment.endpointId })),
+            this.#context.store.log
+              .idsOn(segment, before, limit, references)
+              .map((id) => ({ id, endpointId: segment.endpointId })),
           )
           .sort((a, b) => b.id - a.id);
     return limit < 0 ? matches : matches.slice(0, limit);
@@ -60,7 +68,7 @@ export class DeliveryLog {
     const { all } = this.#endpoints;
     const chosen = endpoint_id
       ? [all.find(({ publicId }) => publicId === endpoint_id) ?? this.#endpoints.find(endpoint_id, mode)]
-      : all;
+      : this.#inUse();
     const segments: Segment[] = [
       ...chosen.flatMap((endpoint) =>
         ENDPOINT_STATES.map((state) => ({ endpointId: endpoint.id, state, mode: endpoint.mode })),
@@ -123,15 +131,21 @@ export class DeliveryLog {
     }));
   }
 
-  /** The rows of the ids that a filter names, which are few. Undefined when it names none. */
+  /** Those that are present, and removed ones that the log still names. */
+  #inUse(): EndpointRecord[] {
+    const logged = this.#context.store.log.endpointIdsInUse().flatMap((id) => this.#endpoints.byRowId(id) ?? []);
+    return [...new Set([...logged, ...this.#endpoints.list()])].sort((a, b) => a.id - b.id);
+  }
+
+  /** The rows of the ids that a filter names. Undefined when it names none, or they are many. */
   #referenced({ event_id, payment_id, external_id }: DeliveryFilter): LogRow[] | undefined {
     const value = event_id ?? payment_id ?? external_id;
     if (value === undefined) return undefined;
-    return this.#context.store.log
-      .rowsOf(event_id ? "event" : payment_id ? "payment" : "order", value)
-      .filter(
-        (row) => (!payment_id || row.paymentId === payment_id) && (!external_id || row.externalId === external_id),
-      );
+    const rows = this.#context.store.log.rowsOf(event_id ? "event" : payment_id ? "payment" : "order", value, FEW_ROWS);
+    if (rows.length === FEW_ROWS) return undefined;
+    return rows.filter(
+      (row) => (!payment_id || row.paymentId === payment_id) && (!external_id || row.externalId === external_id),
+    );
   }
 
   /** Where the answer decides how many retries there are, it is as long as the last answer allows. */

@@ -27,10 +27,11 @@ export function summarise(
     status: statusOf(segment.state, endpoints.byRowId(segment.endpointId)),
     count: store.log.countWithoutPings(segment, fromId),
   }));
-  const perEndpoint = endpoints.all.flatMap((endpoint) => {
-    const own = segments.filter(({ endpointId }) => endpointId === endpoint.id);
-    const isListed = own.some(({ count }) => count > 0 || !endpoint.removed);
-    return isListed
+  const byEndpoint = new Map<number | null, typeof segments>();
+  for (const each of segments) byEndpoint.set(each.endpointId, [...(byEndpoint.get(each.endpointId) ?? []), each]);
+  const perEndpoint = [...byEndpoint].flatMap(([id, own]) => {
+    const endpoint = endpoints.byRowId(id);
+    return endpoint && own.some(({ count }) => count > 0 || !endpoint.removed)
       ? [{ endpoint_id: endpoint.publicId, endpoint_name: endpoint.name, mode: endpoint.mode, ...tally(own) }]
       : [];
   });

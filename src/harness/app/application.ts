@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync, writeSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { HookladderError } from "../../shared/errors.ts";
 import { cannotRun, messageOf } from "../../shared/errors.ts";
@@ -24,6 +24,9 @@ const STOP_MS = 5 * SECOND_MS;
 const AFTER_KILL_MS = 3 * SECOND_MS;
 const READY_GAP_MS = 25;
 const SHOWN_LINES = 15;
+
+const unwritable = (path: string | undefined, error: unknown) =>
+  cannotRun("report_unwritable", `--app-log: can't write ${path}: ${messageOf(error)}`);
 
 interface Running {
   group: Group;
@@ -53,7 +56,7 @@ export class Application {
       mkdirSync(dirname(path), { recursive: true });
       return openSync(path, "w");
     } catch (error) {
-      throw cannotRun("report_unwritable", `--app-log: can't write ${path}: ${messageOf(error)}`);
+      throw unwritable(path, error);
     }
   }
 
@@ -86,8 +89,7 @@ export class Application {
     const onOutput = (chunk: Buffer) => {
       this.#tail.add(chunk);
       settings.journal?.noteOutput(chunk);
-      if (this.#logFile !== undefined)
-        writeSync(this.#logFile, this.#around.mask(chunk.toString("latin1")), null, "latin1");
+      this.#log(chunk);
     };
     const running: Running = {
       group: await startGroup({ command: this.#command, folder: settings.projectFolder, env, onOutput }),
@@ -108,7 +110,11 @@ export class Application {
       cause = await this.#whyNotReady(env, giveUpAt - stopwatchMs(), exited.signal);
       return cause === undefined || running.how !== undefined;
     };
-    await waiting.untilStarted(isReadyOrGone, limitMs, READY_GAP_MS);
+    // One that is left half started would be taken for ready by the cleaning up.
+    await waiting.untilStarted(isReadyOrGone, limitMs, READY_GAP_MS).catch(async (error) => {
+      await this.kill();
+      throw error;
+    });
     const { how } = running;
     if (cause === undefined && how === undefined) {
       this.longestStartMs = Math.max(this.longestStartMs, stopwatchMs() - startedAt);
@@ -157,6 +163,15 @@ export class Application {
         ...lines.map((line) => `  ${line}`),
       ].join("\n"),
     );
+  }
+
+  #log(chunk: Buffer): void {
+    if (this.#logFile === undefined) return;
+    try {
+      writeFileSync(this.#logFile, this.#around.mask(chunk.toString("latin1")), "latin1");
+    } catch (error) {
+      throw unwritable(this.#around.settings.appLog, error);
+    }
   }
 
   async #end(running: Running | undefined): Promise<void> {

@@ -3,7 +3,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Chapter, Happening, Moment, Sending } from "../../control/report.ts";
 import type { Probed, Reading } from "../../shared/config/app.ts";
-import { maskSecret } from "../../shared/mask.ts";
+import { MASK, maskSecret } from "../../shared/mask.ts";
 import { mapLeaves } from "../../shared/paths.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import type { Answer } from "../../transport/answer.ts";
@@ -12,6 +12,8 @@ type Timing = Pick<Answer, "startedAt" | "endedAt">;
 
 const KEPT_MOMENTS = 500;
 const KEPT_CHARACTERS = 8000;
+/** A password in a URL, or what follows the scheme of an Authorization header. */
+const CREDENTIAL = /(:\/\/[^\s:/@]{0,200}:(?=[^\s/@]{1,200}@)|\b(?:Basic|Bearer) (?=[\w+/.=-]{16}))[^\s@"']+/g;
 const SECRET_NAME = /secret|token|key|pass/i;
 
 export class Journal {
@@ -50,7 +52,7 @@ export class Journal {
     const secrets = [...this.#secrets].sort((a, b) => b.length - a.length);
     return mapLeaves(tree, (leaf) => {
       if (typeof leaf !== "string") return leaf;
-      const text = secrets.reduce(maskSecret, leaf);
+      const text = secrets.reduce(maskSecret, leaf).replace(CREDENTIAL, `$1${MASK}`);
       return text.length > mostCharacters ? `${text.slice(0, mostCharacters)}… (cut short)` : text;
     }) as T;
   }

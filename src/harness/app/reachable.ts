@@ -6,7 +6,7 @@ import { parseTarget, type Target } from "../../shared/target.ts";
 import { formatSpan } from "../../shared/time.ts";
 import { clearTimeout, pause, setTimeout } from "../../shared/timers.ts";
 import { addressRefusal } from "../../transport/addresses.ts";
-import { describeFailure } from "../../transport/failures.ts";
+import { describeFailure, throwIfOurs } from "../../transport/failures.ts";
 import { bothFamilies } from "../../transport/families.ts";
 import { guardedLookup } from "../../transport/lookup.ts";
 import { Waiting } from "./waiting.ts";
@@ -34,7 +34,9 @@ export async function whyNotListening(target: Target, holdMs = 0): Promise<strin
     if (holdMs > 0) await pause(holdMs);
     return socket.readable ? undefined : `${target.origin} accepts connections but closes them at once.`;
   } catch (error) {
-    return describeFailure(error as Error, target).message;
+    const failure = describeFailure(error as Error, target);
+    throwIfOurs(failure);
+    return failure.message;
   } finally {
     clearTimeout(timer);
     socket.destroy();

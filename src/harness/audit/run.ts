@@ -66,7 +66,7 @@ export async function runAudit(
   const { uncounted } = runner;
   const unchecked = rig.effects
     ? uncounted
-      ? [`Fulfilment was not checked. ${uncounted}`]
+      ? [`Fulfilment was not checked${runner.hasCounted ? " in every check" : ""}. ${uncounted}`]
       : []
     : [fulfilmentUnchecked(rig.settings)];
   const isWaived = all.every(

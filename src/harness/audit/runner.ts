@@ -36,6 +36,10 @@ export class CheckRunner {
     this.#session = session;
   }
 
+  get hasCounted(): boolean {
+    return [...this.#trials.values()].some(({ effectRules }) => effectRules.some(({ isBelieved }) => isBelieved));
+  }
+
   /** Gives a report for the genuine event, and for each chosen check that isn't left untried. */
   async runChecks(ids: string[]): Promise<{ reports: CheckReport[]; not_tried: NotTried[] }> {
     const session = this.#session;
@@ -51,7 +55,7 @@ export class CheckRunner {
       if (before)
         this.#blameBooks(
           this.#trials.get(genuine.id),
-          `The books didn't balance even before the checks began. ${before}`,
+          `The books didn't balance after the very first genuine payment. Either it put them out, or they were out already. ${before}`,
         );
       if (!halt)
         await this.#runAll(chosen().filter((check) => !check.notApplicable && this.#lacking(check).length === 0));

@@ -8,13 +8,13 @@ export function reachedHandler({ fault, error }: Attempt): boolean {
   return error === null || AFTER_ARRIVAL.includes(error.code);
 }
 
-/** Steps at one simulated time still come one after another, so arrivals are noted after each. */
-export async function noteArrivals(stage: Stage, stepIndex: number): Promise<void> {
-  if (!stage.scenario.placed.some(({ step: { expect } }) => expect?.before ?? expect?.after)) return;
-  for (const { id } of await stage.select({})) {
-    if (stage.arrivalSteps.has(id)) continue;
-    if ((await stage.sim.deliveries.get(id)).attempts.some(reachedHandler)) stage.arrivalSteps.set(id, stepIndex);
-  }
+/** Steps at one simulated time still come one after another, so each arrival is noted with its step. */
+export function watchArrivals(stage: Stage): (() => void) | undefined {
+  if (!stage.scenario.placed.some(({ step: { expect } }) => expect?.before ?? expect?.after)) return undefined;
+  return stage.rig.backstage.onRequest(({ delivery: { id }, attempt }) => {
+    // Steps that didn't wait for their answers share a number with the one that did.
+    if (reachedHandler(attempt) && !stage.arrivalSteps.has(id)) stage.arrivalSteps.set(id, stage.stepEnds.length);
+  });
 }
 
 function compareArrivals({ arrivalSteps }: Stage, a: DeliveryDetail, b: DeliveryDetail): string {

@@ -2,7 +2,6 @@ import { HookladderError, interruption } from "../../shared/errors.ts";
 import { formatSpan } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import { perform } from "./actions.ts";
-import { noteArrivals } from "./arrivals.ts";
 import { judgeEffects, letCatchUp } from "./expect-effects.ts";
 import { judgeLog } from "./expect-log.ts";
 import { orderAhead } from "./paying.ts";
@@ -84,7 +83,6 @@ async function playStep(stage: Stage, step: Step, index: number): Promise<Titled
   stage.isHurried = step.wait === false && !refusal && next !== undefined && !isAssertion(next);
   if (stage.isHurried) return [];
   stage.stepEnds[index] = await stage.quiesce(name === "pay" || name === "settle" ? stage.scenario.pace : 0);
-  await noteArrivals(stage, index);
   if (!step.refused && !refusal) return [];
   return [
     { title: step.refused ? `${name} is refused with ${step.refused}` : name, ...judgeRefusal(step.refused, refusal) },

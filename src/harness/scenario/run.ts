@@ -5,6 +5,7 @@ import { stopwatchMs } from "../../shared/timers.ts";
 import { catchAllCause } from "../app/catch-all.ts";
 import { fulfilmentUnchecked } from "../app/settings.ts";
 import type { Rig } from "../rig.ts";
+import { watchArrivals } from "./arrivals.ts";
 import type { Bindings } from "./bindings.ts";
 import { realUrlOf, secretOf, usesRealHandler } from "./bindings.ts";
 import type { Scenario } from "./load.ts";
@@ -75,7 +76,8 @@ export async function playScenario(stage: Stage, met: Set<string>): Promise<Chec
     stage.chapter = journal?.begin();
     rig.backstage.startOver(scenario.start);
     await addEndpoints(stage);
-    const checks = await playSteps(stage);
+    const stopWatching = watchArrivals(stage);
+    const checks = await playSteps(stage).finally(stopWatching);
     await rig.mirror?.copyLog();
     return checks;
   } catch (error) {

@@ -113,9 +113,13 @@ export class YamlFile {
 
   #contents(): unknown {
     try {
-      return this.#document.toJS({ maxAliasCount: LIMITS.yamlAliases });
+      // It counts the anchor itself as a use.
+      return this.#document.toJS({ maxAliasCount: LIMITS.yamlAliases + 1 });
     } catch (error) {
-      throw badInput(`${this.path}: can't expand its YAML aliases: ${messageOf(error)}`, "invalid_file");
+      const cause = /Excessive alias count/.test(messageOf(error))
+        ? `they are used more often than the limit of ${LIMITS.yamlAliases}`
+        : messageOf(error);
+      throw badInput(`${this.path}: can't expand its YAML aliases: ${cause}`, "invalid_file");
     }
   }
 
