@@ -105,7 +105,8 @@ CREATE TABLE deliveries (
   due_at INTEGER -- null once final
 ) STRICT;
 CREATE INDEX deliveries_queue ON deliveries (endpoint_id, due_at) WHERE due_at IS NOT NULL;
-CREATE INDEX deliveries_log ON deliveries (endpoint_id, state, mode);
+-- With the state first, every endpoint's new rows share a page, so a commit writes fewer.
+CREATE INDEX deliveries_log ON deliveries (state, endpoint_id, mode);
 CREATE INDEX deliveries_by_event ON deliveries (event_id);
 CREATE INDEX deliveries_pings ON deliveries (id) WHERE is_ping;
 

@@ -30,6 +30,10 @@ export class Commits {
   readonly #notices: Notices;
   #submissions: Submission[] = [];
   #results: Result[] = [];
+  #sequels: (() => void)[] = [];
+  /** From a commit that several callers share, until one that has none. */
+  #isCrowded = false;
+  #areResultsDue = false;
   #turn: NodeJS.Immediate | undefined;
   /** For a group that is waiting, or for the next try after a failure. */
   #timer: NodeJS.Timeout | undefined;
@@ -104,20 +108,40 @@ export class Commits {
     });
   }
 
-  /** `mayWait` says that a backlog is being worked off, so nobody is waiting for this commit in particular. */
+  /** From inside a write: runs `sequel` as soon as that has been committed, and never if it is undone. */
+  whenCommitted(sequel: () => void): void {
+    this.#sequels.push(sequel);
+  }
+
+  get isCrowded(): boolean {
+    return this.#isCrowded;
+  }
+
+  /** `mayWait` says that nobody is waiting for this commit in particular. */
   keep(result: Result, mayWait = false): void {
     this.#results.push(result);
-    if (!mayWait || this.#results.length >= GROUP_RESULTS) this.#schedule();
+    if (!mayWait || this.#results.length >= GROUP_RESULTS) this.hurry();
     else this.#timer ??= setTimeout(() => this.flush(), GROUP_MS);
   }
 
-  flush(): void {
+  /** Has the results that are waiting committed in this turn. */
+  hurry(): void {
+    if (this.#results.length === 0) return;
+    this.#areResultsDue = true;
+    this.#schedule();
+  }
+
+  flush(withResults = true): void {
     clearImmediate(this.#turn);
-    clearTimeout(this.#timer);
     this.#turn = undefined;
-    this.#timer = undefined;
+    if (withResults) {
+      clearTimeout(this.#timer);
+      this.#timer = undefined;
+      this.#areResultsDue = false;
+    }
     const submissions = this.#submissions.splice(0);
-    const group = [...submissions, ...this.#results];
+    const group = withResults ? [...submissions, ...this.#results] : submissions;
+    this.#isCrowded = submissions.length > 1 || (this.#isCrowded && submissions.length > 0);
     try {
       this.#transact(() => {
         for (const each of group) each.write();
@@ -127,7 +151,7 @@ export class Commits {
       if (this.#results.length > 0 && !this.#closed && !this.#damage) this.#block(error as HookladderError);
       return;
     }
-    this.discardResults();
+    if (withResults) this.discardResults();
     for (const each of group) this.guarded(each.committed);
     this.#notices.emit("change");
   }
@@ -151,11 +175,12 @@ export class Commits {
   }
 
   #schedule(): void {
-    this.#turn ??= setImmediate(() => this.flush());
+    this.#turn ??= setImmediate(() => this.flush(this.#areResultsDue || this.blockedBy !== undefined));
   }
 
   #block(error: HookladderError): void {
     this.blockedBy = error;
+    clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.flush(), STORAGE_RETRY_MS);
     this.#notices.emit("change");
   }
@@ -173,10 +198,13 @@ export class Commits {
     if (this.#closed) throw closedError();
     if (this.#damage) throw this.#damage;
     try {
-      return this.#store.transaction(() => {
+      this.#sequels = [];
+      const value = this.#store.transaction(() => {
         this.#store.clock.save(this.#clock.record());
         return write();
       });
+      for (const sequel of this.#sequels.splice(0)) sequel();
+      return value;
     } catch (error) {
       if (error instanceof HookladderError) throw error;
       if (mayRetry && isOutOfSpace(error) && this.#makesRoom()) return this.#transact(write, false);

@@ -26,9 +26,10 @@ export function eventTable(db: Database) {
     .pluck();
   const insertsByCount: Statement[] = [];
 
+  // With the usual ABORT, SQLite first copies each page that it touches, to be able to undo this one statement.
   function insertOf(copies: number): Statement {
     insertsByCount[copies] ??= db.prepare(`
-      INSERT INTO deliveries (event_id, endpoint_id, mode, is_ping, state, created_at, due_at)
+      INSERT OR FAIL INTO deliveries (event_id, endpoint_id, mode, is_ping, state, created_at, due_at)
       VALUES ${Array(copies).fill("(?, ?, ?, ?, ?, ?, ?)").join(", ")}`);
     return insertsByCount[copies];
   }

@@ -52,10 +52,11 @@ export function logQueries(db: Database) {
     ORDER BY id DESC LIMIT @limit`);
   // It jumps from one to the next in the index, where DISTINCT would read it all.
   const selectEndpointIds = db
-    .prepare<[], number>(`
+    .prepare<[{ state: DeliveryState }], number>(`
       WITH RECURSIVE used (id) AS (
-        SELECT min(endpoint_id) FROM deliveries
-        UNION ALL SELECT (SELECT min(endpoint_id) FROM deliveries WHERE endpoint_id > used.id) FROM used WHERE id IS NOT NULL)
+        SELECT min(endpoint_id) FROM deliveries WHERE state = @state
+        UNION ALL SELECT (SELECT min(endpoint_id) FROM deliveries WHERE state = @state AND endpoint_id > used.id)
+        FROM used WHERE id IS NOT NULL)
       SELECT id FROM used WHERE id IS NOT NULL`)
     .pluck();
   const selectCount = numbers<Segment & { from: number }>(`
@@ -73,7 +74,7 @@ export function logQueries(db: Database) {
     /** Newest first. With a `limit`, it is left open which ones they are. */
     rowsOf: (reference: Reference, value: string, limit = -1) =>
       byReference[reference].all(value, limit).sort((a, b) => b.id - a.id),
-    endpointIdsInUse: () => selectEndpointIds.all(),
+    endpointIdsIn: (state: DeliveryState) => selectEndpointIds.all({ state }),
     body: (id: number) => selectBody.get(id) ?? "",
 
     /** Newest first. A negative `limit` gives them all. */

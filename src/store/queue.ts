@@ -62,6 +62,18 @@ function toJob([
   };
 }
 
+/** A payment's delivery, as it has just been stored. */
+export const newJob = (id: number, event: Job["event"], dueAt: number): Job & { dueAt: number } => ({
+  id,
+  state: "pending",
+  rungsSpent: 0,
+  dueAt,
+  requestsLogged: 0,
+  delayedRung: null,
+  isPing: false,
+  event,
+});
+
 export function queueQueries(db: Database) {
   const selectDue = db
     .prepare<[number, number, number, number, number], JobRow>(`${SELECT_JOBS}

@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import type { SecureContext } from "node:tls";
-import type { Dispatcher } from "undici";
+import type { buildConnector, Dispatcher } from "undici";
 import { LIMITS } from "../shared/limits.ts";
 import type { Target } from "../shared/target.ts";
 import { formatSpan } from "../shared/time.ts";
@@ -11,6 +11,7 @@ import { textOf } from "./decode.ts";
 import { describeFailure, type Failure } from "./failures.ts";
 import { bothFamilies } from "./families.ts";
 import { guardedLookup, refusedAddressError } from "./lookup.ts";
+import { type Listener, PlainClient } from "./plain-client.ts";
 import { loadUndici } from "./undici.ts";
 
 export interface TransportSettings {
@@ -51,43 +52,59 @@ function timedOut(deadlineMs: number, status: number | null): Failure {
   return { code: "timeout", message };
 }
 
+const undiciClient = ({ origin }: Target, connect: buildConnector.connector): Dispatcher =>
+  new (loadUndici().Client)(origin, {
+    // undici's own timeouts fire late and restart with every byte, so one deadline of ours replaces them.
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    maxHeaderSize: LIMITS.answerHeaderBytes,
+    keepAliveTimeout: IDLE_MS,
+    keepAliveMaxTimeout: IDLE_MS,
+    connect,
+  });
+
 /** One socket to one handler, carrying one request at a time. */
 export class Connection {
   readonly #target: Target;
   readonly #deadlineMs: number;
   readonly #watcher: TransportSettings["watcher"];
   readonly #keptBytes: number;
-  readonly #client: Dispatcher;
+  readonly #client: Dispatcher | PlainClient;
   #socket: Socket | undefined;
 
-  constructor(
-    target: Target,
-    { deadlineMs, secureContext, publicOnly, watcher, keptBytes = LIMITS.storedAnswerBytes }: TransportSettings,
-  ) {
-    const { Client, buildConnector } = loadUndici();
-    const connect = buildConnector({
-      timeout: 0,
-      ...bothFamilies(target.hostname),
-      lookup: guardedLookup(publicOnly),
-      ...(secureContext && { secureContext }),
-    });
+  /** One that `isPlain` takes only requests that are, and only for as long as it `isOpen`. */
+  constructor(target: Target, settings: TransportSettings, isPlain = false) {
+    const { deadlineMs, secureContext, publicOnly, watcher, keptBytes = LIMITS.storedAnswerBytes } = settings;
+    const dialling = { ...bothFamilies(target.hostname), lookup: guardedLookup(publicOnly) };
     const refusal = addressRefusal(target.hostname, publicOnly);
     this.#target = target;
     this.#watcher = watcher;
     this.#keptBytes = keptBytes;
     this.#deadlineMs = deadlineMs;
-    this.#client = new Client(target.origin, {
-      // undici's own timeouts fire late and restart with every byte, so one deadline of ours replaces them.
-      headersTimeout: 0,
-      bodyTimeout: 0,
-      maxHeaderSize: LIMITS.answerHeaderBytes,
-      keepAliveTimeout: IDLE_MS,
-      keepAliveMaxTimeout: IDLE_MS,
-      connect: (options, done) => {
-        if (refusal) done(refusedAddressError(refusal.cause), null);
-        else this.#socket = connect(options, done) as unknown as Socket;
-      },
+    if (isPlain && !refusal) {
+      this.#client = new PlainClient({
+        origin: new URL(target.origin),
+        socket: { host: target.hostname, ...dialling },
+        idleMs: IDLE_MS,
+        readerOf: (socket) => undiciClient(target, (_, done) => queueMicrotask(() => done(null, socket as Socket))),
+      });
+      this.#socket = this.#client.socket;
+      return;
+    }
+    const connect = loadUndici().buildConnector({ timeout: 0, ...dialling, ...(secureContext && { secureContext }) });
+    this.#client = undiciClient(target, (options, done) => {
+      if (refusal) done(refusedAddressError(refusal.cause), null);
+      else this.#socket = connect(options, done) as unknown as Socket;
     });
+  }
+
+  get isPlain(): boolean {
+    return this.#client instanceof PlainClient;
+  }
+
+  /** Whether its handler has given an answer that a plain connection isn't made for. */
+  get wasTooPlain(): boolean {
+    return this.#client instanceof PlainClient && this.#client.hasGivenUp;
   }
 
   get isOpen(): boolean {
@@ -97,7 +114,7 @@ export class Connection {
   /** Calls `done` exactly once. After an error the connection is destroyed. */
   send({ method = "POST", headers, body }: OutgoingRequest, keepOpen: boolean, done: (answer: Answer) => void): void {
     const { path, authorization } = this.#target;
-    const reused = this.#socket?.destroyed === false ? this.#socket : undefined;
+    const reused = this.isOpen && !this.#socket?.connecting ? this.#socket : undefined;
     const bytesBefore = reused?.bytesRead;
     const startedAt = stopwatchMs();
     const chunks: Buffer[] = [];
@@ -161,12 +178,12 @@ export class Connection {
             failure.code === "connection_reset" && reused === this.#socket && reused?.bytesRead === bytesBefore;
           finish(reused && wasStale ? STALE : failure);
         },
-      },
+      } satisfies Listener,
     );
   }
 
   destroy(): void {
-    this.#client.destroy(() => {});
+    if (!(this.#client instanceof PlainClient)) this.#client.destroy(() => {});
     // undici leaves a socket that is still connecting alone, and it would keep the process alive.
     this.#socket?.destroy();
   }

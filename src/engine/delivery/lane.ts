@@ -29,6 +29,8 @@ export class Lane {
   wakeAt = 0;
 
   readonly #context: Context;
+  /** Whether some call is waiting for attempts to end. */
+  readonly #isAwaited: () => boolean;
   /** By URL: attempts to an earlier one may still be in flight. */
   readonly #senders = new Map<string, Sender>();
   /** Due, next one last. */
@@ -40,8 +42,9 @@ export class Lane {
   #awaitingAnswers = 0;
   #stopped = false;
 
-  constructor(context: Context, endpoint: EndpointRecord) {
+  constructor(context: Context, endpoint: EndpointRecord, isAwaited: () => boolean) {
     this.#context = context;
+    this.#isAwaited = isAwaited;
     this.endpoint = endpoint;
   }
 
@@ -63,6 +66,15 @@ export class Lane {
 
   expect(dueAt: number): void {
     if (dueAt < this.wakeAt) this.wakeAt = dueAt;
+  }
+
+  /** Takes a new delivery without reading it back, unless one that is still unread should go first. */
+  offer(job: Job & { dueAt: number }): void {
+    const isNext = job.dueAt < this.wakeAt && job.dueAt <= this.#context.clock.now();
+    if (isNext && this.isOpen && this.#ready.length < READ_AHEAD) {
+      this.#ready.unshift(job);
+      this.#lastRead = job;
+    } else this.expect(job.dueAt);
   }
 
   /** Sends one delivery ahead of the queue. Undefined when the lane closed first. */
@@ -193,7 +205,7 @@ export class Lane {
           open.report?.(recorded.logged.map(({ answer }) => answer));
         },
       },
-      this.hasBacklog && !open.report,
+      !open.report && (this.hasBacklog || (context.commits.isCrowded && !this.#isAwaited())),
     );
   }
 }

@@ -53,7 +53,7 @@ export class Scheduler {
   laneOf(endpoint: EndpointRecord): Lane {
     let lane = this.#lanes.get(endpoint.id);
     if (!lane) {
-      lane = new Lane(this.#context, endpoint);
+      lane = new Lane(this.#context, endpoint, () => this.#waiters.size > 0);
       this.#lanes.set(endpoint.id, lane);
     }
     return lane;
@@ -97,6 +97,7 @@ export class Scheduler {
   until(isDone: () => boolean): Promise<void> {
     return new Promise((resolve, reject) => {
       this.#waiters.add({ isDone, resolve, reject });
+      this.#context.commits.hurry();
       this.wake();
     });
   }

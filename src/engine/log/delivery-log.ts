@@ -133,7 +133,9 @@ export class DeliveryLog {
 
   /** Those that are present, and removed ones that the log still names. */
   #inUse(): EndpointRecord[] {
-    const logged = this.#context.store.log.endpointIdsInUse().flatMap((id) => this.#endpoints.byRowId(id) ?? []);
+    const logged = ENDPOINT_STATES.flatMap(this.#context.store.log.endpointIdsIn).flatMap(
+      (id) => this.#endpoints.byRowId(id) ?? [],
+    );
     return [...new Set([...logged, ...this.#endpoints.list()])].sort((a, b) => a.id - b.id);
   }
 

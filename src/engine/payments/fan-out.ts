@@ -6,6 +6,7 @@ import { invalidField } from "../../shared/errors.ts";
 import type { Tree } from "../../shared/paths.ts";
 import type { PaymentRecord } from "../../shared/payment.ts";
 import type { Outcome } from "../../shared/vocabulary.ts";
+import { newJob } from "../../store/queue.ts";
 import type { Context } from "../context.ts";
 import type { Scheduler } from "../delivery/scheduler.ts";
 import type { Endpoints } from "../endpoints/endpoints.ts";
@@ -41,12 +42,17 @@ export class FanOut {
   }
 
   store({ id: paymentId, mode, details }: PaymentRecord, events: GatewayEvent[], at: number): void {
-    const { store, settings } = this.#context;
+    const { store, settings, commits } = this.#context;
     for (const { id, type, payload, context, laterMs = 0 } of events) {
       const subscribers = this.#endpoints.subscribers(mode, type, details.notify);
       const [body, dueAt] = [settings.gateway.format.encode(payload), at + laterMs];
-      store.events.insertWithCopies({ publicId: id, paymentId, type, mode, body, context, at, dueAt }, subscribers);
-      for (const endpoint of subscribers) this.#scheduler.laneOf(endpoint).expect(dueAt);
+      const stored = { publicId: id, paymentId, type, mode, body, context, at, dueAt };
+      const firstId = store.events.insertWithCopies(stored, subscribers) - subscribers.length + 1;
+      const event = { id, type, body, context: context ?? null };
+      commits.whenCommitted(() => {
+        for (const [index, endpoint] of subscribers.entries())
+          this.#scheduler.laneOf(endpoint).offer(newJob(firstId + index, event, dueAt));
+      });
     }
   }
 }

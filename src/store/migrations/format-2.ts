@@ -15,6 +15,9 @@ export const TO_FORMAT_2 = `
   CREATE INDEX refunds_by_payment ON refunds (payment_id);
   CREATE INDEX refunds_by_key ON refunds (key) WHERE key IS NOT NULL;
 
+  DROP INDEX deliveries_log;
+  CREATE INDEX deliveries_log ON deliveries (state, endpoint_id, mode);
+
   ALTER TABLE attempts RENAME TO old_attempts;
   CREATE TABLE attempts (
     delivery_id INTEGER NOT NULL REFERENCES deliveries,
