@@ -10,25 +10,15 @@ await build({
   configFile: false,
   logLevel: "warn",
   ssr: {
-    noExternal: [
-      "zod",
-      "yaml",
-      "chalk",
-      "commander",
-      "p-map",
-      "pure-rand",
-      "http-parser-js",
-      "shlex",
-      /^(?:htmlparser2|entities|dom(?:handler|utils|elementtype|-serializer))/,
-      "string-width",
-      "get-east-asian-width",
-      "strip-ansi",
-      "ansi-regex",
-      /^yocto/,
-      "parse-duration",
-      "fastest-levenshtein",
-      "@exodus/bytes",
-      /^@remix-run\//,
+    noExternal: true,
+    // Fastify asks for the two compilers only when it is given none, and the rest aren't needed to start.
+    external: [
+      "@fastify/ajv-compiler",
+      "@fastify/fast-json-stringify-compiler",
+      "execa",
+      "light-my-request",
+      "pino",
+      "signal-exit",
     ],
   },
   build: {
@@ -36,7 +26,23 @@ await build({
     target: "node20",
     emptyOutDir: false,
     license: { fileName: "hookladder-licenses.md" },
-    rolldownOptions: { output: { entryFileNames: "hookladder.js", chunkFileNames: "hookladder-[name].js" } },
+    rolldownOptions: {
+      output: {
+        entryFileNames: "hookladder.js",
+        chunkFileNames: "hookladder-[name].js",
+        comments: false,
+        // Each file costs a millisecond or so to load, however small it is.
+        codeSplitting: {
+          groups: [
+            {
+              name: "basics",
+              test: /src.shared.(?:input.)?(?:json|limits|amount|paths|scalars|target|status-codes|payment|text|time|package-info|errors|mask)\.ts/,
+            },
+            { name: "signing", test: /src.gateways.(?:signing|ids|event)\b/ },
+          ],
+        },
+      },
+    },
   },
 });
 chmodSync("dist/hookladder.js", 0o755);

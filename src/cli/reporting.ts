@@ -3,6 +3,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { dirname } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { type ReportPage, unfinishedPage } from "../control/report.ts";
 import { Journal } from "../harness/app/journal.ts";
 import type { JunitSuite } from "../harness/report/suites.ts";
@@ -10,6 +11,10 @@ import { unfinishedSuite } from "../harness/report/suites.ts";
 import { cannotRun, interruption, messageOf } from "../shared/errors.ts";
 import { stopwatchMs } from "../shared/timers.ts";
 import { EXIT } from "./exit-codes.ts";
+
+// V8 would optimise undici's WebAssembly parser in the background, and Node waits for that before it exits.
+setFlagsFromString("--no-wasm-dynamic-tiering");
+setFlagsFromString("--no-wasm-tier-up");
 
 export interface ReportFlags {
   json?: boolean;

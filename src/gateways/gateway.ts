@@ -152,3 +152,6 @@ export const gatewayFor = (gateway: Gateway, details: PaymentDetails) => gateway
 /** The methods that make a difference to a handler. */
 export const tellingMethodsOf = ({ methods, methodsSendAlike }: Gateway): readonly string[] =>
   methodsSendAlike ? [] : (methods ?? []);
+
+/** All that it takes to judge a signature. */
+export type Signing = Pick<Gateway, "name" | "title" | "signer">;

@@ -1,13 +1,15 @@
 import { createRequire } from "node:module";
-import type { Database } from "better-sqlite3";
-import Sqlite, { type Options } from "better-sqlite3";
+import type { Database, Options } from "better-sqlite3";
 import { cannotRun } from "./errors.ts";
 import { IN_MEMORY } from "./vocabulary.ts";
 
 /** The version of Node-API that better-sqlite3 13 is built for. On an older one it crashes the process. */
 const NODE_API_OF_13 = 10;
 
-const installed: string = createRequire(import.meta.url)("better-sqlite3/package.json").version;
+// To import it, Node would first load a lexer for CommonJS.
+const require = createRequire(import.meta.url);
+const Sqlite: typeof import("better-sqlite3") = require("better-sqlite3");
+const installed: string = require("better-sqlite3/package.json").version;
 
 let hasLoaded = false;
 

@@ -1,5 +1,8 @@
+/** The first use of `Intl` takes longer than some whole commands, so small counts do without. */
+const grouped = (count: number) => (count < 1000 ? String(count) : count.toLocaleString("en"));
+
 export const counted = (count: number, one: string, many = `${one}s`) =>
-  `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+  `${grouped(count)} ${count === 1 ? one : many}`;
 
 export const percent = (rate: number | null) => (rate === null ? "n/a" : `${Math.floor(rate * 1000 + 1e-9) / 10}%`);
 

@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { loadGateway } from "../../gateways/list.ts";
 import { requireLocal } from "../../harness/app/locality.ts";
 import { replayCapture, replayTransport } from "../../harness/capture/replay.ts";
-import { gatewayOfCapture, requireGatewayOf } from "../../harness/capture/verify.ts";
+import { gatewayNameOf, requireGatewayName } from "../../harness/capture/verify.ts";
 import { MARKS } from "../../harness/report/marks.ts";
 import { options } from "../../shared/config/options.ts";
 import { cannotRun } from "../../shared/errors.ts";
@@ -34,7 +35,8 @@ export async function replay(path: string | undefined, flags: ReplayFlags): Prom
   const { to: url, copies, deadline } = checkedFlags(replayFlags, flags);
   const capture = await captureAt(path, flags);
   const needsGateway = flags.secret !== undefined || flags.gateway !== undefined;
-  const gateway = needsGateway ? await requireGatewayOf(capture, flags.gateway) : await gatewayOfCapture(capture);
+  const name = needsGateway ? await requireGatewayName(capture, flags.gateway) : await gatewayNameOf(capture);
+  const gateway = name === undefined ? undefined : await loadGateway(name);
   const secret =
     flags.secret === undefined ? undefined : checked("--secret", gatewayFields(gateway).secret, flags.secret);
   if (!flags.allowRemote) await requireLocal(url);

@@ -1,5 +1,6 @@
 import chalk from "chalk";
-import { requireGatewayOf, verifyCapture } from "../../harness/capture/verify.ts";
+import { loadSigning } from "../../gateways/list.ts";
+import { requireGatewayName, verifyCapture } from "../../harness/capture/verify.ts";
 import { MARKS } from "../../harness/report/marks.ts";
 import { badInput } from "../../shared/errors.ts";
 import { counted } from "../../shared/text.ts";
@@ -38,7 +39,7 @@ export async function verify(path: string | undefined, flags: VerifyFlags): Prom
   const at = await timeFlag(flags.at);
   const capture = await captureAt(path, flags);
   if (flags.url !== undefined) capture.url = await urlFlag("--url", flags.url);
-  const gateway = await requireGatewayOf(capture, flags.gateway);
+  const gateway = await loadSigning(await requireGatewayName(capture, flags.gateway));
   const result = verifyCapture(gateway, capture, { secrets, at });
   const { formula, place } = gateway.signer.traits;
   print(flags, result, () => [

@@ -5,45 +5,16 @@ import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
 import type { Gateway } from "../gateway.ts";
 import { uuidIds } from "../ids.ts";
 import { JSON_BODY } from "../signing/formats.ts";
-import type { SigningRules } from "../signing/rules.ts";
-import { HMAC_OF_BODY } from "../signing/scheme.ts";
-import { createSigner, type Signer } from "../signing/signer.ts";
-import { parseTemplate } from "../signing/template.ts";
 import { METHOD_CODES } from "./methods.ts";
 import { accountChanges, type KaseraOptions, kaseraOptions, ORDINARY_ACCOUNT } from "./options.ts";
 import { otherPayloads } from "./other-events.ts";
 import { EVENT_TYPE_OF, PING_TYPE, paymentPayload, pingPayload, SHAPE } from "./payloads.ts";
-
-const TOLERANCE_MS = 5 * MINUTE_MS;
+import { signerOf, signing } from "./signing.ts";
 
 const ids = { event: uuidIds("evt_"), payment: uuidIds("payreq_") };
 
-const SIGNING: SigningRules = {
-  format: JSON_BODY,
-  headers: [["Kasera-Event-Id", parseTemplate("{id}")]],
-  scheme: {
-    ...HMAC_OF_BODY,
-    headers: ["Kasera-Signature-V1"],
-    content: parseTemplate("{timestamp}.{body}"),
-    value: parseTemplate("t={timestamp},{signatures}"),
-    entry: parseTemplate("v1={signature}"),
-    separator: ",",
-  },
-  timestampFormat: "seconds",
-  tolerance: { behindMs: TOLERANCE_MS, aheadMs: TOLERANCE_MS },
-  bodyValues: [["id", parseTemplate("{id}")]],
-};
-
-function signerOf({ legacy_signature = true }: KaseraOptions): Signer {
-  const deprecated = legacy_signature ? { ...HMAC_OF_BODY, headers: ["Kasera-Signature"] } : undefined;
-  const signer = createSigner({ ...SIGNING, deprecated });
-  // The prefix is part of the key here, so it is no `keyPrefix`.
-  return { ...signer, newSecret: () => `whsec_${signer.newSecret()}` };
-}
-
 const kaseraWith = (options: KaseraOptions): Gateway => ({
-  name: "kasera",
-  title: "Kasera Pay",
+  ...signing,
   description: "Kasera Pay's webhooks, payment API and checkout",
   currency: "IDR",
   // The provider publishes only "seven attempts in about 33 hours"; these gaps and the deadline are ours.

@@ -9,7 +9,7 @@ import type { Gateway, PayloadShape } from "../gateway.ts";
 import { uuidIds } from "../ids.ts";
 import { midtransChecks } from "./checks.ts";
 import { DASHBOARD_TEST, dashboardTest, NOTIFICATION_IDS, notification, notificationsOf } from "./notifications.ts";
-import { MIDTRANS_FORMAT, midtransSigner, wholeAmountSigner } from "./signing.ts";
+import { MIDTRANS_FORMAT, signing, wholeAmountSigner } from "./signing.ts";
 import type { MidtransDetails, MidtransPayment } from "./transaction.ts";
 import { MIDTRANS_METHODS, TRANSACTION_STATUSES } from "./transaction.ts";
 
@@ -23,8 +23,7 @@ const TEXT_FIELDS =
 function midtransFor({ product, method }: PaymentDetails): Gateway {
   const fixed = product === "core" ? method : undefined;
   return {
-    name: "midtrans",
-    title: "Midtrans",
+    ...signing,
     description: "Midtrans' notifications, Snap, the Core API and refunds",
     currency: "IDR",
     ladderMs: LADDER_MS,
@@ -92,7 +91,6 @@ function midtransFor({ product, method }: PaymentDetails): Gateway {
       orderPaths: ["order_id", "transaction_id"],
     },
     format: MIDTRANS_FORMAT,
-    signer: midtransSigner,
     acknowledges: ({ status }) => isSuccess(status),
 
     // One server key signs notifications and opens the API.

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Tree } from "../../shared/paths.ts";
+import type { Signing } from "../gateway.ts";
 import type { BodyFormat } from "../signing/formats.ts";
 import { JSON_BODY } from "../signing/formats.ts";
 import type { Scheme } from "../signing/scheme.ts";
@@ -50,3 +51,5 @@ export const wholeAmountSigner: Signer = {
 
 export const signatureKeyOf = ({ order_id, status_code, gross_amount }: Tree, serverKey: string) =>
   digestOf(SCHEME, serverKey, `${order_id}${status_code}${gross_amount}${serverKey}`);
+
+export const signing: Signing = { name: "midtrans", title: "Midtrans", signer: midtransSigner };

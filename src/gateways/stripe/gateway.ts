@@ -5,73 +5,18 @@ import { isSuccess } from "../../shared/status-codes.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS, unixSeconds } from "../../shared/time.ts";
 import type { Gateway, PayloadShape } from "../gateway.ts";
 import { derivedHex, plainIds } from "../ids.ts";
-import type { BodyFormat } from "../signing/formats.ts";
-import { JSON_BODY } from "../signing/formats.ts";
-import { HMAC_OF_BODY } from "../signing/scheme.ts";
-import type { Signer } from "../signing/signer.ts";
-import { createSigner } from "../signing/signer.ts";
-import { parseTemplate } from "../signing/template.ts";
 import { formatAmount } from "./amounts.ts";
 import { stripeChecks } from "./checks.ts";
 import { delayedTypeOf, isDelayed, stemOf } from "./details.ts";
 import { STRIPE_EVENT_IDS, STRIPE_EVENT_TYPES, stripeEvents } from "./events.ts";
 import { intentOf } from "./objects.ts";
 import type { StripeOptions } from "./options.ts";
-
 import { stripeOptions } from "./options.ts";
+import { compacting, format, signing } from "./signing.ts";
 
 /** Stripe publishes only "exponential, for up to three days", and three retries in a sandbox. These gaps are ours. */
 const LADDER_MS = [15, 60, 120, 240, 480, 960, 960, 1440].map((minutes) => minutes * MINUTE_MS);
-const FAKE_V0 = `,v0=${derivedHex("v0").repeat(2)}`;
 const PAYMENT_IDS = plainIds("");
-
-const format: BodyFormat = {
-  ...JSON_BODY,
-  contentType: "application/json; charset=utf-8",
-  encode: (payload) => JSON.stringify(payload, null, 2),
-};
-
-const plain = createSigner({
-  format,
-  headers: [
-    ["User-Agent", ["Stripe/1.0 (+https://stripe.com/docs/webhooks)"]],
-    ["Accept", ["*/*; q=0.5, application/xml"]],
-    ["Cache-Control", ["no-cache"]],
-  ],
-  scheme: {
-    ...HMAC_OF_BODY,
-    headers: ["Stripe-Signature"],
-    content: parseTemplate("{timestamp}.{body}"),
-    value: parseTemplate("t={timestamp},{signatures}"),
-    entry: parseTemplate("v1={signature}"),
-    separator: ",",
-  },
-  timestampFormat: "seconds",
-  // Of Stripe's SDKs, only PHP's refuses a timestamp that is ahead.
-  tolerance: { behindMs: 5 * MINUTE_MS, aheadMs: null },
-  bodyValues: [["id", parseTemplate("{id}")]],
-});
-
-const signer: Signer = {
-  ...plain,
-  // The prefix is part of the key.
-  newSecret: () => `whsec_${plain.newSecret()}`,
-  seal(event, sealing, forging) {
-    const sealed = plain.seal(event, sealing, forging);
-    const isTest = event.body.lastIndexOf('\n  "livemode": false') >= 0;
-    if (isTest && sealed.headers["Stripe-Signature"] && !forging?.rewrite)
-      sealed.headers["Stripe-Signature"] += FAKE_V0;
-    return sealed;
-  },
-};
-
-const compacting: Signer = {
-  ...signer,
-  seal(event, sealing, forging) {
-    const payload = format.decode(event.body);
-    return signer.seal(payload ? { ...event, body: JSON.stringify(payload) } : event, sealing, forging);
-  },
-};
 
 const inObject = (...names: string[]) => names.map((name) => `data.object.${name}`);
 
@@ -110,8 +55,7 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
   const goesBySession = hasSession && options.fulfils_on === "session";
   const sessionPaid = method === "delayed" ? "checkout.session.async_payment_succeeded" : "checkout.session.completed";
   return {
-    name: "stripe",
-    title: "Stripe",
+    ...signing,
     description: "Stripe's webhooks, Checkout, payment intents and refunds",
     currency: "USD",
     formatAmount,
@@ -198,7 +142,6 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
       freeTextPath: goesBySession ? "data.object.customer_details.name" : "data.object.description",
     },
     format,
-    signer,
     acknowledges: ({ status }) => isSuccess(status),
 
     apiKey: (mode, token = "hookladder") => `sk_${mode}_${token}`,

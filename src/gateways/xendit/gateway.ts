@@ -8,15 +8,13 @@ import { MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
 import type { Gateway, PayloadShape } from "../gateway.ts";
 import { asUuid, derivedHex } from "../ids.ts";
 import { JSON_BODY } from "../signing/formats.ts";
-import { HMAC_OF_BODY } from "../signing/scheme.ts";
-import type { Signer } from "../signing/signer.ts";
-import { createSigner } from "../signing/signer.ts";
 import { CALLBACK_IDS, callbackOf, callbacksOf, refundCallback, XENDIT_EVENT_TYPES } from "./callbacks.ts";
 import { xenditChecks } from "./checks.ts";
 import type { Product } from "./details.ts";
 import { newIdOf, PRODUCTS, productOf } from "./details.ts";
 import { DASHBOARD_INVOICE } from "./invoices.ts";
 import { xenditPaymentOf } from "./payment-requests.ts";
+import { signing } from "./signing.ts";
 
 const LADDER_MS = [15, 45, 120, 180, 360, 720].map((minutes) => minutes * MINUTE_MS);
 const PING = "dashboard.test";
@@ -26,17 +24,6 @@ const xenditOptions = z.strictObject({
   fulfils_on: field.choice(["session", "payment"]).default("session"),
 });
 type XenditOptions = z.output<typeof xenditOptions>;
-
-const plain = createSigner({
-  format: JSON_BODY,
-  headers: [],
-  // In lower case, since PHP handlers look it up by its exact name.
-  scheme: { ...HMAC_OF_BODY, algorithm: "token", headers: ["x-callback-token"] },
-  timestampFormat: "seconds",
-  tolerance: { behindMs: null, aheadMs: null },
-  bodyValues: [],
-});
-const signer: Signer = { ...plain, newSecret: () => plain.newSecret().slice(0, 48) };
 
 const PATHS = {
   ...atEach(
@@ -63,8 +50,7 @@ function xenditWith(options: XenditOptions): Gateway {
     return fulfils_on === "payment" ? all.reverse() : all;
   };
   return {
-    name: "xendit",
-    title: "Xendit",
+    ...signing,
     description: "Xendit's callbacks, Invoices, payment requests, Sessions and refunds",
     currency: "IDR",
     ladderMs: LADDER_MS,
@@ -135,7 +121,6 @@ function xenditWith(options: XenditOptions): Gateway {
             orderPaths: ["data.reference_id"],
           },
     format: JSON_BODY,
-    signer,
     acknowledges: ({ status }) => isSuccess(status),
 
     apiKey: (mode, token = "hookladder") => `xnd_${mode === "test" ? "development" : "production"}_${token}`,

@@ -1,10 +1,11 @@
 import * as z from "zod";
+import { loadSigning } from "../../gateways/list.ts";
 import * as field from "../../shared/input/fields.ts";
 import { validate } from "../../shared/input/validate.ts";
 import { captureOf } from "./capture.ts";
 import { parseCapture } from "./read.ts";
 import type { VerifyResult } from "./verify.ts";
-import { requireGatewayOf, verifyCapture } from "./verify.ts";
+import { requireGatewayName, verifyCapture } from "./verify.ts";
 
 const bytes = z.union([z.string(), z.instanceof(Uint8Array)]).transform((given) => Buffer.from(given));
 const headers = z.union([
@@ -47,5 +48,5 @@ export async function verify(options: VerifyOptions): Promise<VerifyResult> {
   );
   const read = text ? parseCapture(text, "the text", request) : captureOf("http://localhost/", pairs, body);
   const capture = { ...read, url: url ?? read.url };
-  return verifyCapture(await requireGatewayOf(capture, gateway), capture, { secrets, at });
+  return verifyCapture(await loadSigning(await requireGatewayName(capture, gateway)), capture, { secrets, at });
 }

@@ -1,5 +1,5 @@
-import type { Gateway } from "../../gateways/gateway.ts";
-import { gatewayNames, loadGateway } from "../../gateways/list.ts";
+import type { Signing } from "../../gateways/gateway.ts";
+import { gatewayNames, loadSigning } from "../../gateways/list.ts";
 import type { SecretMishap } from "../../gateways/signing/mishaps.ts";
 import { otherKeys } from "../../gateways/signing/mishaps.ts";
 import type { SealedRequest } from "../../gateways/signing/seal.ts";
@@ -47,17 +47,17 @@ const ADVICE: Record<Exclude<VerifyCause, "stale" | "no_match">, string> = {
 const asRequest = ({ headers, body }: Capture): SealedRequest => ({ headers, body: body.toString() });
 
 /** The first gateway whose signature the capture carries. Each is loaded only if those before it weren't the one. */
-export async function gatewayOfCapture(capture: Capture): Promise<Gateway | undefined> {
+export async function gatewayNameOf(capture: Capture): Promise<string | undefined> {
   for (const name of gatewayNames()) {
-    const gateway = await loadGateway(name);
-    if (gateway.signer.digestsIn(asRequest(capture)).length > 0) return gateway;
+    const { signer } = await loadSigning(name);
+    if (signer.digestsIn(asRequest(capture)).length > 0) return name;
   }
   return undefined;
 }
 
-export async function requireGatewayOf(capture: Capture, given: string | undefined): Promise<Gateway> {
-  const gateway = given === undefined ? await gatewayOfCapture(capture) : await loadGateway(given);
-  if (gateway) return gateway;
+export async function requireGatewayName(capture: Capture, given: string | undefined): Promise<string> {
+  const name = given ?? (await gatewayNameOf(capture));
+  if (name !== undefined) return name;
   throw badInput(
     truncationOf(capture) ??
       `The capture has no signature of ${gatewayNames().join(", ")}. Name its gateway or its profile with --gateway.`,
@@ -65,7 +65,7 @@ export async function requireGatewayOf(capture: Capture, given: string | undefin
   );
 }
 
-function judge({ signer, title }: Gateway, capture: Capture, { secrets, at }: Verifying): [VerifyCause | null, string] {
+function judge({ signer, title }: Signing, capture: Capture, { secrets, at }: Verifying): [VerifyCause | null, string] {
   const request = asRequest(capture);
   const { place, tolerance, coversRawBody, formula } = signer.traits;
   const truncation = truncationOf(capture);
@@ -120,7 +120,7 @@ function judge({ signer, title }: Gateway, capture: Capture, { secrets, at }: Ve
   ];
 }
 
-export function verifyCapture(gateway: Gateway, capture: Capture, verifying: Verifying): VerifyResult {
+export function verifyCapture(gateway: Signing, capture: Capture, verifying: Verifying): VerifyResult {
   const [cause, detail] = judge(gateway, capture, verifying);
   const { signed } = gateway.signer.examine(asRequest(capture), "", capture.url);
   const masked = signed && verifying.secrets.flatMap((secret) => [secret, secret.trim()]).reduce(maskSecret, signed);
