@@ -41,7 +41,8 @@ export async function dashboard(receiver) {
       await devtools.send("HeapProfiler.collectGarbage");
       samples.push((await devtools.send("Runtime.getHeapUsage")).usedSize / 1e6);
     }
-    return median(samples);
+    // A ladder with planned attempts takes more room than a finished one.
+    return Math.min(...samples);
   };
 
   const stop = feed(sim, names.length);

@@ -55,6 +55,7 @@ export const RULES = {
     retriesAfter: (answer) => ({ 301: 0, 500: 1, 404: 2, 503: 4 })[answer] ?? 5,
     paid: "settlement",
     method: "qris",
+    keyIsSecret: true,
     refundEvents: ["partial_refund", "refund"],
     isSignedWith({ body }, secret) {
       const { order_id, status_code, gross_amount, signature_key } = JSON.parse(body);
@@ -65,9 +66,9 @@ export const RULES = {
           .digest("hex")
       );
     },
-    refund: (url, { order, mode }, amount, refund_key) =>
+    refund: (url, { order }, amount, refund_key, secret) =>
       http("POST", `${url}/v2/${order}/refund`, {
-        headers: { Authorization: basic(`${mode === "test" ? "SB-" : ""}Mid-server-x`) },
+        headers: { Authorization: basic(secret) },
         body: { amount, refund_key },
       }),
   },

@@ -107,11 +107,12 @@ class Pair {
   async refund({ pick, amount, key, answer: wanted }) {
     const { model, rules, sim } = this;
     const payment = model.payments[pick % Math.min(3, model.payments.length)];
-    if (!payment || !rules.refund) return;
+    const secret = model.endpoints.find(({ mode, removed }) => mode === payment?.mode && !removed)?.secret;
+    if (!payment || !rules.refund || (rules.keyIsSecret && !secret)) return;
     const answer = rules.stagesRefunds ? wanted : "succeeded";
     if (rules.stagesRefunds) await sim.refunds.next(answer);
     const isAccepted = model.refund(payment, amount, payment.order + key, answer);
-    const { status, text } = await rules.refund(sim.url, payment, amount, payment.order + key);
+    const { status, text } = await rules.refund(sim.url, payment, amount, payment.order + key, secret);
     expect(status < 300, text).toBe(isAccepted);
     expect((await sim.payments.get(payment.id)).refunded).toBe(model.refunded(payment));
   }
