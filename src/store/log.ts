@@ -34,7 +34,7 @@ const ON_SEGMENT = "endpoint_id IS @endpointId AND state = @state AND mode = @mo
 
 export function logQueries(db: Database) {
   const rowsWhere = (column: string) =>
-    db.prepare<[string | number, number], LogRow>(`${SELECT_ROWS} WHERE ${column} = ? LIMIT ?`);
+    db.prepare<[string | number, number], LogRow>(`${SELECT_ROWS} WHERE ${column} = ? LIMIT +?`);
   const byId = rowsWhere("d.id");
   const byReference = {
     event: rowsWhere("e.public_id"),
@@ -43,13 +43,13 @@ export function logQueries(db: Database) {
   };
   const numbers = <Params extends object>(sql: string) => db.prepare<[Params], number>(sql).pluck();
   const selectIds = numbers<Segment & { before: number; limit: number }>(`
-    SELECT id FROM deliveries INDEXED BY deliveries_log WHERE ${ON_SEGMENT} AND id < @before ORDER BY id DESC LIMIT @limit`);
+    SELECT id FROM deliveries INDEXED BY deliveries_log WHERE ${ON_SEGMENT} AND id < @before ORDER BY id DESC LIMIT +@limit`);
   const selectReferencedIds = numbers<Segment & References & { before: number; limit: number }>(`
     SELECT id FROM deliveries d INDEXED BY deliveries_log WHERE ${ON_SEGMENT} AND id < @before AND EXISTS (
       SELECT 1 FROM events e LEFT JOIN payments p ON p.id = e.payment_id WHERE e.id = d.event_id
         AND (@event IS NULL OR e.public_id = @event) AND (@payment IS NULL OR p.public_id = @payment)
         AND (@order IS NULL OR p.external_id = @order))
-    ORDER BY id DESC LIMIT @limit`);
+    ORDER BY id DESC LIMIT +@limit`);
   // It jumps from one to the next in the index, where DISTINCT would read it all.
   const selectEndpointIds = db
     .prepare<[{ state: DeliveryState }], number>(`

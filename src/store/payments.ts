@@ -43,7 +43,7 @@ export function paymentTable(db: Database) {
   const selectByPublicId = db.prepare<[string], Row>(`${SELECT} WHERE public_id = ?`);
   const selectByRowId = db.prepare<[number], Row>(`${SELECT} WHERE id = ?`);
   const selectOverdue = db.prepare<[number, number], Row>(
-    `${SELECT} WHERE status = 'pending' AND expires_at <= ? ORDER BY expires_at, id LIMIT ?`,
+    `${SELECT} WHERE status = 'pending' AND expires_at <= ? ORDER BY expires_at, id LIMIT +?`,
   );
   const selectNextExpiry = db
     .prepare<[], number | null>("SELECT min(expires_at) FROM payments WHERE status = 'pending'")

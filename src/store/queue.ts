@@ -87,7 +87,7 @@ export function queueQueries(db: Database) {
     .pluck();
   const countUnfinished = db
     .prepare<[number, number], number>(`
-    SELECT count(*) FROM (SELECT 1 FROM deliveries INDEXED BY deliveries_queue WHERE endpoint_id = ? AND due_at IS NOT NULL LIMIT ?)`)
+    SELECT count(*) FROM (SELECT 1 FROM deliveries INDEXED BY deliveries_queue WHERE endpoint_id = ? AND due_at IS NOT NULL LIMIT +?)`)
     .pluck();
   const selectLastId = db.prepare<[], number>("SELECT seq FROM sqlite_sequence WHERE name = 'deliveries'").pluck();
   const update = db.prepare(

@@ -48,8 +48,11 @@ export class DeliveryLog {
     before = Number.MAX_SAFE_INTEGER,
     limit = -1,
   ): { id: number; endpointId: number | null }[] {
-    const segments = this.segments(filter);
     const referenced = this.#referenced(filter);
+    const segments = this.segments(
+      filter,
+      referenced?.map(({ endpointId }) => endpointId),
+    );
     const { event_id: event = null, payment_id: payment = null, external_id: order = null } = filter;
     const references = (event ?? payment ?? order) === null ? undefined : { event, payment, order };
     const matches = referenced
@@ -64,11 +67,12 @@ export class DeliveryLog {
     return limit < 0 ? matches : matches.slice(0, limit);
   }
 
-  segments({ mode, endpoint_id, status }: DeliveryFilter): Segment[] {
+  /** With `among`, those of other endpoints may be left out. */
+  segments({ mode, endpoint_id, status }: DeliveryFilter, among?: (number | null)[]): Segment[] {
     const { all } = this.#endpoints;
     const chosen = endpoint_id
       ? [all.find(({ publicId }) => publicId === endpoint_id) ?? this.#endpoints.find(endpoint_id, mode)]
-      : this.#inUse();
+      : this.#inUse(among);
     const segments: Segment[] = [
       ...chosen.flatMap((endpoint) =>
         ENDPOINT_STATES.map((state) => ({ endpointId: endpoint.id, state, mode: endpoint.mode })),
@@ -132,10 +136,8 @@ export class DeliveryLog {
   }
 
   /** Those that are present, and removed ones that the log still names. */
-  #inUse(): EndpointRecord[] {
-    const logged = ENDPOINT_STATES.flatMap(this.#context.store.log.endpointIdsIn).flatMap(
-      (id) => this.#endpoints.byRowId(id) ?? [],
-    );
+  #inUse(ids: (number | null)[] = ENDPOINT_STATES.flatMap(this.#context.store.log.endpointIdsIn)): EndpointRecord[] {
+    const logged = ids.flatMap((id) => this.#endpoints.byRowId(id) ?? []);
     return [...new Set([...logged, ...this.#endpoints.list()])].sort((a, b) => a.id - b.id);
   }
 

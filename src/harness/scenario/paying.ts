@@ -4,8 +4,8 @@ import { exactDuration, HOUR_MS } from "../../shared/time.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
 import type { Order } from "../app/orders.ts";
 import { freshExternalId } from "../app/orders.ts";
-import { realUrlOf } from "./bindings.ts";
-import type { Actions, EndpointSpec, Step } from "./schema.ts";
+import { takesAway } from "./outline.ts";
+import type { Actions } from "./schema.ts";
 import { actionOf } from "./schema.ts";
 import type { Stage, StagedOrder } from "./stage.ts";
 
@@ -13,25 +13,14 @@ type Own = Pick<Actions["pay"], "mode" | "amount" | "currency" | "external_id" |
 
 type NextOrder = StagedOrder & { isPending?: boolean };
 
-/** The endpoints of a mode that are real handlers, or become ones. One that is added later can still get a payment. */
-function realEndpoints({ scenario: { specs, placed }, bindings, usualMode }: Stage, mode: Mode): string[] {
-  const isReal = (name: string, spec: EndpointSpec) =>
-    realUrlOf(name, spec, bindings) ?? placed.some(({ step }) => step.update?.endpoint === name && step.update.url);
-  return [...specs]
-    .filter(([name, spec]) => (spec.mode ?? usualMode) === mode && isReal(name, spec))
-    .map(([name]) => name);
-}
+/** One that is added later can still get a payment. */
+const realEndpoints = ({ outline, usualMode }: Stage, mode: Mode): string[] =>
+  outline.realEndpoints.filter(([, spec]) => (spec.mode ?? usualMode) === mode).map(([name]) => name);
 
 /** Has the probe say that orders are unfulfilled, at each real handler whose effects will be counted. */
-async function proveFresh({ rig, scenario }: Stage, orders: StagedOrder[], endpoints: string[]): Promise<void> {
-  const isCounted = (name: string) =>
-    scenario.placed.some(
-      ({ step: { expect, reconcile } }) =>
-        reconcile !== undefined ||
-        ((expect?.effects ?? expect?.state) !== undefined && (expect?.endpoint ?? name) === name),
-    );
+async function proveFresh({ rig, outline }: Stage, orders: StagedOrder[], endpoints: string[]): Promise<void> {
   await rig.effects?.requireUnfulfilled(
-    endpoints.filter(isCounted).flatMap((endpoint) => orders.map((order) => ({ ...order, endpoint }))),
+    endpoints.filter(outline.countsEffectsAt).flatMap((endpoint) => orders.map((order) => ({ ...order, endpoint }))),
   );
 }
 
@@ -148,9 +137,6 @@ export async function settle(
     await sim.payments.settle(payment_id, settlement);
   }
 }
-
-export const takesAway = (step: Step) =>
-  ["kill", "stop", "break", "api_fault"].includes(actionOf(step)) || step.fault?.kind === "crash";
 
 /**
  * A buyer orders before the application goes down, and pays after. So a step that takes it away makes those orders

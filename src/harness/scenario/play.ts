@@ -90,9 +90,9 @@ async function playStep(stage: Stage, step: Step, index: number): Promise<Titled
 }
 
 /** A handler that has died by itself explains whatever else went wrong. One that a command may have stopped doesn't. */
-async function deathOf({ rig, scenario, bindings }: Stage, wentWrong: boolean): Promise<Judgement | undefined> {
+async function deathOf({ rig, outline, bindings }: Stage, wentWrong: boolean): Promise<Judgement | undefined> {
   if (!rig.app?.death && (!wentWrong || (rig.app ? !rig.app.isStarted : rig.outage.isBroken))) return undefined;
-  if (!rig.app && scenario.placed.some(({ step }) => step.exec)) return undefined;
+  if (!rig.app && outline.runsCommands) return undefined;
   for (const handler of rig.handlers.values()) {
     const gone = bindings.targets.get(handler.name) === handler.url && (await rig.whyGone(handler));
     if (gone)

@@ -11,7 +11,6 @@ import type { Booked, Discrepancy, DiscrepancyKind } from "./discrepancy.ts";
 import { isHindered } from "./expect-effects.ts";
 import { timelineOf } from "./expect-log.ts";
 import { resendExhausted } from "./heal.ts";
-import { takesAway } from "./paying.ts";
 import type { Judgement } from "./result.ts";
 import type { Stage } from "./stage.ts";
 
@@ -81,9 +80,8 @@ async function learnLapsedStates({ rig, gateway }: Stage, watcher: EffectWatcher
   for (const { state = "" } of (await watcher.observe(orders)).readings) watcher.states.lapsed.add(state);
 }
 
-function wholeWaitMs({ rig, scenario }: Stage, { limitMs, workMs }: EffectWatcher): number {
-  const wasDisturbed = scenario.placed.some(({ step }) => takesAway(step) || step.restart || step.exec);
-  if (wasDisturbed || rig.settings.app.effect_timeout !== undefined) return limitMs;
+function wholeWaitMs({ rig, outline }: Stage, { limitMs, workMs }: EffectWatcher): number {
+  if (outline.disturbs || rig.settings.app.effect_timeout !== undefined) return limitMs;
   return Math.min(limitMs, Math.max(UNDISTURBED.leastMs, UNDISTURBED.timesItsWork * workMs));
 }
 

@@ -10,11 +10,12 @@ import { allDeliveries } from "../app/log.ts";
 import type { Order } from "../app/orders.ts";
 import type { Rig } from "../rig.ts";
 import type { Bindings } from "./bindings.ts";
-import { realUrlOf, secretOf, usesRealHandler } from "./bindings.ts";
+import { realUrlOf, secretOf } from "./bindings.ts";
 import type { BuiltIn } from "./built-in.ts";
 import { startBuiltIn } from "./built-in.ts";
 import type { Judging, Reconciliation } from "./discrepancy.ts";
 import type { Scenario } from "./load.ts";
+import { type Outline, outlineOf } from "./outline.ts";
 import type { EndpointSpec, Selection } from "./schema.ts";
 import { LATER, PAID } from "./schema.ts";
 
@@ -43,6 +44,7 @@ export class Stage {
   readonly sim: Simulator;
   readonly scenario: Scenario;
   readonly bindings: Bindings;
+  readonly outline: Outline;
   /** Removed ones too, oldest first. */
   readonly endpoints: StagedEndpoint[] = [];
   /** The payments behind each `as`. */
@@ -71,6 +73,7 @@ export class Stage {
   /** What happened, when a journal is kept. */
   chapter: Chapter | undefined;
   readonly #builtIns: BuiltIn[] = [];
+  readonly #forwarders: BuiltIn[] = [];
 
   constructor(rig: Rig, scenario: Scenario, bindings: Bindings, judging: Judging = {}) {
     this.judging = judging;
@@ -78,6 +81,7 @@ export class Stage {
     this.sim = rig.sim;
     this.scenario = scenario;
     this.bindings = bindings;
+    this.outline = outlineOf(scenario, bindings);
   }
 
   get gateway(): Gateway {
@@ -90,7 +94,7 @@ export class Stage {
 
   /** Of endpoints and payments that name none: the application's, where it takes part. */
   get usualMode(): Mode {
-    return usesRealHandler(this.scenario, this.bindings) ? this.rig.mode : "test";
+    return this.outline.realEndpoints.length > 0 ? this.rig.mode : "test";
   }
 
   async addEndpoint(name: string, spec: EndpointSpec): Promise<void> {
@@ -106,6 +110,7 @@ export class Stage {
           now: () => this.#signingTime(),
         });
     if (builtIn) this.#builtIns.push(builtIn);
+    if (builtIn?.forwarded) this.#forwarders.push(builtIn);
     const url = realUrl ?? builtIn?.url ?? "";
     const { mode = this.usualMode, events } = spec;
     const { id } = await this.sim.endpoints.add({
@@ -153,7 +158,7 @@ export class Stage {
     this.isHurried = false;
     await Promise.all(this.underWay.splice(0));
     const { now } = await this.sim.clock.advance(exactDuration(forMs));
-    await Promise.all([this.rig.crasher.landed(), ...this.#builtIns.map((builtIn) => builtIn.idle())]);
+    await Promise.all([this.rig.crasher.landed(), ...this.#forwarders.map((builtIn) => builtIn.idle())]);
     return Date.parse(now);
   }
 

@@ -1,0 +1,26 @@
+// What a step needs to know about the whole scenario. It is worked out once, or each step would read all the others.
+
+import { type Bindings, realUrlOf } from "./bindings.ts";
+import type { Scenario } from "./load.ts";
+import { actionOf, type Step } from "./schema.ts";
+
+export const takesAway = (step: Step) =>
+  ["kill", "stop", "break", "api_fault"].includes(actionOf(step)) || step.fault?.kind === "crash";
+
+export function outlineOf({ specs, placed }: Scenario, bindings: Bindings) {
+  const steps = placed.map(({ step }) => step);
+  const redirected = new Set(steps.map(({ update }) => update?.url && update.endpoint));
+  const counting = steps.filter(
+    ({ expect, reconcile }) => (reconcile ?? expect?.effects ?? expect?.state) !== undefined,
+  );
+  const counted = new Set(counting.map(({ expect }) => expect?.endpoint));
+  return {
+    /** Those that are real handlers, or become ones. */
+    realEndpoints: [...specs].filter(([name, spec]) => realUrlOf(name, spec, bindings) || redirected.has(name)),
+    countsEffectsAt: (endpoint: string) => counted.has(undefined) || counted.has(endpoint),
+    runsCommands: steps.some(({ exec }) => exec),
+    disturbs: steps.some((step) => takesAway(step) || step.restart || step.exec),
+  };
+}
+
+export type Outline = ReturnType<typeof outlineOf>;
