@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { dashboard } from "./dashboard.js";
 import { drain } from "./drain.js";
 import { gateways } from "./gateways.js";
+import { growth } from "./growth.js";
 import { startReceiver } from "./harness.js";
 import { isolation } from "./isolation.js";
 import { posted } from "./posted.js";
@@ -17,6 +18,7 @@ const SUITES = {
   posted,
   startup,
   scale,
+  growth,
   isolation,
   dashboard,
   project,
@@ -42,5 +44,5 @@ if (unknown) throw new Error(`There is no benchmark "${unknown}". Choose from: $
 const receiver = await startReceiver();
 console.log(`Node ${process.versions.node} on ${process.platform}, ${cpus().length} cores (${cpus()[0].model})\n`);
 console.log("| Work | Median | Baseline | Ratio | Target |\n|---|---|---|---|---|");
-for (const name of chosen) for (const row of await SUITES[name](receiver)) console.log(line(row));
+for (const name of chosen) for await (const row of await SUITES[name](receiver)) console.log(line(row));
 process.exit();

@@ -10,7 +10,7 @@ const SEEDS = 20;
 const BUG = "backorder-stays-open";
 const SERVER = inProject("test/apps/sequences/server.js");
 
-const app = (bug = "") => ({
+export const sequenceShop = (bug = "") => ({
   start: `exec "${process.execPath}" "${SERVER}"`,
   env: { BUG: bug, SECRET: "${HOOKLADDER_SECRET}", DATABASE: "${HOOKLADDER_TMP}/shop.db" },
   webhook: "/webhook",
@@ -22,7 +22,7 @@ const app = (bug = "") => ({
 });
 
 async function searchSound(options) {
-  const result = await explore({ app: app(), seed: 1, out: scratch, ...options });
+  const result = await explore({ app: sequenceShop(), seed: 1, out: scratch, ...options });
   if (!result.ok) throw new Error("The sound shop failed its search.");
   return result;
 }
@@ -53,7 +53,7 @@ export async function search() {
   const starts = rough.covered.kills + rough.covered.restarts;
   const finds = [];
   for (let seed = 1; seed <= SEEDS; seed++) {
-    const [found] = (await explore({ app: app(BUG), seed, for: "30s", bail: true, out: scratch })).failures;
+    const [found] = (await explore({ app: sequenceShop(BUG), seed, for: "30s", bail: true, out: scratch })).failures;
     finds.push(found?.steps <= 10 ? found.after_ms / 1000 : Infinity);
   }
   const alone = ["the restarts alone", (starts * median(restarts)) / 1000];

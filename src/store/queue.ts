@@ -75,6 +75,7 @@ export const newJob = (id: number, event: Job["event"], dueAt: number): Job & { 
 });
 
 export function queueQueries(db: Database) {
+  // `LIMIT +?`, here and elsewhere: SQLite plans a statement again each time a bare `LIMIT ?` is bound.
   const selectDue = db
     .prepare<[number, number, number, number, number], JobRow>(`${SELECT_JOBS}
       WHERE d.endpoint_id = ? AND (d.due_at, d.id) > (?, ?) AND d.due_at <= ? ORDER BY d.due_at, d.id LIMIT +?`)
