@@ -1,6 +1,7 @@
 import { lookup as dnsLookup, type LookupAddress } from "node:dns";
 import type { LookupFunction } from "node:net";
 import { addressRefusal, isLocalhostName } from "./addresses.ts";
+import { descriptorShortage } from "./descriptors.ts";
 
 export const ADDRESS_REFUSED = "HOOKLADDER_ADDRESS_REFUSED";
 
@@ -23,7 +24,8 @@ export function allowedAddresses(found: LookupAddress[], publicOnly: boolean): L
 export function guardedLookup(publicOnly: boolean): LookupFunction {
   return (hostname, options, callback) => {
     const answer = (error: Error | null, found: LookupAddress[]) => {
-      const allowed = error ?? allowedAddresses(found, publicOnly);
+      // Without a descriptor to read its files with, getaddrinfo says that the name is unknown.
+      const allowed = error ? (descriptorShortage() ?? error) : allowedAddresses(found, publicOnly);
       if (allowed instanceof Error) callback(allowed, []);
       else callback(null, allowed);
     };

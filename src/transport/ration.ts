@@ -30,6 +30,8 @@ export class Ration {
   giveBack(): void {
     this.#underWay--;
     this.#shortSince = undefined;
+    // One more for each round of answers, as the shortage may be over.
+    this.#most += 1 / this.#most;
     if (this.#waiting.length > 0) this.#release();
     else if (this.#underWay === 0) this.#most = Infinity;
   }
@@ -54,7 +56,7 @@ export class Ration {
   }
 
   #release(): void {
-    while (this.#underWay < this.#most && this.#timer === undefined && this.#waiting.length > 0) {
+    while (this.#underWay + 1 <= this.#most && this.#timer === undefined && this.#waiting.length > 0) {
       this.#underWay++;
       this.#waiting.shift()?.();
     }

@@ -105,6 +105,18 @@ test.each(["127.0.0.1", "localhost"])("without descriptors, attempts to %s wait 
   expect(shop.requests).toHaveLength(1000);
 });
 
+test("without descriptors, a name that can't be looked up isn't said to be wrong", async () => {
+  const script = `
+    import { openSync } from "node:fs";
+    import { guardedLookup } from "${new URL("../../dist/transport/lookup.js", import.meta.url)}";
+    const { stdout } = process;
+    try { for (;;) openSync("/dev/null"); } catch {}
+    guardedLookup(false)("shop.invalid", {}, (error) => stdout.write(error.code));`;
+  const { stdout } = await start(...under("ulimit -n 64", [process.execPath, "--input-type=module", "-e", script]))
+    .ended;
+  expect(stdout).toBe("EMFILE");
+});
+
 test("a bulk resend that a reset cuts short is interrupted", async () => {
   const { sim, shop } = await withShop();
   await sim.payBatch({ count: 200 });

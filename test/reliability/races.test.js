@@ -92,3 +92,14 @@ test("resends during a backlog neither lose nor repeat a rung", async () => {
   await sim.clock.drain();
   expect([count, (await sim.deliveries.summary()).counts.exhausted, shop.requests.length]).toEqual([500, 500, 1500]);
 });
+
+test("a delivery that is due before one already taken is still sent", async () => {
+  // At this speed a card's settlement, a day later, is due before its own batch has been committed.
+  const { sim, shop } = await withShop(200, { gateway: "midtrans", speed: 1_000_000 });
+  const thrice = (call) => Promise.all([call(), call(), call()]);
+  await thrice(() => sim.health());
+  await thrice(() => sim.payBatch({ count: 200, method: "credit_card" }));
+  await sim.clock.drain();
+  const sent = (status) => shop.requests.filter(({ body }) => JSON.parse(body).transaction_status === status).length;
+  expect([sent("capture"), sent("settlement")]).toEqual([600, 600]);
+});

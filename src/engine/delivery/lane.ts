@@ -35,7 +35,7 @@ export class Lane {
   readonly #senders = new Map<string, Sender>();
   /** Due, next one last. */
   #ready: Job[] = [];
-  /** Reading goes on from here, past what is in flight. New deliveries always sort after it. */
+  /** Reading goes on from here, past what is in flight. Nothing that is still unread sorts before it. */
   #lastRead: Job | undefined;
   /** Pings and resends, which go first. */
   #requested: OpenAttempt[] = [];
@@ -64,7 +64,9 @@ export class Lane {
     while (this.#awaitingAnswers < settings.concurrency && (this.#startRequested(url) || this.#startDue(url)));
   }
 
+  /** Of a new delivery, whose id sorts it after all others that are due at the same time. */
   expect(dueAt: number): void {
+    if (dueAt < (this.#lastRead?.dueAt ?? -1)) this.#lastRead = undefined;
     if (dueAt < this.wakeAt) this.wakeAt = dueAt;
   }
 
@@ -114,7 +116,7 @@ export class Lane {
   }
 
   #expectAgain(dueAt: number): void {
-    if (dueAt <= (this.#lastRead?.dueAt ?? -1)) this.#lastRead = undefined;
+    if (dueAt === this.#lastRead?.dueAt) this.#lastRead = undefined;
     this.expect(dueAt);
   }
 
