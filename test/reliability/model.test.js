@@ -72,7 +72,12 @@ class Pair {
 
   async both(isAllowed, call) {
     if (isAllowed) return call;
-    return expect(call).rejects.toMatchObject({ status: 409 });
+    // vitest keeps each `rejects` until the test ends, and with it the whole simulator.
+    const refusal = await call.then(
+      () => undefined,
+      (error) => error,
+    );
+    expect(refusal?.status).toBe(409);
   }
 
   newSecret() {

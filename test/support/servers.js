@@ -31,7 +31,9 @@ export function tempFile(name, contents) {
 
 export async function listening(server, host = "127.0.0.1") {
   const sockets = new Set();
-  server.on("connection", (socket) => sockets.add(socket.on("error", () => {})));
+  server.on("connection", (socket) =>
+    sockets.add(socket.on("error", () => {}).on("close", () => sockets.delete(socket))),
+  );
   await once(server.listen(0, host), "listening");
   const close = () => {
     server.close();
