@@ -12,7 +12,11 @@ import { parseTemplate } from "../signing/template.ts";
 /** Real bodies have their keys in reverse alphabetical order, the signature's among them. */
 export const MIDTRANS_FORMAT: BodyFormat = {
   ...JSON_BODY,
-  encode: (payload) => JSON.stringify(Object.fromEntries(Object.entries(payload).sort(([a], [b]) => (a < b ? 1 : -1)))),
+  encode(payload) {
+    const ordered: Tree = {};
+    for (const key of Object.keys(payload).sort().reverse()) ordered[key] = payload[key];
+    return JSON.stringify(ordered);
+  },
 };
 
 const SCHEME: Scheme = {

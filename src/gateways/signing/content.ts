@@ -10,7 +10,9 @@ import { fill } from "./template.ts";
 
 /** The request that a signature is made for, or checked against. */
 export interface SignedParts {
-  body: string;
+  readonly body: string;
+  /** The body decoded, once that has been needed. */
+  payload?: Tree;
   headers: Record<string, string>;
   url: string;
   /** `{timestamp}`, `{id}` and the payment's values. */
@@ -25,7 +27,6 @@ export function contentOf(
   secret: string,
   bodyStandsAs = parts.body,
 ): string {
-  let payload: Tree | undefined;
   return fill(scheme.content, ({ name, argument = "" }) => {
     switch (name) {
       case "body":
@@ -41,8 +42,8 @@ export function contentOf(
       case "header":
         return headerValue(parts.headers, argument) ?? "";
       case "field":
-        payload ??= rules.format.decode(parts.body);
-        return asText(valueAt(payload, argument));
+        parts.payload ??= rules.format.decode(parts.body);
+        return asText(valueAt(parts.payload, argument));
       default:
         return parts.textOf(name);
     }

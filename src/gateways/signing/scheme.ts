@@ -1,6 +1,6 @@
 // One signature: what is signed, with what, and where it goes.
 
-import { createHash, randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import type { HashName, Hmac } from "./hmac.ts";
 import { hmacUnder } from "./hmac.ts";
 import type { Template } from "./template.ts";
@@ -64,10 +64,8 @@ function hmacFor(scheme: Scheme, hash: HashName, secret: string): Hmac {
 export function digestOf(scheme: Scheme, secret: string, content: string): string {
   const { algorithm, encoding } = scheme;
   if (algorithm === "token") return secret;
-  const hash = HMAC_HASHES[algorithm];
-  return hash
-    ? hmacFor(scheme, hash, secret)(content, encoding)
-    : createHash(algorithm).update(content).digest(encoding);
+  const keyed = HMAC_HASHES[algorithm];
+  return keyed ? hmacFor(scheme, keyed, secret)(content, encoding) : hash(algorithm, content, encoding);
 }
 
 export const newSecretFor = ({ keyPrefix, key }: Scheme) =>

@@ -81,9 +81,15 @@ function written({ value, entry, separator = "" }: Scheme, digests: string[], ti
   return timestamp === null ? entries : fill(value, ({ name }) => (name === "timestamp" ? timestamp : entries));
 }
 
-function place({ format }: SigningRules, { headers, field }: Scheme, request: SealedRequest, value: string): void {
+function place(
+  { format }: SigningRules,
+  { headers, field }: Scheme,
+  request: SealedRequest,
+  value: string,
+  signed: SignedParts,
+): void {
   for (const name of headers) request.headers[name] = value;
-  const payload = field && format.decode(request.body);
+  const payload = field && ((request.body === signed.body && signed.payload) || format.decode(request.body));
   if (field && payload) request.body = format.encode(withValues(payload, { [field]: value }));
 }
 
@@ -113,8 +119,8 @@ export function seal(
   const withDigests = (request: SealedRequest, shown: string[]) => {
     const honest = written(scheme, shown, sentTimestamp);
     const value = forging.signature === undefined ? (forging.rewrite?.(honest) ?? honest) : forging.signature;
-    if (value !== null) place(rules, scheme, request, value);
-    if (deprecated) place(rules, deprecated, request, written(deprecated, digestsUnder(deprecated), timestamp));
+    if (value !== null) place(rules, scheme, request, value, signed);
+    if (deprecated) place(rules, deprecated, request, written(deprecated, digestsUnder(deprecated), timestamp), signed);
     if (forging.respell && scheme.field) request.body = format.respell(request.body);
     return request;
   };
