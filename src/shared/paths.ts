@@ -3,8 +3,11 @@ export type Tree = Record<string, unknown>;
 
 export const isTree = (value: unknown): value is Tree => value instanceof Object;
 
+/** `split` makes new strings, which are slow as keys, and signing looks up the same few for every request. */
+const keysOf = (path: string) => (path.includes(".") ? path.split(".") : [path]);
+
 export const valueAt = (tree: unknown, path: string): unknown =>
-  path.split(".").reduce((node, key) => (isTree(node) && Object.hasOwn(node, key) ? node[key] : undefined), tree);
+  keysOf(path).reduce((node, key) => (isTree(node) && Object.hasOwn(node, key) ? node[key] : undefined), tree);
 
 function withValue(tree: unknown, [key, ...rest]: string[], value: unknown): unknown {
   if (key === undefined) return value;
@@ -14,7 +17,7 @@ function withValue(tree: unknown, [key, ...rest]: string[], value: unknown): unk
 
 /** A copy with the values at these paths replaced. Parents that are absent are created. */
 export const withValues = (tree: Tree, values: Tree): Tree =>
-  Object.entries(values).reduce((copy, [path, value]) => withValue(copy, path.split("."), value) as Tree, tree);
+  Object.entries(values).reduce((copy, [path, value]) => withValue(copy, keysOf(path), value) as Tree, tree);
 
 /** Every value below the top, parents before their children. */
 export const entriesBelow = (tree: unknown, parent: string[] = []): [path: string[], value: unknown][] =>

@@ -90,7 +90,10 @@ function place(
 ): void {
   for (const name of headers) request.headers[name] = value;
   const payload = field && ((request.body === signed.body && signed.payload) || format.decode(request.body));
-  if (field && payload) request.body = format.encode(withValues(payload, { [field]: value }));
+  if (!field || !payload) return;
+  // The payload was decoded for this request alone, so a field at its top needs no copy.
+  const put = field.includes(".") ? withValues : Object.assign;
+  request.body = format.encode(put(payload, { [field]: value }));
 }
 
 export function seal(
