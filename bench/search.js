@@ -2,6 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { connect } from "node:net";
 import { setTimeout as gap } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { freePort } from "../dist/harness/app/reachable.js";
 import { explore } from "../dist/index.js";
 import { inProject, median, newDatabase, perSecond, scratch, timed } from "./harness.js";
@@ -90,15 +92,22 @@ export async function search() {
 }
 
 export async function searchMemory() {
+  setFlagsFromString("--expose-gc");
+  const collectGarbage = runInNewContext("gc");
   const samples = [];
-  const sampling = setInterval(() => samples.push(process.memoryUsage.rss() / 1e6), 1000);
+  // V8's spare heap comes and goes by 100 MB, which would hide a leak or pass for one.
+  const sampling = setInterval(() => {
+    collectGarbage();
+    const { rss, heapTotal, heapUsed } = process.memoryUsage();
+    samples.push((rss - heapTotal + heapUsed) / 1e6);
+  }, 5000);
   await searchSound({ for: "10m" }).finally(() => clearInterval(sampling));
   return [
     {
-      work: "Resident memory in the tenth minute of a search",
+      work: "Memory kept in the tenth minute of a search",
       unit: "MB",
-      value: median(samples.slice(-60)),
-      baseline: ["in the second", median(samples.slice(60, 120))],
+      value: median(samples.slice(-12)),
+      baseline: ["in the second", median(samples.slice(12, 24))],
       atMost: 1.1,
     },
   ];
