@@ -1,8 +1,6 @@
 // One signature: what is signed, with what, and where it goes.
 
-import { hash, randomBytes } from "node:crypto";
-import type { HashName, Hmac } from "./hmac.ts";
-import { hmacUnder } from "./hmac.ts";
+import { createHmac, hash, randomBytes } from "node:crypto";
 import type { Template } from "./template.ts";
 import { parseTemplate } from "./template.ts";
 
@@ -36,7 +34,7 @@ export const HMAC_OF_BODY = {
   entry: parseTemplate("{signature}"),
 } as const;
 
-const HMAC_HASHES: Partial<Record<Scheme["algorithm"], HashName>> = {
+const HMAC_HASHES: Partial<Record<Scheme["algorithm"], string>> = {
   "hmac-sha256": "sha256",
   "hmac-sha512": "sha512",
   "hmac-sha1": "sha1",
@@ -47,25 +45,13 @@ export const isHmac = (algorithm: Scheme["algorithm"]) => algorithm in HMAC_HASH
 export const withoutPrefix = ({ keyPrefix }: Scheme, secret: string) =>
   keyPrefix && secret.startsWith(keyPrefix) ? secret.slice(keyPrefix.length) : secret;
 
-/** More than the secrets that are ever in force at once. */
-const MOST_KEPT_KEYS = 100;
-const keptKeys = new WeakMap<Scheme, Map<string, Hmac>>();
-
-function hmacFor(scheme: Scheme, hash: HashName, secret: string): Hmac {
-  const kept = keptKeys.get(scheme) ?? new Map<string, Hmac>();
-  const known = kept.get(secret);
-  if (known) return known;
-  if (kept.size === MOST_KEPT_KEYS) kept.clear();
-  const hmac = hmacUnder(hash, Buffer.from(withoutPrefix(scheme, secret), scheme.key === "text" ? "utf8" : scheme.key));
-  keptKeys.set(scheme, kept.set(secret, hmac));
-  return hmac;
-}
-
 export function digestOf(scheme: Scheme, secret: string, content: string): string {
   const { algorithm, encoding } = scheme;
   if (algorithm === "token") return secret;
   const keyed = HMAC_HASHES[algorithm];
-  return keyed ? hmacFor(scheme, keyed, secret)(content, encoding) : hash(algorithm, content, encoding);
+  if (!keyed) return hash(algorithm, content, encoding);
+  const key = Buffer.from(withoutPrefix(scheme, secret), scheme.key === "text" ? "utf8" : scheme.key);
+  return createHmac(keyed, key).update(content).digest(encoding);
 }
 
 export const newSecretFor = ({ keyPrefix, key }: Scheme) =>
