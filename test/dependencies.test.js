@@ -1,10 +1,8 @@
-import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { inProject, start } from "./support/processes.js";
 import { tempFolder } from "./support/servers.js";
-
-const manifest = JSON.parse(readFileSync(inProject("package.json"), "utf8"));
 
 /** A copy of the build, beside a better-sqlite3 that says it is this version and has no binary. */
 function installedWith(version) {
@@ -33,6 +31,11 @@ test.runIf(Number(process.versions.napi) < 10)("so does version 13, on a Node th
   expect(await installedWith("13.2.0")("serve", "--port", "0")).toEqual(oneLine("npm install better-sqlite3@12"));
 });
 
-test("undici, whose private files are loaded, is one exact version", () => {
-  expect(manifest.dependencies.undici).toMatch(/^\d+\.\d+\.\d+$/);
+test("sending leaves the global fetch with Node's own dispatcher", async () => {
+  const script = `
+    import { loadUndici } from "${new URL("../dist/transport/undici.js", import.meta.url)}";
+    const { Agent, getGlobalDispatcher } = loadUndici();
+    console.log(getGlobalDispatcher() instanceof Agent);
+  `;
+  expect(await start(["--input-type=module", "-e", script]).ended).toEqual({ code: 0, stdout: "false\n", stderr: "" });
 });

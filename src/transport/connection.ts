@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import type { SecureContext } from "node:tls";
-import type { buildConnector, Dispatcher } from "undici";
+import type { Client } from "undici";
 import { LIMITS } from "../shared/limits.ts";
 import type { Target } from "../shared/target.ts";
 import { formatSpan } from "../shared/time.ts";
@@ -11,7 +11,6 @@ import { textOf } from "./decode.ts";
 import { describeFailure, type Failure } from "./failures.ts";
 import { bothFamilies } from "./families.ts";
 import { guardedLookup, refusedAddressError } from "./lookup.ts";
-import { type Listener, PlainClient } from "./plain-client.ts";
 import { loadUndici } from "./undici.ts";
 
 export interface TransportSettings {
@@ -52,28 +51,16 @@ function timedOut(deadlineMs: number, status: number | null): Failure {
   return { code: "timeout", message };
 }
 
-const undiciClient = ({ origin }: Target, connect: buildConnector.connector): Dispatcher =>
-  new (loadUndici().Client)(origin, {
-    // undici's own timeouts fire late and restart with every byte, so one deadline of ours replaces them.
-    headersTimeout: 0,
-    bodyTimeout: 0,
-    maxHeaderSize: LIMITS.answerHeaderBytes,
-    keepAliveTimeout: IDLE_MS,
-    keepAliveMaxTimeout: IDLE_MS,
-    connect,
-  });
-
 /** One socket to one handler, carrying one request at a time. */
 export class Connection {
   readonly #target: Target;
   readonly #deadlineMs: number;
   readonly #watcher: TransportSettings["watcher"];
   readonly #keptBytes: number;
-  readonly #client: Dispatcher | PlainClient;
+  readonly #client: Client;
   #socket: Socket | undefined;
 
-  /** One that `isPlain` takes only requests that are, and only for as long as it `isOpen`. */
-  constructor(target: Target, settings: TransportSettings, isPlain = false) {
+  constructor(target: Target, settings: TransportSettings) {
     const { deadlineMs, secureContext, publicOnly, watcher, keptBytes = LIMITS.storedAnswerBytes } = settings;
     const dialling = { ...bothFamilies(target.hostname), lookup: guardedLookup(publicOnly) };
     const refusal = addressRefusal(target.hostname, publicOnly);
@@ -81,30 +68,20 @@ export class Connection {
     this.#watcher = watcher;
     this.#keptBytes = keptBytes;
     this.#deadlineMs = deadlineMs;
-    if (isPlain && !refusal) {
-      this.#client = new PlainClient({
-        origin: new URL(target.origin),
-        socket: { host: target.hostname, ...dialling },
-        idleMs: IDLE_MS,
-        readerOf: (socket) => undiciClient(target, (_, done) => queueMicrotask(() => done(null, socket as Socket))),
-      });
-      this.#socket = this.#client.socket;
-      return;
-    }
-    const connect = loadUndici().buildConnector({ timeout: 0, ...dialling, ...(secureContext && { secureContext }) });
-    this.#client = undiciClient(target, (options, done) => {
-      if (refusal) done(refusedAddressError(refusal.cause), null);
-      else this.#socket = connect(options, done) as unknown as Socket;
+    const { Client, buildConnector } = loadUndici();
+    const connect = buildConnector({ timeout: 0, ...dialling, ...(secureContext && { secureContext }) });
+    this.#client = new Client(target.origin, {
+      // undici's own timeouts fire late and restart with every byte, so one deadline of ours replaces them.
+      headersTimeout: 0,
+      bodyTimeout: 0,
+      maxHeaderSize: LIMITS.answerHeaderBytes,
+      keepAliveTimeout: IDLE_MS,
+      keepAliveMaxTimeout: IDLE_MS,
+      connect: (options, done) => {
+        if (refusal) done(refusedAddressError(refusal.cause), null);
+        else this.#socket = connect(options, done) as unknown as Socket;
+      },
     });
-  }
-
-  get isPlain(): boolean {
-    return this.#client instanceof PlainClient;
-  }
-
-  /** Whether its handler has given an answer that a plain connection isn't made for. */
-  get wasTooPlain(): boolean {
-    return this.#client instanceof PlainClient && this.#client.hasGivenUp;
   }
 
   get isOpen(): boolean {
@@ -178,12 +155,12 @@ export class Connection {
             failure.code === "connection_reset" && reused === this.#socket && reused?.bytesRead === bytesBefore;
           finish(reused && wasStale ? STALE : failure);
         },
-      } satisfies Listener,
+      },
     );
   }
 
   destroy(): void {
-    if (!(this.#client instanceof PlainClient)) this.#client.destroy(() => {});
+    this.#client.destroy(() => {});
     // undici leaves a socket that is still connecting alone, and it would keep the process alive.
     this.#socket?.destroy();
   }

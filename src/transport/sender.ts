@@ -4,7 +4,6 @@ import { areTimersFaked, stopwatchMs } from "../shared/timers.ts";
 import type { Answer } from "./answer.ts";
 import { Connection, type OutgoingRequest, type TransportSettings } from "./connection.ts";
 import { OWN_TROUBLE } from "./failures.ts";
-import { isPlainRequest } from "./plain-client.ts";
 import { Ration } from "./ration.ts";
 import { followRedirects } from "./redirects.ts";
 
@@ -27,13 +26,11 @@ export class Sender {
   #answersInBurst = 0;
   #lastAnswerAt = 0;
   #closesEarly = false;
-  #mayBePlain: boolean;
 
   constructor(target: Target, settings: TransportSettings, onStarved?: (error: HookladderError) => void) {
     // By then every other request has ended, so what is still lacking won't come from waiting.
     this.#ration = new Ration(settings.deadlineMs + QUIET_MS, onStarved);
     this.target = target;
-    this.#mayBePlain = target.origin.startsWith("http:");
     this.#settings = settings;
   }
 
@@ -52,13 +49,12 @@ export class Sender {
     // undici waits on the global setImmediate before it reuses a socket, and a faked one never fires.
     const isBurst = this.#answersInBurst >= BURST_ANSWERS && !this.#settings.neverReuses;
     const keepOpen = isBurst && !this.#closesEarly && !areTimersFaked();
-    const connection = keepOpen ? this.#keptConnection(request) : new Connection(this.target, this.#settings);
+    const connection = (keepOpen && this.#idle.pop()) || new Connection(this.target, this.#settings);
     this.#busy.add(connection);
     connection.send(request, keepOpen, (answer) => {
       this.#busy.delete(connection);
       this.#lastAnswerAt = stopwatchMs();
       if (answer.error?.code === "stale_connection") this.#closesEarly = true;
-      if (connection.wasTooPlain) this.#mayBePlain = false;
       if (!answer.error) {
         this.#answersInBurst++;
         if (keepOpen) this.#idle.push(connection);
@@ -69,15 +65,6 @@ export class Sender {
         done,
       );
     });
-  }
-
-  #keptConnection(request: OutgoingRequest): Connection {
-    const isPlain = this.#mayBePlain && isPlainRequest(request);
-    for (let idle = this.#idle.pop(); idle; idle = this.#idle.pop()) {
-      if (!idle.isPlain || (isPlain && idle.isOpen)) return idle;
-      idle.destroy();
-    }
-    return new Connection(this.target, this.#settings, isPlain);
   }
 
   async #sendOn(target: Target, request: OutgoingRequest): Promise<Answer> {

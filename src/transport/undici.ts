@@ -3,17 +3,13 @@ import type * as Undici from "undici";
 
 const require = createRequire(import.meta.url);
 
-let undici: Pick<typeof Undici, "Client" | "buildConnector"> | undefined;
+let undici: typeof Undici | undefined;
 
-/**
- * Loaded at the first request, and only these two parts: the whole package takes three times as long,
- * and replaces the dispatcher behind the global `fetch` of the user's own tests. They are private files, so package.json
- * asks for one exact version.
- */
-export function loadUndici(): NonNullable<typeof undici> {
-  undici ??= {
-    Client: require("undici/lib/dispatcher/client.js"),
-    buildConnector: require("undici/lib/core/connect.js"),
-  };
+/** Loaded at the first request, since it is slow to load and a server can start without it. */
+export function loadUndici(): typeof Undici {
+  if (undici) return undici;
+  // The first undici to load becomes the dispatcher of the user's global `fetch`. Reading this loads Node's own.
+  void globalThis.Response;
+  undici = require("undici") as typeof Undici;
   return undici;
 }

@@ -1,4 +1,4 @@
-// A burst is written by our own lean client. Whatever the handler answers, the log has to read as it does without one.
+// A burst reuses its sockets. Whatever the handler answers, the log has to read as it does on a new one.
 
 import { createServer } from "node:net";
 import { gzipSync } from "node:zlib";
