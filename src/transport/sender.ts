@@ -4,8 +4,8 @@ import { areTimersFaked, stopwatchMs } from "../shared/timers.ts";
 import type { Answer } from "./answer.ts";
 import { Connection, type OutgoingRequest, type TransportSettings } from "./connection.ts";
 import { OWN_TROUBLE } from "./failures.ts";
-import { Ration } from "./ration.ts";
 import { followRedirects } from "./redirects.ts";
+import { SocketLimiter } from "./socket-limiter.ts";
 
 /** This many answers with no quiet spell between them make a burst. */
 const BURST_ANSWERS = 20;
@@ -20,7 +20,7 @@ const QUIET_MS = 1000;
 export class Sender {
   readonly target: Target;
   readonly #settings: TransportSettings;
-  readonly #ration: Ration;
+  readonly #socketLimiter: SocketLimiter;
   readonly #idle: Connection[] = [];
   readonly #busy = new Set<Connection>();
   #answersInBurst = 0;
@@ -29,7 +29,7 @@ export class Sender {
 
   constructor(target: Target, settings: TransportSettings, onStarved?: (error: HookladderError) => void) {
     // By then every other request has ended, so what is still lacking won't come from waiting.
-    this.#ration = new Ration(settings.deadlineMs + QUIET_MS, onStarved);
+    this.#socketLimiter = new SocketLimiter(settings.deadlineMs + QUIET_MS, onStarved);
     this.target = target;
     this.#settings = settings;
   }
@@ -37,11 +37,11 @@ export class Sender {
   send(request: OutgoingRequest, done: (answer: Answer) => void): void {
     const start = () =>
       this.#sendNow(request, (answer) => {
-        if (answer.error?.code === OWN_TROUBLE) return this.#ration.putBack(start, answer.error);
-        this.#ration.giveBack();
+        if (answer.error?.code === OWN_TROUBLE) return this.#socketLimiter.putBack(start, answer.error);
+        this.#socketLimiter.giveBack();
         done(answer);
       });
-    this.#ration.take(start);
+    this.#socketLimiter.take(start);
   }
 
   #sendNow(request: OutgoingRequest, done: (answer: Answer) => void): void {
@@ -82,7 +82,7 @@ export class Sender {
 
   /** Cuts every request in flight. The sender stays usable. */
   abort(): void {
-    this.#ration.dropWaiting();
+    this.#socketLimiter.dropWaiting();
     for (const connection of [...this.#idle.splice(0), ...this.#busy]) connection.destroy();
   }
 }

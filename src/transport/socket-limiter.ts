@@ -7,7 +7,7 @@ const RETRY_MS = 50;
 const SHARE_KEPT = 0.75;
 
 /** Holds requests back while this process has no descriptors for them, since that is no failure of the handler. */
-export class Ration {
+export class SocketLimiter {
   readonly #waiting: (() => void)[] = [];
   readonly #patienceMs: number;
   readonly #onStarved: ((error: HookladderError) => void) | undefined;
