@@ -131,7 +131,7 @@ export function attemptView({ answer, ...attempt }: AttemptRecord, eventBody: st
     rung: attempt.rung,
     at: isoTime(attempt.at),
     status_code: answer.status,
-    acknowledged: gateway.acknowledges(answer),
+    acknowledged: gateway.delivery.acknowledges(answer),
     error: answer.error,
     duration_ms: answer.durationMs,
     fault: attempt.fault,
@@ -151,7 +151,8 @@ export function gatewayView(
   gateway: Gateway,
   settings: { ladderMs: readonly number[]; deadlineMs: number },
 ): GatewayFacts {
-  const { name, title, description, currency, outcomeTypes, graceMs, ids } = gateway;
+  const { name, title, description, currency, ids } = gateway;
+  const [{ outcomeTypes }, { graceMs }] = [gateway.model, gateway.delivery];
   const { behindMs } = gateway.signer.traits.tolerance;
   return {
     name,
@@ -165,14 +166,14 @@ export function gatewayView(
     ping_type: gateway.ping?.type ?? null,
     payload_paths: gateway.shape.paths,
     id_patterns: { event: ids.event.pattern, payment: ids.payment.pattern },
-    endpoints_per_mode: gateway.endpointsPerMode,
+    endpoints_per_mode: gateway.delivery.endpointsPerMode,
     ladder: settings.ladderMs.map(formatSpan),
     retries_for: formatSpan(ladderLength(settings.ladderMs)),
     deadline: formatSpan(settings.deadlineMs),
     rotation_grace: graceMs > 0 ? formatSpan(graceMs) : null,
     tolerance: behindMs === null ? null : formatSpan(behindMs),
     methods: [...(gateway.methods ?? [])],
-    has_payment_api: gateway.loadApi !== undefined,
+    has_payment_api: gateway.api !== undefined,
     has_account: gateway.account !== undefined,
   };
 }

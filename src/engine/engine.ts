@@ -12,6 +12,7 @@ import type { Context } from "./context.ts";
 import { OnDemand } from "./delivery/on-demand.ts";
 import { Scheduler } from "./delivery/scheduler.ts";
 import { Endpoints } from "./endpoints/endpoints.ts";
+import { heldEvents } from "./held-events.ts";
 import { DeliveryLog } from "./log/delivery-log.ts";
 import { GuestLog } from "./log/guests.ts";
 import { pruneLog } from "./log/prune.ts";
@@ -60,8 +61,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
     notices,
     now: () => clock.now(),
     eventBody: store.events.bodyOf,
-    rememberEvent: (id: string, type: string, body: string) =>
-      commits.now(() => store.events.insertAlone(id, type, body)),
+    holding: heldEvents(context, payments, settler),
     storageFailure: () => commits.trouble(),
     noteDamage: (error: unknown) => commits.noteDamage(error),
     prune: (olderThanMs: number) => pruneLog(context, olderThanMs),

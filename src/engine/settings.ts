@@ -23,6 +23,6 @@ export interface EngineSettings extends TransportSettings {
 }
 
 export const ladderIn = ({ gateway, ladderMs }: EngineSettings, mode: Mode) =>
-  mode === "test" && gateway.retriesInTestMode !== undefined && ladderMs === gateway.ladderMs
-    ? ladderMs.slice(0, gateway.retriesInTestMode)
+  mode === "test" && gateway.delivery.retriesInTestMode !== undefined && ladderMs === gateway.delivery.ladderMs
+    ? ladderMs.slice(0, gateway.delivery.retriesInTestMode)
     : ladderMs;

@@ -24,7 +24,7 @@ export interface Amendment {
 }
 
 /** Of an outcome's events, the one that a handler is meant to act on. */
-export const tellingEvent = (events: GatewayEvent[]) => events.findLast(({ laterMs }) => !laterMs);
+export const primaryEvent = (events: GatewayEvent[]) => events.findLast(({ laterMs }) => !laterMs);
 
 export const edited = (event: GatewayEvent, values: Tree): GatewayEvent => ({
   ...event,

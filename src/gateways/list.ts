@@ -49,3 +49,10 @@ export async function loadGateway(given = DEFAULT_GATEWAY): Promise<Gateway> {
 /** Loads less than the whole gateway, where it can. */
 export const loadSigning = async (given: string): Promise<Signing> =>
   (await IN_CODE.get(given)?.signing())?.signing ?? loadGateway(given);
+
+/** The names of the gateways whose libraries are in this list of a project's dependencies. */
+export async function gatewaysUsedBy(dependencies: string): Promise<string[]> {
+  const inCode = await Promise.all([...IN_CODE.keys()].map((name) => loadGateway(name)));
+  const used = inCode.filter(({ api }) => api?.sdkPattern.test(dependencies)).map(({ name }) => name);
+  return /standard-?webhooks|svix/i.test(dependencies) ? [...used, "standard"] : used;
+}

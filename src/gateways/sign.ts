@@ -7,7 +7,7 @@ import type { Tree } from "../shared/paths.ts";
 import { isTree, valueAt } from "../shared/paths.ts";
 import { parseTarget } from "../shared/target.ts";
 import { loadGateway } from "./list.ts";
-import type { SealedRequest } from "./signing/seal.ts";
+import type { SignedRequest } from "./signing/request.ts";
 
 const signOptions = z.strictObject({
   gateway: z.string().optional(),
@@ -24,7 +24,7 @@ const signOptions = z.strictObject({
 export type SignOptions = z.input<typeof signOptions>;
 
 /** The headers and body that a gateway would send. Text is signed byte for byte, unless the signature goes into it. */
-export async function sign(options: SignOptions): Promise<SealedRequest> {
+export async function sign(options: SignOptions): Promise<SignedRequest> {
   const { gateway: name, body: given, id, at = Date.now(), url, ...rest } = validate(signOptions, options);
   const gateway = await loadGateway(name);
   const { signer, format, shape, ids } = gateway;
@@ -40,6 +40,6 @@ export async function sign(options: SignOptions): Promise<SealedRequest> {
     body,
     context: signer.contextIn(body),
   };
-  const sealed = signer.seal(event, { secrets: [secret], timeMs: at, url: url ? parseTarget(url).bare : "" });
-  return { headers: sealed.headers, body: sealed.body };
+  const outgoing = signer.sign(event, { secrets: [secret], timeMs: at, url: url ? parseTarget(url).bare : "" });
+  return { headers: outgoing.headers, body: outgoing.body };
 }

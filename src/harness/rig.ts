@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Gateway } from "../gateways/gateway.ts";
 import { gatewayFor } from "../gateways/gateway.ts";
+import type { SimulatorInternals } from "../internals.ts";
 import type { AppSettings, Probed } from "../shared/config/app.ts";
 import { cannotRun, HookladderError } from "../shared/errors.ts";
 import { expandVariables } from "../shared/input/variables.ts";
@@ -13,7 +14,7 @@ import type { Target } from "../shared/target.ts";
 import { parseTarget } from "../shared/target.ts";
 import { SECOND_MS } from "../shared/time.ts";
 import type { Mode } from "../shared/vocabulary.ts";
-import type { Backstage, Simulator } from "../simulator.ts";
+import type { Simulator } from "../simulator.ts";
 import type { TransportSettings } from "../transport/connection.ts";
 import { transportSettings } from "../transport/settings.ts";
 import { Application } from "./app/application.ts";
@@ -53,7 +54,7 @@ const RESTART_MS = 3 * SECOND_MS;
 export class Rig {
   readonly settings: RigSettings;
   readonly sim: Simulator;
-  readonly backstage: Backstage;
+  readonly internals: SimulatorInternals;
   readonly transport: TransportSettings;
   readonly waiting = new Waiting();
   readonly hooks: Hooks;
@@ -87,16 +88,16 @@ export class Rig {
   #isSuited = false;
   #lastOrders: Promise<unknown> = Promise.resolve();
 
-  constructor(settings: RigSettings, { sim, backstage }: { sim: Simulator; backstage: Backstage }) {
+  constructor(settings: RigSettings, { sim, internals }: { sim: Simulator; internals: SimulatorInternals }) {
     const { simulator, app } = settings;
     this.settings = settings;
     this.sim = sim;
     this.mode = app.mode ?? "test";
-    this.backstage = backstage;
+    this.internals = internals;
     this.#givens = { simulatorUrl: sim.url };
     this.transport = {
-      ...transportSettings({ ...simulator, strict_urls: false }, this.gateway.deadlineMs),
-      redirects: this.gateway.redirects,
+      ...transportSettings({ ...simulator, strict_urls: false }, this.gateway.delivery.deadlineMs),
+      redirects: this.gateway.delivery.redirects,
       whyNotFollow: (url) => this.whyNotFollow(url),
       watcher: (...heard) => this.hear(...heard),
     };
@@ -110,7 +111,7 @@ export class Rig {
       mask: (text) => [...this.#secretsSeen].reduce(maskSecret, text),
     };
     this.courier = new Courier({
-      backstage,
+      internals,
       transport: this.transport,
       waiting: this.waiting,
       secrets: this.#secretsSeen,
@@ -132,12 +133,12 @@ export class Rig {
         settings.journal,
       );
     this.effects = probe ? new EffectWatcher(probe, app, this.waiting, (name) => this.#sendMarker(name)) : undefined;
-    backstage.onApiCall((last) => Object.assign(this.apiCalls, { last, count: this.apiCalls.count + 1 }));
+    internals.onApiCall((last) => Object.assign(this.apiCalls, { last, count: this.apiCalls.count + 1 }));
   }
 
   /** As the application sees it, once that has made a payment. */
   get gateway(): Gateway {
-    return this.backstage.gateway();
+    return this.internals.gateway();
   }
 
   /** The handler that hooks belong to. */
@@ -271,7 +272,7 @@ export class Rig {
         const orders = await maker.make(count);
         const [{ isPending, payment_id = "" } = {}] = orders;
         if (isPending && !this.#isSuited)
-          this.backstage.suit(gatewayFor(this.gateway, this.backstage.payment(payment_id).details));
+          this.internals.adapt(gatewayFor(this.gateway, this.internals.payment(payment_id).details));
         this.#isSuited ||= Boolean(isPending);
         return orders;
       })
@@ -299,7 +300,7 @@ export class Rig {
 
   #open(order: Order, { gateway = this.gateway, mode, name }: Handler): Promise<OpenOrder> {
     return openOrder(
-      { sim: this.sim, backstage: this.backstage, gateway },
+      { sim: this.sim, internals: this.internals, gateway },
       { ...order, mode: order.mode ?? mode },
       name,
     );

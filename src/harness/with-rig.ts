@@ -41,7 +41,7 @@ export async function withRig<T>(given: RigSettings, work: (rig: Rig) => Promise
   const rig: Rig = new Rig(settings, started);
   const { journal } = given;
   if (journal)
-    rig.backstage.onRequest(({ delivery, attempt, body, answer = {} }) => {
+    rig.internals.onRequest(({ delivery, attempt, body, answer = {} }) => {
       const { event_type, endpoint_name, external_id, payment_id } = delivery;
       const to = endpoint_name === APP_ENDPOINT ? "" : ` to ${endpoint_name}`;
       const what = `${event_type}${to}, ${rungOf(attempt, delivery)}`;
@@ -49,7 +49,7 @@ export async function withRig<T>(given: RigSettings, work: (rig: Rig) => Promise
     });
   const interrupt = () => {
     rig.waiting.interrupt();
-    rig.backstage.interrupt();
+    rig.internals.interrupt();
   };
   if (signal?.aborted) interrupt();
   signal?.addEventListener("abort", interrupt);

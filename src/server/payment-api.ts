@@ -33,7 +33,7 @@ export async function mountPaymentApi(
   { token, baseUrl, log, otherSecrets }: RouteSettings,
 ): Promise<void> {
   const { gateway } = engine.settings;
-  const mount = await gateway.loadApi?.();
+  const mount = await gateway.api?.load();
   stageFaults(scope, engine);
   // Before the answer leaves, so that whoever has it also knows of the call.
   scope.addHook("onSend", async (request, { statusCode }) => {

@@ -6,7 +6,7 @@ const start_time = "2026-12-25T02:00:00+07:00";
 
 test("the provider's test vector", () => {
   const event = { id: "evt_1", body: '{"id":"evt_1","type":"payment.paid"}' };
-  const { headers } = gateway.signer.seal(event, { secrets: ["whsec_testsecret"], timeMs: 1757400000_000 });
+  const { headers } = gateway.signer.sign(event, { secrets: ["whsec_testsecret"], timeMs: 1757400000_000 });
   expect(Object.keys(headers)).toEqual([
     "Content-Type",
     "User-Agent",

@@ -7,7 +7,7 @@ import { playing } from "../support/profiles.js";
 import { deliveryOf, handler, payAndDeliver } from "../support/servers.js";
 
 test("Svix's test vector", async () => {
-  const { headers } = (await loadGateway("standard")).signer.seal(
+  const { headers } = (await loadGateway("standard")).signer.sign(
     { id: "msg_loFOjxBNrRLzqYUf", body: '{"event_type":"ping","data":{"success":true}}' },
     { secrets: ["whsec_plJ3nmyCDGBKInavdOK15jsl"], timeMs: 1731705121_000 },
   );

@@ -7,7 +7,7 @@ import { table } from "../output/table.ts";
 
 async function factsOf(given: string): Promise<GatewayFacts> {
   const gateway = await loadGateway(given);
-  return gatewayView(gateway, gateway);
+  return gatewayView(gateway, gateway.delivery);
 }
 
 const attemptsOf = ({ ladder, retries_for }: GatewayFacts) =>

@@ -1,5 +1,5 @@
 // One attempt in three steps: prepare, send, record. Only the middle one touches the network.
-import type { SealedRequest, Secrets } from "../../gateways/signing/seal.ts";
+import type { Secrets, SignedRequest } from "../../gateways/signing/request.ts";
 import { backdatedMs } from "../../gateways/signing/signer.ts";
 import { MASK } from "../../shared/mask.ts";
 import type { Target } from "../../shared/target.ts";
@@ -21,7 +21,7 @@ interface Start {
 
 export interface PreparedAttempt extends Omit<AttemptRecord, "number" | "rung" | "answer"> {
   job: Job;
-  request: SealedRequest;
+  request: SignedRequest;
   secrets: Secrets;
 }
 
@@ -43,7 +43,7 @@ export function prepare(
   const { signer } = settings.gateway;
   const timeMs = settings.signatureTime === "wall" ? backdatedMs(signer, settings.wallNow(), rungsLeft) : at;
   const secrets = secretsInForce(endpoint, at);
-  const request = signer.seal(job.event, { secrets, timeMs, url: target.bare });
+  const request = signer.sign(job.event, { secrets, timeMs, url: target.bare });
   const logged = request.masked ?? request;
   const headers = target.authorization ? { ...logged.headers, Authorization: `Basic ${MASK}` } : logged.headers;
   const body = logged.body === job.event.body ? null : logged.body;

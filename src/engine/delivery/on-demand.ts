@@ -118,7 +118,7 @@ export class OnDemand {
         const answers = await this.#request(endpoint, id, true);
         if (!answers && !whyUnreachable(endpoint)) throw interrupted();
         if (answers) count++;
-        if (answers?.some(settings.gateway.acknowledges)) acknowledged++;
+        if (answers?.some(settings.gateway.delivery.acknowledges)) acknowledged++;
       }
     };
     const workers = this.#endpoints.list().flatMap((endpoint) => {

@@ -22,12 +22,13 @@ export function progressAfter(job: Job, attempt: FinishedAttempt, settings: Engi
   const rungsSpent = manual ? job.rungsSpent : job.rungsSpent + 1;
   const final = (state: Progress["state"]) => ({ state, rungsSpent, dueAt: null });
 
-  const keepsRetrying = manual && gateway.resendKeepsRetries && job.dueAt !== null;
-  if (answers.some(gateway.acknowledges) && !keepsRetrying) return final("delivered");
+  const keepsRetrying = manual && gateway.delivery.resendKeepsRetries && job.dueAt !== null;
+  if (answers.some(gateway.delivery.acknowledges) && !keepsRetrying) return final("delivered");
   if (endpoint.removed && job.dueAt !== null) return final("failed");
   if (manual) return { state: job.state, rungsSpent, dueAt: job.dueAt };
   if (answers.some(({ error }) => error?.code === "address_refused")) return final("failed");
   const gap = gapsFor(job.isPing, ladderIn(settings, endpoint.mode))[rungsSpent - 1];
-  if (rungsSpent > (gateway.retriesAfter?.(answers.at(-1)?.status ?? null) ?? Infinity)) return final("exhausted");
+  if (rungsSpent > (gateway.delivery.retriesAfter?.(answers.at(-1)?.status ?? null) ?? Infinity))
+    return final("exhausted");
   return gap === undefined ? final("exhausted") : { state: "retrying", rungsSpent, dueAt: at + gap };
 }

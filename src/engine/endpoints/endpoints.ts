@@ -56,7 +56,7 @@ export class Endpoints {
 
   subscribers(mode: Mode, type: string, named?: PaymentDetails["notify"]): EndpointRecord[] {
     const notify = this.#context.settings.ignoresRecipients ? undefined : named;
-    const { dropsWhileDisabled } = this.#gateway;
+    const { dropsWhileDisabled } = this.#gateway.delivery;
     return this.list(mode).filter(({ url, events, enabled }) => {
       if (url === null || (dropsWhileDisabled && !enabled)) return false;
       return notify?.urls.includes(url) || (!notify?.replaces && (events?.includes(type) ?? true));
@@ -89,7 +89,7 @@ export class Endpoints {
       this.#context.settings.publicOnly,
     );
     if (secret) Object.assign(endpoint, { secret, secretWasGiven: true });
-    checkFits(endpoint, this.#present, this.#gateway.endpointsPerMode);
+    checkFits(endpoint, this.#present, this.#gateway.delivery.endpointsPerMode);
     this.save([endpoint]);
     return endpoint;
   }
@@ -97,10 +97,10 @@ export class Endpoints {
   update(endpoint: EndpointRecord, changes: EndpointChanges): void {
     const { store, clock, settings } = this.#context;
     const draft = changed(endpoint, changes, settings.publicOnly);
-    checkFits(draft, this.#present, this.#gateway.endpointsPerMode);
+    checkFits(draft, this.#present, this.#gateway.delivery.endpointsPerMode);
     this.save([draft], () => {
       if (!draft.enabled || endpoint.enabled) return;
-      if (this.#gateway.dropsWhileDisabled) store.queue.failUnfinished(endpoint.id, clock.now());
+      if (this.#gateway.delivery.dropsWhileDisabled) store.queue.failUnfinished(endpoint.id, clock.now());
       else store.queue.orderOverdueByAge(endpoint.id, clock.now());
     });
   }
@@ -108,7 +108,7 @@ export class Endpoints {
   rotate(endpoint: EndpointRecord, given?: string): void {
     const secret = given ?? this.#gateway.signer.newSecret();
     if (secret === endpoint.secret) throw invalidField("secret", "is the one already in use");
-    const { graceMs } = this.#gateway;
+    const { graceMs } = this.#gateway.delivery;
     const grace = { previousSecret: endpoint.secret, previousSecretExpiresAt: this.#context.clock.now() + graceMs };
     this.save([{ ...endpoint, secret, secretWasGiven: given !== undefined, ...(graceMs > 0 ? grace : NO_GRACE) }]);
   }
@@ -157,7 +157,7 @@ export class Endpoints {
         renamed ??
         blankEndpoint(all.length + 1, mode, name, this.#gateway.signer.newSecret());
       const draft = asConfigured(stored, entry, this.#context.settings.publicOnly);
-      checkFits(draft, all, this.#gateway.endpointsPerMode);
+      checkFits(draft, all, this.#gateway.delivery.endpointsPerMode);
       all[draft.id - 1] = draft;
       return draft;
     });

@@ -155,7 +155,7 @@ export class DeliveryLog {
   /** Where the answer decides how many retries there are, it is as long as the last answer allows. */
   #ladderOf({ id, mode, state }: LogRow): readonly number[] {
     const { settings, store } = this.#context;
-    const [ladder, { retriesAfter }] = [ladderIn(settings, mode), settings.gateway];
+    const [ladder, { retriesAfter }] = [ladderIn(settings, mode), settings.gateway.delivery];
     if (!retriesAfter || (state !== "retrying" && state !== "exhausted")) return ladder;
     const last = store.attempts.of(id).findLast(({ rung }) => rung !== null);
     return last ? ladder.slice(0, retriesAfter(last.answer.status)) : ladder;

@@ -22,7 +22,7 @@ export class ApiFaults {
       settings: { gateway },
       clock,
     } = this.#context;
-    if (!gateway.loadApi) throw badInput(`${gateway.title} has no payment API here.`, "no_payment_api");
+    if (!gateway.api) throw badInput(`${gateway.title} has no payment API here.`, "no_payment_api");
     this.#replace(newFault(request, clock.now()));
   }
 

@@ -1,5 +1,5 @@
 import type { GatewayEvent } from "../../gateways/event.ts";
-import { edited, tellingEvent } from "../../gateways/event.ts";
+import { edited, primaryEvent } from "../../gateways/event.ts";
 import type { Gateway } from "../../gateways/gateway.ts";
 import { gatewayFor } from "../../gateways/gateway.ts";
 import { invalidField } from "../../shared/errors.ts";
@@ -31,14 +31,14 @@ export class FanOut {
       const value = path && set?.[path];
       return typeof value === "string" ? value : undefined;
     };
-    const events = gateway.events(payment, outcome, at, textAt(idPath));
-    const telling = tellingEvent(events);
-    if (telling && set)
-      Object.assign(telling, edited(telling, set), {
-        type: gateway.eventTypes.find((known) => known === textAt(typePath)) ?? telling.type,
+    const events = gateway.model.events(payment, outcome, at, textAt(idPath));
+    const primary = primaryEvent(events);
+    if (primary && set)
+      Object.assign(primary, edited(primary, set), {
+        type: gateway.eventTypes.find((known) => known === textAt(typePath)) ?? primary.type,
       });
     this.store(payment, events, at);
-    return telling?.id;
+    return primary?.id;
   }
 
   store({ id: paymentId, mode, details }: PaymentRecord, events: GatewayEvent[], at: number): void {
@@ -58,7 +58,7 @@ export class FanOut {
 }
 
 /** A call that is there to send a webhook, and would send none, is a mistake. */
-export function requireEventFor({ outcomeTypes, title }: Gateway, outcome: Outcome = "succeeded"): void {
-  if (!outcomeTypes[outcome])
+export function requireEventFor({ model, title }: Gateway, outcome: Outcome = "succeeded"): void {
+  if (!model.outcomeTypes[outcome])
     throw invalidField("outcome", `${title} sends no event when a payment has ${outcome}`, "no_such_event");
 }

@@ -79,7 +79,11 @@ export class Payments {
       this.#settler.expect(payment.expiresAt);
       const { createdAt, details } = payment;
       if (details.isWaiting)
-        this.#fanOut.store({ ...payment, id }, settings.gateway.waitingEvents?.(payment, createdAt) ?? [], createdAt);
+        this.#fanOut.store(
+          { ...payment, id },
+          settings.gateway.model.waitingEvents?.(payment, createdAt) ?? [],
+          createdAt,
+        );
       if (idempotency) store.idempotency.insert(mode, idempotency.key, idempotency.body, id);
       return { id, isNew: true };
     });
@@ -155,7 +159,7 @@ export class Payments {
     }
     const { external_id, mode = "test" } = request;
     const [newest] =
-      settings.gateway.hasUniqueOrders && external_id ? store.payments.list({ external_id, mode }, 1) : [];
+      settings.gateway.model.hasUniqueOrders && external_id ? store.payments.list({ external_id, mode }, 1) : [];
     if (newest?.status === "pending" && newest.details.product)
       throw conflict(
         "order_pending",

@@ -44,8 +44,8 @@ export class Refunds {
   }
 
   stage(answer: RefundAnswer): void {
-    const { stagesRefunds, title } = this.#context.settings.gateway;
-    if (!stagesRefunds && answer !== "succeeded")
+    const { model, title } = this.#context.settings.gateway;
+    if (!model.stagesRefunds && answer !== "succeeded")
       throw badInput(`A refund of ${title} can't be made ${answer} here. Use an API fault.`, "not_simulated");
     this.nextAnswer = answer;
     this.#context.notices.emit("change");

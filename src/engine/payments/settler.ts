@@ -52,7 +52,7 @@ export class Settler implements TimedTask {
       const payment = store.payments.byPublicId(publicId);
       if (!payment) throw notFound(`No payment ${publicId}.`);
       if (ending.isAnotherTry && this.#nextTry(payment)) return this.#end(payment, ending);
-      if (payment.status === outcome && !gatewayFor(settings.gateway, payment.details).outcomeTypes[outcome])
+      if (payment.status === outcome && !gatewayFor(settings.gateway, payment.details).model.outcomeTypes[outcome])
         return undefined;
       const earlierEvent = payment.status === outcome && store.events.lastIdOf(payment.id);
       if (earlierEvent) return earlierEvent;
@@ -88,8 +88,8 @@ export class Settler implements TimedTask {
   }
 
   async cancel(publicId: string): Promise<StoredPayment> {
-    const { cancelsUntold, title } = this.#context.settings.gateway;
-    if (!cancelsUntold) throw badInput(`A payment of ${title} can't be canceled from here.`, "not_simulated");
+    const { model, title } = this.#context.settings.gateway;
+    if (!model.cancelsUntold) throw badInput(`A payment of ${title} can't be canceled from here.`, "not_simulated");
     return this.amend(publicId, (payment) => {
       if (payment.status !== "pending" && payment.status !== "canceled") throw notPending(payment);
       return { status: "canceled" };
@@ -127,7 +127,7 @@ export class Settler implements TimedTask {
   }
 
   #nextTry(payment: PaymentRecord): PaymentDetails | undefined {
-    return payment.status === "failed" ? this.#context.settings.gateway.nextTry?.(payment) : undefined;
+    return payment.status === "failed" ? this.#context.settings.gateway.model.nextTry?.(payment) : undefined;
   }
 
   #end(

@@ -17,18 +17,8 @@ const kaseraWith = (options: KaseraOptions): Gateway => ({
   ...signing,
   description: "Kasera Pay's webhooks, payment API and checkout",
   currency: "IDR",
-  // The provider publishes only "seven attempts in about 33 hours"; these gaps and the deadline are ours.
-  ladderMs: [1, 5, 30, 150, 360, 1440].map((minutes) => minutes * MINUTE_MS),
-  deadlineMs: 10 * SECOND_MS,
-  endpointsPerMode: 5,
-  graceMs: 24 * HOUR_MS,
-
   ids,
   eventTypes: [EVENT_TYPE_OF.succeeded, EVENT_TYPE_OF.expired, EVENT_TYPE_OF.failed],
-  outcomeTypes: EVENT_TYPE_OF,
-  events: (payment, outcome, at, id = ids.event.make()) => [
-    { id, type: EVENT_TYPE_OF[outcome], payload: paymentPayload(id, payment, outcome, at) },
-  ],
   ping: {
     type: PING_TYPE,
     event(mode, at) {
@@ -36,27 +26,42 @@ const kaseraWith = (options: KaseraOptions): Gateway => ({
       return { id, type: PING_TYPE, payload: pingPayload(id, mode, at) };
     },
   },
-
-  otherEvents: (payment, at) =>
-    otherPayloads(payment, at, ids.event.make).map((payload) => ({ id: payload.id, type: payload.type, payload })),
-  hasOneCurrency: true,
-
   methods: METHOD_CODES,
-  methodsSendAlike: true,
   sources: ["merchant", "api", "payment_page", "unknown"],
-  cancelsUntold: true,
-  stagesRefunds: true,
   account: { changes: accountChanges, configured: { ...ORDINARY_ACCOUNT, ...options.account } },
   options: { schema: kaseraOptions, values: options, with: kaseraWith },
-
   shape: SHAPE,
   format: JSON_BODY,
   signer: signerOf(options),
-  acknowledges: ({ status }) => isSuccess(status),
-
-  apiKey: (mode, token = "hookladder") => `kp_${mode}_${token}`,
-  loadApi: async () => (await import("./api/routes.ts")).mountPaymentApi,
   loadCheckout: async () => (await import("./checkout/checkout.tsx")).checkout,
+
+  delivery: {
+    // The provider publishes only "seven attempts in about 33 hours"; these gaps and the deadline are ours.
+    ladderMs: [1, 5, 30, 150, 360, 1440].map((minutes) => minutes * MINUTE_MS),
+    deadlineMs: 10 * SECOND_MS,
+    endpointsPerMode: 5,
+    graceMs: 24 * HOUR_MS,
+    acknowledges: ({ status }) => isSuccess(status),
+  },
+  model: {
+    outcomeTypes: EVENT_TYPE_OF,
+    events: (payment, outcome, at, id = ids.event.make()) => [
+      { id, type: EVENT_TYPE_OF[outcome], payload: paymentPayload(id, payment, outcome, at) },
+    ],
+    cancelsUntold: true,
+    stagesRefunds: true,
+  },
+  api: {
+    hosts: ["pay.kasera.id"],
+    sdkPattern: /kasera/i,
+    key: (mode, token = "hookladder") => `kp_${mode}_${token}`,
+    load: async () => (await import("./api/routes.ts")).mountPaymentApi,
+  },
+  testing: {
+    otherEvents: (payment, at) =>
+      otherPayloads(payment, at, ids.event.make).map((payload) => ({ id: payload.id, type: payload.type, payload })),
+    hasOneCurrency: true,
+  },
 });
 
 export const gateway = kaseraWith({});

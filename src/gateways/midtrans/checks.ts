@@ -1,20 +1,20 @@
 import type { Tree } from "../../shared/paths.ts";
 import type { PaymentStatus } from "../../shared/vocabulary.ts";
-import { edited, tellingEvent } from "../event.ts";
-import type { Beat, OwnCheck, Story } from "../own-checks.ts";
-import type { Forging } from "../signing/seal.ts";
+import { edited, primaryEvent } from "../event.ts";
+import type { Forging } from "../signing/request.ts";
+import type { CaseStep, CheckCase, OwnCheck } from "../testing.ts";
 import { notification, notificationsOf } from "./notifications.ts";
 import type { MidtransDetails, TransactionStatus } from "./transaction.ts";
 
 type Becomes = { status?: PaymentStatus; details?: MidtransDetails };
 
-const told = (label: string, status: TransactionStatus, becomes?: Becomes): Beat => ({
+const told = (label: string, status: TransactionStatus, becomes?: Becomes): CaseStep => ({
   label,
   becomes,
   event: (payment, at) => notification(payment, status, at),
 });
 
-const forged = (label: string, status: TransactionStatus, values: Tree, forging?: Forging): Beat => ({
+const forged = (label: string, status: TransactionStatus, values: Tree, forging?: Forging): CaseStep => ({
   label,
   forging,
   wanted: forging ? "forged" : "anything",
@@ -27,10 +27,9 @@ const VERIFY =
 
 /** `fixed` is the method of an application that charges through the Core API. */
 export function midtransChecks(fixed: string | undefined): OwnCheck[] {
-  const paidBy = (label: string, details: MidtransDetails): Story => ({
-    effects: 1,
+  const paidBy = (label: string, details: MidtransDetails): CheckCase => ({
     explainedBy: "genuine",
-    beats: [told(label, "settlement", { status: "succeeded", details })],
+    steps: [told(label, "settlement", { status: "succeeded", details })],
   });
   const takesCards = (fixed ?? CARD.method) === CARD.method;
   return [
@@ -39,10 +38,9 @@ export function midtransChecks(fixed: string | undefined): OwnCheck[] {
     {
       id: "malformed-header",
       fix: "Check that signature_key is text of the right length before you compare it: constant-time comparisons throw on other input.",
-      stories: Object.entries({ null: null, "a number": 0, "a list": [] }).map(([what, signature_key]) => ({
-        effects: 0,
+      cases: Object.entries({ null: null, "a number": 0, "a list": [] }).map(([what, signature_key]) => ({
         explainedBy: "unsigned",
-        beats: [forged(`a signature_key that is ${what}`, "settlement", { signature_key }, { signature: null })],
+        steps: [forged(`a signature_key that is ${what}`, "settlement", { signature_key }, { signature: null })],
       })),
     },
     { id: "ping", fix: "Answer 2xx when the order isn't yours, and when the status API answers 404." },
@@ -60,7 +58,7 @@ export function midtransChecks(fixed: string | undefined): OwnCheck[] {
     },
     {
       id: "extra-fields",
-      stories: fixed
+      cases: fixed
         ? []
         : [
             paidBy("a settlement without fraud_status", { method: "cstore" }),
@@ -71,19 +69,18 @@ export function midtransChecks(fixed: string | undefined): OwnCheck[] {
     {
       id: "not-paid",
       fix: 'Fulfil only on settlement, or on capture with fraud_status "accept". Answer 2xx to the rest.',
-      stories: [
-        { effects: 0, beats: [told("pending", "pending")] },
-        { effects: 0, beats: [told("cancel", "cancel", { status: "canceled" })] },
+      cases: [
+        { steps: [told("pending", "pending")] },
+        { steps: [told("cancel", "cancel", { status: "canceled" })] },
         // Midtrans no longer documents this state.
         ...(takesCards
           ? [
               {
-                effects: 0,
                 severity: "warn",
-                beats: [
+                steps: [
                   told("a capture under a fraud challenge", "capture", { details: { ...CARD, isChallenged: true } }),
                 ],
-              } satisfies Story,
+              } satisfies CheckCase,
             ]
           : []),
       ],
@@ -91,15 +88,14 @@ export function midtransChecks(fixed: string | undefined): OwnCheck[] {
     {
       id: "event-order",
       fix: "Never change an order that is paid because of a pending or an expire: notifications come in any order.",
-      stories: [
+      cases: [
         {
-          effects: 1,
           explainedBy: "not-paid",
-          beats: [
+          steps: [
             {
               label: "a real paid notification",
               becomes: { status: "succeeded" },
-              event: (payment, at) => tellingEvent(notificationsOf(payment, "succeeded", at)),
+              event: (payment, at) => primaryEvent(notificationsOf(payment, "succeeded", at)),
             },
             { ...told("a pending after the payment", "pending"), followsEffect: true },
           ],
@@ -113,11 +109,10 @@ export function midtransChecks(fixed: string | undefined): OwnCheck[] {
       consequence:
         "The signature doesn't cover transaction_status, so whoever sees a pending notification can make it a paid one.",
       fix: 'Also require status_code "200", which is signed. Or go by the status API.',
-      stories: [
+      cases: [
         {
-          effects: 0,
           explainedBy: "not-paid",
-          beats: [
+          steps: [
             forged("a pending notification that says settlement", "pending", { transaction_status: "settlement" }),
           ],
         },
@@ -130,11 +125,10 @@ export function midtransChecks(fixed: string | undefined): OwnCheck[] {
       consequence: "Every card payment is told as paid twice, a day apart, and its order is shipped twice.",
       fix: "Guard the order_id, not the pair of transaction_id and transaction_status.",
       notApplicable: !takesCards && "The application's orders aren't paid by card.",
-      stories: [
+      cases: [
         {
-          effects: 1,
           explainedBy: "duplicate",
-          beats: [
+          steps: [
             told("a capture", "capture", { status: "succeeded", details: CARD }),
             told("a settlement after the capture", "settlement", { details: { isSettled: true } }),
           ],
@@ -148,11 +142,10 @@ export function midtransChecks(fixed: string | undefined): OwnCheck[] {
       consequence: "A buyer whose first card is declined pays in another way, and gets nothing.",
       fix: "Don't treat deny as final: one Snap order can have several tries. Key on order_id, not on transaction_id.",
       notApplicable: fixed !== undefined && "A Core API charge has only one try.",
-      stories: [
+      cases: [
         {
-          effects: 1,
           explainedBy: "not-paid",
-          beats: [
+          steps: [
             told("a deny", "deny", { status: "failed", details: CARD }),
             told("a second deny", "deny", { details: { attempt: 1 } }),
             told("a settlement after two denies", "settlement", {

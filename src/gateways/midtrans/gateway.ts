@@ -26,63 +26,11 @@ function midtransFor({ product, method }: PaymentDetails): Gateway {
     ...signing,
     description: "Midtrans' notifications, Snap, the Core API and refunds",
     currency: "IDR",
-    ladderMs: LADDER_MS,
-    retriesAfter: (status) => RETRIES_BY_STATUS[status ?? 0] ?? Infinity,
-    redirects: { statuses: [307, 308], mostHops: 5 },
-    deadlineMs: 15 * SECOND_MS,
-    advisedAnswerMs: 5 * SECOND_MS,
-    // Midtrans has one.
-    endpointsPerMode: 5,
-    graceMs: 0,
-
     ids: { event: NOTIFICATION_IDS, payment: { ...UUIDS, make: () => `${UUIDS.make().slice(0, -2)}00` } },
     eventTypes: TRANSACTION_STATUSES,
-    outcomeTypes: { succeeded: method === "credit_card" ? "capture" : "settlement", expired: "expire", failed: "deny" },
     methods: MIDTRANS_METHODS,
-    events: notificationsOf,
-    waitingEvents: (payment, at) => [notification(payment, "pending", at)],
-    nextTry: ({ details }: MidtransPayment) =>
-      details.product === "core"
-        ? undefined
-        : ({ attempt: (details.attempt ?? 0) + 1, isWaiting: false } as MidtransDetails),
-    begun: { isBegun: true } as MidtransDetails,
-    lapses: {
-      // A deny after a settlement is a bank's reversal, which a handler may act on.
-      failed: { thenPaid: fixed ? false : "fail", afterPaid: false, checkedBy: "retry-after-deny" },
-      expired: { thenPaid: false, afterPaid: "warn" },
-    },
     ping: { type: DASHBOARD_TEST, event: dashboardTest },
-    otherEvents(payment, at) {
-      const refunded = {
-        ...payment,
-        details: {
-          ...payment.details,
-          refunds: [{ id: UUIDS.make(), status: "succeeded" as const, amount: payment.amount, at }],
-        },
-      };
-      const others = { authorize: "200", failure: "202" };
-      return [
-        notification(refunded, "refund", at),
-        ...Object.entries(others).map(([type, status_code]) => ({
-          ...edited(notification(payment, "pending", at), { transaction_status: type, status_code }),
-          type,
-        })),
-      ];
-    },
-    hasOneCurrency: true,
-    hasUniqueOrders: true,
-    checks: midtransChecks(fixed),
-
-    suitedTo: midtransFor,
-    hasFixedMethod: fixed !== undefined,
-    misreadings: [
-      {
-        signer: wholeAmountSigner,
-        cause:
-          'It hashes the amount as 150000, and Midtrans signs "150000.00". Use gross_amount just as the body has it.',
-      },
-    ],
-
+    adaptedTo: midtransFor,
     shape: {
       paths: atEach(TEXT_FIELDS.split(" "), "text") as PayloadShape["paths"],
       typePath: "transaction_status",
@@ -91,13 +39,76 @@ function midtransFor({ product, method }: PaymentDetails): Gateway {
       orderPaths: ["order_id", "transaction_id"],
     },
     format: MIDTRANS_FORMAT,
-    acknowledges: ({ status }) => isSuccess(status),
-
-    // One server key signs notifications and opens the API.
-    apiKey: (mode, token = "hookladder", secret) => secret ?? `${mode === "test" ? "SB-" : ""}Mid-server-${token}`,
-    preload: { file: "preload/midtrans.cjs", sdk: "midtrans-client" },
-    loadApi: async () => (await import("./api.ts")).mountMidtransApi,
     loadCheckout: async () => (await import("./checkout.tsx")).midtransCheckout,
+
+    delivery: {
+      ladderMs: LADDER_MS,
+      retriesAfter: (status) => RETRIES_BY_STATUS[status ?? 0] ?? Infinity,
+      redirects: { statuses: [307, 308], mostHops: 5 },
+      deadlineMs: 15 * SECOND_MS,
+      // Midtrans has one.
+      endpointsPerMode: 5,
+      graceMs: 0,
+      acknowledges: ({ status }) => isSuccess(status),
+    },
+    model: {
+      outcomeTypes: {
+        succeeded: method === "credit_card" ? "capture" : "settlement",
+        expired: "expire",
+        failed: "deny",
+      },
+      events: notificationsOf,
+      waitingEvents: (payment, at) => [notification(payment, "pending", at)],
+      nextTry: ({ details }: MidtransPayment) =>
+        details.product === "core"
+          ? undefined
+          : ({ attempt: (details.attempt ?? 0) + 1, isWaiting: false } as MidtransDetails),
+      hasUniqueOrders: true,
+    },
+    api: {
+      hosts: ["api.sandbox.midtrans.com", "app.sandbox.midtrans.com", "api.midtrans.com", "app.midtrans.com"],
+      sdkPattern: /midtrans|veritrans/i,
+      // One server key signs notifications and opens the API.
+      key: (mode, token = "hookladder", secret) => secret ?? `${mode === "test" ? "SB-" : ""}Mid-server-${token}`,
+      preload: { file: "preload/midtrans.cjs", sdk: "midtrans-client" },
+      load: async () => (await import("./api.ts")).mountMidtransApi,
+    },
+    testing: {
+      advisedAnswerMs: 5 * SECOND_MS,
+      begun: { isBegun: true } as MidtransDetails,
+      unpaidRules: {
+        // A deny after a settlement is a bank's reversal, which a handler may act on.
+        failed: { thenPaid: fixed ? false : "fail", afterPaid: false, checkedBy: "retry-after-deny" },
+        expired: { thenPaid: false, afterPaid: "warn" },
+      },
+      otherEvents(payment, at) {
+        const refunded = {
+          ...payment,
+          details: {
+            ...payment.details,
+            refunds: [{ id: UUIDS.make(), status: "succeeded" as const, amount: payment.amount, at }],
+          },
+        };
+        const others = { authorize: "200", failure: "202" };
+        return [
+          notification(refunded, "refund", at),
+          ...Object.entries(others).map(([type, status_code]) => ({
+            ...edited(notification(payment, "pending", at), { transaction_status: type, status_code }),
+            type,
+          })),
+        ];
+      },
+      checks: midtransChecks(fixed),
+      misreadings: [
+        {
+          signer: wholeAmountSigner,
+          cause:
+            'It hashes the amount as 150000, and Midtrans signs "150000.00". Use gross_amount just as the body has it.',
+        },
+      ],
+      methods: fixed ? [] : MIDTRANS_METHODS,
+      hasSeveralEvents: true,
+    },
   };
 }
 

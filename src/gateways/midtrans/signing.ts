@@ -44,9 +44,9 @@ export const midtransSigner: Signer = { ...plain, newSecret: () => `SB-Mid-serve
 /** For a handler that hashes 150000 where the body says "150000.00". */
 export const wholeAmountSigner: Signer = {
   ...midtransSigner,
-  seal(event, sealing, forging) {
+  sign(event, params, forging) {
     const signed = forging?.signedAs ?? event;
-    return plain.seal(event, sealing, {
+    return plain.sign(event, params, {
       ...forging,
       signedAs: { ...signed, body: signed.body.replace(/("gross_amount":"\d+)\.00"/, '$1"') },
     });

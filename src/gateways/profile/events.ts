@@ -101,7 +101,7 @@ function bodyMaker({ body }: ProfileEvent): (values: Tree) => Tree {
 export function eventsOf(
   profile: Profile,
   ids: Gateway["ids"],
-): Pick<Gateway, "eventTypes" | "outcomeTypes" | "events" | "ping" | "shape"> {
+): Pick<Gateway, "eventTypes" | "model" | "ping" | "shape"> {
   function maker(name: Name) {
     const event = profile.events[name];
     if (!event) return undefined;
@@ -118,12 +118,14 @@ export function eventsOf(
   const succeeded = typeOf(profile, "paid");
   return {
     eventTypes: [succeeded, ...[makers.expired, makers.failed].flatMap((each) => each?.type ?? [])],
-    outcomeTypes: { succeeded, expired: makers.expired?.type, failed: makers.failed?.type },
-    events({ publicId, externalId, amount, currency, mode }, outcome, at, id) {
-      // A real sender always has the merchant's reference, so a payment that was made without one stands for itself.
-      const values = { payment_id: publicId, external_id: externalId ?? publicId, amount, currency };
-      const event = makers[outcome]?.make(mode, at, values, id);
-      return event ? [event] : [];
+    model: {
+      outcomeTypes: { succeeded, expired: makers.expired?.type, failed: makers.failed?.type },
+      events({ publicId, externalId, amount, currency, mode }, outcome, at, id) {
+        // A real sender always has the merchant's reference, so a payment that was made without one stands for itself.
+        const values = { payment_id: publicId, external_id: externalId ?? publicId, amount, currency };
+        const event = makers[outcome]?.make(mode, at, values, id);
+        return event ? [event] : [];
+      },
     },
     ping: ping && { type: ping.type, event: ping.make },
     shape: shapeOf(profile),

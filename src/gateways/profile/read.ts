@@ -70,7 +70,7 @@ function signerOf(profile: Profile, format: BodyFormat, file: YamlFile): Signer 
 }
 
 const acknowledger =
-  ({ refusal }: Profile): Gateway["acknowledges"] =>
+  ({ refusal }: Profile): Gateway["delivery"]["acknowledges"] =>
   ({ status, body }) =>
     isSuccess(status) &&
     !(refusal && asText(valueAt(parsedOrUndefined(body ?? ""), refusal.field)) === String(refusal.value));
@@ -94,15 +94,17 @@ export function readProfile(path: string, takenNames: string[]): Gateway {
     title: profile.title ?? name,
     description: profile.description ?? "",
     currency: profile.currency,
-    ladderMs: profile.ladder ?? DEFAULT_LADDER_MS,
-    deadlineMs: profile.deadline ?? DEFAULT_DEADLINE_MS,
-    endpointsPerMode: ENDPOINTS_PER_MODE,
-    graceMs: separator === undefined ? 0 : grace,
     ids,
-    ...eventsOf(profile, ids),
-    repeatsEvents: profile.repeats_events,
     format,
     signer: signerOf(profile, format, file),
-    acknowledges: acknowledger(profile),
+    ...eventsOf(profile, ids),
+    delivery: {
+      ladderMs: profile.ladder ?? DEFAULT_LADDER_MS,
+      deadlineMs: profile.deadline ?? DEFAULT_DEADLINE_MS,
+      endpointsPerMode: ENDPOINTS_PER_MODE,
+      graceMs: separator === undefined ? 0 : grace,
+      acknowledges: acknowledger(profile),
+    },
+    testing: { repeatsEvents: profile.repeats_events },
   };
 }

@@ -1,10 +1,10 @@
 import { USER_AGENT } from "../../shared/package-info.ts";
 import { SECOND_MS } from "../../shared/time.ts";
+import type { Forging, SignableEvent, Signed, SignedRequest, SignParams } from "./request.ts";
+import { sign } from "./request.ts";
 import type { SigningRules, SigningTraits } from "./rules.ts";
 import { traitsOf } from "./rules.ts";
 import { newSecretFor, secretProblemFor } from "./scheme.ts";
-import type { Forging, SealableEvent, Sealed, SealedRequest, Sealing } from "./seal.ts";
-import { seal } from "./seal.ts";
 import type { Examination } from "./verify.ts";
 import { examine, readSignature, refusalOfRequest, valuesIn } from "./verify.ts";
 
@@ -12,20 +12,20 @@ export interface Signer {
   traits: SigningTraits;
   newSecret(): string;
   secretProblem(secret: string): string | undefined;
-  seal(event: SealableEvent, sealing: Sealing, forging?: Forging): Sealed;
+  sign(event: SignableEvent, params: SignParams, forging?: Forging): Signed;
   /** The reason why a sound handler with the first of `secrets` would refuse the request, if there is one. */
-  refusal(request: SealedRequest, sealing: Sealing): string | undefined;
-  examine(request: SealedRequest, secret: string, url: string): Examination;
+  refusal(request: SignedRequest, params: SignParams): string | undefined;
+  examine(request: SignedRequest, secret: string, url: string): Examination;
   /** The digests that a request carries. */
-  digestsIn(request: SealedRequest): string[];
+  digestsIn(request: SignedRequest): string[];
   /** The event that a request was made from, as far as it says. */
-  eventIn(request: SealedRequest): SealableEvent;
+  eventIn(request: SignedRequest): SignableEvent;
   /** The context of an event that is known only by its body. */
   contextIn(body: string): string;
   /** The signer that a handler which has misread the rules would expect. */
   varied(change: (rules: SigningRules) => Partial<SigningRules>): Signer;
   /** How many secrets signed it. */
-  countSignatures(request: SealedRequest): number;
+  countSignatures(request: SignedRequest): number;
 }
 
 export function createSigner(given: SigningRules): Signer {
@@ -39,8 +39,8 @@ export function createSigner(given: SigningRules): Signer {
     traits: traitsOf(rules),
     newSecret: () => newSecretFor(rules.scheme),
     secretProblem: (secret) => secretProblemFor(rules.scheme, secret),
-    seal: (event, sealing, forging) => seal(rules, event, sealing, forging),
-    refusal: (request, sealing) => refusalOfRequest(rules, request, sealing),
+    sign: (event, params, forging) => sign(rules, event, params, forging),
+    refusal: (request, params) => refusalOfRequest(rules, request, params),
     examine: (request, secret, url) => examine(rules, request, secret, url),
     digestsIn: (request) => readSignature(rules, request).digests,
     eventIn(request) {

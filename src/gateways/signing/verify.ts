@@ -5,10 +5,10 @@ import { MASK } from "../../shared/mask.ts";
 import { valueAt } from "../../shared/paths.ts";
 import { contentOf } from "./content.ts";
 import { asText } from "./formats.ts";
+import type { SignedRequest, SignParams } from "./request.ts";
 import type { SigningRules } from "./rules.ts";
 import { headerValue, timeOf, traitsOf } from "./rules.ts";
 import { digestOf } from "./scheme.ts";
-import type { SealedRequest, Sealing } from "./seal.ts";
 import { unfill } from "./template.ts";
 
 export interface ReadSignature {
@@ -16,7 +16,7 @@ export interface ReadSignature {
   timestamp: string | undefined;
 }
 
-export function readSignature({ scheme, format }: SigningRules, { headers, body }: SealedRequest): ReadSignature {
+export function readSignature({ scheme, format }: SigningRules, { headers, body }: SignedRequest): ReadSignature {
   const text = scheme.field
     ? asText(valueAt(format.decode(body), scheme.field))
     : scheme.headers.map((name) => headerValue(headers, name)).find(Boolean);
@@ -29,7 +29,7 @@ export function readSignature({ scheme, format }: SigningRules, { headers, body 
 /** The values that the request carries in its body and its headers. */
 export function valuesIn(
   { headers, bodyValues, format }: SigningRules,
-  request: SealedRequest,
+  request: SignedRequest,
 ): Record<string, string> {
   const payload = format.decode(request.body);
   const inBody = bodyValues.filter(([path]) => valueAt(payload, path) !== undefined);
@@ -51,7 +51,7 @@ export interface Examination {
   signedAt: number;
 }
 
-export function examine(rules: SigningRules, request: SealedRequest, secret: string, url: string): Examination {
+export function examine(rules: SigningRules, request: SignedRequest, secret: string, url: string): Examination {
   const { scheme } = rules;
   const { digests, timestamp } = readSignature(rules, request);
   const values = valuesIn(rules, request);
@@ -75,8 +75,8 @@ export const isTooFarOff = ({ behindMs, aheadMs }: SigningRules["tolerance"], ag
 /** The reason to refuse a request, if there is one. */
 export function refusalOfRequest(
   rules: SigningRules,
-  request: SealedRequest,
-  { secrets: [secret], timeMs, url }: Sealing,
+  request: SignedRequest,
+  { secrets: [secret], timeMs, url }: SignParams,
 ): string | undefined {
   const examined = examine(rules, request, secret, url);
   if (!examined.matches) return "no signature matches the secret";

@@ -1,22 +1,22 @@
 import type { Outcome } from "../../shared/vocabulary.ts";
-import type { Beat, OwnCheck } from "../own-checks.ts";
+import type { CaseStep, OwnCheck } from "../testing.ts";
 import { stripeEvents } from "./events.ts";
 import type { StripeOptions } from "./options.ts";
 
 export function stripeChecks(options: StripeOptions): OwnCheck[] {
   const { events, waitingEvents } = stripeEvents(options);
-  const told = (label: string, status: Outcome): Beat => ({
+  const told = (label: string, status: Outcome): CaseStep => ({
     label,
     becomes: { status },
     event: (payment, at) => events(payment, status, at).at(-1),
   });
-  const unpaid: Beat = {
+  const unpaid: CaseStep = {
     label: "a payment that is complete but not yet paid",
     becomes: { details: { method: "delayed", isWaiting: true } },
     event: (payment, at) => waitingEvents(payment, at).at(-1),
   };
   const each = [0, 1, 2].map(
-    (index): Beat => ({
+    (index): CaseStep => ({
       label: "the charge's, the intent's and the session's events of one payment",
       becomes: { status: "succeeded" },
       event: (payment, at) => events(payment, "succeeded", at)[index],
@@ -41,11 +41,10 @@ export function stripeChecks(options: StripeOptions): OwnCheck[] {
       sends: "a valid digest under `v0` alone",
       consequence: "A scheme that Stripe doesn't stand behind is trusted.",
       fix: "Read only the v1 entries of Stripe-Signature, as constructEvent does.",
-      stories: [
+      cases: [
         {
-          effects: 0,
           explainedBy: "wrong-secret",
-          beats: [
+          steps: [
             {
               ...told("a signature that has only a v0", "succeeded"),
               becomes: undefined,
@@ -63,7 +62,7 @@ export function stripeChecks(options: StripeOptions): OwnCheck[] {
     {
       id: "second-event",
       fix: "Guard the order, not the event's id: one payment has several events, and Stripe may send one of them under two ids.",
-      stories: [each, each.toReversed()].map((beats) => ({ effects: 1, explainedBy: "duplicate", beats })),
+      cases: [each, each.toReversed()].map((steps) => ({ explainedBy: "duplicate", steps })),
     },
     {
       id: "async-payment",
@@ -72,13 +71,12 @@ export function stripeChecks(options: StripeOptions): OwnCheck[] {
       consequence: "A bank debit that bounces days later has bought the goods, or one that succeeds never does.",
       fix: 'On checkout.session.completed, fulfil only if payment_status isn\'t "unpaid". Also fulfil on checkout.session.async_payment_succeeded. If you take only cards, set gateway_options.delayed_methods to false.',
       notApplicable: !options.delayed_methods && "The application takes no delayed method.",
-      stories: [
-        { effects: 0, beats: [unpaid] },
-        { effects: 0, beats: [unpaid, told("the failure of a delayed payment", "failed")] },
+      cases: [
+        { steps: [unpaid] },
+        { steps: [unpaid, told("the failure of a delayed payment", "failed")] },
         {
-          effects: 1,
           explainedBy: "duplicate",
-          beats: [unpaid, told("the success of a delayed payment", "succeeded")],
+          steps: [unpaid, told("the success of a delayed payment", "succeeded")],
         },
       ],
     },

@@ -54,22 +54,12 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
   const hasSession = options.product === "session";
   const goesBySession = hasSession && options.fulfils_on === "session";
   const sessionPaid = method === "delayed" ? "checkout.session.async_payment_succeeded" : "checkout.session.completed";
+  const methods = options.delayed_methods ? (["card", "delayed"] as const) : (["card"] as const);
   return {
     ...signing,
     description: "Stripe's webhooks, Checkout, payment intents and refunds",
     currency: "USD",
     formatAmount,
-    ladderMs: LADDER_MS,
-    retriesInTestMode: 3,
-    // No timeout is published. This is that of Stripe's command line.
-    deadlineMs: 30 * SECOND_MS,
-    // Checkout holds the buyer back for this long, waiting for the answer.
-    advisedAnswerMs: 10 * SECOND_MS,
-    endpointsPerMode: 16,
-    graceMs: 24 * HOUR_MS,
-    dropsWhileDisabled: true,
-    resendKeepsRetries: true,
-
     ids: {
       event: STRIPE_EVENT_IDS,
       payment: {
@@ -78,43 +68,9 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
       },
     },
     eventTypes: STRIPE_EVENT_TYPES,
-    outcomeTypes: {
-      succeeded: goesBySession ? sessionPaid : "payment_intent.succeeded",
-      expired: hasSession ? "checkout.session.expired" : "payment_intent.canceled",
-      failed: "payment_intent.payment_failed",
-    },
-    methods: options.delayed_methods ? ["card", "delayed"] : ["card"],
-    events,
-    waitingEvents,
-    nextTry: (payment) => (isDelayed(payment) ? undefined : {}),
-    // A session that has expired is never paid. Its order may be, in a second session.
-    lapses: { expired: { thenPaid: false, afterPaid: "warn" } },
-    otherEvents(payment, at) {
-      const refund = {
-        id: `re_${stemOf(payment.publicId)}_1`,
-        status: "succeeded" as const,
-        amount: payment.amount,
-        at,
-      };
-      const customer = {
-        id: `cus_${derivedHex(payment.publicId).slice(0, 14)}`,
-        object: "customer",
-        created: unixSeconds(at),
-        email: null,
-        livemode: payment.mode === "live",
-        metadata: {},
-      };
-      return [
-        eventOf(payment, at, ["payment_intent.created", intentOf(payment, "pending")]),
-        eventOf(payment, at, ["customer.created", customer]),
-        ...refundEvents({ ...payment, details: { ...payment.details, refunds: [refund] } }, refund),
-      ];
-    },
-    repeatsEvents: true,
-    checks: stripeChecks(options),
-
+    methods,
     options: { schema: stripeOptions, values: options, with: (given) => stripeWith(given as StripeOptions) },
-    suitedTo: (details) =>
+    adaptedTo: (details) =>
       stripeWith(
         {
           ...options,
@@ -123,15 +79,6 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
         },
         details.method,
       ),
-    misreadings: [
-      {
-        signer: compacting,
-        cause:
-          "It verifies the body after parsing it and writing it again, and Stripe's JSON is indented. Give constructEvent the raw bytes.",
-      },
-    ],
-    alternatives: () => (goesBySession ? [stripeWith({ ...options, fulfils_on: "intent" })] : []),
-
     shape: {
       paths: PATHS,
       idPath: "id",
@@ -142,12 +89,74 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
       freeTextPath: goesBySession ? "data.object.customer_details.name" : "data.object.description",
     },
     format,
-    acknowledges: ({ status }) => isSuccess(status),
-
-    apiKey: (mode, token = "hookladder") => `sk_${mode}_${token}`,
-    servesEvents: true,
-    loadApi: async () => (await import("./api.ts")).mountStripeApi,
     loadCheckout: async () => (await import("./checkout.tsx")).stripeCheckout,
+
+    delivery: {
+      ladderMs: LADDER_MS,
+      retriesInTestMode: 3,
+      // No timeout is published. This is that of Stripe's command line.
+      deadlineMs: 30 * SECOND_MS,
+      endpointsPerMode: 16,
+      graceMs: 24 * HOUR_MS,
+      dropsWhileDisabled: true,
+      resendKeepsRetries: true,
+      acknowledges: ({ status }) => isSuccess(status),
+    },
+    model: {
+      outcomeTypes: {
+        succeeded: goesBySession ? sessionPaid : "payment_intent.succeeded",
+        expired: hasSession ? "checkout.session.expired" : "payment_intent.canceled",
+        failed: "payment_intent.payment_failed",
+      },
+      events,
+      waitingEvents,
+      nextTry: (payment) => (isDelayed(payment) ? undefined : {}),
+    },
+    api: {
+      hosts: ["api.stripe.com"],
+      sdkPattern: /stripe|laravel\/cashier"/i,
+      key: (mode, token = "hookladder") => `sk_${mode}_${token}`,
+      load: async () => (await import("./api.ts")).mountStripeApi,
+    },
+    testing: {
+      // Checkout holds the buyer back for this long, waiting for the answer.
+      advisedAnswerMs: 10 * SECOND_MS,
+      // A session that has expired is never paid. Its order may be, in a second session.
+      unpaidRules: { expired: { thenPaid: false, afterPaid: "warn" } },
+      otherEvents(payment, at) {
+        const refund = {
+          id: `re_${stemOf(payment.publicId)}_1`,
+          status: "succeeded" as const,
+          amount: payment.amount,
+          at,
+        };
+        const customer = {
+          id: `cus_${derivedHex(payment.publicId).slice(0, 14)}`,
+          object: "customer",
+          created: unixSeconds(at),
+          email: null,
+          livemode: payment.mode === "live",
+          metadata: {},
+        };
+        return [
+          eventOf(payment, at, ["payment_intent.created", intentOf(payment, "pending")]),
+          eventOf(payment, at, ["customer.created", customer]),
+          ...refundEvents({ ...payment, details: { ...payment.details, refunds: [refund] } }, refund),
+        ];
+      },
+      repeatsEvents: true,
+      checks: stripeChecks(options),
+      misreadings: [
+        {
+          signer: compacting,
+          cause:
+            "It verifies the body after parsing it and writing it again, and Stripe's JSON is indented. Give constructEvent the raw bytes.",
+        },
+      ],
+      alternatives: () => (goesBySession ? [stripeWith({ ...options, fulfils_on: "intent" })] : []),
+      methods,
+      hasSeveralEvents: true,
+    },
   };
 }
 

@@ -40,20 +40,20 @@ const signer: Signer = {
   ...plain,
   // The prefix is part of the key.
   newSecret: () => `whsec_${plain.newSecret()}`,
-  seal(event, sealing, forging) {
-    const sealed = plain.seal(event, sealing, forging);
+  sign(event, params, forging) {
+    const outgoing = plain.sign(event, params, forging);
     const isTest = event.body.lastIndexOf('\n  "livemode": false') >= 0;
-    if (isTest && sealed.headers["Stripe-Signature"] && !forging?.rewrite)
-      sealed.headers["Stripe-Signature"] += FAKE_V0;
-    return sealed;
+    if (isTest && outgoing.headers["Stripe-Signature"] && !forging?.rewrite)
+      outgoing.headers["Stripe-Signature"] += FAKE_V0;
+    return outgoing;
   },
 };
 
 export const compacting: Signer = {
   ...signer,
-  seal(event, sealing, forging) {
+  sign(event, params, forging) {
     const payload = format.decode(event.body);
-    return signer.seal(payload ? { ...event, body: JSON.stringify(payload) } : event, sealing, forging);
+    return signer.sign(payload ? { ...event, body: JSON.stringify(payload) } : event, params, forging);
   },
 };
 

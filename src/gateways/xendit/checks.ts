@@ -1,13 +1,12 @@
 import type { Gateway } from "../gateway.ts";
-import type { Beat, OwnCheck, Story } from "../own-checks.ts";
+import type { CaseStep, CheckCase, OwnCheck } from "../testing.ts";
 import type { Product } from "./details.ts";
 
-export function xenditChecks(product: Product, events: Gateway["events"]): OwnCheck[] {
+export function xenditChecks(product: Product, events: Gateway["model"]["events"]): OwnCheck[] {
   const compare =
     "Compare the whole x-callback-token header with your token, in constant time, and refuse every request while your token is unset.";
-  const token = (label: string, rewrite: (honest: string) => string): Story => ({
-    effects: 0,
-    beats: [
+  const token = (label: string, rewrite: (honest: string) => string): CheckCase => ({
+    steps: [
       {
         label,
         wanted: "forged",
@@ -17,7 +16,7 @@ export function xenditChecks(product: Product, events: Gateway["events"]): OwnCh
     ],
   });
   const both = [0, 1].map(
-    (index): Beat => ({
+    (index): CaseStep => ({
       label: "the payment's and the session's callbacks",
       becomes: { status: "succeeded" },
       event: (payment, at) => events(payment, "succeeded", at)[index],
@@ -28,7 +27,7 @@ export function xenditChecks(product: Product, events: Gateway["events"]): OwnCh
     {
       id: "wrong-secret",
       fix: compare,
-      stories: [
+      cases: [
         token("all but the last character of the token", (honest) => honest.slice(0, -1)),
         token("the token with a character added", (honest) => `${honest}0`),
       ],
@@ -49,7 +48,7 @@ export function xenditChecks(product: Product, events: Gateway["events"]): OwnCh
       ? [
           {
             id: "second-event",
-            stories: [both, both.toReversed()].map((beats): Story => ({ effects: 1, explainedBy: "duplicate", beats })),
+            cases: [both, both.toReversed()].map((steps): CheckCase => ({ explainedBy: "duplicate", steps })),
           },
         ]
       : []),

@@ -36,7 +36,7 @@ const PATHS = {
   data: "object",
 } as PayloadShape["paths"];
 
-const OUTCOME_TYPES: Record<Product, Gateway["outcomeTypes"]> = {
+const OUTCOME_TYPES: Record<Product, Gateway["model"]["outcomeTypes"]> = {
   invoice: { succeeded: "invoice.paid", expired: "invoice.expired" },
   payment_request: { succeeded: "payment.capture", expired: "payment_request.expiry", failed: "payment.failure" },
   session: { succeeded: "payment_session.completed", expired: "payment_session.expired", failed: "payment.failure" },
@@ -45,7 +45,7 @@ const OUTCOME_TYPES: Record<Product, Gateway["outcomeTypes"]> = {
 function xenditWith(options: XenditOptions): Gateway {
   const { product, fulfils_on } = options;
   const goesBySession = product === "session" && fulfils_on === "session";
-  const events: Gateway["events"] = (payment, outcome, at) => {
+  const events: Gateway["model"]["events"] = (payment, outcome, at) => {
     const all = callbacksOf(payment, productOf(payment, product), outcome, at);
     return fulfils_on === "payment" ? all.reverse() : all;
   };
@@ -53,57 +53,18 @@ function xenditWith(options: XenditOptions): Gateway {
     ...signing,
     description: "Xendit's callbacks, Invoices, payment requests, Sessions and refunds",
     currency: "IDR",
-    ladderMs: LADDER_MS,
-    deadlineMs: 30 * SECOND_MS,
-    // Xendit has one URL for each product.
-    endpointsPerMode: 5,
-    graceMs: 0,
-
     ids: {
       event: CALLBACK_IDS,
       payment: { pattern: "^((ps-)?[0-9a-f]{24}|pr-[0-9a-f-]{36})$", make: () => newIdOf(product) },
     },
     eventTypes: XENDIT_EVENT_TYPES,
-    outcomeTypes: {
-      ...OUTCOME_TYPES[product],
-      ...(product === "session" && !goesBySession && { succeeded: "payment.capture" }),
-    },
-    events,
-    nextTry: (payment) => (productOf(payment, product) === "payment_request" ? undefined : {}),
-    lapses: {
-      // Xendit documents late payments, and leaves it to the merchant to fulfil or to refund.
-      expired: { thenPaid: "warn", afterPaid: "fail" },
-      ...(product === "payment_request" && { failed: { thenPaid: false, afterPaid: "warn" } }),
-    },
     ping:
       product === "invoice"
         ? { type: PING, event: () => ({ id: CALLBACK_IDS.make(), type: PING, payload: DASHBOARD_INVOICE }) }
         : undefined,
-    otherEvents: (payment, at) => [
-      refundCallback(payment, product, {
-        id: `rfd-${asUuid(derivedHex(payment.publicId))}`,
-        status: "succeeded",
-        amount: payment.amount,
-        at,
-      }),
-      callbackOf(
-        "payment.authorization",
-        { ...xenditPaymentOf(payment, "succeeded", at), status: "AUTHORIZED", captures: undefined },
-        at,
-      ),
-    ],
-    checks: xenditChecks(product, events),
-
     options: { schema: xenditOptions, values: options, with: (given) => xenditWith(given as XenditOptions) },
-    suitedTo: (details) =>
+    adaptedTo: (details) =>
       xenditWith({ ...options, product: PRODUCTS.find((each) => each === details.product) ?? product }),
-    alternatives: () => [
-      ...(goesBySession ? [xenditWith({ product, fulfils_on: "payment" })] : []),
-      ...(product === "invoice"
-        ? (["payment_request", "session"] as const).map((other) => xenditWith({ fulfils_on, product: other }))
-        : []),
-    ],
-
     shape:
       product === "invoice"
         ? {
@@ -121,11 +82,58 @@ function xenditWith(options: XenditOptions): Gateway {
             orderPaths: ["data.reference_id"],
           },
     format: JSON_BODY,
-    acknowledges: ({ status }) => isSuccess(status),
-
-    apiKey: (mode, token = "hookladder") => `xnd_${mode === "test" ? "development" : "production"}_${token}`,
-    loadApi: async () => (await import("./api.ts")).mountXenditApi,
     loadCheckout: async () => (await import("./checkout.tsx")).xenditCheckout,
+
+    delivery: {
+      ladderMs: LADDER_MS,
+      deadlineMs: 30 * SECOND_MS,
+      // Xendit has one URL for each product.
+      endpointsPerMode: 5,
+      graceMs: 0,
+      acknowledges: ({ status }) => isSuccess(status),
+    },
+    model: {
+      outcomeTypes: {
+        ...OUTCOME_TYPES[product],
+        ...(product === "session" && !goesBySession && { succeeded: "payment.capture" }),
+      },
+      events,
+      nextTry: (payment) => (productOf(payment, product) === "payment_request" ? undefined : {}),
+    },
+    api: {
+      hosts: ["api.xendit.co"],
+      sdkPattern: /xendit/i,
+      key: (mode, token = "hookladder") => `xnd_${mode === "test" ? "development" : "production"}_${token}`,
+      load: async () => (await import("./api.ts")).mountXenditApi,
+    },
+    testing: {
+      unpaidRules: {
+        // Xendit documents late payments, and leaves it to the merchant to fulfil or to refund.
+        expired: { thenPaid: "warn", afterPaid: "fail" },
+        ...(product === "payment_request" && { failed: { thenPaid: false, afterPaid: "warn" } }),
+      },
+      otherEvents: (payment, at) => [
+        refundCallback(payment, product, {
+          id: `rfd-${asUuid(derivedHex(payment.publicId))}`,
+          status: "succeeded",
+          amount: payment.amount,
+          at,
+        }),
+        callbackOf(
+          "payment.authorization",
+          { ...xenditPaymentOf(payment, "succeeded", at), status: "AUTHORIZED", captures: undefined },
+          at,
+        ),
+      ],
+      checks: xenditChecks(product, events),
+      alternatives: () => [
+        ...(goesBySession ? [xenditWith({ product, fulfils_on: "payment" })] : []),
+        ...(product === "invoice"
+          ? (["payment_request", "session"] as const).map((other) => xenditWith({ fulfils_on, product: other }))
+          : []),
+      ],
+      hasSeveralEvents: true,
+    },
   };
 }
 

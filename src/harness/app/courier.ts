@@ -1,9 +1,9 @@
 // Sends the events that the harness makes itself, where the simulator's engine would sign and send a real one.
 
 import { attemptView } from "../../control/views.ts";
+import type { SimulatorInternals } from "../../internals.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { parseTarget } from "../../shared/target.ts";
-import type { Backstage } from "../../simulator.ts";
 import { withoutSecrets } from "../../transport/answer.ts";
 import type { TransportSettings } from "../../transport/connection.ts";
 import { requestFollowing } from "../../transport/redirects.ts";
@@ -16,7 +16,7 @@ import { buildRequest, isGenuine } from "./requests.ts";
 import type { Waiting } from "./waiting.ts";
 
 interface CourierSurroundings {
-  backstage: Backstage;
+  internals: SimulatorInternals;
   transport: TransportSettings;
   waiting: Waiting;
   /** Every secret that the application has been given. */
@@ -27,7 +27,7 @@ interface CourierSurroundings {
 
 export class Courier {
   /** Set once it is known which of a payment's events the handler goes by. */
-  knowsTellingEvent = false;
+  knowsPrimaryEvent = false;
   readonly #around: CourierSurroundings;
 
   constructor(around: CourierSurroundings) {
@@ -40,8 +40,8 @@ export class Courier {
     tampering: Tampering = {},
     deadlineMs = this.#around.transport.deadlineMs,
   ): Promise<Sent> {
-    const { backstage, transport, waiting, secrets, mirror } = this.#around;
-    const { gateway = backstage.gateway(), secret, skewMs = 0 } = handler;
+    const { internals, transport, waiting, secrets, mirror } = this.#around;
+    const { gateway = internals.gateway(), secret, skewMs = 0 } = handler;
     const target = parseTarget(handler.url);
     const { request, shown, signed } = buildRequest(
       gateway,
@@ -49,11 +49,10 @@ export class Courier {
       { secret, url: target.bare },
       { ...tampering, skewMs: skewMs + (tampering.skewMs ?? 0) },
     );
-    if (gateway.servesEvents && isGenuine(gateway, secret, tampering))
-      backstage.rememberEvent(event.id, event.type, request.body);
+    if (gateway.api && isGenuine(gateway, secret, tampering)) internals.holding.publish(event, request.body);
     const settings = { ...transport, deadlineMs, keptBytes: LIMITS.readAnswerBytes };
     const answer = await requestFollowing(target, request, settings, waiting.signal);
-    const acknowledged = gateway.acknowledges(answer);
+    const acknowledged = gateway.delivery.acknowledges(answer);
     const fatalError = acknowledged ? fatalErrorIn(answer.body) : undefined;
     const sent = {
       request: shown,
@@ -68,18 +67,18 @@ export class Courier {
   /** With the events that go with it, unless it is known that the handler goes by this one. */
   async sendWhole(handler: Handler, event: OwnEvent, label?: string): Promise<Sent> {
     const { companions = [], paymentId } = event;
-    for (const each of this.knowsTellingEvent ? [] : companions) await this.send(handler, { ...each, paymentId });
+    for (const each of this.knowsPrimaryEvent ? [] : companions) await this.send(handler, { ...each, paymentId });
     return this.send(handler, event, { label });
   }
 
   #note(handler: Handler, { paymentId }: OwnEvent, what: string, { request, signed, answer }: Sent): void {
-    const { journal, backstage } = this.#around;
+    const { journal, internals } = this.#around;
     if (!journal) return;
     const { headers, body } = request;
-    const unlogged = { number: 1, rung: null, manual: false, at: backstage.now(), fault: null, body: null };
+    const unlogged = { number: 1, rung: null, manual: false, at: internals.now(), fault: null, body: null };
     const record = { ...unlogged, url: parseTarget(handler.url).shown, headers, signed, answer };
-    const attempt = attemptView(record, body, handler.gateway ?? backstage.gateway());
-    const order = paymentId && (backstage.payment(paymentId).externalId ?? paymentId);
+    const attempt = attemptView(record, body, handler.gateway ?? internals.gateway());
+    const order = paymentId && (internals.payment(paymentId).externalId ?? paymentId);
     journal.noteRequest({ what, order, attempt, body }, answer);
   }
 }

@@ -20,14 +20,14 @@ export function ownVariables(
   const { port, scratchFolder, simulatorUrl, secret } = givens;
   return {
     HOOKLADDER_URL: simulatorUrl,
-    HOOKLADDER_API_KEY: gateway.apiKey?.(app.mode ?? "test", token, secret) ?? "no-payment-api",
+    HOOKLADDER_API_KEY: gateway.api?.key(app.mode ?? "test", token, secret) ?? "no-payment-api",
     ...(secret !== undefined && { HOOKLADDER_SECRET: secret }),
     ...(token && { HOOKLADDER_TOKEN: token }),
     ...(port !== undefined && { PORT: String(port) }),
     ...(app.preload &&
-      gateway.preload && {
+      gateway.api?.preload && {
         NODE_OPTIONS:
-          `${process.env.NODE_OPTIONS ?? ""} --require ${JSON.stringify(packagePath(gateway.preload.file))}`.trim(),
+          `${process.env.NODE_OPTIONS ?? ""} --require ${JSON.stringify(packagePath(gateway.api?.preload.file))}`.trim(),
       }),
     ...(scratchFolder && { HOOKLADDER_TMP: scratchFolder }),
   };

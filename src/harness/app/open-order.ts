@@ -1,11 +1,11 @@
 import type { Client } from "../../control/client/client.ts";
 import type { GatewayEvent } from "../../gateways/event.ts";
-import { tellingEvent } from "../../gateways/event.ts";
+import { primaryEvent } from "../../gateways/event.ts";
 import type { Gateway } from "../../gateways/gateway.ts";
+import type { SimulatorInternals } from "../../internals.ts";
 import type { Probed } from "../../shared/config/app.ts";
 import type { PaymentFacts } from "../../shared/payment.ts";
 import type { Mode, Outcome } from "../../shared/vocabulary.ts";
-import type { Backstage } from "../../simulator.ts";
 import type { Order } from "./orders.ts";
 
 /** An event that the rig sends itself. */
@@ -30,18 +30,15 @@ export interface OpenOrder extends Probed {
 }
 
 export async function openOrder(
-  { sim, backstage, gateway }: { sim: Client; backstage: Backstage; gateway: Gateway },
+  { sim, internals, gateway }: { sim: Client; internals: SimulatorInternals; gateway: Gateway },
   { isPending, ...order }: Order,
   endpoint: string,
 ): Promise<OpenOrder> {
   const id = (isPending && order.payment_id) || (await sim.payments.create(order)).id;
-  if (gateway.begun) await backstage.amend(id, { details: gateway.begun });
-  const { mode, amount, currency, externalId } = backstage.payment(id);
-  const invent: OpenOrder["invent"] = (outcome, changes, eventId) => {
-    // A scenario may have moved the clock on, and this must not look older than its events.
-    const at = Math.max(Date.now(), backstage.now());
-    const events = gateway.events({ ...backstage.payment(id), ...changes }, outcome, at, eventId);
-    const event = tellingEvent(events);
+  if (gateway.testing.begun) await internals.holding.amend(id, { details: gateway.testing.begun });
+  const { mode, amount, currency, externalId } = internals.payment(id);
+  const primaryOf = (events: GatewayEvent[], outcome: Outcome): OwnEvent => {
+    const event = primaryEvent(events);
     if (!event) throw new Error(`${gateway.name} has no event for the outcome ${outcome}.`);
     return { ...event, paymentId: id, companions: events.slice(0, events.indexOf(event)) };
   };
@@ -54,10 +51,8 @@ export async function openOrder(
     currency,
     namesCurrency: !isPending && order.currency !== undefined,
     isPending: isPending ?? false,
-    invent,
-    async settle(outcome = "succeeded", paid) {
-      await backstage.endUntold(id, outcome, paid);
-      return invent(outcome);
-    },
+    invent: (outcome, ...more) => primaryOf(internals.holding.preview(gateway, id, outcome, ...more), outcome),
+    settle: async (outcome = "succeeded", paid) =>
+      primaryOf(await internals.holding.settle(gateway, id, outcome, paid), outcome),
   };
 }

@@ -156,7 +156,7 @@ export class OrderMaker {
   #apiHint(callsBefore: number): string | undefined {
     const { simulator, server } = this.#settings;
     const { count, last } = this.#apiCalls;
-    if (!simulator.gateway.loadApi) return undefined;
+    if (!simulator.gateway.api) return undefined;
     if (count === callsBefore || !last) {
       return `No request reached this simulator at ${server ?? this.#sim.url}. If the application creates its payments at the gateway, ${howToRedirect(this.#settings)}.`;
     }

@@ -55,7 +55,7 @@ export function appProblems(settings: RigSettings): Problem[] {
   const { secret } = app;
   return [
     ...variableProblems(settings, ["env"], app.env),
-    ...(app.preload && !simulator.gateway.preload
+    ...(app.preload && !simulator.gateway.api?.preload
       ? [{ path: ["preload"], cause: `${simulator.gateway.title} needs none; give its SDK HOOKLADDER_URL under env` }]
       : []),
     ...(app.preload && app.env?.NODE_OPTIONS !== undefined && !/\$\{NODE_OPTIONS\}/.test(app.env.NODE_OPTIONS)

@@ -9,13 +9,17 @@ import type { RigSettings } from "./settings.ts";
 export function howToRedirect({ simulator: { gateway }, projectFolder }: RigSettings): string {
   if (projectFolder === undefined) return "give the simulator a fixed --port and point the application there";
   const byVariable = "set its base URL to HOOKLADDER_URL under app.env";
-  return gateway.preload ? `set app.preload to true for ${gateway.preload.sdk}, or ${byVariable}` : byVariable;
+  return gateway.api?.preload
+    ? `set app.preload to true for ${gateway.api?.preload.sdk}, or ${byVariable}`
+    : byVariable;
 }
 
 function usesUnpointedSdk({ simulator: { gateway }, app, projectFolder = "." }: RigSettings): boolean {
   const manifest = join(projectFolder, "package.json");
   const isPointed = JSON.stringify([app.start, app.env]).includes("HOOKLADDER_URL");
-  return !isPointed && existsSync(manifest) && readFileSync(manifest, "utf8").includes(`"${gateway.preload?.sdk}"`);
+  return (
+    !isPointed && existsSync(manifest) && readFileSync(manifest, "utf8").includes(`"${gateway.api?.preload?.sdk}"`)
+  );
 }
 
 /** For a first order that has made no call to the simulator. `printed` is what its hook gave. */
@@ -24,7 +28,7 @@ export function requireNoCallElsewhere(settings: RigSettings, printed: unknown):
     simulator: { gateway },
     app,
   } = settings;
-  if (!gateway.preload || app.offline_orders) return;
+  if (!gateway.api?.preload || app.offline_orders) return;
   const hasCheckoutLink = /https?:\\?\/\\?\//.test(asText(printed));
   if (!app.preload && !hasCheckoutLink && !usesUnpointedSdk(settings)) return;
   throw cannotRun(

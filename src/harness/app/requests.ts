@@ -1,6 +1,6 @@
 import type { GatewayEvent } from "../../gateways/event.ts";
 import type { Gateway } from "../../gateways/gateway.ts";
-import type { Forging, SealableEvent, SealedRequest, Secrets } from "../../gateways/signing/seal.ts";
+import type { Forging, Secrets, SignableEvent, SignedRequest } from "../../gateways/signing/request.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
 import type { Answer } from "../../transport/answer.ts";
 
@@ -18,7 +18,7 @@ export interface Tampering extends Forging {
   headers?: Record<string, string | null>;
 }
 
-export const sealable = ({ format }: Gateway, { id, payload, context }: GatewayEvent): SealableEvent => ({
+export const signable = ({ format }: Gateway, { id, payload, context }: GatewayEvent): SignableEvent => ({
   id,
   body: format.encode(payload),
   context,
@@ -40,13 +40,13 @@ export function buildRequest(
     label: _,
     ...forging
   } = tampering;
-  const sealing = { secrets, timeMs: Date.now() + skewMs, url: to.url };
-  const sealed = gateway.signer.seal(
-    { ...sealable(gateway, event), ...(body !== undefined && { body }) },
-    sealing,
+  const params = { secrets, timeMs: Date.now() + skewMs, url: to.url };
+  const outgoing = gateway.signer.sign(
+    { ...signable(gateway, event), ...(body !== undefined && { body }) },
+    params,
     forging,
   );
-  const withReplaced = (request: SealedRequest): SealedRequest => {
+  const withReplaced = (request: SignedRequest): SignedRequest => {
     const all = Object.entries({ ...request.headers, ...replaced });
     return {
       headers: Object.fromEntries(all.filter((entry): entry is [string, string] => entry[1] !== null)),
@@ -54,9 +54,9 @@ export function buildRequest(
     };
   };
   return {
-    request: { ...withReplaced(sealed), offersKeepAlive },
-    shown: withReplaced(sealed.masked ?? sealed),
-    signed: sealed.signed,
+    request: { ...withReplaced(outgoing), offersKeepAlive },
+    shown: withReplaced(outgoing.masked ?? outgoing),
+    signed: outgoing.signed,
   };
 }
 
@@ -68,7 +68,7 @@ export type Reply = Answer & {
 
 export interface Sent {
   /** With its token masked. */
-  request: SealedRequest;
+  request: SignedRequest;
   /** What was signed, as the log keeps it. */
   signed: string | null;
   answer: Reply;

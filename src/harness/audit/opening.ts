@@ -49,7 +49,7 @@ async function startCounting(session: Session, order: OpenOrder): Promise<boolea
   if (!watcher || (await watcher.unfulfilledAfter([order])).length > 0) return false;
   watcher.notePaid(await watcher.probe.readAll([order]));
   session.counting = { watcher, genuine: order };
-  session.rig.courier.knowsTellingEvent = true;
+  session.rig.courier.knowsPrimaryEvent = true;
   return true;
 }
 
@@ -61,7 +61,7 @@ export async function openAudit(session: Session, begin: () => Trial): Promise<O
   let { rule, diagnosis, isThrough } = await tryGenuine(session, trial);
 
   if (diagnosis?.isSound && diagnosis.working?.gateway) {
-    rig.backstage.suit(diagnosis.working.gateway);
+    rig.internals.adapt(diagnosis.working.gateway);
     session.dropSpareOrders();
     trial = begin();
     trial.note = diagnosis.cause;

@@ -56,7 +56,7 @@ export const replayTransport = (
   gateway: Gateway | undefined,
   { deadline, allowRemote }: { deadline?: number; allowRemote?: boolean },
 ): TransportSettings => ({
-  ...transportSettings({ deadline }, gateway?.deadlineMs ?? USUAL_DEADLINE_MS),
+  ...transportSettings({ deadline }, gateway?.delivery.deadlineMs ?? USUAL_DEADLINE_MS),
   whyNotFollow: allowRemote ? undefined : whyNotLocal,
 });
 
@@ -69,17 +69,17 @@ function signedAfresh({ signer }: Gateway, capture: Capture, secret: string, url
       "The captured body isn't UTF-8, so it can't be signed afresh. An editor may have saved it in another encoding.",
     );
   const request = { headers: capture.headers, body: capture.body.toString() };
-  const sealed = signer.seal(signer.eventIn(request), { secrets: [secret], timeMs: Date.now(), url });
+  const outgoing = signer.sign(signer.eventIn(request), { secrets: [secret], timeMs: Date.now(), url });
   const fresh = without(
-    sealed.headers,
+    outgoing.headers,
     KEPT_HEADERS.filter((name) => headerValue(capture.headers, name) !== undefined),
   );
-  const [[before], [after = ""]] = [signer.digestsIn(request), signer.digestsIn(sealed)];
+  const [[before], [after = ""]] = [signer.digestsIn(request), signer.digestsIn(outgoing)];
   // A signature in the body is swapped in place, which keeps every other byte.
   const body =
     signer.traits.signatureFields.length > 0 && before && request.body.includes(before)
       ? request.body.replace(before, () => after)
-      : sealed.body;
+      : outgoing.body;
   return {
     headers: {
       ...without(
@@ -122,11 +122,12 @@ export function replayCapture(
   };
   const token =
     gateway && !gateway.signer.traits.formula ? gateway.signer.digestsIn({ headers, body: String(body) }) : [];
-  const settings = { ...transport, redirects: gateway?.redirects, keptBytes: LIMITS.readAnswerBytes };
+  const settings = { ...transport, redirects: gateway?.delivery.redirects, keptBytes: LIMITS.readAnswerBytes };
 
   async function sendOne(): Promise<Replayed> {
     const answer = withoutSecrets(await requestFollowing(target, request, settings, signal), [secret ?? "", ...token]);
-    const acknowledged = (gateway?.acknowledges(answer) ?? isSuccess(answer.status)) && !fatalErrorIn(answer.body);
+    const acknowledged =
+      (gateway?.delivery.acknowledges(answer) ?? isSuccess(answer.status)) && !fatalErrorIn(answer.body);
     const isUnreachable = answer.error !== null && !AFTER_ARRIVAL.includes(answer.error.code);
     return {
       acknowledged,

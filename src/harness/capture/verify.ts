@@ -1,8 +1,8 @@
 import type { Signing } from "../../gateways/gateway.ts";
 import { gatewayNames, loadSigning } from "../../gateways/list.ts";
-import type { SecretMishap } from "../../gateways/signing/mishaps.ts";
-import { otherKeys } from "../../gateways/signing/mishaps.ts";
-import type { SealedRequest } from "../../gateways/signing/seal.ts";
+import type { SecretMistake } from "../../gateways/signing/mistakes.ts";
+import { otherKeys } from "../../gateways/signing/mistakes.ts";
+import type { SignedRequest } from "../../gateways/signing/request.ts";
 import { isTooFarOff } from "../../gateways/signing/verify.ts";
 import { badInput } from "../../shared/errors.ts";
 import { maskSecret } from "../../shared/mask.ts";
@@ -12,7 +12,7 @@ import { otherBodies } from "./bodies.ts";
 import type { Capture } from "./capture.ts";
 import { truncationOf } from "./capture.ts";
 
-export type VerifyCause = SecretMishap | OtherBody["cause"] | "stale" | "no_match";
+export type VerifyCause = SecretMistake | OtherBody["cause"] | "stale" | "no_match";
 
 /** It is also what `--json` prints. */
 export interface VerifyResult {
@@ -44,7 +44,7 @@ const ADVICE: Record<Exclude<VerifyCause, "stale" | "no_match">, string> = {
     "The sender and your handler have to make the same bytes of the secret. Check that this is the right gateway.",
 };
 
-const asRequest = ({ headers, body }: Capture): SealedRequest => ({ headers, body: body.toString() });
+const asRequest = ({ headers, body }: Capture): SignedRequest => ({ headers, body: body.toString() });
 
 /** The first gateway whose signature the capture carries. Each is loaded only if those before it weren't the one. */
 export async function gatewayNameOf(capture: Capture): Promise<string | undefined> {

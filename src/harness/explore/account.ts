@@ -19,7 +19,7 @@ async function laterArrivals(stage: Stage): Promise<(Told & { at: number })[]> {
     const order = made.find((each) =>
       external_id ? each.external_id === external_id : each.payment_id === payment_id,
     )?.name;
-    const outcome = OUTCOMES.find((each) => gateway.outcomeTypes[each] === event_type);
+    const outcome = OUTCOMES.find((each) => gateway.model.outcomeTypes[each] === event_type);
     const news = outcome ? NEWS[outcome] : event_type;
     return attempts
       .filter((attempt) => !attempt.manual && attempt.at !== created_at && reachedHandler(attempt))

@@ -4,7 +4,7 @@
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
 import type { Gateway } from "../../gateways/gateway.ts";
-import { lapsesOf, tellingMethodsOf } from "../../gateways/gateway.ts";
+import { unpaidOutcomesOf } from "../../gateways/gateway.ts";
 import type { Outcome } from "../../shared/vocabulary.ts";
 import { OUTCOMES } from "../../shared/vocabulary.ts";
 import type { Ingredient } from "./ingredients.ts";
@@ -61,7 +61,7 @@ function drawMishap(dice: Dice, mix: Mix): Mishap | undefined {
 }
 
 function drawSchedule(dice: Dice, given: Mix, gateway: Gateway, least: number): Move[] {
-  const [lapses, methods] = [lapsesOf(gateway), tellingMethodsOf(gateway)];
+  const [lapses, methods] = [unpaidOutcomesOf(gateway), gateway.testing.methods ?? []];
   const heaviest = Math.max(given("kills"), given("restarts"));
   const length = least + (heaviest > 0 ? STARTS.moreMoves : 0);
   let startsLeft = Math.ceil(heaviest / 2);
@@ -78,9 +78,8 @@ function drawSchedule(dice: Dice, given: Mix, gateway: Gateway, least: number): 
     const history = histories[order] ?? [];
     const [isNew, isPaid] = [history.length === 0, history.includes("succeeded")];
     const [mishap, isHurried] = [drawMishap(dice, mix), dice.between(1, 10) <= mix("overlaps")];
-    const hasSeveral = methods.length > 0 || gateway.suitedTo !== undefined;
     const method = mix("methods") > 0 && dice.between(1, 10) <= mix("methods") ? dice.of(methods) : undefined;
-    const hitsFirst = hasSeveral && dice.between(1, 3) === 1;
+    const hitsFirst = gateway.testing.hasSeveralEvents && dice.between(1, 3) === 1;
     const sending = (what: Sending["do"], outcome: Outcome): Move => ({
       do: what,
       order,

@@ -1,7 +1,7 @@
 // What a schedule may be made of, and what each of those things needs.
 
 import type { Gateway } from "../../gateways/gateway.ts";
-import { lapseRules, lapsesOf, tellingMethodsOf } from "../../gateways/gateway.ts";
+import { unpaidOutcomesOf, unpaidRules } from "../../gateways/gateway.ts";
 import { badInput } from "../../shared/errors.ts";
 import { spellingHint } from "../../shared/input/spelling.ts";
 import { notTried } from "../audit/needs.ts";
@@ -25,18 +25,18 @@ interface Conditions {
   needs?: "start" | "break";
 }
 
-const hasLapses = (gateway: Gateway) => lapsesOf(gateway).length > 0;
+const hasLapses = (gateway: Gateway) => unpaidOutcomesOf(gateway).length > 0;
 const CRASH_CHECKS = ["crash-after-ack", "crash-mid-request", "duplicate-after-restart"];
 
 const CONDITIONS = {
   lapses: { checks: ["not-paid"], applies: hasLapses },
   "late-payments": {
     checks: ["not-paid", "event-order", "retry-after-deny"],
-    applies: (gateway) => lapsesOf(gateway).some((lapse) => lapseRules(gateway, lapse).thenPaid === "fail"),
+    applies: (gateway) => unpaidOutcomesOf(gateway).some((lapse) => unpaidRules(gateway, lapse).thenPaid === "fail"),
   },
   methods: {
     checks: ["async-payment", "capture-then-settlement"],
-    applies: (gateway) => tellingMethodsOf(gateway).length > 1 && !gateway.hasFixedMethod,
+    applies: ({ testing: { methods = [] } }) => methods.length > 1,
   },
   "second-attempts": {
     checks: ["not-paid", "event-order", "second-event"],
@@ -45,7 +45,7 @@ const CONDITIONS = {
   duplicates: { checks: ["duplicate", "concurrent-duplicate"] },
   "lost-acks": { checks: ["duplicate"] },
   resends: { checks: ["duplicate"] },
-  "new-ids": { checks: ["duplicate", "second-event"], applies: ({ repeatsEvents }) => repeatsEvents },
+  "new-ids": { checks: ["duplicate", "second-event"], applies: ({ testing }) => testing.repeatsEvents },
   delays: {},
   overlaps: { checks: ["concurrent-duplicate", "parallel-orders"] },
   kills: { checks: CRASH_CHECKS, needs: "start" },

@@ -1,7 +1,7 @@
 // Writes moves as the steps of a scenario file, each with its words for the account of a failure.
 
 import type { Gateway } from "../../gateways/gateway.ts";
-import { gatewayFor, lapseRules } from "../../gateways/gateway.ts";
+import { gatewayFor, unpaidRules } from "../../gateways/gateway.ts";
 import { SECOND_MS } from "../../shared/time.ts";
 import type { Outcome } from "../../shared/vocabulary.ts";
 import { APP_ENDPOINT } from "../rig.ts";
@@ -125,7 +125,8 @@ class Writer {
   #send(move: Sending): Line[] {
     const line = move.do === "end" || move.do === "again" ? this.#end(move) : this.#resend(move);
     if (!line || !move.mishap) return line ? [line] : [];
-    const isAimed = this.#setting.gateway.suitedTo && !move.hitsFirst && (move.do === "end" || move.do === "again");
+    const isAimed =
+      this.#setting.gateway.testing.hasSeveralEvents && !move.hitsFirst && (move.do === "end" || move.do === "again");
     const { step, words } = mishapOf(move.mishap, isAimed ? this.#typeOf(move) : undefined);
     this.#isDown = move.mishap.kind === "crash";
     return [{ step }, { ...line, words: line.words + words }];
@@ -133,11 +134,11 @@ class Writer {
 
   #typeOf({ outcome, method }: Sending): string | undefined {
     const { gateway } = this.#setting;
-    return (method ? gatewayFor(gateway, { method }) : gateway).outcomeTypes[outcome];
+    return (method ? gatewayFor(gateway, { method }) : gateway).model.outcomeTypes[outcome];
   }
 
   #mayComeAfterPaid(outcome: Outcome): boolean {
-    return outcome === "succeeded" || lapseRules(this.#setting.gateway, outcome).afterPaid === "fail";
+    return outcome === "succeeded" || unpaidRules(this.#setting.gateway, outcome).afterPaid === "fail";
   }
 
   /** Whether the gateway could end an order so after all that, and a handler would have to cope. */
@@ -147,7 +148,7 @@ class Writer {
     return told.every(
       ({ outcome, isBehindUs }) =>
         outcome !== "succeeded" &&
-        lapseRules(this.#setting.gateway, outcome).thenPaid === "fail" &&
+        unpaidRules(this.#setting.gateway, outcome).thenPaid === "fail" &&
         (isBehindUs || this.#mayComeAfterPaid(outcome)),
     );
   }

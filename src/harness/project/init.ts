@@ -82,13 +82,13 @@ export async function initProject(folder: string, chosen: string | undefined): P
     );
 
   const stack = stackOf(read);
-  const [found, ...others] = gatewaysOf(read);
+  const [found, ...others] = await gatewaysOf(read);
   const gateway = chosen ?? found ?? DEFAULT_GATEWAY;
   const isPlayed = chosen !== undefined || gatewayNames().includes(gateway);
   const played = isPlayed ? await loadGateway(gateway) : undefined;
   const [hasApi, usesPreload] = [
-    played?.loadApi !== undefined,
-    played?.preload !== undefined && stack?.name === "Node",
+    played?.api !== undefined,
+    played?.api?.preload !== undefined && stack?.name === "Node",
   ];
   const [file] = CONFIG_NAMES;
   try {

@@ -1,6 +1,7 @@
 // What a project's folder gives away about how to start it, and which gateway it uses.
 
 import { basename } from "node:path";
+import { gatewaysUsedBy } from "../../gateways/list.ts";
 import { parsedOrUndefined } from "../../shared/json.ts";
 import { valueAt } from "../../shared/paths.ts";
 
@@ -72,16 +73,8 @@ const go = (read: Reader): Stack | undefined =>
 export const stackOf = (read: Reader): Stack | undefined =>
   [rails, php, go, python, node].map((recognise) => recognise(read)).find((stack) => stack !== undefined);
 
-const GATEWAY_PACKAGES = {
-  kasera: /kasera/i,
-  stripe: /stripe|laravel\/cashier"/i,
-  midtrans: /midtrans|veritrans/i,
-  xendit: /xendit/i,
-  standard: /standard-?webhooks|svix/i,
-};
-
 /** The gateways whose libraries the project depends on. */
-export function gatewaysOf(read: Reader): string[] {
+export function gatewaysOf(read: Reader): Promise<string[]> {
   const named = (file: string, keys: string[]) =>
     keys.map((key) => JSON.stringify(Object.keys(valueAt(parsedOrUndefined(read(file) ?? ""), key) ?? {})));
   const dependencies = [
@@ -91,7 +84,5 @@ export function gatewaysOf(read: Reader): string[] {
       read(file)?.replace(/^\s*(?:#|\/\/|module |name ?=|description ?=).*/gm, ""),
     ),
   ].join("\n");
-  return Object.entries(GATEWAY_PACKAGES)
-    .filter(([, pattern]) => pattern.test(dependencies))
-    .map(([name]) => name);
+  return gatewaysUsedBy(dependencies);
 }

@@ -11,7 +11,7 @@ export function reachedHandler({ fault, error }: Attempt): boolean {
 /** Steps at one simulated time still come one after another, so each arrival is noted with its step. */
 export function watchArrivals(stage: Stage): (() => void) | undefined {
   if (!stage.scenario.placed.some(({ step: { expect } }) => expect?.before ?? expect?.after)) return undefined;
-  return stage.rig.backstage.onRequest(({ delivery: { id }, attempt }) => {
+  return stage.rig.internals.onRequest(({ delivery: { id }, attempt }) => {
     // Steps that didn't wait for their answers share a number with the one that did.
     if (reachedHandler(attempt) && !stage.arrivalSteps.has(id)) stage.arrivalSteps.set(id, stage.stepEnds.length);
   });

@@ -38,7 +38,7 @@ export async function startBuiltIn(
       state.isSecondSystemUp ? second.fetch(request) : new Response("down", { status: 503 }),
     ));
   const sender =
-    secondListener && new Sender(parseTarget(secondListener.url), transportSettings({}, gateway.deadlineMs));
+    secondListener && new Sender(parseTarget(secondListener.url), transportSettings({}, gateway.delivery.deadlineMs));
   const forwards: Promise<unknown>[] = [];
 
   async function handle(request: Request): Promise<Response> {

@@ -62,11 +62,15 @@ function nameProblems(placed: PlacedStep[], specs: Scenario["specs"]): Problem[]
   return problems;
 }
 
-function whyNotApplicable(file: YamlFile, { gateway, ladder = gateway.ladderMs }: Playing): string | undefined {
+function whyNotApplicable(
+  file: YamlFile,
+  { gateway, ladder = gateway.delivery.ladderMs }: Playing,
+): string | undefined {
   const { gateway: name, needs = [] } = file.read(z.looseObject(requirements));
   if (name && slugOf(name) !== slugOf(gateway.name)) return `It was written for the gateway ${name}.`;
-  if (needs.includes("rotation") && gateway.graceMs === 0) return `${gateway.title} signs with one secret at a time.`;
-  if (needs.includes("holding") && gateway.dropsWhileDisabled)
+  if (needs.includes("rotation") && gateway.delivery.graceMs === 0)
+    return `${gateway.title} signs with one secret at a time.`;
+  if (needs.includes("holding") && gateway.delivery.dropsWhileDisabled)
     return `${gateway.title} holds no events for a disabled endpoint.`;
   return needs.includes("retries") && ladder.length === 0 ? `${gateway.title} makes no retries.` : undefined;
 }

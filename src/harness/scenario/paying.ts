@@ -28,7 +28,7 @@ async function applicationOrders(stage: Stage, count: number): Promise<Order[]> 
   const { rig, ordersAhead } = stage;
   const ahead = ordersAhead.splice(0, count);
   for (const { isPending, payment_id = "" } of ahead) {
-    if (isPending) rig.backstage.expireIn(payment_id, stage.lifetimes.get(payment_id) ?? HOUR_MS);
+    if (isPending) rig.internals.expireIn(payment_id, stage.lifetimes.get(payment_id) ?? HOUR_MS);
   }
   return ahead.length === count ? ahead : [...ahead, ...((await rig.applicationOrders(count - ahead.length)) ?? [])];
 }
@@ -133,7 +133,7 @@ export async function settle(
   if (orders.length === 0) throw notFound("There is no pending payment to settle.");
   if (as) payments.set(as, orders);
   for (const { payment_id } of orders) {
-    if (["expired", "failed"].includes(rig.backstage.payment(payment_id).status)) paidLate.add(payment_id);
+    if (["expired", "failed"].includes(rig.internals.payment(payment_id).status)) paidLate.add(payment_id);
     await sim.payments.settle(payment_id, settlement);
   }
 }
@@ -163,9 +163,9 @@ export async function orderAhead(stage: Stage, index: number): Promise<void> {
   for (const { isPending, payment_id = "" } of orders) {
     if (!isPending) continue;
     // Its time starts when a step uses it.
-    const { createdAt, expiresAt } = rig.backstage.payment(payment_id);
+    const { createdAt, expiresAt } = rig.internals.payment(payment_id);
     stage.lifetimes.set(payment_id, expiresAt - createdAt);
-    rig.backstage.expireIn(payment_id, LIMITS.durationMs);
+    rig.internals.expireIn(payment_id, LIMITS.durationMs);
   }
   ordersAhead.push(...orders);
   // A gateway may tell of a payment as it is made, and that isn't what this step is aimed at.

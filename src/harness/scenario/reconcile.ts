@@ -1,6 +1,6 @@
 // Compares the application with the gateway: one effect for each paid order, none for any other, and books that balance.
 
-import { lapsesOf } from "../../gateways/gateway.ts";
+import { unpaidOutcomesOf } from "../../gateways/gateway.ts";
 import type { Probed, Reading } from "../../shared/config/app.ts";
 import { excerpt, times } from "../../shared/text.ts";
 import { SECOND_MS } from "../../shared/time.ts";
@@ -24,7 +24,7 @@ function bookedOrders({ rig, made, paidLate }: Stage): Booked[] {
   const orders = new Map<string, Booked>();
   for (const { name: endpoint, mode } of rig.handlers.values()) {
     for (const { name, external_id, payment_id } of made) {
-      const payment = rig.backstage.payment(payment_id);
+      const payment = rig.internals.payment(payment_id);
       if (payment.mode !== mode) continue;
       const key = JSON.stringify([endpoint, external_id || payment_id]);
       const order = orders.get(key) ?? {
@@ -71,7 +71,7 @@ export function discrepancyOf(
 async function learnLapsedStates({ rig, gateway }: Stage, watcher: EffectWatcher): Promise<void> {
   const orders: Probed[] = [];
   for (const handler of rig.handlers.values()) {
-    for (const outcome of lapsesOf(gateway)) {
+    for (const outcome of unpaidOutcomesOf(gateway)) {
       const order = await rig.openOrder(handler);
       await rig.courier.send(handler, await order.settle(outcome));
       orders.push(order);
@@ -117,7 +117,7 @@ async function awaitOrders(stage: Stage, watcher: EffectWatcher, orders: Booked[
       (order, index) => (readings[index] && discrepancyOf(watcher, order, readings[index])) ?? [],
     );
     const isStateInDoubt = found.some(({ kind, order }) => kind === "state" && order?.isPaid && order.hasLapsed);
-    if (!doubt && isStateInDoubt && watcher.states.lapsed.size === 0 && lapsesOf(stage.gateway).length > 0)
+    if (!doubt && isStateInDoubt && watcher.states.lapsed.size === 0 && unpaidOutcomesOf(stage.gateway).length > 0)
       await learnLapsedStates(stage, watcher);
     else if (doubt) {
       const stuck: Discrepancy = {

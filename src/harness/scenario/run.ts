@@ -74,7 +74,7 @@ export async function playScenario(stage: Stage, met: Set<string>): Promise<Chec
     if (message) return [{ line: 1, title: "the handler", verdict: "fail", message, handler_lost: true }];
     rig.handlers.clear();
     stage.chapter = journal?.begin();
-    rig.backstage.startOver(scenario.start);
+    rig.internals.startOver(scenario.start);
     await addEndpoints(stage);
     const stopWatching = watchArrivals(stage);
     const checks = await playSteps(stage).finally(stopWatching);

@@ -89,7 +89,9 @@ export class Stage {
   }
 
   typeOf(event: string | undefined): string | undefined {
-    return event === PAID && !this.gateway.eventTypes.includes(PAID) ? this.gateway.outcomeTypes.succeeded : event;
+    return event === PAID && !this.gateway.eventTypes.includes(PAID)
+      ? this.gateway.model.outcomeTypes.succeeded
+      : event;
   }
 
   /** Of endpoints and payments that name none: the application's, where it takes part. */
@@ -106,7 +108,8 @@ export class Stage {
       : await startBuiltIn(spec.receiver, secret, {
           sim: this.sim,
           gateway: this.gateway,
-          paidTypeOf: (id) => gatewayFor(this.gateway, this.rig.backstage.payment(id).details).outcomeTypes.succeeded,
+          paidTypeOf: (id) =>
+            gatewayFor(this.gateway, this.rig.internals.payment(id).details).model.outcomeTypes.succeeded,
           now: () => this.#signingTime(),
         });
     if (builtIn) this.#builtIns.push(builtIn);

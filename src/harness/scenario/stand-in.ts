@@ -1,6 +1,6 @@
 import type { Client } from "../../control/client/client.ts";
 import type { Gateway } from "../../gateways/gateway.ts";
-import type { Sealing } from "../../gateways/signing/seal.ts";
+import type { SignParams } from "../../gateways/signing/request.ts";
 import type { Receiver } from "../../receiver/receiver.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { atEach, withValues } from "../../shared/paths.ts";
@@ -16,7 +16,7 @@ export function createStandIn(
   sim: Client,
   gateway: Gateway,
   paidTypeOf: (paymentId: string) => string,
-  sealing: () => Sealing,
+  params: () => SignParams,
 ): BuiltInReceiver {
   const kept = new Set<string>();
   const { signer, format } = gateway;
@@ -25,7 +25,7 @@ export function createStandIn(
   return {
     async fetch(request) {
       const body = await request.text();
-      const refusal = signer.refusal({ headers: Object.fromEntries(request.headers), body }, sealing());
+      const refusal = signer.refusal({ headers: Object.fromEntries(request.headers), body }, params());
       if (!refusal) kept.add(keyOf(body));
       return new Response(refusal ?? "stored", { status: refusal ? 401 : 200 });
     },

@@ -14,7 +14,7 @@ interface ByToken {
 /** The token in the path is all the authority that these need. */
 export function mountCheckout(app: FastifyInstance, { payments, settler, settings: { gateway } }: Engine): void {
   const isOpen = (payment: StoredPayment) =>
-    payment.status === "pending" || (payment.status === "failed" && gateway.nextTry?.(payment) !== undefined);
+    payment.status === "pending" || (payment.status === "failed" && gateway.model.nextTry?.(payment) !== undefined);
 
   /** The buyer has chosen a method, and leaves without paying yet. */
   const leaveWaiting = (id: string, chosen: PaymentDetails, checkout: Checkout | undefined) =>
@@ -22,12 +22,12 @@ export function mountCheckout(app: FastifyInstance, { payments, settler, setting
       const later = isOpen(payment) && checkout?.later?.({ ...payment, details: { ...payment.details, ...chosen } });
       if (!later) throw conflict("not_pending", "It can't be paid later.");
       const details = {
-        ...(payment.status === "failed" && gateway.nextTry?.(payment)),
+        ...(payment.status === "failed" && gateway.model.nextTry?.(payment)),
         ...chosen,
         ...later,
         isWaiting: true,
       };
-      return { status: "pending", details, events: gateway.waitingEvents };
+      return { status: "pending", details, events: gateway.model.waitingEvents };
     });
 
   async function sendPage(reply: FastifyReply, status: number, state: Partial<CheckoutState>): Promise<FastifyReply> {

@@ -55,7 +55,7 @@ export function accepting(gateway: Gateway): Check[] {
       followsFrom: ["legacy-downgrade"],
       sends: "two signatures, with its secret first, then second",
       sound: "accepts both",
-      consequence: `Payments are refused for ${formatSpan(gateway.graceMs)} after each rotation of the secret.`,
+      consequence: `Payments are refused for ${formatSpan(gateway.delivery.graceMs)} after each rotation of the secret.`,
       fix: `Collect every signature in ${signer.traits.place}, and accept when any of them matches.`,
       notApplicable: !rotates && `${title} signs with one secret at a time.`,
       async run(trial) {
@@ -108,7 +108,7 @@ export function accepting(gateway: Gateway): Check[] {
     },
     {
       id: "unknown-event",
-      sends: `${gateway.otherEvents ? "the gateway's other events in their real shapes, and " : ""}a type that nobody knows`,
+      sends: `${gateway.testing.otherEvents ? "the gateway's other events in their real shapes, and " : ""}a type that nobody knows`,
       sound: "answers 2xx, with no effect",
       consequence: `A new kind of event is ${retriesOf(gateway)} for nothing, or is taken for a payment.`,
       fix: "Act only on the types that you know, and answer 2xx to the rest.",
@@ -116,7 +116,7 @@ export function accepting(gateway: Gateway): Check[] {
       async run(trial) {
         const [mentioned, order] = [await trial.session.order(), await trial.session.order()];
         const others =
-          gateway.otherEvents?.(trial.session.rig.backstage.payment(mentioned.payment_id), Date.now()) ?? [];
+          gateway.testing.otherEvents?.(trial.session.rig.internals.payment(mentioned.payment_id), Date.now()) ?? [];
         let last: Exchange | undefined;
         for (const other of others) last = await trial.send(other.type, "accepted", other);
         if (last) trial.expectEffects(mentioned, 0, last, { explainedBy: "not-paid" });
@@ -146,8 +146,8 @@ export function accepting(gateway: Gateway): Check[] {
     {
       id: "answer-time",
       sends: "a real paid event",
-      sound: gateway.advisedAnswerMs
-        ? `answers within ${formatSpan(gateway.advisedAnswerMs)}`
+      sound: gateway.testing.advisedAnswerMs
+        ? `answers within ${formatSpan(gateway.testing.advisedAnswerMs)}`
         : "answers within a fifth of the deadline",
       consequence:
         "Under load the answer misses the deadline, and the provider sends again what you have already worked on.",
@@ -156,7 +156,7 @@ export function accepting(gateway: Gateway): Check[] {
         const { after: exchange } = await trial.mustAccept("a real paid event");
         const { deadlineMs } = trial.session.rig.transport;
         const took = `took ${formatSpan(exchange.answer.durationMs)} of the ${formatSpan(deadlineMs)} allowed`;
-        if (exchange.answer.durationMs > (gateway.advisedAnswerMs ?? deadlineMs * SHARE_OF_DEADLINE))
+        if (exchange.answer.durationMs > (gateway.testing.advisedAnswerMs ?? deadlineMs * SHARE_OF_DEADLINE))
           trial.violations.push({ verdict: "warn", exchange, what: took });
         trial.note = `It ${took}.`;
       },

@@ -5,9 +5,9 @@ import type { Gateway } from "../../../gateways/gateway.ts";
 import { backdatedMs } from "../../../gateways/signing/signer.ts";
 import type { PaymentFacts } from "../../../shared/payment.ts";
 import { formatSpan, ladderLength } from "../../../shared/time.ts";
-import { sealable } from "../../app/requests.ts";
+import { signable } from "../../app/requests.ts";
 
-export const retriesOf = ({ ladderMs }: Gateway) => `retried for ${formatSpan(ladderLength(ladderMs))}`;
+export const retriesOf = ({ delivery }: Gateway) => `retried for ${formatSpan(ladderLength(delivery.ladderMs))}`;
 
 export const withoutTimestamp = ({ title, signer: { traits } }: Gateway) =>
   traits.signsTimestamp ? `${title} doesn't ask handlers to refuse such a timestamp.` : `${title} signs no timestamp.`;
@@ -37,26 +37,26 @@ const CHANGES: { what: string; before(order: { amount: number }): Partial<Paymen
 
 /** A change to a payment that the gateway's signature would give away, found by signing one both ways. */
 export function signedChange(gateway: Gateway) {
-  const sealing = { secrets: [gateway.signer.newSecret()] as const, timeMs: 0, url: "http://localhost/" };
-  const sealableOf = (changes: Partial<PaymentFacts>) =>
-    gateway
+  const params = { secrets: [gateway.signer.newSecret()] as const, timeMs: 0, url: "http://localhost/" };
+  const signableOf = (changes: Partial<PaymentFacts>) =>
+    gateway.model
       .events({ ...SAMPLE, ...changes }, "succeeded", 0, "id")
       .filter(({ laterMs }) => !laterMs)
-      .map((event) => sealable(gateway, event))
+      .map((event) => signable(gateway, event))
       .at(-1);
-  const event = sealableOf({});
+  const event = signableOf({});
   return CHANGES.find(({ before }) => {
     if (!event) return false;
-    const forged = gateway.signer.seal(event, sealing, { signedAs: sealableOf(before(SAMPLE)) });
-    return gateway.signer.refusal(forged, sealing) !== undefined;
+    const forged = gateway.signer.sign(event, params, { signedAs: signableOf(before(SAMPLE)) });
+    return gateway.signer.refusal(forged, params) !== undefined;
   });
 }
 
 /** Whether the gateway's paid event would tell a handler of this difference. */
 export function tells(gateway: Gateway, changes: Partial<PaymentFacts>, id = "id"): boolean {
   const sentFor = (payment: PaymentFacts, eventId: string) =>
-    gateway.events(payment, "succeeded", 0, eventId).map((event) => {
-      const { headers, body } = gateway.signer.seal(sealable(gateway, event), {
+    gateway.model.events(payment, "succeeded", 0, eventId).map((event) => {
+      const { headers, body } = gateway.signer.sign(signable(gateway, event), {
         secrets: [""],
         timeMs: 0,
         url: "http://localhost/",

@@ -2,18 +2,19 @@
 
 import { edited } from "../../../gateways/event.ts";
 import type { Gateway } from "../../../gateways/gateway.ts";
-import { lapseRules, lapsesOf } from "../../../gateways/gateway.ts";
+import { unpaidOutcomesOf, unpaidRules } from "../../../gateways/gateway.ts";
 import type { Tree } from "../../../shared/paths.ts";
 import { atEach } from "../../../shared/paths.ts";
 import type { Check } from "../check.ts";
 import { dataPathOf, retriesOf, tells, withoutAmount } from "./fairness.ts";
 
 export function fulfilling(gateway: Gateway): Check[] {
-  const { title, shape, format, outcomeTypes } = gateway;
-  const unpaid = lapsesOf(gateway).map((outcome) => ({
+  const { title, shape, format } = gateway;
+  const { outcomeTypes } = gateway.model;
+  const unpaid = unpaidOutcomesOf(gateway).map((outcome) => ({
     outcome,
     type: outcomeTypes[outcome] ?? "",
-    ...lapseRules(gateway, outcome),
+    ...unpaidRules(gateway, outcome),
   }));
   const onlyPaid = unpaid.length === 0 && `${title} sends an event only when a payment is paid.`;
   return [
@@ -72,7 +73,7 @@ export function fulfilling(gateway: Gateway): Check[] {
         );
         // Where neither side knows a second currency, none can be paid in today.
         trial.expectEffects(order, 0, exchange, {
-          severity: gateway.hasOneCurrency && !order.namesCurrency ? "warn" : "fail",
+          severity: gateway.testing.hasOneCurrency && !order.namesCurrency ? "warn" : "fail",
         });
       },
     },

@@ -75,7 +75,7 @@ export function outages(gateway: Gateway): Check[] {
       sound: "fulfils the real one in the end, and never the forgery",
       consequence: "While the gateway's API is down, payments are lost for good, or forgeries are believed.",
       fix: "When you can't ask the gateway, answer 5xx and leave the event unseen, or keep it and ask again later.",
-      notApplicable: !gateway.loadApi && `${gateway.title} has no payment API here.`,
+      notApplicable: !gateway.api && `${gateway.title} has no payment API here.`,
       needs: ["probe"],
       isOptional: true,
       passesOnEffects: true,

@@ -1,20 +1,20 @@
 // Plays a gateway's own part in the audit.
 
 import type { Gateway } from "../../../gateways/gateway.ts";
-import type { OwnCheck, Story } from "../../../gateways/own-checks.ts";
+import type { CheckCase, OwnCheck } from "../../../gateways/testing.ts";
 import type { Check } from "../check.ts";
 import type { Exchange, Trial } from "../trial.ts";
 
-async function tell(trial: Trial, { beats, effects, severity, explainedBy }: Story): Promise<void> {
+async function tell(trial: Trial, { steps, severity, explainedBy }: CheckCase): Promise<void> {
   const { session } = trial;
-  const { backstage } = session.rig;
+  const { internals } = session.rig;
   const order = await session.order();
   let last: Exchange | undefined;
   let wasFulfilled: boolean | undefined;
-  for (const { label, becomes, event, wanted = "accepted", forging, followsEffect } of beats) {
-    if (becomes) await backstage.amend(order.payment_id, becomes);
+  for (const { label, becomes, event, wanted = "accepted", forging, followsEffect } of steps) {
+    if (becomes) await internals.holding.amend(order.payment_id, becomes);
     if (followsEffect) wasFulfilled = (await session.counting?.watcher.unfulfilledAfter([order]))?.length === 0;
-    const made = event(backstage.payment(order.payment_id), Date.now());
+    const made = internals.holding.make(order.payment_id, event);
     if (made)
       last = await trial.send(
         label,
@@ -24,24 +24,25 @@ async function tell(trial: Trial, { beats, effects, severity, explainedBy }: Sto
       );
   }
   // An order that was paid after other news may rightly have a state of its own.
-  const leftState = beats.length > 1 && !wasFulfilled ? "" : undefined;
+  const leftState = steps.length > 1 && !wasFulfilled ? "" : undefined;
+  const effects = internals.payment(order.payment_id).status === "succeeded" ? 1 : 0;
   if (last) trial.expectEffects(order, effects, last, { severity, explainedBy, wasFulfilled, leftState });
 }
 
-function changed(common: Check, { stories = [], ...own }: OwnCheck): Check {
+function changed(common: Check, { cases = [], ...own }: OwnCheck): Check {
   return {
     ...common,
-    // A check that means nothing as it stands may still have the gateway's own stories.
-    ...(stories.length > 0 && { notApplicable: false }),
+    // A check that means nothing as it stands may still have the gateway's own cases.
+    ...(cases.length > 0 && { notApplicable: false }),
     ...own,
     async run(trial) {
       if (!common.notApplicable) await common.run(trial);
-      for (const story of stories) await tell(trial, story);
+      for (const story of cases) await tell(trial, story);
     },
   };
 }
 
-export function withOwnChecks(common: Check[], { checks = [] }: Gateway): Check[] {
+export function withOwnChecks(common: Check[], { testing: { checks = [] } }: Gateway): Check[] {
   const blank = (id: string): Check => ({
     id,
     sends: "",

@@ -1,9 +1,9 @@
 // Forgeries. The payment behind each is still pending, so whatever the handler answers, it has no reason to fulfil it.
 
 import type { Gateway } from "../../../gateways/gateway.ts";
-import { lapsesOf } from "../../../gateways/gateway.ts";
+import { unpaidOutcomesOf } from "../../../gateways/gateway.ts";
 import { formatSpan, SECOND_MS } from "../../../shared/time.ts";
-import { sealable } from "../../app/requests.ts";
+import { signable } from "../../app/requests.ts";
 import type { Check } from "../check.ts";
 import type { Sending, Trial } from "../trial.ts";
 import { signedChange, withoutTimestamp } from "./fairness.ts";
@@ -48,11 +48,11 @@ export function rejecting(gateway: Gateway): Check[] {
         await trial.mustReject("no signature", unsigned);
         await trial.mustReject("an empty signature", { signature: "", ...deprecated("") });
         // Whoever can cancel an order can make its payment go astray.
-        const [outcome] = lapsesOf(gateway);
+        const [outcome] = unpaidOutcomesOf(gateway);
         if (!outcome) return;
         const order = await trial.session.order();
         const exchange = await trial.send(
-          `an unsigned ${gateway.outcomeTypes[outcome]}`,
+          `an unsigned ${gateway.model.outcomeTypes[outcome]}`,
           "forged",
           order.invent(outcome),
           unsigned,
@@ -105,7 +105,7 @@ export function rejecting(gateway: Gateway): Check[] {
       async run(trial) {
         const change = signedChange(gateway);
         await trial.mustReject(`${change?.what} after signing`, (event, order) => ({
-          signedAs: sealable(gateway, order.invent("succeeded", change?.before(order), event.id)),
+          signedAs: signable(gateway, order.invent("succeeded", change?.before(order), event.id)),
         }));
       },
     },

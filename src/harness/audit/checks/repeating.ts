@@ -94,7 +94,7 @@ export function repeating(gateway: Gateway): Check[] {
       followsFrom: ["duplicate", "concurrent-duplicate"],
       sends: "one payment under two event ids, and two payments for one order, in turn and at the same moment",
       sound: "fulfils once",
-      consequence: `${gateway.repeatsEvents ? "The gateway may tell of one payment twice" : "A buyer may pay twice"}, and the order is then shipped twice.`,
+      consequence: `${gateway.testing.repeatsEvents ? "The gateway may tell of one payment twice" : "A buyer may pay twice"}, and the order is then shipped twice.`,
       fix: "Guard the order, not only the event's id: fulfil in an update that matches only an unpaid order.",
       notApplicable:
         !tells(gateway, { publicId: "another" }, "another") && `The events of ${gateway.title} have no id.`,
@@ -109,7 +109,7 @@ export function repeating(gateway: Gateway): Check[] {
         const again = await trial.send("the same payment under a new event id", "no_error", retold.invent("succeeded"));
         trial.expectEffects(retold, 1, again, {
           explainedBy: "duplicate",
-          severity: gateway.repeatsEvents ? "fail" : "warn",
+          severity: gateway.testing.repeatsEvents ? "fail" : "warn",
         });
 
         await trial.send("a real paid event", "accepted", await repaid.settle(), first);

@@ -66,9 +66,9 @@ export async function causeByStatus({ rig, handler, gateway }: Session, answer: 
 }
 
 /** For a genuine event that was acknowledged, and did nothing. */
-export function causeOfSilence({ gateway: { shape, outcomeTypes } }: Session, answer: Reply): string {
+export function causeOfSilence({ gateway: { shape, model } }: Session, answer: Reply): string {
   const fields = [
-    ...(shape.typePath ? [`${shape.typePath} (which is "${outcomeTypes.succeeded}")`] : []),
+    ...(shape.typePath ? [`${shape.typePath} (which is "${model.outcomeTypes.succeeded}")`] : []),
     ...shape.statusPaths,
     ...shape.orderPaths,
     ...shape.amountPaths,

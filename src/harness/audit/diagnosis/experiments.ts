@@ -2,8 +2,8 @@
 
 import type { Gateway } from "../../../gateways/gateway.ts";
 import { gatewayNames, loadGateway } from "../../../gateways/list.ts";
-import type { OtherKey, SecretMishap } from "../../../gateways/signing/mishaps.ts";
-import { otherKeys } from "../../../gateways/signing/mishaps.ts";
+import type { OtherKey, SecretMistake } from "../../../gateways/signing/mistakes.ts";
+import { otherKeys } from "../../../gateways/signing/mistakes.ts";
 import { HMAC_OF_BODY } from "../../../gateways/signing/scheme.ts";
 import type { Signer } from "../../../gateways/signing/signer.ts";
 import { parseTarget } from "../../../shared/target.ts";
@@ -47,7 +47,7 @@ function pathExperiments({ url }: Handler, { location }: Reply): Experiment[] {
 }
 
 function secretExperiments({ secret }: Handler, gateway: Gateway): Experiment[] {
-  const causes: Record<SecretMishap, (other: OtherKey) => string> = {
+  const causes: Record<SecretMistake, (other: OtherKey) => string> = {
     secret_whitespace: ({ how, isOurs }) =>
       isOurs
         ? `The secret that you gave has a stray character, ${how.replace("without ", "")}, and it works without.`
@@ -164,14 +164,17 @@ export async function experimentsFor(rig: Rig, handler: Handler, answer: Reply):
   const { gateway } = rig;
   const mode = handler.mode === "test" ? "live" : "test";
   return [
-    ...(gateway.alternatives?.() ?? []).map((other) => ({
+    ...(gateway.testing.alternatives?.() ?? []).map((other) => ({
       change: { gateway: other },
-      cause: `It goes by ${other.outcomeTypes.succeeded}, so that was sent.`,
+      cause: `It goes by ${other.model.outcomeTypes.succeeded}, so that was sent.`,
       mayBeIgnored: true,
       isSound: true,
     })),
     ...pathExperiments(handler, answer),
-    ...(gateway.misreadings ?? []).map(({ cause, signer }) => ({ cause, change: { gateway: { ...gateway, signer } } })),
+    ...(gateway.testing.misreadings ?? []).map(({ cause, signer }) => ({
+      cause,
+      change: { gateway: { ...gateway, signer } },
+    })),
     ...secretExperiments(handler, gateway),
     ...schemeExperiments(gateway),
     ...clockExperiments(gateway, answer),

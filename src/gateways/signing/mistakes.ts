@@ -3,11 +3,11 @@
 import { KEY_ENCODINGS } from "./scheme.ts";
 import type { Signer } from "./signer.ts";
 
-export type SecretMishap = "secret_whitespace" | "secret_prefix" | "key_encoding";
+export type SecretMistake = "secret_whitespace" | "secret_prefix" | "key_encoding";
 
 /** Another key that somebody may have used, and how it differs from the secret as it was given. */
 export interface OtherKey {
-  cause: SecretMishap;
+  cause: SecretMistake;
   secret: string;
   signer: Signer;
   /** Goes on from "It works with the secret". */

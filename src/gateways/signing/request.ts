@@ -16,13 +16,13 @@ import { fill, uses } from "./template.ts";
 /** The secret in force, then the one that it replaced while that is still in its grace. */
 export type Secrets = readonly [string, ...string[]];
 
-export interface SealableEvent {
+export interface SignableEvent {
   id: string;
   body: string;
   context?: string | null;
 }
 
-export interface Sealing {
+export interface SignParams {
   secrets: Secrets;
   timeMs: number;
   url: string;
@@ -33,7 +33,7 @@ export interface Forging {
   /** Sends the same payload in other bytes, properly signed. */
   respell?: boolean;
   /** The event that the signatures are made for, when that isn't the one that is sent. */
-  signedAs?: SealableEvent;
+  signedAs?: SignableEvent;
   /** Replaces each digest. */
   digest?(honest: string): string;
   /** Changes the whole value of the signature. */
@@ -44,23 +44,23 @@ export interface Forging {
   timestamp?: string | number | null;
 }
 
-export interface SealedRequest {
+export interface SignedRequest {
   headers: Record<string, string>;
   body: string;
 }
 
-export interface Sealed extends SealedRequest {
+export interface Signed extends SignedRequest {
   /** What was signed, with BODY_MARK for the body and no secret. Null for a token. */
   signed: string | null;
   /** The request with its token masked, when it carries one. */
-  masked?: SealedRequest;
+  masked?: SignedRequest;
 }
 
 /** A header can't carry a line break or most of Unicode, and its ends are trimmed on the way. */
 const forHeader = (text: string) =>
   text.replace(/[^ -~]+|^ | $/g, (part) => encodeURIComponent(Buffer.from(part).toString()));
 
-function partsOf(rules: SigningRules, event: SealableEvent, timestamp: string, url: string): SignedParts {
+function partsOf(rules: SigningRules, event: SignableEvent, timestamp: string, url: string): SignedParts {
   let values: Tree | undefined;
   const textOf = (name: string) => {
     if (name === "timestamp") return timestamp;
@@ -84,7 +84,7 @@ function written({ value, entry, separator = "" }: Scheme, digests: string[], ti
 function place(
   { format }: SigningRules,
   { headers, field }: Scheme,
-  request: SealedRequest,
+  request: SignedRequest,
   value: string,
   signed: SignedParts,
 ): void {
@@ -96,12 +96,12 @@ function place(
   request.body = format.encode(put(payload, { [field]: value }));
 }
 
-export function seal(
+export function sign(
   rules: SigningRules,
-  given: SealableEvent,
-  { secrets, timeMs, url }: Sealing,
+  given: SignableEvent,
+  { secrets, timeMs, url }: SignParams,
   forging: Forging = {},
-): Sealed {
+): Signed {
   const { scheme, deprecated, format } = rules;
   const timestamp = String(timestampOf(rules.timestampFormat, timeMs));
   const event = forging.respell && !scheme.field ? { ...given, body: format.respell(given.body) } : given;
@@ -119,7 +119,7 @@ export function seal(
     for (const [name, value] of rules.headers) if (uses(value, "timestamp")) delete headers[name];
 
   const digests = forging.digest ? digestsUnder(scheme).map(forging.digest) : digestsUnder(scheme);
-  const withDigests = (request: SealedRequest, shown: string[]) => {
+  const withDigests = (request: SignedRequest, shown: string[]) => {
     const honest = written(scheme, shown, sentTimestamp);
     const value = forging.signature === undefined ? (forging.rewrite?.(honest) ?? honest) : forging.signature;
     if (value !== null) place(rules, scheme, request, value, signed);

@@ -1,0 +1,33 @@
+import type { Amendment, GatewayEvent } from "../gateways/event.ts";
+import type { Gateway } from "../gateways/gateway.ts";
+import type { PaymentFacts } from "../shared/payment.ts";
+import type { Outcome } from "../shared/vocabulary.ts";
+import type { Context } from "./context.ts";
+import type { Payments } from "./payments/payments.ts";
+import type { Settler } from "./payments/settler.ts";
+
+/** Makes events for the audit, which sends them itself: late, twice, forged or not at all. */
+export function heldEvents({ clock, settings, store, commits }: Context, payments: Payments, settler: Settler) {
+  // The clock is paused or has been moved on, and these must not look older than any event before them.
+  const now = () => Math.max(settings.wallNow(), clock.now());
+  const make = <T>(id: string, events: (payment: PaymentFacts, at: number) => T) => events(payments.find(id), now());
+  /** The events of an outcome, whether or not the payment has had it. `gateway` is the one that the handler expects. */
+  const preview = (gateway: Gateway, id: string, outcome: Outcome, changes?: Partial<PaymentFacts>, eventId?: string) =>
+    make(id, (payment, at) => gateway.model.events({ ...payment, ...changes }, outcome, at, eventId));
+  return {
+    make,
+    preview,
+    /** Ends a payment, and gives its events in place of delivering them. */
+    async settle(gateway: Gateway, id: string, outcome: Outcome, paid?: { amount?: number; currency?: string }) {
+      await settler.settle(id, { outcome, ...paid, mayBeLate: true, isUntold: true });
+      return preview(gateway, id, outcome);
+    },
+    /** Changes a payment without an event. */
+    amend: (id: string, change: Pick<Amendment, "status" | "details">): Promise<unknown> =>
+      settler.amend(id, () => change),
+    /** Lets the payment API find an event, as it was sent. */
+    publish: ({ id, type }: GatewayEvent, body: string) => commits.now(() => store.events.insertAlone(id, type, body)),
+  };
+}
+
+export type HeldEvents = ReturnType<typeof heldEvents>;
