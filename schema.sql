@@ -1,6 +1,6 @@
--- Format 2. Times are milliseconds since the epoch on the simulated clock, unless a name says "wall".
+-- Format 3. Times are milliseconds since the epoch on the simulated clock, unless a name says "wall".
 PRAGMA application_id = 0x484b4c44; -- "HKLD"
-PRAGMA user_version = 2;
+PRAGMA user_version = 3;
 
 -- The one gateway whose events these are.
 CREATE TABLE gateway (
@@ -9,12 +9,16 @@ CREATE TABLE gateway (
   file TEXT -- a user's own profile, as it was last given
 ) STRICT;
 
+-- The main clock, which every delivery and payment is on.
 CREATE TABLE clock (
   id INTEGER PRIMARY KEY CHECK (id = 1),
   now INTEGER NOT NULL,
   wall INTEGER NOT NULL,
   speed REAL NOT NULL
 ) STRICT;
+
+-- Clocks that objects may be on instead. They move only when they are advanced.
+CREATE TABLE clocks (id TEXT PRIMARY KEY, now INTEGER NOT NULL) STRICT;
 
 -- A removed endpoint keeps its row, so the log can still name it.
 CREATE TABLE endpoints (
@@ -60,11 +64,37 @@ CREATE TABLE payments (
 CREATE INDEX payments_pending ON payments (expires_at) WHERE status = 'pending';
 CREATE INDEX payments_by_external_id ON payments (external_id) WHERE external_id IS NOT NULL;
 
+-- What a gateway keeps besides payments.
+CREATE TABLE objects (
+  id INTEGER PRIMARY KEY,
+  public_id TEXT NOT NULL UNIQUE,
+  kind TEXT NOT NULL,
+  mode TEXT NOT NULL,
+  parent_id TEXT REFERENCES objects (public_id),
+  clock_id TEXT REFERENCES clocks, -- null for the main clock
+  body TEXT NOT NULL -- JSON
+) STRICT;
+CREATE INDEX objects_by_kind ON objects (kind);
+CREATE INDEX objects_by_parent ON objects (parent_id, kind) WHERE parent_id IS NOT NULL;
+
+-- Work that is still to be done, such as the expiry of a pending payment.
+CREATE TABLE timers (
+  id INTEGER PRIMARY KEY,
+  kind TEXT NOT NULL, -- an object's, or "payment"
+  object_id TEXT NOT NULL, -- that one's public id
+  name TEXT NOT NULL,
+  clock_id TEXT REFERENCES clocks,
+  due_at INTEGER NOT NULL, -- on that clock
+  UNIQUE (kind, object_id, name)
+) STRICT;
+CREATE INDEX timers_queue ON timers (clock_id, due_at);
+
 CREATE TABLE idempotency_keys (
   mode TEXT NOT NULL,
   key TEXT NOT NULL,
   request TEXT NOT NULL, -- JSON
-  payment_id INTEGER NOT NULL REFERENCES payments,
+  answer TEXT NOT NULL, -- JSON
+  payment_id INTEGER REFERENCES payments, -- one that the call wrote: the key is forgotten with it
   PRIMARY KEY (mode, key)
 ) STRICT;
 
@@ -85,7 +115,8 @@ CREATE TABLE events (
   payment_id INTEGER REFERENCES payments,
   type TEXT NOT NULL,
   body TEXT NOT NULL,
-  context TEXT -- what its gateway needs to sign it, besides the id and the body
+  context TEXT, -- what its gateway needs to sign it, besides the id and the body
+  object_id TEXT REFERENCES objects (public_id) -- what it is about, if that is no payment
 ) STRICT;
 CREATE INDEX events_by_public_id ON events (public_id);
 CREATE INDEX events_by_payment ON events (payment_id);

@@ -8,7 +8,7 @@ import type { Answer } from "./transport/answer.ts";
 
 /** What the harness can do to a simulator in its own process, beyond the control API. */
 export interface SimulatorInternals {
-  /** Readies it for another scenario, at the same address. */
+  /** Readies it for another scenario, at the same address. Objects stay, since an application may still refer to them. */
   startOver(startTime?: number): void;
   /** Fails every call that is waiting for a handler. */
   interrupt(): void;
@@ -27,7 +27,7 @@ export interface SimulatorInternals {
 export const internalsOf = (engine: Engine): SimulatorInternals => ({
   startOver(startTime) {
     engine.clock.setSpeed(0);
-    engine.reset(startTime);
+    engine.reset({ now: startTime, keepsObjects: true });
     engine.endpoints.forgetAll();
   },
   interrupt: () => engine.reset(),
@@ -36,7 +36,7 @@ export const internalsOf = (engine: Engine): SimulatorInternals => ({
   holding: engine.holding,
   now: engine.now,
   payment: (id) => engine.payments.find(id),
-  expireIn: (id, ms) => engine.settler.expireIn(id, ms),
+  expireIn: (id, ms) => engine.payments.expireIn(id, ms),
   onApiCall: (listener) => void engine.notices.on("apiCall", listener),
   onRequest(listener) {
     const tell = (id: number, attempts: AttemptRecord[]) => {

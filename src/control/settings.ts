@@ -1,5 +1,5 @@
+import type { ApiHost } from "../gateways/api-host.ts";
 import type { Gateway } from "../gateways/gateway.ts";
-import type { ApiHost } from "../gateways/pages.ts";
 import type { Settings } from "../shared/config/options.ts";
 import type { Target } from "../shared/target.ts";
 

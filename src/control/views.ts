@@ -12,7 +12,6 @@ import type { EndpointRecord, FaultRecord } from "../store/endpoints.ts";
 import { activeFault, graceEnd } from "../store/endpoints.ts";
 import type { LogRow } from "../store/log.ts";
 import type { DeliveryState } from "../store/queue.ts";
-import { gapsFor } from "../store/queue.ts";
 import type { Attempt, Delivery, Endpoint, EndpointSecret, Fault, GatewayFacts, Payment, Refund } from "./responses.ts";
 
 export const isoOrNull = (ms: number | null) => (ms === null ? null : isoTime(ms));
@@ -98,7 +97,7 @@ export function refundView({ payment, refund }: PaymentRefund, gateway: Gateway)
 export function deliveryView(
   row: LogRow,
   endpoint: EndpointRecord | undefined,
-  ladderMs: readonly number[],
+  gapsMs: readonly number[],
   now: number,
 ): Delivery {
   const status = statusOf(row.state, endpoint);
@@ -114,10 +113,7 @@ export function deliveryView(
     status,
     attempt_count: row.rungsSpent,
     // The ladder may have been shortened since it began.
-    max_attempts: Math.max(
-      gapsFor(row.paymentId === null, ladderMs).length + 1,
-      row.rungsSpent + (row.dueAt === null ? 0 : 1),
-    ),
+    max_attempts: Math.max(gapsMs.length + 1, row.rungsSpent + (row.dueAt === null ? 0 : 1)),
     created_at: isoTime(row.createdAt),
     next_attempt_at: status === "held" || row.dueAt === null ? null : isoTime(Math.max(row.dueAt, now)),
     delayed: row.dueAt !== null && row.delayedRung === row.rungsSpent + 1,

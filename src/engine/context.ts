@@ -1,3 +1,4 @@
+import type { State } from "../gateways/model/command.ts";
 import type { Store } from "../store/store.ts";
 import type { Clock } from "./clock/clock.ts";
 import type { Commits } from "./commits.ts";
@@ -8,6 +9,7 @@ import type { EngineSettings } from "./settings.ts";
 export interface Context {
   settings: EngineSettings;
   store: Store;
+  state: State;
   clock: Clock;
   commits: Commits;
   notices: Notices;

@@ -17,13 +17,15 @@ import { DeliveryLog } from "./log/delivery-log.ts";
 import { GuestLog } from "./log/guests.ts";
 import { pruneLog } from "./log/prune.ts";
 import { summarise } from "./log/summary.ts";
+import { Commands } from "./model/commands.ts";
+import { stateOf } from "./model/state.ts";
+import { Timers } from "./model/timers.ts";
+import { Writer } from "./model/writer.ts";
 import type { Notices } from "./notices.ts";
 import { Account } from "./payments/account.ts";
 import { ApiFaults } from "./payments/api-fault.ts";
-import { FanOut } from "./payments/fan-out.ts";
 import { Payments } from "./payments/payments.ts";
 import { Refunds } from "./payments/refunds.ts";
-import { Settler } from "./payments/settler.ts";
 import type { EngineSettings } from "./settings.ts";
 
 /** The gateway's side, without any HTTP server. It sends nothing until `start`, and owns the store from here on. */
@@ -32,17 +34,17 @@ export function createEngine(store: Store, settings: EngineSettings) {
   notices.setMaxListeners(0);
   const clock = new Clock(store.clock.load(), settings);
   const commits = new Commits(store, clock, notices);
-  const context: Context = { settings, store, clock, commits, notices };
-  const scheduler = new Scheduler(context);
+  const context: Context = { settings, store, state: stateOf(store, clock), clock, commits, notices };
+  const scheduler = new Scheduler(context, () => timers.fireDue());
   const endpoints = new Endpoints(context, scheduler);
-  const fanOut = new FanOut(context, endpoints, scheduler);
-  const settler = new Settler(context, fanOut);
-  const payments = new Payments(context, fanOut, settler);
-  scheduler.alsoWatch(settler);
+  const writer = new Writer(context, endpoints, scheduler);
+  const timers: Timers = new Timers(context, writer);
+  const commands = new Commands(context, writer);
+  const payments = new Payments(context, commands);
   const log = new DeliveryLog(context, endpoints);
-  const moves = new ClockMoves(context, scheduler, settler);
+  const moves = new ClockMoves(context, scheduler);
   const apiFaults = new ApiFaults(context);
-  const refunds = new Refunds(context, payments, settler);
+  const refunds = new Refunds(context, payments);
   const account = new Account(context);
   let started = false;
 
@@ -50,7 +52,9 @@ export function createEngine(store: Store, settings: EngineSettings) {
     settings,
     endpoints,
     payments,
-    settler,
+    state: context.state,
+    commands,
+    timers,
     log,
     clock: moves,
     onDemand: new OnDemand(context, endpoints, scheduler, log),
@@ -61,7 +65,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
     notices,
     now: () => clock.now(),
     eventBody: store.events.bodyOf,
-    holding: heldEvents(context, payments, settler),
+    holding: heldEvents(context, payments, commands),
     storageFailure: () => commits.trouble(),
     noteDamage: (error: unknown) => commits.noteDamage(error),
     prune: (olderThanMs: number) => pruneLog(context, olderThanMs),
@@ -80,8 +84,8 @@ export function createEngine(store: Store, settings: EngineSettings) {
       scheduler.start();
     },
 
-    /** `now` is where the clock starts again. */
-    reset(now = settings.wallNow()): void {
+    /** `now` is where the main clock starts again. Objects that are kept keep their clocks and timers too. */
+    reset({ now = settings.wallNow(), keepsObjects = false } = {}): void {
       const wall = settings.wallNow();
       const time = { now, wall, speed: clock.speed };
       const interruption = conflict("reset", "The simulator was reset.");
@@ -89,6 +93,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
         endpoints.afterReset(),
         () => {
           store.clearHistory();
+          if (!keepsObjects) store.clearObjects();
           for (const { id, enabled } of endpoints.list()) if (!enabled) store.spans.start(id, "held", now, null);
           store.clock.save(time);
         },
@@ -96,7 +101,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
           clock.restart(time);
           moves.cancel(interruption);
           payments.cancelBatches(interruption);
-          settler.refresh();
+          timers.release();
           apiFaults.clear();
           refunds.stage("succeeded");
           account.restore();

@@ -1,13 +1,15 @@
 import type { Amendment, GatewayEvent } from "../gateways/event.ts";
 import type { Gateway } from "../gateways/gateway.ts";
+import { amendPayment } from "../gateways/model/amend.ts";
+import { settlePayment } from "../gateways/model/settle.ts";
 import type { PaymentFacts } from "../shared/payment.ts";
 import type { Outcome } from "../shared/vocabulary.ts";
 import type { Context } from "./context.ts";
+import type { Commands } from "./model/commands.ts";
 import type { Payments } from "./payments/payments.ts";
-import type { Settler } from "./payments/settler.ts";
 
 /** Makes events for the audit, which sends them itself: late, twice, forged or not at all. */
-export function heldEvents({ clock, settings, store, commits }: Context, payments: Payments, settler: Settler) {
+export function heldEvents({ clock, settings, store, commits }: Context, payments: Payments, commands: Commands) {
   // The clock is paused or has been moved on, and these must not look older than any event before them.
   const now = () => Math.max(settings.wallNow(), clock.now());
   const make = <T>(id: string, events: (payment: PaymentFacts, at: number) => T) => events(payments.find(id), now());
@@ -19,12 +21,14 @@ export function heldEvents({ clock, settings, store, commits }: Context, payment
     preview,
     /** Ends a payment, and gives its events in place of delivering them. */
     async settle(gateway: Gateway, id: string, outcome: Outcome, paid?: { amount?: number; currency?: string }) {
-      await settler.settle(id, { outcome, ...paid, mayBeLate: true, isUntold: true });
+      await commands.run(
+        settlePayment(settings.gateway, id, { outcome, ...paid, mayBeLate: true, withoutEvents: true }),
+      );
       return preview(gateway, id, outcome);
     },
     /** Changes a payment without an event. */
     amend: (id: string, change: Pick<Amendment, "status" | "details">): Promise<unknown> =>
-      settler.amend(id, () => change),
+      commands.run(amendPayment(id, () => change)),
     /** Lets the payment API find an event, as it was sent. */
     publish: ({ id, type }: GatewayEvent, body: string) => commits.now(() => store.events.insertAlone(id, type, body)),
   };

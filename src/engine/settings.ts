@@ -1,5 +1,4 @@
-import type { Gateway } from "../gateways/gateway.ts";
-import type { Mode } from "../shared/vocabulary.ts";
+import type { Gateway, Retried } from "../gateways/gateway.ts";
 import type { TransportSettings } from "../transport/connection.ts";
 
 export interface EngineSettings extends TransportSettings {
@@ -22,7 +21,6 @@ export interface EngineSettings extends TransportSettings {
   wallNow: () => number;
 }
 
-export const ladderIn = ({ gateway, ladderMs }: EngineSettings, mode: Mode) =>
-  mode === "test" && gateway.delivery.retriesInTestMode !== undefined && ladderMs === gateway.delivery.ladderMs
-    ? ladderMs.slice(0, gateway.delivery.retriesInTestMode)
-    : ladderMs;
+/** The gaps between one delivery's attempts. A ping has one attempt. */
+export const gapsOf = ({ gateway, ladderMs }: EngineSettings, isPing: boolean, delivery: Retried) =>
+  isPing ? [] : (gateway.delivery.retries?.(ladderMs, delivery) ?? ladderMs);

@@ -8,7 +8,7 @@ import * as field from "../shared/input/fields.ts";
 import { LIMITS } from "../shared/limits.ts";
 import { excerpt } from "../shared/text.ts";
 import type { Mode } from "../shared/vocabulary.ts";
-import type { ApiHost } from "./pages.ts";
+import type { ApiHost } from "./api-host.ts";
 
 export interface ById {
   Params: { id: string };

@@ -1,5 +1,5 @@
 import type { StoredPayment } from "../shared/payment.ts";
-import type { Checkout } from "./pages.ts";
+import type { Checkout } from "./checkout.ts";
 
 export interface Item {
   name: string;

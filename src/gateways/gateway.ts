@@ -5,10 +5,12 @@ import { formatAmount } from "../shared/input/amount.ts";
 import type { GatewayTerms } from "../shared/input/gateway-fields.ts";
 import type { ValueKind } from "../shared/input/scalars.ts";
 import type { Tree } from "../shared/paths.ts";
-import type { PaymentDetails, PaymentFacts } from "../shared/payment.ts";
-import type { Mode, Outcome } from "../shared/vocabulary.ts";
+import type { PaymentDetails } from "../shared/payment.ts";
+import type { Mode } from "../shared/vocabulary.ts";
+import type { PaymentApi } from "./api-host.ts";
+import type { Checkout } from "./checkout.ts";
 import type { GatewayEvent } from "./event.ts";
-import type { Checkout, PaymentApi } from "./pages.ts";
+import type { Model } from "./model/model.ts";
 import type { BodyFormat } from "./signing/formats.ts";
 import type { Signer } from "./signing/signer.ts";
 import type { GatewayTesting, UnpaidOutcome, UnpaidRules } from "./testing.ts";
@@ -37,6 +39,12 @@ export interface IdKind {
   pattern: string;
 }
 
+export interface Retried {
+  mode: Mode;
+  /** Of the last attempt that failed. Null without one, or without an answer. */
+  lastStatus(): number | null;
+}
+
 /** How its webhooks are sent, and sent again. */
 export interface DeliveryPolicy {
   /** The gaps between attempts. */
@@ -47,33 +55,13 @@ export interface DeliveryPolicy {
   graceMs: number;
   /** Whether a handler's answer ends the delivery. */
   acknowledges(answer: { status: number | null; body: string | null }): boolean;
-  /** Where its own ladder is shorter in test mode. */
-  retriesInTestMode?: number;
-  /** How many retries an answer allows, where that isn't always the whole ladder. */
-  retriesAfter?(status: number | null): number;
+  /** The gaps that one delivery gets of the ladder in force, where that isn't always all of them. */
+  retries?(ladderMs: readonly number[], delivery: Retried): readonly number[];
   redirects?: { statuses: readonly number[]; mostHops: number };
   /** Whether a disabled endpoint loses its events. Otherwise they are held. */
   dropsWhileDisabled?: boolean;
-  /** Whether retries go on after a manual resend has been acknowledged. */
-  resendKeepsRetries?: boolean;
-}
-
-/** What becomes of its payments, and the events that tell of it. */
-export interface PaymentModel {
-  /** The type of the event that tells of each outcome. An outcome that is missing here sends nothing. */
-  outcomeTypes: { succeeded: string } & Partial<Record<Outcome, string>>;
-  /** The events of an outcome: none, one or several. The one that `primaryEvent` picks takes `id`, if that is given. */
-  events(payment: PaymentFacts, outcome: Outcome, at: number, id?: string): GatewayEvent[];
-  /** The events of a payment that has just begun to wait for its money. */
-  waitingEvents?(payment: PaymentFacts, at: number): GatewayEvent[];
-  /** Whether the buyer may try a failed payment again, and what is different about the next try. */
-  nextTry?(payment: PaymentFacts): PaymentDetails | undefined;
-  /** Whether an order can have only one open payment. */
-  hasUniqueOrders?: boolean;
-  /** Whether a payment can be canceled from outside its API, with no event. */
-  cancelsUntold?: boolean;
-  /** Whether its API has answers for a refund that the processor refuses or leaves unresolved. */
-  stagesRefunds?: boolean;
+  /** Whether a delivery stays as it was although this attempt was acknowledged. */
+  goesOnAfterAck?(attempt: { isResend: boolean; isUnfinished: boolean }): boolean;
 }
 
 export interface GatewayApi {
@@ -106,7 +94,7 @@ export interface Gateway extends GatewayTerms {
   signer: Signer;
 
   delivery: DeliveryPolicy;
-  model: PaymentModel;
+  model: Model;
   api?: GatewayApi;
   /** Without a checkout of its own, the page has just its buttons. */
   loadCheckout?(): Promise<Checkout>;

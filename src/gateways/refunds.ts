@@ -3,8 +3,8 @@ import { badInput, conflict } from "../shared/errors.ts";
 import { LIMITS } from "../shared/limits.ts";
 import type { PaymentRecord, PaymentRefund, Refund, StoredPayment } from "../shared/payment.ts";
 import { refundedOf } from "../shared/payment.ts";
+import type { ApiHost } from "./api-host.ts";
 import type { GatewayEvent } from "./event.ts";
-import type { ApiHost } from "./pages.ts";
 
 export interface RefundRequest extends Omit<Refund, "id" | "status" | "amount" | "at" | "request"> {
   /** Default: all that is left. */
@@ -65,7 +65,7 @@ export async function refundPayment(
     if (before.status !== "succeeded") throw conflict("not_paid", "Only a payment that has been paid can be refunded.");
     rules.admit?.(before, at);
     const amount = amountToRefund(before, asked.amount);
-    const status = host.refunds.askProcessor();
+    const status = host.askProcessor();
     const number = (before.details.refunds?.length ?? 0) + 1;
     const refund = { ...asked, id: rules.idOf(before, number), status, amount, at, request };
     return { refund, events: (after) => rules.events?.(after, refund) ?? [] };

@@ -1,5 +1,8 @@
 import type { FastifyError, FastifyInstance, FastifyRequest } from "fastify";
 import type { Engine } from "../engine/engine.ts";
+import type { ApiHost } from "../gateways/api-host.ts";
+import { amendPayment } from "../gateways/model/amend.ts";
+import { settlePayment } from "../gateways/model/settle.ts";
 import { HookladderError } from "../shared/errors.ts";
 import { isRecipient } from "../store/endpoints.ts";
 import { refusalFor } from "./refusals.ts";
@@ -40,7 +43,8 @@ export async function mountPaymentApi(
     const { method, url } = request;
     if (isApiCall(request)) engine.notices.emit("apiCall", { method, url, status: statusCode });
   });
-  mount?.(scope, {
+  const { commands, refunds, settings } = engine;
+  const host: ApiHost = {
     token,
     baseUrl,
     warn: log.warn,
@@ -58,9 +62,15 @@ export async function mountPaymentApi(
     ],
     admitRecipients: (...given) => engine.endpoints.admitRecipients(...given),
     eventBody: engine.eventBody,
-    amend: (id, decide) => engine.settler.amend(id, decide),
+    state: engine.state,
+    run: async (command, idempotency) => (await commands.runOnce(command, idempotency)).answer,
+    advanceClock: (id, to) => engine.timers.advance(id, to),
+    amend: (id, decide) => commands.run(amendPayment(id, decide)),
     payments: engine.payments,
-    refunds: engine.refunds,
-    settle: (id, outcome) => engine.settler.settle(id, { outcome }),
-  });
+    refunds,
+    askProcessor: () => gateway.model.processRefund?.(refunds.takeAnswer()) ?? "succeeded",
+    settle: (id, outcome) => commands.run(settlePayment(settings.gateway, id, { outcome })),
+  };
+  mount?.(scope, host);
+  for (const { routes } of gateway.model.kinds ?? []) routes?.(scope, host);
 }

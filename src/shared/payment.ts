@@ -46,6 +46,9 @@ export interface RefundFilter {
   starting_after?: string;
 }
 
+export const refundOf = ({ details }: PaymentFacts, id: string) =>
+  details.refunds?.find((each) => each.id === id) as Refund;
+
 /** A pending refund holds its amount, and a failed one has given it back. */
 export const refundedOf = ({ details: { refunds = [] } }: PaymentFacts) =>
   refunds.reduce((sum, { status, amount }) => (status === "failed" ? sum : sum + amount), 0);

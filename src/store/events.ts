@@ -3,8 +3,9 @@ import type { Mode } from "../shared/vocabulary.ts";
 
 export interface NewEvent {
   publicId: string;
-  /** Null for a ping. */
+  /** What it is about. A ping has neither. */
   paymentId: number | null;
+  objectId?: string | null;
   type: string;
   mode: Mode;
   body: string;
@@ -16,7 +17,7 @@ export interface NewEvent {
 
 export function eventTable(db: Database) {
   const insertEvent = db.prepare(
-    "INSERT INTO events (public_id, payment_id, type, body, context) VALUES (?, ?, ?, ?, ?)",
+    "INSERT INTO events (public_id, payment_id, object_id, type, body, context) VALUES (?, ?, ?, ?, ?, ?)",
   );
   const selectLast = db
     .prepare<[number], string>("SELECT public_id FROM events WHERE payment_id = ? ORDER BY id DESC LIMIT 1")
@@ -40,15 +41,15 @@ export function eventTable(db: Database) {
     bodyOf: (publicId: string) => selectBody.get(publicId),
     /** For an event that somebody else sends. */
     insertAlone: (publicId: string, type: string, body: string) =>
-      void insertEvent.run(publicId, null, type, body, null),
+      void insertEvent.run(publicId, null, null, type, body, null),
 
     /** Stores an event with a copy for each endpoint, or one `no_endpoint` row. Gives the last delivery's id. */
     insertWithCopies(
-      { publicId, paymentId, type, mode, body, context, at, dueAt = at }: NewEvent,
+      { publicId, paymentId, objectId = null, type, mode, body, context, at, dueAt = at }: NewEvent,
       endpoints: { id: number }[],
     ): number {
-      const eventId = insertEvent.run(publicId, paymentId, type, body, context ?? null).lastInsertRowid;
-      const isPing = paymentId === null ? 1 : 0;
+      const eventId = insertEvent.run(publicId, paymentId, objectId, type, body, context ?? null).lastInsertRowid;
+      const isPing = paymentId === null && objectId === null ? 1 : 0;
       const values: unknown[] = endpoints.length === 0 ? [eventId, null, mode, isPing, "no_endpoint", at, null] : [];
       for (const { id } of endpoints) values.push(eventId, id, mode, isPing, "pending", at, dueAt);
       return Number(insertOf(endpoints.length || 1).run(...values).lastInsertRowid);

@@ -17,7 +17,10 @@ export interface LogRow extends Segment, Progress {
   eventType: string;
   paymentId: string | null;
   externalId: string | null;
+  objectId: string | null;
 }
+
+export const isPing = ({ paymentId, objectId }: LogRow) => paymentId === null && objectId === null;
 
 /** An id of something that deliveries belong to. */
 export type Reference = "event" | "payment" | "order";
@@ -27,7 +30,7 @@ export type References = Record<Reference, string | null>;
 const SELECT_ROWS = `
   SELECT d.id, d.endpoint_id AS endpointId, d.state, d.mode, d.rungs_spent AS rungsSpent, d.due_at AS dueAt,
     d.created_at AS createdAt, d.delayed_rung AS delayedRung, e.public_id AS eventId, e.type AS eventType,
-    p.public_id AS paymentId, p.external_id AS externalId
+    p.public_id AS paymentId, p.external_id AS externalId, e.object_id AS objectId
   FROM deliveries d JOIN events e ON e.id = d.event_id LEFT JOIN payments p ON p.id = e.payment_id`;
 
 const ON_SEGMENT = "endpoint_id IS @endpointId AND state = @state AND mode = @mode";

@@ -37,17 +37,10 @@ export function paymentTable(db: Database) {
       created_at, expires_at, paid_at)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`);
   const update = db.prepare(
-    "UPDATE payments SET status = ?, amount = ?, currency = ?, details = ?, paid_at = ? WHERE id = ?",
+    "UPDATE payments SET status = ?, amount = ?, currency = ?, details = ?, expires_at = ?, paid_at = ? WHERE id = ?",
   );
-  const updateExpiry = db.prepare("UPDATE payments SET expires_at = ? WHERE public_id = ?");
   const selectByPublicId = db.prepare<[string], Row>(`${SELECT} WHERE public_id = ?`);
   const selectByRowId = db.prepare<[number], Row>(`${SELECT} WHERE id = ?`);
-  const selectOverdue = db.prepare<[number, number], Row>(
-    `${SELECT} WHERE status = 'pending' AND expires_at <= ? ORDER BY expires_at, id LIMIT +?`,
-  );
-  const selectNextExpiry = db
-    .prepare<[], number | null>("SELECT min(expires_at) FROM payments WHERE status = 'pending'")
-    .pluck();
   const one = (row: Row | undefined) => row && toPayment(row);
 
   return {
@@ -69,10 +62,8 @@ export function paymentTable(db: Database) {
       ];
       return Number(insert.run(row).lastInsertRowid);
     },
-    update: ({ status, amount, currency, details, paidAt, id }: PaymentRecord) =>
-      void update.run(status, amount, currency, JSON.stringify(details), paidAt, id),
-
-    setExpiry: (publicId: string, expiresAt: number) => void updateExpiry.run(expiresAt, publicId),
+    update: (id: number, { status, amount, currency, details, expiresAt, paidAt }: Omit<PaymentRecord, "id">) =>
+      void update.run(status, amount, currency, JSON.stringify(details), expiresAt, paidAt, id),
 
     byPublicId: (publicId: string) => one(selectByPublicId.get(publicId)),
     byRowId: (id: number) => one(selectByRowId.get(id)),
@@ -98,8 +89,5 @@ export function paymentTable(db: Database) {
         .all({ ...filter, limit })
         .map(toPayment);
     },
-
-    overdue: (now: number, limit: number) => selectOverdue.all(now, limit).map(toPayment),
-    nextExpiry: () => selectNextExpiry.get() ?? Infinity,
   };
 }

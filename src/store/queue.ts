@@ -62,7 +62,7 @@ function toJob([
   };
 }
 
-/** A payment's delivery, as it has just been stored. */
+/** A delivery that is no ping, as it has just been stored. */
 export const newJob = (id: number, event: Job["event"], dueAt: number): Job & { dueAt: number } => ({
   id,
   state: "pending",
@@ -126,7 +126,7 @@ export function queueQueries(db: Database) {
     lastId: () => selectLastId.get() ?? 0,
 
     /** False when the delivery is no longer there. */
-    move: (id: number, { state, rungsSpent, dueAt }: Progress, requestsLogged: number) =>
+    setProgress: (id: number, { state, rungsSpent, dueAt }: Progress, requestsLogged: number) =>
       update.run(state, rungsSpent, dueAt, requestsLogged, id).changes > 0,
 
     putOff: (id: number, dueAt: number) => void putOff.run(dueAt, id),
@@ -140,6 +140,3 @@ export function queueQueries(db: Database) {
     orderOverdueByAge: (endpointId: number, now: number) => void orderByAge.run(endpointId, now),
   };
 }
-
-/** A ping has one attempt. */
-export const gapsFor = (isPing: boolean, ladderMs: readonly number[]) => (isPing ? [] : ladderMs);

@@ -1,4 +1,5 @@
 import type { Database } from "better-sqlite3";
+import { PAYMENT_KIND } from "../shared/objects.ts";
 import { attemptTable } from "./attempts.ts";
 import { clockTable } from "./clock.ts";
 import { openDatabase } from "./database.ts";
@@ -8,11 +9,13 @@ import type { GatewayClaim } from "./gateway.ts";
 import { storedGateway } from "./gateway.ts";
 import { idempotencyTable } from "./idempotency.ts";
 import { logQueries } from "./log.ts";
+import { objectTable } from "./objects.ts";
 import { paymentTable } from "./payments.ts";
 import { pruneStatements } from "./prune.ts";
 import { queueQueries } from "./queue.ts";
 import { refundTable } from "./refunds.ts";
 import { spanTable } from "./spans.ts";
+import { timerTable } from "./timers.ts";
 
 function storeOn(db: Database) {
   const transact = db.transaction((work: () => unknown) => work());
@@ -22,6 +25,8 @@ function storeOn(db: Database) {
     clock: clockTable(db),
     endpoints: endpointTable(db),
     payments: paymentTable(db),
+    objects: objectTable(db),
+    timers: timerTable(db),
     idempotency: idempotencyTable(db),
     refunds: refundTable(db),
     events: eventTable(db),
@@ -31,11 +36,14 @@ function storeOn(db: Database) {
     spans: spanTable(db),
     prune: pruneStatements(db),
     transaction: <T>(work: () => T) => transact(work) as T,
-    /** Empties everything but the endpoints and the clock. Ids go on from where they were. */
+    /** Empties the log and the payments. Ids go on from where they were. */
     clearHistory: () =>
-      void db.exec(
-        "DELETE FROM attempts; DELETE FROM deliveries; DELETE FROM events; DELETE FROM idempotency_keys; DELETE FROM refunds; DELETE FROM payments; DELETE FROM spans",
-      ),
+      void db.exec(`
+        DELETE FROM attempts; DELETE FROM deliveries; DELETE FROM events; DELETE FROM spans;
+        DELETE FROM refunds; DELETE FROM payments; DELETE FROM timers WHERE kind = '${PAYMENT_KIND}';
+        DELETE FROM idempotency_keys WHERE payment_id IS NOT NULL`),
+    clearObjects: () =>
+      void db.exec("DELETE FROM timers; DELETE FROM objects; DELETE FROM clocks; DELETE FROM idempotency_keys"),
     /** Moves the write-ahead log into the file, which frees its space. It throws when there is no room for that. */
     checkpoint: () => void db.pragma("wal_checkpoint(TRUNCATE)"),
     close: () => void db.close(),

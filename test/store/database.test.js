@@ -82,3 +82,18 @@ test.each([
   await expect(createSimulator({ db })).rejects.toMatchObject({ code });
   expect(readFileSync(db).equals(before)).toBe(true);
 });
+
+test("only a pending payment has a timer", async () => {
+  const db = newPath();
+  const sim = await simulator({ db });
+  await sim.pay();
+  await sim.payments.settle((await sim.payments.create()).id);
+  await sim.payments.cancel((await sim.payments.create()).id);
+  await sim.payments.create({ expires_in: "1m" });
+  const { id } = await sim.payments.create();
+  await sim.clock.advance("1m");
+  await sim.close();
+  const stored = new Sqlite(db);
+  expect(stored.prepare("SELECT object_id FROM timers").pluck().all()).toEqual([id]);
+  stored.close();
+});

@@ -7,7 +7,8 @@ import { inProject, MAIN, start } from "../support/processes.js";
 import { PARTNER, playing, profileFile } from "../support/profiles.js";
 import { payAndDeliver, simulator, tempFile, tempFolder } from "../support/servers.js";
 
-const format1 = () => tempFile("old.db", gunzipSync(readFileSync(inProject("test/store/fixtures/format-1.db.gz"))));
+const fixture = (name) => tempFile("old.db", gunzipSync(readFileSync(inProject(`test/store/fixtures/${name}.db.gz`))));
+const format1 = () => fixture("format-1");
 
 async function opened(db, gateway) {
   await (await simulator({ db, gateway })).close();
@@ -35,8 +36,11 @@ const structureOf = (path) =>
       .map((table) => [table, db.pragma(`table_xinfo(${table.name})`), db.pragma(`foreign_key_list(${table.name})`)]),
   }));
 
-test("a migrated and a fresh database have the same columns and indexes", async () => {
-  expect(structureOf(await opened(format1()))).toEqual(structureOf(await fresh()));
+test.each([
+  [1, format1],
+  [2, () => fixture("format-2/stripe")],
+])("a database of format %i gets the columns and indexes of a fresh one", async (_, make) => {
+  expect(structureOf(await opened(make()))).toEqual(structureOf(await fresh()));
 });
 
 test("a migrated attempt shows what was signed", async () => {

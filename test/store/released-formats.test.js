@@ -4,7 +4,9 @@ import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { paymentApi } from "../support/payment-api.js";
 import { inProject } from "../support/processes.js";
+import { profileFile } from "../support/profiles.js";
 import { handler, signers, simulator, tempFile } from "../support/servers.js";
+import { carryOn, PUBLIC_URL, readAll } from "./readings.js";
 
 const fixture = (name) => readFileSync(inProject(`test/store/fixtures/${name}`));
 
@@ -12,7 +14,7 @@ test("format 1 opens whole, and its queue carries on", async () => {
   const written = JSON.parse(fixture("format-1.json"));
   const sim = await simulator({
     db: tempFile("old.db", gunzipSync(fixture("format-1.db.gz"))),
-    public_url: "http://fixture.localhost",
+    public_url: PUBLIC_URL,
   });
   const { data } = await sim.deliveries.list({ limit: 100 });
   expect({
@@ -34,3 +36,17 @@ test("format 1 opens whole, and its queue carries on", async () => {
     "shop-old",
   ]);
 });
+
+test.each(["kasera", "stripe", "midtrans", "xendit", "standard", "profile"])(
+  "format 2 of %s reads, replays its keys, expires and retries as it did in its release",
+  async (name) => {
+    const { profile, calls, stored, later } = JSON.parse(gunzipSync(fixture(`format-2/${name}.json.gz`)));
+    const sim = await simulator({
+      db: tempFile("old.db", gunzipSync(fixture(`format-2/${name}.db.gz`))),
+      gateway: profile && profileFile(profile),
+      public_url: PUBLIC_URL,
+    });
+    expect(await readAll(sim, calls)).toMatchObject(stored);
+    expect(await carryOn(sim, (await handler()).url)).toMatchObject(later);
+  },
+);

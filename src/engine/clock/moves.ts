@@ -3,7 +3,7 @@ import { type HookladderError, invalidField } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { isoTime, SECOND_MS } from "../../shared/time.ts";
 import type { Context } from "../context.ts";
-import type { Scheduler, TimedTask } from "../delivery/scheduler.ts";
+import type { Scheduler } from "../delivery/scheduler.ts";
 
 /**
  * A move also climbs the ladder with deliveries made while it runs, such as those that a handler causes: one for each
@@ -24,13 +24,11 @@ interface Move {
 export class ClockMoves {
   readonly #context: Context;
   readonly #scheduler: Scheduler;
-  readonly #expiries: TimedTask;
   readonly #open = new Set<Move>();
   #last: Promise<unknown> = Promise.resolve();
   #closedBy: HookladderError | undefined;
 
-  constructor(context: Context, scheduler: Scheduler, expiries: TimedTask) {
-    this.#expiries = expiries;
+  constructor(context: Context, scheduler: Scheduler) {
     this.#context = context;
     this.#scheduler = scheduler;
   }
@@ -137,7 +135,7 @@ export class ClockMoves {
    * of the next moments start too, each at its own time, before the answers are in. No retry can fall among them.
    */
   async #overlap(move: Move, latest: number): Promise<void> {
-    const [{ clock, settings }, scheduler] = [this.#context, this.#scheduler];
+    const [{ clock, settings, store }, scheduler] = [this.#context, this.#scheduler];
     const end = Math.min(
       latest,
       clock.now() + Math.min(SECOND_MS * Math.max(1, clock.speed), ...settings.ladderMs) - 1,
@@ -145,19 +143,19 @@ export class ClockMoves {
     for (;;) {
       await this.#until(move, () => scheduler.hasCaughtUp || scheduler.nextDueAt(move.horizon) > clock.now());
       const next = scheduler.nextStartAt;
-      if (next <= clock.now() || next > end || next >= this.#expiries.dueAt) return;
+      if (next <= clock.now() || next > end || next >= store.timers.nextDueAt()) return;
       clock.moveTo(next);
     }
   }
 
   #nextDueAt(horizon?: number): number {
-    return Math.min(this.#scheduler.nextDueAt(horizon), this.#expiries.dueAt);
+    return Math.min(this.#scheduler.nextDueAt(horizon), this.#context.store.timers.nextDueAt());
   }
 
   async #quiesce(move: Move): Promise<void> {
     const { clock, store } = this.#context;
-    if (this.#expiries.dueAt <= clock.now()) {
-      await this.#until(move, () => this.#expiries.dueAt > clock.now());
+    if (store.timers.nextDueAt() <= clock.now()) {
+      await this.#until(move, () => store.timers.nextDueAt() > clock.now());
       // The move itself made these events, so it waits for all of them.
       move.horizon = Math.max(move.horizon, store.queue.lastId());
     }

@@ -75,7 +75,7 @@ export function putOff({ store }: Context, job: Job, dueAt: number): Recorded {
   return { dueAt, logged: [] };
 }
 
-/** Logs the requests and moves the delivery, inside the caller's transaction. */
+/** Logs the requests and the delivery's progress, inside the caller's transaction. */
 export function record(
   { store, settings }: Context,
   endpoint: EndpointRecord,
@@ -85,7 +85,7 @@ export function record(
   const { job, manual, at, url, headers, body, signed, fault } = attempt;
   const progress = progressAfter(job, { at, answers, manual, endpoint }, settings);
   const logged: AttemptRecord[] = [];
-  if (store.queue.move(job.id, progress, job.requestsLogged + answers.length)) {
+  if (store.queue.setProgress(job.id, progress, job.requestsLogged + answers.length)) {
     for (const answer of answers) {
       const number = job.requestsLogged + logged.length + 1;
       const rung = manual || wasStale(answer) ? null : progress.rungsSpent;

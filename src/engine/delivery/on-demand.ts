@@ -66,7 +66,7 @@ export class OnDemand {
   async resendUnderNewId(deliveryId: string): Promise<DeliveryDetail> {
     const { store, clock, settings } = this.#context;
     const { format, ids } = settings.gateway;
-    const { id, endpointId, eventId, eventType: type, paymentId: payment, mode } = this.#log.row(deliveryId);
+    const { id, endpointId, eventId, eventType: type, paymentId: payment, objectId, mode } = this.#log.row(deliveryId);
     const endpoint = reachable(this.#endpoints.byRowId(endpointId));
     const publicId = ids.event.make();
     const payload = mapLeaves(format.decode(store.log.body(id)), (leaf) =>
@@ -77,6 +77,7 @@ export class OnDemand {
     return this.#sendNew(endpoint, {
       publicId,
       paymentId,
+      objectId,
       type,
       mode,
       body: format.encode(payload),

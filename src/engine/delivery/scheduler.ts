@@ -10,32 +10,24 @@ interface Waiter {
   reject: (error: unknown) => void;
 }
 
-/** Timed work that isn't a delivery. */
-export interface TimedTask {
-  readonly dueAt: number;
-  run(): void;
-}
-
+/** About 24.8 days. Node runs a longer timeout at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** Keeps the lanes going: after every commit, and by one timer for the next due time. It never polls. */
+/** Keeps the lanes and the timers going: after every commit, and by one timeout for the next due time. It never polls. */
 export class Scheduler {
   readonly #context: Context;
+  readonly #fireTimers: () => void;
   readonly #lanes = new Map<number, Lane>();
   readonly #waiters = new Set<Waiter>();
-  #timer: NodeJS.Timeout | undefined;
-  #timerDueAt = Infinity;
+  #timeout: NodeJS.Timeout | undefined;
+  #timeoutDueAt = Infinity;
   #started = false;
-  #task: TimedTask | undefined;
 
-  constructor(context: Context) {
+  constructor(context: Context, fireTimers: () => void) {
+    this.#fireTimers = fireTimers;
     this.#context = context;
     context.notices.on("change", () => this.wake());
     context.notices.on("starved", (error) => this.#failCalls(error));
-  }
-
-  alsoWatch(task: TimedTask): void {
-    this.#task = task;
   }
 
   start(): void {
@@ -47,7 +39,7 @@ export class Scheduler {
   stop(): void {
     this.#started = false;
     for (const lane of this.#lanes.values()) lane.stop();
-    this.#setTimer(Infinity);
+    this.#setTimeout(Infinity);
   }
 
   laneOf(endpoint: EndpointRecord): Lane {
@@ -87,9 +79,9 @@ export class Scheduler {
     return Math.min(...this.#openLanes().map(({ wakeAt }) => wakeAt));
   }
 
-  /** For when time has jumped or changed speed, which makes the timer wrong. */
+  /** For when time has jumped or changed speed, which makes the timeout wrong. */
   retime(): void {
-    this.#setTimer(Infinity);
+    this.#setTimeout(Infinity);
     this.wake();
   }
 
@@ -148,27 +140,27 @@ export class Scheduler {
   }
 
   #fillLanes(): void {
-    const { clock } = this.#context;
+    const { clock, store } = this.#context;
     const now = clock.now();
-    const taskAt = this.#task?.dueAt ?? Infinity;
-    if (taskAt <= now) this.#task?.run();
-    let wakeAt = taskAt > now ? taskAt : Infinity;
+    const timerAt = store.timers.nextDueAt();
+    if (timerAt <= now) this.#fireTimers();
+    let wakeAt = timerAt > now ? timerAt : Infinity;
     for (const lane of this.#lanes.values()) {
       if (lane.endpoint.removed && lane.openAttempts.size === 0) this.#lanes.delete(lane.endpoint.id);
       lane.fill();
       // A lane that is overdue is full, and its next commit wakes it.
       if (lane.isOpen && lane.wakeAt > now) wakeAt = Math.min(wakeAt, lane.wakeAt);
     }
-    this.#setTimer(clock.isRunning ? wakeAt : Infinity);
+    this.#setTimeout(clock.isRunning ? wakeAt : Infinity);
   }
 
-  #setTimer(dueAt: number): void {
-    if (dueAt === this.#timerDueAt) return;
-    clearTimeout(this.#timer);
-    this.#timerDueAt = dueAt;
+  #setTimeout(dueAt: number): void {
+    if (dueAt === this.#timeoutDueAt) return;
+    clearTimeout(this.#timeout);
+    this.#timeoutDueAt = dueAt;
     if (dueAt === Infinity) return;
     const { clock } = this.#context;
     const waitMs = Math.ceil((dueAt - clock.now()) / clock.speed);
-    this.#timer = setTimeout(() => this.retime(), Math.max(0, Math.min(waitMs, LONGEST_TIMER_MS)));
+    this.#timeout = setTimeout(() => this.retime(), Math.max(0, Math.min(waitMs, LONGEST_TIMER_MS)));
   }
 }

@@ -4,10 +4,9 @@
 //    └── any state ──────► delivered     an acknowledgement, also of a resend
 import type { Mode } from "../../shared/vocabulary.ts";
 import type { Job, Progress } from "../../store/queue.ts";
-import { gapsFor } from "../../store/queue.ts";
 import type { Answer } from "../../transport/answer.ts";
 import type { EngineSettings } from "../settings.ts";
-import { ladderIn } from "../settings.ts";
+import { gapsOf } from "../settings.ts";
 
 export interface FinishedAttempt {
   at: number;
@@ -22,13 +21,12 @@ export function progressAfter(job: Job, attempt: FinishedAttempt, settings: Engi
   const rungsSpent = manual ? job.rungsSpent : job.rungsSpent + 1;
   const final = (state: Progress["state"]) => ({ state, rungsSpent, dueAt: null });
 
-  const keepsRetrying = manual && gateway.delivery.resendKeepsRetries && job.dueAt !== null;
+  const keepsRetrying = gateway.delivery.goesOnAfterAck?.({ isResend: manual, isUnfinished: job.dueAt !== null });
   if (answers.some(gateway.delivery.acknowledges) && !keepsRetrying) return final("delivered");
   if (endpoint.removed && job.dueAt !== null) return final("failed");
   if (manual) return { state: job.state, rungsSpent, dueAt: job.dueAt };
   if (answers.some(({ error }) => error?.code === "address_refused")) return final("failed");
-  const gap = gapsFor(job.isPing, ladderIn(settings, endpoint.mode))[rungsSpent - 1];
-  if (rungsSpent > (gateway.delivery.retriesAfter?.(answers.at(-1)?.status ?? null) ?? Infinity))
-    return final("exhausted");
+  const lastStatus = () => answers.at(-1)?.status ?? null;
+  const gap = gapsOf(settings, job.isPing, { mode: endpoint.mode, lastStatus })[rungsSpent - 1];
   return gap === undefined ? final("exhausted") : { state: "retrying", rungsSpent, dueAt: at + gap };
 }

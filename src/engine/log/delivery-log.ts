@@ -6,11 +6,10 @@ import { isoTime } from "../../shared/time.ts";
 import { MODES } from "../../shared/vocabulary.ts";
 import type { AttemptRecord } from "../../store/attempts.ts";
 import type { EndpointRecord } from "../../store/endpoints.ts";
-import type { LogRow, Segment } from "../../store/log.ts";
-import { gapsFor } from "../../store/queue.ts";
+import { isPing, type LogRow, type Segment } from "../../store/log.ts";
 import type { Context } from "../context.ts";
 import type { Endpoints } from "../endpoints/endpoints.ts";
-import { ladderIn } from "../settings.ts";
+import { gapsOf } from "../settings.ts";
 
 export const DEFAULT_PAGE_SIZE = 20;
 
@@ -108,10 +107,10 @@ export class DeliveryLog {
   copy(id: number): EventCopy {
     const { store } = this.#context;
     const row = this.row(id);
-    const { endpointId, createdAt, dueAt, rungsSpent, paymentId } = row;
+    const { endpointId, createdAt, dueAt, rungsSpent } = row;
     const detail = this.detail(id);
     const planned = detail.next_attempt_at ? [Date.parse(detail.next_attempt_at)] : [];
-    for (const gap of planned.length > 0 ? gapsFor(paymentId === null, this.#ladderOf(row)).slice(rungsSpent) : [])
+    for (const gap of planned.length > 0 ? this.#gapsOf(row).slice(rungsSpent) : [])
       planned.push((planned.at(-1) ?? 0) + gap);
     const finishedAt = dueAt === null ? Date.parse(detail.attempts.at(-1)?.at ?? detail.created_at) : Infinity;
     const spans = (endpointId === null ? [] : store.spans.since(endpointId, createdAt))
@@ -152,17 +151,17 @@ export class DeliveryLog {
     );
   }
 
-  /** Where the answer decides how many retries there are, it is as long as the last answer allows. */
-  #ladderOf({ id, mode, state }: LogRow): readonly number[] {
+  #gapsOf(row: LogRow): readonly number[] {
     const { settings, store } = this.#context;
-    const [ladder, { retriesAfter }] = [ladderIn(settings, mode), settings.gateway.delivery];
-    if (!retriesAfter || (state !== "retrying" && state !== "exhausted")) return ladder;
-    const last = store.attempts.of(id).findLast(({ rung }) => rung !== null);
-    return last ? ladder.slice(0, retriesAfter(last.answer.status)) : ladder;
+    const lastStatus = () =>
+      row.state === "retrying" || row.state === "exhausted"
+        ? (store.attempts.of(row.id).findLast(({ rung }) => rung !== null)?.answer.status ?? null)
+        : null;
+    return gapsOf(settings, isPing(row), { mode: row.mode, lastStatus });
   }
 
   #view(row: LogRow): Delivery {
     const { clock } = this.#context;
-    return deliveryView(row, this.#endpoints.byRowId(row.endpointId), this.#ladderOf(row), clock.now());
+    return deliveryView(row, this.#endpoints.byRowId(row.endpointId), this.#gapsOf(row), clock.now());
   }
 }

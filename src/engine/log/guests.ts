@@ -26,7 +26,7 @@ export class GuestLog {
       ]);
       const rungsSpent = Math.max(0, ...attempts.map(({ rung }) => rung ?? 0));
       const state = status === "delivered" || status === "exhausted" ? status : "failed";
-      store.queue.move(id, { state, rungsSpent, dueAt: null }, attempts.length);
+      store.queue.setProgress(id, { state, rungsSpent, dueAt: null }, attempts.length);
       for (const [index, each] of attempts.entries()) {
         const { rung, manual, url, fault, location } = each;
         const error = each.error as Answer["error"];

@@ -1,5 +1,6 @@
 // Kasera Pay. docs/fidelity.md says which of these facts are the provider's, and which are ours.
 
+import { HookladderError } from "../../shared/errors.ts";
 import { isSuccess } from "../../shared/status-codes.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
 import type { Gateway } from "../gateway.ts";
@@ -48,8 +49,15 @@ const kaseraWith = (options: KaseraOptions): Gateway => ({
     events: (payment, outcome, at, id = ids.event.make()) => [
       { id, type: EVENT_TYPE_OF[outcome], payload: paymentPayload(id, payment, outcome, at) },
     ],
-    cancelsUntold: true,
-    stagesRefunds: true,
+    cancel: () => ({ status: "canceled" }),
+    processRefund(answer) {
+      if (answer !== "refused") return answer === "unresolved" ? "pending" : "succeeded";
+      throw new HookladderError(
+        502,
+        "refund_refused",
+        "The processor refused. Nothing was refunded, so you may retry.",
+      );
+    },
   },
   api: {
     hosts: ["pay.kasera.id"],

@@ -1,6 +1,6 @@
 import type { StoredPayment } from "../../shared/payment.ts";
+import type { Checkout } from "../checkout.ts";
 import { ItemList, methodChoice } from "../checkout-parts.tsx";
-import type { Checkout } from "../pages.ts";
 import type { MidtransPayment } from "./transaction.ts";
 import { methodOf, statusAt, transactionOf } from "./transaction.ts";
 

@@ -1,5 +1,6 @@
 // Midtrans. docs/midtrans.md says which of these facts are its own, and which are ours.
 
+import { conflict } from "../../shared/errors.ts";
 import { atEach } from "../../shared/paths.ts";
 import type { PaymentDetails } from "../../shared/payment.ts";
 import { isSuccess } from "../../shared/status-codes.ts";
@@ -43,7 +44,7 @@ function midtransFor({ product, method }: PaymentDetails): Gateway {
 
     delivery: {
       ladderMs: LADDER_MS,
-      retriesAfter: (status) => RETRIES_BY_STATUS[status ?? 0] ?? Infinity,
+      retries: (ladderMs, { lastStatus }) => ladderMs.slice(0, RETRIES_BY_STATUS[lastStatus() ?? 0]),
       redirects: { statuses: [307, 308], mostHops: 5 },
       deadlineMs: 15 * SECOND_MS,
       // Midtrans has one.
@@ -63,7 +64,14 @@ function midtransFor({ product, method }: PaymentDetails): Gateway {
         details.product === "core"
           ? undefined
           : ({ attempt: (details.attempt ?? 0) + 1, isWaiting: false } as MidtransDetails),
-      hasUniqueOrders: true,
+      admit({ external_id, mode = "test" }, state) {
+        const [newest] = external_id ? state.payments({ external_id, mode }, 1) : [];
+        if (newest?.status !== "pending" || !newest.details.product) return;
+        throw conflict(
+          "order_pending",
+          `Your application has already made the payment ${newest.publicId} for that order. To pay it, give that id without an amount or order.`,
+        );
+      },
     },
     api: {
       hosts: ["api.sandbox.midtrans.com", "app.sandbox.midtrans.com", "api.midtrans.com", "app.midtrans.com"],

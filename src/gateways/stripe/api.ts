@@ -6,10 +6,10 @@ import type { Tree } from "../../shared/paths.ts";
 import type { PaymentOpening, StoredPayment } from "../../shared/payment.ts";
 import { checkoutUrl } from "../../shared/payment.ts";
 import { excerpt } from "../../shared/text.ts";
+import type { ApiHost, PaymentApi } from "../api-host.ts";
 import type { ById } from "../api-parts.ts";
 import { answerRefusals, basicKeyOf, firstPayment, modeOfPrefixed } from "../api-parts.ts";
 import { plainIds } from "../ids.ts";
-import type { ApiHost, PaymentApi } from "../pages.ts";
 import { refundPayment } from "../refunds.ts";
 import { JSON_BODY } from "../signing/formats.ts";
 import type { StripeDetails, StripePayment } from "./details.ts";
@@ -84,7 +84,7 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
   /** A key that is known gives the payment as it was when it was made, as Stripe replays its first answer. */
   async function open(request: FastifyRequest, prefix: string, opening: PaymentOpening): Promise<StoredPayment> {
     const key = keyOf(request);
-    const idempotency = key ? { key, body: [request.url, request.body] } : undefined;
+    const idempotency = key ? { mode: modeOf(request), key, request: [request.url, request.body] } : undefined;
     const { payment } = await host.payments.open(
       { ...opening, mode: modeOf(request), payment_id: prefix + PAYMENT_IDS.make() },
       idempotency,

@@ -1,6 +1,6 @@
 import type { StoredPayment } from "../../shared/payment.ts";
+import type { Checkout } from "../checkout.ts";
 import { ItemList, methodChoice } from "../checkout-parts.tsx";
-import type { Checkout } from "../pages.ts";
 import type { StripePayment } from "./details.ts";
 import { delayedTypeOf } from "./details.ts";
 import { sessionOf, stageOf } from "./objects.ts";

@@ -16,6 +16,7 @@ import { compacting, format, signing } from "./signing.ts";
 
 /** Stripe publishes only "exponential, for up to three days", and three retries in a sandbox. These gaps are ours. */
 const LADDER_MS = [15, 60, 120, 240, 480, 960, 960, 1440].map((minutes) => minutes * MINUTE_MS);
+const SANDBOX_RETRIES = 3;
 const PAYMENT_IDS = plainIds("");
 
 const inObject = (...names: string[]) => names.map((name) => `data.object.${name}`);
@@ -93,13 +94,15 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
 
     delivery: {
       ladderMs: LADDER_MS,
-      retriesInTestMode: 3,
+      // A ladder that the user gave is climbed whole.
+      retries: (ladderMs, { mode }) =>
+        mode === "test" && ladderMs === LADDER_MS ? ladderMs.slice(0, SANDBOX_RETRIES) : ladderMs,
       // No timeout is published. This is that of Stripe's command line.
       deadlineMs: 30 * SECOND_MS,
       endpointsPerMode: 16,
       graceMs: 24 * HOUR_MS,
       dropsWhileDisabled: true,
-      resendKeepsRetries: true,
+      goesOnAfterAck: ({ isResend, isUnfinished }) => isResend && isUnfinished,
       acknowledges: ({ status }) => isSuccess(status),
     },
     model: {

@@ -8,9 +8,9 @@ import type { Tree } from "../../shared/paths.ts";
 import type { StoredPayment } from "../../shared/payment.ts";
 import { checkoutUrl } from "../../shared/payment.ts";
 import { excerpt } from "../../shared/text.ts";
+import type { ApiHost, PaymentApi } from "../api-host.ts";
 import type { ById } from "../api-parts.ts";
 import { answerRefusals, basicKeyOf, firstPayment, modeOfPrefixed } from "../api-parts.ts";
-import type { ApiHost, PaymentApi } from "../pages.ts";
 import { refundPayment } from "../refunds.ts";
 import { callbacksOf, refundCallback } from "./callbacks.ts";
 import type { Product } from "./details.ts";
@@ -89,7 +89,8 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
     const { details, ...opening } = XENDIT_READERS[product](request.body ?? {});
     const key = request.headers["idempotency-key"]?.toString();
     const given = { ...opening, mode: modeOf(request), payment_id: newIdOf(product), details: { ...details, product } };
-    return view(product, (await host.payments.open(given, key ? { key, body: request.body } : undefined)).payment);
+    const idempotency = key ? { mode: given.mode, key, request: request.body } : undefined;
+    return view(product, (await host.payments.open(given, idempotency)).payment);
   }
 
   /** Only an invoice's ending is told. */

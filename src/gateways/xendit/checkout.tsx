@@ -1,6 +1,6 @@
 import type { StoredPayment } from "../../shared/payment.ts";
+import type { Checkout } from "../checkout.ts";
 import { ItemList } from "../checkout-parts.tsx";
-import type { Checkout } from "../pages.ts";
 import type { XenditPayment } from "./details.ts";
 
 export const xenditCheckout: Checkout = {

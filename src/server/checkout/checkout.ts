@@ -1,34 +1,21 @@
 import type { FastifyInstance, FastifyReply } from "fastify";
 import type { Engine } from "../../engine/engine.ts";
-import type { Checkout, CheckoutForm, CheckoutState } from "../../gateways/pages.ts";
+import type { CheckoutForm, CheckoutState } from "../../gateways/checkout.ts";
+import { isPayable, leaveWaiting } from "../../gateways/model/amend.ts";
+import { settlePayment } from "../../gateways/model/settle.ts";
 import { FORM_BODY } from "../../gateways/signing/formats.ts";
-import { codeOf, conflict } from "../../shared/errors.ts";
+import { codeOf } from "../../shared/errors.ts";
 import { chosenOutcome } from "../../shared/input/fields.ts";
 import { validate } from "../../shared/input/validate.ts";
-import type { PaymentDetails, StoredPayment } from "../../shared/payment.ts";
+import type { StoredPayment } from "../../shared/payment.ts";
 
 interface ByToken {
   Params: { token: string };
 }
 
 /** The token in the path is all the authority that these need. */
-export function mountCheckout(app: FastifyInstance, { payments, settler, settings: { gateway } }: Engine): void {
-  const isOpen = (payment: StoredPayment) =>
-    payment.status === "pending" || (payment.status === "failed" && gateway.model.nextTry?.(payment) !== undefined);
-
-  /** The buyer has chosen a method, and leaves without paying yet. */
-  const leaveWaiting = (id: string, chosen: PaymentDetails, checkout: Checkout | undefined) =>
-    settler.amend(id, (payment) => {
-      const later = isOpen(payment) && checkout?.later?.({ ...payment, details: { ...payment.details, ...chosen } });
-      if (!later) throw conflict("not_pending", "It can't be paid later.");
-      const details = {
-        ...(payment.status === "failed" && gateway.model.nextTry?.(payment)),
-        ...chosen,
-        ...later,
-        isWaiting: true,
-      };
-      return { status: "pending", details, events: gateway.model.waitingEvents };
-    });
+export function mountCheckout(app: FastifyInstance, { payments, commands, settings }: Engine): void {
+  const { gateway } = settings;
 
   async function sendPage(reply: FastifyReply, status: number, state: Partial<CheckoutState>): Promise<FastifyReply> {
     const { PAGE_POLICY, renderPage } = await import("./page.tsx");
@@ -36,7 +23,7 @@ export function mountCheckout(app: FastifyInstance, { payments, settler, setting
       gateway,
       await gateway.loadCheckout?.(),
       state,
-      state.payment !== undefined && isOpen(state.payment),
+      state.payment !== undefined && isPayable(gateway, state.payment),
     );
     return reply
       .code(status)
@@ -60,12 +47,18 @@ export function mountCheckout(app: FastifyInstance, { payments, settler, setting
     const payment = payments.byCheckoutToken(params.token);
     if (!payment) return sendPage(reply, 404, { payment });
     const { outcome } = form.outcome === "later" ? { outcome: undefined } : validate(chosenOutcome, form);
-    const isRead = isOpen(payment) && (outcome === "succeeded" || checkout?.readsEveryEnding);
+    const isRead = isPayable(gateway, payment) && (outcome === "succeeded" || checkout?.readsEveryEnding);
     const read = checkout && isRead ? checkout.read(payment, form) : { details: {} };
     if ("errors" in read) return sendPage(reply, 422, { payment, form, errors: read.errors });
+    const [{ publicId }, { details }] = [payment, read];
+    const chooseLater = (current: StoredPayment) => {
+      const later = checkout?.later?.({ ...current, details: { ...current.details, ...details } });
+      return later && { ...details, ...later };
+    };
     try {
-      if (outcome) await settler.settle(payment.publicId, { outcome, details: read.details, isAnotherTry: true });
-      else await leaveWaiting(payment.publicId, read.details, checkout);
+      if (outcome)
+        await commands.run(settlePayment(settings.gateway, publicId, { outcome, details, isAnotherTry: true }));
+      else await commands.run(leaveWaiting(gateway, publicId, chooseLater));
     } catch (error) {
       if (codeOf(error) !== "not_pending") throw error;
       return sendPage(reply, 409, { payment: payments.byRowId(payment.id) });

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { render } from "preact-render-to-string";
+import type { Checkout, CheckoutState } from "../../gateways/checkout.ts";
 import { amountText, type Gateway } from "../../gateways/gateway.ts";
-import type { Checkout, CheckoutState } from "../../gateways/pages.ts";
 import { isoTime, readableTime } from "../../shared/time.ts";
 import { STYLE } from "./style.ts";
 

@@ -2,13 +2,15 @@ import * as requests from "../../control/requests.ts";
 import { paymentView } from "../../control/views.ts";
 import type { Engine } from "../../engine/engine.ts";
 import { DEFAULT_PAGE_SIZE } from "../../engine/log/delivery-log.ts";
-import { requireEventFor } from "../../engine/payments/fan-out.ts";
 import { gatewayFor } from "../../gateways/gateway.ts";
+import { cancelPayment } from "../../gateways/model/amend.ts";
+import { requireEventFor } from "../../gateways/model/outcome.ts";
+import { settlePayment } from "../../gateways/model/settle.ts";
 import type { StoredPayment } from "../../shared/payment.ts";
 import { type Route, route } from "../route.ts";
 
 export function paymentRoutes(
-  { payments, settler, settings }: Engine,
+  { payments, commands, settings }: Engine,
   checked: requests.CheckedRequests,
   baseUrl: () => string,
 ): Route[] {
@@ -49,7 +51,7 @@ export function paymentRoutes(
       url: "/payments/:id/cancel",
       summary: "Cancel a pending payment, which sends no event",
       gives: "payment",
-      handle: async ({ id }) => view(await settler.cancel(id)),
+      handle: async ({ id }) => view(await commands.run(cancelPayment(settings.gateway, id))),
     }),
     route({
       method: "POST",
@@ -59,7 +61,8 @@ export function paymentRoutes(
       gives: "paymentReceipt",
       async handle({ id, body }) {
         requireEventFor(gatewayFor(settings.gateway, payments.find(id).details), body.outcome);
-        return { payment_id: id, event_id: (await settler.settle(id, { ...body, mayBeLate: true })) ?? "" };
+        const eventId = await commands.run(settlePayment(settings.gateway, id, { ...body, mayBeLate: true }));
+        return { payment_id: id, event_id: eventId ?? "" };
       },
     }),
     route({

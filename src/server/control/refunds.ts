@@ -2,10 +2,11 @@ import * as requests from "../../control/requests.ts";
 import { refundView } from "../../control/views.ts";
 import type { Engine } from "../../engine/engine.ts";
 import { DEFAULT_PAGE_SIZE } from "../../engine/log/delivery-log.ts";
-import type { PaymentRefund } from "../../shared/payment.ts";
+import { requireRefundAnswer, resolveRefund } from "../../gateways/model/amend.ts";
+import { type PaymentRefund, refundOf } from "../../shared/payment.ts";
 import { type Route, route } from "../route.ts";
 
-export function refundRoutes({ refunds, settings }: Engine): Route[] {
+export function refundRoutes({ refunds, commands, settings }: Engine): Route[] {
   const view = (made: PaymentRefund) => refundView(made, settings.gateway);
   return [
     route({
@@ -26,6 +27,7 @@ export function refundRoutes({ refunds, settings }: Engine): Route[] {
       body: requests.nextRefund,
       gives: "nextRefund",
       handle({ body }) {
+        requireRefundAnswer(settings.gateway, body.answer);
         refunds.stage(body.answer);
         return body;
       },
@@ -36,7 +38,10 @@ export function refundRoutes({ refunds, settings }: Engine): Route[] {
       summary: "End a pending refund",
       body: requests.resolution,
       gives: "refund",
-      handle: async ({ id, body }) => view(await refunds.resolve(id, body.status)),
+      async handle({ id, body }) {
+        const payment = await commands.run(resolveRefund(refunds.find(id), body.status));
+        return view({ payment, refund: refundOf(payment, id) });
+      },
     }),
   ];
 }

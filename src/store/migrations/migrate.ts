@@ -1,8 +1,9 @@
 import type { Database } from "better-sqlite3";
 import { TO_FORMAT_2 } from "./format-2.ts";
+import { TO_FORMAT_3 } from "./format-3.ts";
 
 /** In order, from format 1. A released step is never changed. Together they have to give what schema.sql gives. */
-const STEPS = [TO_FORMAT_2];
+const STEPS = [TO_FORMAT_2, TO_FORMAT_3];
 
 export const FORMAT = STEPS.length + 1;
 

@@ -5,7 +5,7 @@ import { bearerOf, isSameSecret } from "../../../shared/credentials.ts";
 import { HookladderError } from "../../../shared/errors.ts";
 import { MINUTE_MS, SECOND_MS } from "../../../shared/time.ts";
 import type { Mode } from "../../../shared/vocabulary.ts";
-import type { ApiHost } from "../../pages.ts";
+import type { ApiHost } from "../../api-host.ts";
 import type { KaseraAccount } from "../options.ts";
 
 const LIMITED = {

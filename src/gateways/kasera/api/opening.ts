@@ -5,7 +5,7 @@ import { HookladderError, invalidField } from "../../../shared/errors.ts";
 import type { PaymentOpening } from "../../../shared/payment.ts";
 import { MINUTE_MS } from "../../../shared/time.ts";
 import type { Mode } from "../../../shared/vocabulary.ts";
-import type { ApiHost } from "../../pages.ts";
+import type { ApiHost } from "../../api-host.ts";
 import { lacks, type TransactionDetails } from "../details.ts";
 import { fits, METHODS, type Method } from "../methods.ts";
 import type { KaseraAccount } from "../options.ts";

@@ -4,7 +4,7 @@ import type { FastifyInstance } from "fastify";
 import { codeOf, HookladderError, notFound } from "../../../shared/errors.ts";
 import { chosenOutcome } from "../../../shared/input/fields.ts";
 import { validate } from "../../../shared/input/validate.ts";
-import type { ApiHost, PaymentApi } from "../../pages.ts";
+import type { ApiHost, PaymentApi } from "../../api-host.ts";
 import { accountOf, admitCall } from "./access.ts";
 import { enabledMethods } from "./opening.ts";
 import { mountRefunds } from "./refunds.ts";

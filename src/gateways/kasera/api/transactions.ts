@@ -2,7 +2,7 @@ import type { FastifyInstance } from "fastify";
 import { HookladderError } from "../../../shared/errors.ts";
 import { check, refusalOf, validate } from "../../../shared/input/validate.ts";
 import type { StoredPayment } from "../../../shared/payment.ts";
-import type { ApiHost } from "../../pages.ts";
+import type { ApiHost } from "../../api-host.ts";
 import { accountOf, countCall, modeOf } from "./access.ts";
 import { idempotencyKeyOf } from "./idempotency.ts";
 import { openingOf } from "./opening.ts";
@@ -16,9 +16,9 @@ export function mountTransactions(app: FastifyInstance, host: ApiHost): void {
 
   app.post("/transactions", async (request, reply) => {
     const [mode, key] = [modeOf(request), idempotencyKeyOf(request)];
-    const idempotency = key ? { key, body: request.body } : undefined;
+    const idempotency = key ? { mode, key, request: request.body } : undefined;
     // A replay creates nothing, so it holds whatever has become of the account since.
-    const earlier = idempotency && payments.byKey(mode, idempotency);
+    const earlier = idempotency && payments.byKey(idempotency);
     if (earlier) return view(earlier);
     if (accountOf(host).suspended) throw new HookladderError(403, "merchant_suspended", "This account is suspended.");
     const body = validate(transactionRequest, objectIn(request.body));

@@ -1,7 +1,7 @@
 import type { FastifyRequest } from "fastify";
 import { refusalOf } from "../../../shared/input/validate.ts";
 import { excerpt } from "../../../shared/text.ts";
-import type { ApiHost } from "../../pages.ts";
+import type { ApiHost } from "../../api-host.ts";
 import type { KaseraOptions } from "../options.ts";
 
 /** The dotted paths in `given` that the schema left out of `kept`. */

@@ -1,5 +1,5 @@
 import { check } from "../../../shared/input/validate.ts";
-import type { CheckoutForm } from "../../pages.ts";
+import type { CheckoutForm } from "../../checkout.ts";
 import { customerSchema } from "../api/requests.ts";
 import type { BuyerField, Customer, Transaction, TransactionDetails } from "../details.ts";
 import { ADDRESS_PARTS, CONTACT_FIELDS } from "../details.ts";

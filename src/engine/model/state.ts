@@ -1,0 +1,13 @@
+import type { State } from "../../gateways/model/command.ts";
+import type { Store } from "../../store/store.ts";
+import type { Clock } from "../clock/clock.ts";
+
+/** What commands and timers may read. */
+export const stateOf = (store: Store, clock: Clock): State => ({
+  payment: store.payments.byPublicId,
+  payments: store.payments.list,
+  lastEventOf: ({ id }) => store.events.lastIdOf(id),
+  object: store.objects.find,
+  objects: store.objects.list,
+  timeOn: (clockId) => (clockId === null ? clock.now() : store.clock.timeOn(clockId)),
+});

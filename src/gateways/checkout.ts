@@ -1,0 +1,28 @@
+// A gateway's part of the checkout page.
+
+import type { ComponentChildren } from "preact";
+import type { PaymentDetails, StoredPayment } from "../shared/payment.ts";
+
+export type CheckoutForm = Partial<Record<string, string>>;
+
+export interface CheckoutState {
+  payment: StoredPayment;
+  /** What was sent, when the form is shown again. */
+  form?: CheckoutForm;
+  errors?: CheckoutForm;
+}
+
+export interface Checkout {
+  /** What is being bought. */
+  Summary(state: CheckoutState): ComponentChildren;
+  /** The form's fields, above its buttons. */
+  Fields(state: CheckoutState): ComponentChildren;
+  /** What the form adds to the payment, or what is wrong with each of its fields. */
+  read(payment: StoredPayment, form: CheckoutForm): { details: PaymentDetails } | { errors: CheckoutForm };
+  /** Whether the method also matters to a payment that fails or expires. */
+  readsEveryEnding?: boolean;
+  /** What a payment becomes when the buyer leaves it to be paid later, if it can be. */
+  later?(payment: StoredPayment): PaymentDetails | undefined;
+  /** Where the buyer goes afterwards. */
+  returnUrl(payment: StoredPayment): string | undefined;
+}

@@ -1,0 +1,33 @@
+import type { GatewayObject } from "../../shared/objects.ts";
+import type { PaymentDetails, PaymentFacts, PaymentOpening } from "../../shared/payment.ts";
+import type { Outcome, RefundAnswer, RefundStatus } from "../../shared/vocabulary.ts";
+import type { PaymentApi } from "../api-host.ts";
+import type { Amendment, GatewayEvent } from "../event.ts";
+import type { State, Write } from "./command.ts";
+
+/** A kind of object besides payments. Its routes run its commands. */
+export interface ObjectKind<Body = unknown> {
+  name: string;
+  routes?: PaymentApi;
+  /** What a timer does, at `now` on the object's clock. It can't refuse, since nobody asked. */
+  onTimer?(name: string, object: GatewayObject<Body>, state: State, now: number): Write[];
+}
+
+/** What a gateway puts into the payment commands of this folder, which all share, and what else it keeps. */
+export interface Model {
+  /** The type of the event that tells of each outcome. An outcome that is missing here sends nothing. */
+  outcomeTypes: { succeeded: string } & Partial<Record<Outcome, string>>;
+  /** The events of an outcome: none, one or several. The one that `primaryEvent` picks takes `id`, if that is given. */
+  events(payment: PaymentFacts, outcome: Outcome, at: number, id?: string): GatewayEvent[];
+  /** The events of a payment that has just begun to wait for its money. */
+  waitingEvents?(payment: PaymentFacts, at: number): GatewayEvent[];
+  /** What is different about the next try of a failed payment, if the buyer gets one. */
+  nextTry?(payment: PaymentFacts): PaymentDetails | undefined;
+  /** May refuse a new payment. */
+  admit?(opening: PaymentOpening, state: State): void;
+  /** What becomes of a pending payment that is canceled from outside the API. */
+  cancel?(payment: PaymentFacts): Amendment;
+  /** The status that a refund starts in when the processor answers so. Without this, every refund succeeds. */
+  processRefund?(answer: RefundAnswer): RefundStatus;
+  kinds?: ObjectKind[];
+}
