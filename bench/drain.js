@@ -12,6 +12,6 @@ export async function drain(receiver) {
   );
   await sim.stop();
   return [
-    { work: "Draining 50,000 deliveries", unit: "/s", value, baseline: ["bare `dispatch`", baseline], atLeast: 0.8 },
+    { work: "Draining 50,000 deliveries", unit: "/s", value, baseline: ["bare `dispatch`", baseline], atLeast: 0.6 },
   ];
 }

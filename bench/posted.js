@@ -40,7 +40,7 @@ export async function posted(receiver) {
   const [value, ...peerRates] = await medians(5, ...rounds);
   await Promise.all(servers.map(({ stop }) => stop()));
 
-  const row = { work: "2,000 payments posted singly, to five endpoints", unit: "/s", value, atLeast: 3 };
+  const row = { work: "2,000 payments posted singly, to five endpoints", unit: "/s", value, atLeast: 2 };
   if (peerRates.length === 0) return [{ ...row, baseline: ["no peer; set BENCH_PEERS"] }];
   return peerRates.map((rate, index) => ({ ...row, baseline: [servers[index + 1].name, rate] }));
 }

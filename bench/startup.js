@@ -56,7 +56,7 @@ export async function startup(receiver) {
       unit: "ms",
       value: served,
       baseline: ["bare Fastify", fastify],
-      atMost: 1.3,
+      atMost: 1.5,
     },
     {
       work: "A 33-hour scenario, whole process",

@@ -37,7 +37,7 @@ export {
   type TestOptions,
   test,
 } from "./harness/library.ts";
-export type { TestResult } from "./harness/project/test.ts";
+export type { TestResult } from "./harness/project/result.ts";
 export type { RunResult } from "./harness/scenario/result.ts";
 export type { SimulatorOptions } from "./shared/config/options.ts";
 export { HookladderError } from "./shared/errors.ts";

@@ -2,7 +2,7 @@
 
 import type { Attempt } from "./responses.ts";
 
-export interface Sending {
+export interface LoggedRequest {
   /** In words. */
   what: string;
   /** Its order's id, if it is about one. */
@@ -12,7 +12,7 @@ export interface Sending {
 }
 
 export type Happening =
-  | ({ kind: "request" } & Sending)
+  | ({ kind: "request" } & LoggedRequest)
   | { kind: "effects"; order: string; reading: { effects: number; state?: string } }
   | { kind: "step" | "process" | "outage" | "failure" | "output"; text: string };
 
@@ -20,7 +20,7 @@ export type Happening =
 export type Moment = Happening & { at: number; endedAt?: number };
 
 /** One check, or one play of a scenario. */
-export interface Chapter {
+export interface Timeline {
   moments: Moment[];
   /** How many earlier moments were let go. */
   dropped: number;
@@ -41,8 +41,8 @@ export interface PageFinding extends PageRow {
   facts: Record<string, string | undefined>;
   /** A command that shows it again. */
   command?: string;
-  /** The key of its chapter in the journal. */
-  chapter: string;
+  /** The key of its timeline in the journal. */
+  timeline: string;
   /** The application's last lines. */
   output?: string[];
 }

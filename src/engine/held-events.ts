@@ -3,7 +3,7 @@ import type { Gateway } from "../gateways/gateway.ts";
 import { amendPayment } from "../gateways/model/amend.ts";
 import { settlePayment } from "../gateways/model/settle.ts";
 import type { PaymentFacts } from "../shared/payment.ts";
-import type { Outcome } from "../shared/vocabulary.ts";
+import type { Mode, Outcome } from "../shared/vocabulary.ts";
 import type { Context } from "./context.ts";
 import type { Commands } from "./model/commands.ts";
 import type { Payments } from "./payments/payments.ts";
@@ -26,6 +26,7 @@ export function heldEvents({ clock, settings, store, commits }: Context, payment
       );
       return preview(gateway, id, outcome);
     },
+    ping: ({ ping }: Gateway, mode: Mode) => ping?.event(mode, now()),
     /** Changes a payment without an event. */
     amend: (id: string, change: Pick<Amendment, "status" | "details">): Promise<unknown> =>
       commands.run(amendPayment(id, () => change)),

@@ -10,26 +10,23 @@ import * as field from "../shared/input/fields.ts";
 import { gatewayFields } from "../shared/input/gateway-fields.ts";
 import { validate } from "../shared/input/validate.ts";
 import { isTree } from "../shared/paths.ts";
-import { gatewayAt } from "./app/mirror.ts";
-import type { RigSettings } from "./app/settings.ts";
-import { DEFAULT_SETTLE_MS } from "./app/settings.ts";
+import { DEFAULT_SETTLE_MS, type RunSettings } from "./app/settings.ts";
 import { commandLine, repeatCommand } from "./audit/repeat.ts";
 import type { AuditResult } from "./audit/result.ts";
 import { listedChecks, runAudit } from "./audit/run.ts";
 import { searchOptions } from "./explore/options.ts";
 import type { ExploreResult } from "./explore/result.ts";
 import { exploreProject } from "./project/explore.ts";
-import type { Project } from "./project/project.ts";
-import { projectOf, requireConfigFile } from "./project/project.ts";
-import type { TestResult } from "./project/test.ts";
+import { type Project, projectOf, requireConfigFile } from "./project/project.ts";
+import type { TestResult } from "./project/result.ts";
 import { testProject } from "./project/test.ts";
-import type { Bindings } from "./scenario/bindings.ts";
-import { checkBindings } from "./scenario/bindings.ts";
+import { gatewayAt } from "./run/shared-server.ts";
+import { withContext } from "./run/with-context.ts";
+import { type Bindings, checkBindings } from "./scenario/bindings.ts";
 import { loadScenarios } from "./scenario/load.ts";
 import type { RunResult } from "./scenario/result.ts";
 import { runScenarios } from "./scenario/run.ts";
 import type { ScenarioInput } from "./scenario/schema.ts";
-import { withRig } from "./with-rig.ts";
 
 const ids = z.array(z.string()).default([]);
 const signal = z.instanceof(AbortSignal).optional();
@@ -97,7 +94,7 @@ function partOf<T extends z.ZodObject>(schema: T, value: z.output<T>): z.output<
   ) as z.output<T>;
 }
 
-async function settingsOf(given: z.output<typeof againstRunning>): Promise<RigSettings> {
+async function settingsOf(given: z.output<typeof againstRunning>): Promise<RunSettings> {
   const { gateway, ...simulator } = partOf(ownSimulator, given);
   const { server, token, signal } = given;
   const app = { settle: DEFAULT_SETTLE_MS, ...partOf(accessOptions, given) };
@@ -117,7 +114,9 @@ export async function audit(options: AuditOptions): Promise<AuditResult> {
   validate(z.object({ secret: gatewayFields(settings.simulator.gateway).secret }), { secret });
   const choices = { ...given, command: repeatCommand(webhook, options) };
   listedChecks(settings.simulator.gateway, choices);
-  return withRig({ ...settings, app: { ...settings.app, webhook, secret } }, (rig) => runAudit(rig, choices));
+  return withContext({ ...settings, app: { ...settings.app, webhook, secret } }, (context) =>
+    runAudit(context, choices),
+  );
 }
 
 /** Plays scenarios, from files or as objects. It resolves whatever the verdicts are. */
@@ -133,7 +132,7 @@ export async function run(options: RunOptions): Promise<RunResult> {
     strict: given.strict,
   };
   checkBindings(scenarios, bindings, settings);
-  return withRig(settings, (rig) => runScenarios(rig, scenarios, bindings));
+  return withContext(settings, (context) => runScenarios(context, scenarios, bindings));
 }
 
 async function projectFrom(given: z.output<typeof projectOptions>): Promise<Project> {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { refusePublic } from "../../src/harness/app/locality.ts";
+import { refusePublic } from "../../src/harness/network/locality.ts";
 import { ask, insightFlags, startTestShop, xmlElements } from "../support/applications.js";
 import { cli, MAIN, start } from "../support/processes.js";
 import { closedPortUrl, handler, tempFile } from "../support/servers.js";

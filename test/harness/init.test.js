@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { initProject } from "../../src/harness/project/init.ts";
+import { initProject } from "../../src/harness/init/init.ts";
 import { readConfigFile } from "../../src/shared/config/config-file.ts";
 import { cli } from "../support/processes.js";
 import { tempFolder } from "../support/servers.js";

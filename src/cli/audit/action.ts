@@ -1,12 +1,11 @@
 import { repeatCommand } from "../../harness/audit/repeat.ts";
 import { auditLines, auditSuites, notTriedSuites } from "../../harness/audit/reports.ts";
 import { listedChecks, runAudit } from "../../harness/audit/run.ts";
-import { withRig } from "../../harness/with-rig.ts";
+import { withContext } from "../../harness/run/with-context.ts";
 import { badInput } from "../../shared/errors.ts";
 import * as field from "../../shared/input/fields.ts";
 import { gatewayFields } from "../../shared/input/gateway-fields.ts";
-import type { ApplicationFlags } from "../flags/application.ts";
-import { idsOf, rigSettingsOf } from "../flags/application.ts";
+import { type ApplicationFlags, idsOf, runSettingsOf } from "../flags/application.ts";
 import { checked } from "../flags/server.ts";
 import { print } from "../output/print.ts";
 import { withSteps } from "../output/progress.ts";
@@ -23,7 +22,7 @@ export function audit(typedUrl: string, flags: AuditFlags): Promise<void> {
     if (!flags.secret)
       throw badInput("Give the secret that your handler verifies with, as --secret or HOOKLADDER_SECRET.");
     const webhook = checked("The URL", field.endpointUrl, typedUrl);
-    const { simulator, app, server } = await rigSettingsOf(flags);
+    const { simulator, app, server } = await runSettingsOf(flags);
     const secret = checked("--secret", gatewayFields(simulator.gateway).secret, flags.secret);
     const strict = flags.strict ?? false;
     const choices = {
@@ -35,8 +34,8 @@ export function audit(typedUrl: string, flags: AuditFlags): Promise<void> {
     listedChecks(simulator.gateway, choices);
     const result = await withSteps(
       (onProgress) =>
-        withRig({ simulator, app: { ...app, webhook, secret }, server, signal, onProgress }, (rig) =>
-          runAudit(rig, choices),
+        withContext({ simulator, app: { ...app, webhook, secret }, server, signal, onProgress }, (context) =>
+          runAudit(context, choices),
         ),
       false,
     );

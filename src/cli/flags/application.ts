@@ -1,12 +1,10 @@
 import { loadGateway } from "../../gateways/list.ts";
-import { gatewayAt } from "../../harness/app/mirror.ts";
-import type { RigSettings } from "../../harness/app/settings.ts";
-import { DEFAULT_SETTLE_MS } from "../../harness/app/settings.ts";
+import { DEFAULT_SETTLE_MS, type RunSettings } from "../../harness/app/settings.ts";
+import { gatewayAt } from "../../harness/run/shared-server.ts";
 import { accessOptions } from "../../shared/config/app.ts";
 import { badInput } from "../../shared/errors.ts";
 import type { ReportFlags } from "../reporting.ts";
-import type { ServerFlags } from "./server.ts";
-import { checkedFlags, settingsOf } from "./server.ts";
+import { checkedFlags, type ServerFlags, settingsOf } from "./server.ts";
 
 export interface ApplicationFlags extends ServerFlags, ReportFlags {
   newOrder?: string;
@@ -27,7 +25,7 @@ export const idsOf = (given: string[] = []) =>
   given.flatMap((each) => each.split(",")).map((id) => id.trim().toLowerCase());
 
 /** For `audit` and `run`, whose application is running already. */
-export async function rigSettingsOf(flags: ApplicationFlags): Promise<RigSettings> {
+export async function runSettingsOf(flags: ApplicationFlags): Promise<RunSettings> {
   const { probe, invariant, repair, mode, settle, wait, server } = flags;
   const hooks = { new_order: flags.newOrder, probe, invariant, break: flags.break, repair };
   const [empty] = Object.entries(hooks).find(([, hook]) => hook?.trim() === "") ?? [];

@@ -1,4 +1,4 @@
-import { initProject } from "../../harness/project/init.ts";
+import { initProject } from "../../harness/init/init.ts";
 import { print } from "../output/print.ts";
 
 export async function init(flags: { gateway?: string; json?: boolean }): Promise<void> {

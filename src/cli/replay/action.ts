@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { loadGateway } from "../../gateways/list.ts";
-import { requireLocal } from "../../harness/app/locality.ts";
 import { replayCapture, replayTransport } from "../../harness/capture/replay.ts";
 import { gatewayNameOf, requireGatewayName } from "../../harness/capture/verify.ts";
+import { requireLocal } from "../../harness/network/locality.ts";
 import { MARKS } from "../../harness/report/marks.ts";
 import { options } from "../../shared/config/options.ts";
 import { cannotRun } from "../../shared/errors.ts";

@@ -1,18 +1,16 @@
 import type * as z from "zod";
 import type { Gateway } from "../../gateways/gateway.ts";
+import { withContext } from "../../harness/run/with-context.ts";
 import { type Bindings, checkBindings, endpointNames, usesRealHandler } from "../../harness/scenario/bindings.ts";
-import type { Scenario } from "../../harness/scenario/load.ts";
-import { loadScenarios } from "../../harness/scenario/load.ts";
+import { loadScenarios, type Scenario } from "../../harness/scenario/load.ts";
 import { junitSuites, scenarioLines, summaryLines } from "../../harness/scenario/reports.ts";
 import type { ScenarioResult } from "../../harness/scenario/result.ts";
 import { runScenarios } from "../../harness/scenario/run.ts";
-import { withRig } from "../../harness/with-rig.ts";
 import { badInput } from "../../shared/errors.ts";
 import * as field from "../../shared/input/fields.ts";
 import { gatewayFields } from "../../shared/input/gateway-fields.ts";
 import { likelySpelling } from "../../shared/input/spelling.ts";
-import type { ApplicationFlags } from "../flags/application.ts";
-import { rigSettingsOf } from "../flags/application.ts";
+import { type ApplicationFlags, runSettingsOf } from "../flags/application.ts";
 import { checked } from "../flags/server.ts";
 import { print } from "../output/print.ts";
 import { reporting } from "../reporting.ts";
@@ -82,12 +80,12 @@ function bindingsOf(
 
 export function run(sources: string[], flags: RunFlags): Promise<void> {
   return reporting(flags, async ({ signal }) => {
-    const settings = { ...(await rigSettingsOf(flags)), signal };
+    const settings = { ...(await runSettingsOf(flags)), signal };
     const scenarios = loadScenarios(sources, settings.simulator);
     const bindings = bindingsOf(flags, settings.simulator.gateway, scenarios);
     checkBindings(scenarios, bindings, settings);
     const onResult = (each: ScenarioResult) => flags.json || console.log(scenarioLines(each).join("\n"));
-    const result = await withRig(settings, (rig) => runScenarios(rig, scenarios, bindings, onResult));
+    const result = await withContext(settings, (context) => runScenarios(context, scenarios, bindings, onResult));
     print(flags, result, () =>
       summaryLines(
         result,

@@ -3,8 +3,7 @@ import { testPage } from "../../harness/project/page.ts";
 import { testLines, testSuites } from "../../harness/project/report.ts";
 import { testProject } from "../../harness/project/test.ts";
 import { idsOf } from "../flags/application.ts";
-import type { ProjectFlags } from "../flags/project.ts";
-import { withProject } from "../flags/project.ts";
+import { type ProjectFlags, withProject } from "../flags/project.ts";
 import { print } from "../output/print.ts";
 import { reporting } from "../reporting.ts";
 

@@ -3,15 +3,15 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { render } from "preact-render-to-string";
-import type { Chapter, PageFinding, PageVerdict, ReportPage } from "../../control/report.ts";
+import type { PageFinding, PageVerdict, ReportPage, Timeline } from "../../control/report.ts";
 import { packagePath, VERSION } from "../../shared/package-info.ts";
 import type { DeliveryStatus } from "../../shared/vocabulary.ts";
 import { Block } from "../attempt/detail.tsx";
 import { Card } from "../parts/card.tsx";
 import { Status } from "../parts/status.tsx";
-import { Timeline } from "./timeline.tsx";
+import { TimelineView } from "./timeline.tsx";
 
-type Chapters = ReadonlyMap<string, Chapter>;
+type Timelines = ReadonlyMap<string, Timeline>;
 
 const LOOKS: Record<PageVerdict, DeliveryStatus> = {
   pass: "delivered",
@@ -24,7 +24,7 @@ const LOOKS: Record<PageVerdict, DeliveryStatus> = {
 
 const Verdict = ({ of }: { of: PageVerdict }) => <Status of={LOOKS[of]} words={of} />;
 
-function Finding({ finding, chapter }: { finding: PageFinding; chapter: Chapter | undefined }) {
+function Finding({ finding, timeline }: { finding: PageFinding; timeline: Timeline | undefined }) {
   const { verdict, name, detail, facts, command, output = [] } = finding;
   const heading = (
     <h2>
@@ -42,17 +42,17 @@ function Finding({ finding, chapter }: { finding: PageFinding; chapter: Chapter 
         </dl>
         {output.length > 0 && <Block title="The application's last output" text={output.join("\n")} />}
       </div>
-      {chapter && chapter.moments.length > 0 && (
+      {timeline && timeline.moments.length > 0 && (
         <details open={verdict !== "warn"}>
           <summary class="timeline-title">Timeline</summary>
-          <Timeline chapter={chapter} />
+          <TimelineView timeline={timeline} />
         </details>
       )}
     </Card>
   );
 }
 
-function Report({ page, chapters }: { page: ReportPage; chapters: Chapters }) {
+function Report({ page, timelines }: { page: ReportPage; timelines: Timelines }) {
   const { verdict, headline, stopped, findings, notTried, sections } = page;
   return (
     <>
@@ -75,7 +75,7 @@ function Report({ page, chapters }: { page: ReportPage; chapters: Chapters }) {
           </Card>
         )}
         {findings.map((finding) => (
-          <Finding key={finding.chapter} finding={finding} chapter={chapters.get(finding.chapter)} />
+          <Finding key={finding.timeline} finding={finding} timeline={timelines.get(finding.timeline)} />
         ))}
         {sections.map(({ name, rows }) => (
           <Card key={name} name={name}>
@@ -95,7 +95,7 @@ function Report({ page, chapters }: { page: ReportPage; chapters: Chapters }) {
   );
 }
 
-export function renderReport(page: ReportPage, chapters: Chapters): string {
+export function renderReport(page: ReportPage, timelines: Timelines): string {
   const style = readFileSync(packagePath("dist/dashboard/app.css"), "utf8");
   const policy = `default-src 'none'; style-src 'sha256-${createHash("sha256").update(style).digest("base64")}'`;
   const document = (
@@ -108,7 +108,7 @@ export function renderReport(page: ReportPage, chapters: Chapters): string {
         <style dangerouslySetInnerHTML={{ __html: style }} />
       </head>
       <body>
-        <Report page={page} chapters={chapters} />
+        <Report page={page} timelines={timelines} />
       </body>
     </html>
   );

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { Chapter, Moment } from "../../control/report.ts";
+import type { Moment, Timeline } from "../../control/report.ts";
 import { shortAnswer } from "../../control/words.ts";
 import { counted, excerpt, times } from "../../shared/text.ts";
 import { AttemptDetail, Block } from "../attempt/detail.tsx";
@@ -10,7 +10,7 @@ type Request = Extract<Moment, { kind: "request" }>;
 /** A request's answer has a row of its own when something that matters came in between. */
 type Row = (Moment & { isOpen?: boolean }) | (Omit<Request, "kind"> & { kind: "answer" });
 
-function rowsOf({ moments }: Chapter): Row[] {
+function rowsOf({ moments }: Timeline): Row[] {
   const rows = moments.flatMap((moment): Row[] => {
     if (moment.kind !== "request") return [moment];
     const { at, endedAt = at } = moment;
@@ -26,7 +26,7 @@ function rowsOf({ moments }: Chapter): Row[] {
 }
 
 /** An order goes by its scenario's name for it, or else by a number. */
-function orderNames({ moments, names }: Chapter): Map<string | undefined, string> {
+function orderNames({ moments, names }: Timeline): Map<string | undefined, string> {
   const orders = new Set(moments.flatMap((moment) => ("order" in moment && moment.order ? [moment.order] : [])));
   const unnamed = [...orders].filter((order) => !names.has(order));
   return new Map([...names, ...unnamed.map((order, index) => [order, String(index + 1)] as const)]);
@@ -64,12 +64,12 @@ function wordsOf(row: Row): { line: ComponentChildren; more?: ComponentChildren 
   }
 }
 
-export function Timeline({ chapter }: { chapter: Chapter }) {
-  const [rows, names] = [rowsOf(chapter), orderNames(chapter)];
+export function TimelineView({ timeline }: { timeline: Timeline }) {
+  const [rows, names] = [rowsOf(timeline), orderNames(timeline)];
   const start = rows[0]?.at ?? 0;
   return (
     <ol class="timeline">
-      {chapter.dropped > 0 && <li class="padded quiet">It leaves out {counted(chapter.dropped, "earlier line")}.</li>}
+      {timeline.dropped > 0 && <li class="padded quiet">It leaves out {counted(timeline.dropped, "earlier line")}.</li>}
       {rows.map((row) => {
         const { line, more } = wordsOf(row);
         const order = "order" in row ? row.order : undefined;

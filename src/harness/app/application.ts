@@ -1,21 +1,20 @@
 import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import type { HookladderError } from "../../shared/errors.ts";
-import { cannotRun, messageOf } from "../../shared/errors.ts";
+import { isDeepStrictEqual } from "node:util";
+import type { AppSettings } from "../../shared/config/app.ts";
+import { cannotRun, HookladderError, messageOf } from "../../shared/errors.ts";
 import { isSuccess } from "../../shared/status-codes.ts";
-import type { Target } from "../../shared/target.ts";
-import { parseTarget } from "../../shared/target.ts";
+import { parseTarget, type Target } from "../../shared/target.ts";
 import { printable } from "../../shared/text.ts";
 import { formatSpan, MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import { requestOnce } from "../../transport/request.ts";
-import type { Group } from "./group.ts";
-import { startGroup } from "./group.ts";
+import { whyNotListening } from "../network/reachable.ts";
+import { Waiting } from "../waiting.ts";
+import type { AppDependencies } from "./environment.ts";
 import { requestIn, urlOf } from "./hook-text.ts";
-import type { HookSurroundings } from "./hooks.ts";
-import { whyNotListening } from "./reachable.ts";
+import { type Group, startGroup } from "./process-group.ts";
 import { Tail } from "./tail.ts";
-import { Waiting } from "./waiting.ts";
 
 const DEFAULT_READY_MS = MINUTE_MS;
 /** For a graceful stop, before it is killed. */
@@ -30,6 +29,7 @@ const unwritable = (path: string | undefined, error: unknown) =>
 
 interface Running {
   group: Group;
+  env: Record<string, string>;
   /** Set once it has exited. */
   how?: string;
 }
@@ -37,18 +37,22 @@ interface Running {
 /** The user's application, as a process that Hookladder starts and ends. */
 export class Application {
   longestStartMs = 0;
+  /** Called after each start, once it is ready. */
+  afterStart: (() => Promise<unknown>) | undefined;
   readonly #command: string;
   readonly #webhook: Target;
-  readonly #around: HookSurroundings;
+  readonly #dependencies: AppDependencies;
   readonly #logFile: number | undefined;
   #tail = new Tail();
   #running: Running | undefined;
+  readonly #explained = new WeakSet<Error>();
 
-  constructor(command: string, webhookUrl: string, around: HookSurroundings) {
+  constructor(command: string, webhookUrl: string, dependencies: AppDependencies) {
     this.#command = command;
     this.#webhook = parseTarget(webhookUrl);
-    this.#around = around;
-    this.#logFile = around.settings.appLog === undefined ? undefined : Application.#openLog(around.settings.appLog);
+    this.#dependencies = dependencies;
+    this.#logFile =
+      dependencies.settings.appLog === undefined ? undefined : Application.#openLog(dependencies.settings.appLog);
   }
 
   static #openLog(path: string): number {
@@ -71,13 +75,20 @@ export class Application {
   }
 
   lastLines(): string[] {
-    return this.#tail.lines(SHOWN_LINES).map((line) => printable(this.#around.mask(line), 300));
+    return this.#tail.lines(SHOWN_LINES).map((line) => printable(this.#dependencies.environment.mask(line), 300));
   }
 
-  /** Resolves when it is ready. */
-  async start(env: Record<string, string>, withinMs?: number): Promise<void> {
-    const { settings, waiting } = this.#around;
-    await this.kill();
+  /** Starts it, by default with its endpoint's current secret, unless it is running just so already. */
+  async start(given: { env?: AppSettings["env"]; secret?: string; withinMs?: number } = {}): Promise<void> {
+    const env = this.#dependencies.environment.variables(given.secret, given.env);
+    if (!this.death && isDeepStrictEqual(this.#running?.env, env)) return;
+    await this.stop();
+    await this.#launch(env, given.withinMs);
+    await this.afterStart?.();
+  }
+
+  async #launch(env: Record<string, string>, withinMs: number | undefined): Promise<void> {
+    const { settings, waiting } = this.#dependencies;
     waiting.signal.throwIfAborted();
     if (await this.#isListening()) {
       throw cannotRun(
@@ -92,6 +103,7 @@ export class Application {
       this.#log(chunk);
     };
     const running: Running = {
+      env,
       group: await startGroup({ command: this.#command, folder: settings.projectFolder, env, onOutput }),
     };
     this.#running = running;
@@ -124,8 +136,8 @@ export class Application {
     await this.kill();
     const foreground = how === "exit code 0" ? " app.start has to keep running in the foreground." : "";
     throw how
-      ? this.failure("app_exited", `The application ended with ${how} before it was ready.${foreground}`)
-      : this.failure(
+      ? this.#failure("app_exited", `The application ended with ${how} before it was ready.${foreground}`)
+      : this.#failure(
           "app_not_ready",
           `The application wasn't ready within ${formatSpan(limitMs)} (app.wait): ${cause}`,
         );
@@ -136,7 +148,7 @@ export class Application {
     const running = this.#running;
     this.#running = undefined;
     running?.group.terminate();
-    if (running && !running.how) this.#around.settings.journal?.note("process", "Stopped, with SIGTERM");
+    if (running && !running.how) this.#dependencies.settings.journal?.note("process", "Stopped, with SIGTERM");
     await running?.group.closed(STOP_MS);
     await this.#end(running);
   }
@@ -145,7 +157,7 @@ export class Application {
   kill(): Promise<void> {
     const running = this.#running;
     this.#running = undefined;
-    if (running && !running.how) this.#around.settings.journal?.note("process", "Killed, with SIGKILL");
+    if (running && !running.how) this.#dependencies.settings.journal?.note("process", "Killed, with SIGKILL");
     return this.#end(running);
   }
 
@@ -153,7 +165,18 @@ export class Application {
     await this.stop().finally(() => this.#logFile !== undefined && closeSync(this.#logFile));
   }
 
-  failure(code: string, cause: string): HookladderError {
+  /** An error that it may have caused, with what it last printed. */
+  withLastOutput(error: unknown): unknown {
+    const mayBeItsFault =
+      error instanceof HookladderError && ["command_failed", "handler_unreachable"].includes(error.code);
+    if (!mayBeItsFault || this.#explained.has(error)) return error;
+    const death = this.death ? `\nThe application has ended with ${this.death}.` : "";
+    const explained = this.#failure(error.code, error.message + death);
+    this.#explained.add(explained);
+    return explained;
+  }
+
+  #failure(code: string, cause: string): HookladderError {
     const lines = this.lastLines();
     return cannotRun(
       code,
@@ -168,9 +191,9 @@ export class Application {
   #log(chunk: Buffer): void {
     if (this.#logFile === undefined) return;
     try {
-      writeFileSync(this.#logFile, this.#around.mask(chunk.toString("latin1")), "latin1");
+      writeFileSync(this.#logFile, this.#dependencies.environment.mask(chunk.toString("latin1")), "latin1");
     } catch (error) {
-      throw unwritable(this.#around.settings.appLog, error);
+      throw unwritable(this.#dependencies.settings.appLog, error);
     }
   }
 
@@ -182,7 +205,7 @@ export class Application {
     running.group.release();
     // Not the run's own waiting, which an interruption would cut short.
     if (await new Waiting().until(async () => !(await this.#isListening()), AFTER_KILL_MS)) return;
-    throw this.failure(
+    throw this.#failure(
       "port_in_use",
       `The application was killed, but its port is still busy at ${this.#webhook.origin}. app.start must not leave its process group, as a daemon or a detached container does.`,
     );
@@ -193,7 +216,7 @@ export class Application {
   }
 
   async #whyNotReady(env: Record<string, string>, withinMs: number, exited: AbortSignal): Promise<string | undefined> {
-    const { settings, waiting, transport } = this.#around;
+    const { settings, waiting, transport } = this.#dependencies;
     const { ready } = settings.app;
     const { origin } = this.#webhook;
     if (!(await this.#isListening()))

@@ -2,34 +2,20 @@ import { badInput, cannotRun, messageOf } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { USER_AGENT } from "../../shared/package-info.ts";
 import { isSuccess } from "../../shared/status-codes.ts";
-import type { Target } from "../../shared/target.ts";
-import { parseTarget } from "../../shared/target.ts";
+import { parseTarget, type Target } from "../../shared/target.ts";
 import { excerpt } from "../../shared/text.ts";
 import { formatSpan } from "../../shared/time.ts";
-import type { TransportSettings } from "../../transport/connection.ts";
 import { requestOnce } from "../../transport/request.ts";
-import type { Group } from "./group.ts";
-import type { HookRequest } from "./hook-text.ts";
-import { requestIn, urlOf } from "./hook-text.ts";
-import { requireLocal } from "./locality.ts";
-import { gistOf } from "./page.ts";
-import type { RigSettings } from "./settings.ts";
-import type { HookResult } from "./shell.ts";
-import { runShell } from "./shell.ts";
-import type { Waiting } from "./waiting.ts";
+import { requireLocal } from "../network/locality.ts";
+import { gistOf } from "../verdict/reply.ts";
+import type { Application } from "./application.ts";
+import type { AppDependencies } from "./environment.ts";
+import { type HookRequest, requestIn, urlOf } from "./hook-text.ts";
+import type { Group } from "./process-group.ts";
+import { type HookResult, runShell } from "./shell.ts";
 
-/** What hooks need of the rig. */
-export interface HookSurroundings {
-  settings: RigSettings;
-  waiting: Waiting;
-  transport: TransportSettings;
-  env(): Record<string, string>;
-  /** What a path in a request belongs to. */
-  origin(): string | undefined;
-  mask(text: string): string;
-  /** Whether Hookladder itself has stopped the application. */
-  isStopped(): boolean;
-}
+/** Enough to hide their latency, and few enough for a development server. */
+export const HOOKS_AT_ONCE = 4;
 
 interface HookCall {
   /** More variables, for this call. */
@@ -42,18 +28,18 @@ interface HookCall {
 
 /** Runs the user's shell commands and requests. */
 export class Hooks {
-  readonly #around: HookSurroundings;
+  readonly #dependencies: AppDependencies & { app: Application | undefined };
   readonly #leftRunning: Group[] = [];
   readonly #checkedOrigins = new Map<string, Promise<void>>();
 
-  constructor(around: HookSurroundings) {
-    this.#around = around;
+  constructor(dependencies: AppDependencies & { app: Application | undefined }) {
+    this.#dependencies = dependencies;
   }
 
   /** It throws when the hook couldn't be run at all. One that ran and said no is a result with a `failure`. */
   async run(role: string, hook: string, call: HookCall = {}): Promise<HookResult> {
-    const { settings, waiting, mask } = this.#around;
-    const env = { ...this.#around.env(), ...call.values };
+    const { settings, waiting, environment } = this.#dependencies;
+    const env = { ...environment.variables(), ...call.values };
     const signal = call.isRepair ? undefined : waiting.signal;
     const request = requestIn(hook);
     const adopt = call.isRepair ? undefined : (group: Group) => void this.#leftRunning.push(group);
@@ -66,7 +52,7 @@ export class Hooks {
           signal,
           adopt,
         });
-    return { output, failure: failure && mask(failure) };
+    return { output, failure: failure && environment.mask(failure) };
   }
 
   /** Ends what commands have left running, or lets it be. */
@@ -77,9 +63,10 @@ export class Hooks {
     }
   }
 
-  targetOf(role: string, { address }: HookRequest, env = this.#around.env()): Target {
+  targetOf(role: string, { address }: HookRequest, env = this.#dependencies.environment.variables()): Target {
+    const { principal } = this.#dependencies.handlers;
     try {
-      return parseTarget(urlOf(address, this.#around.origin(), env));
+      return parseTarget(urlOf(address, principal && parseTarget(principal.url).origin, env));
     } catch (error) {
       throw badInput(`${role}: ${messageOf(error)}`);
     }
@@ -92,11 +79,8 @@ export class Hooks {
     { mayRedirect }: HookCall,
     signal: AbortSignal | undefined,
   ): Promise<HookResult> {
-    const {
-      settings: { app },
-      transport,
-      mask,
-    } = this.#around;
+    const { settings, transport, environment } = this.#dependencies;
+    const { app } = settings;
     const target = this.targetOf(role, request, env);
     if (!app.allow_remote) {
       if (!this.#checkedOrigins.has(target.origin))
@@ -116,11 +100,12 @@ export class Hooks {
       signal,
     );
     const asked = `${role} (${request.method} ${excerpt(target.path)})`;
-    if (error && this.#around.isStopped()) throw cannotRun("command_failed", `${asked} got no answer.`);
+    if (error && this.#dependencies.app?.isStarted === false)
+      throw cannotRun("command_failed", `${asked} got no answer.`);
     if (error)
       throw cannotRun(
         "command_failed",
-        mask(
+        environment.mask(
           `${asked} got no answer${error.code === "timeout" ? ` within ${formatSpan(deadlineMs)}.` : `. ${error.message}`}`,
         ),
       );

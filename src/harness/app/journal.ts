@@ -1,12 +1,13 @@
 // What happened to the application, in order, for the timelines of an HTML report.
 
 import { stripVTControlCharacters } from "node:util";
-import type { Chapter, Happening, Moment, Sending } from "../../control/report.ts";
-import type { Probed, Reading } from "../../shared/config/app.ts";
+import type { Happening, LoggedRequest, Moment, Timeline } from "../../control/report.ts";
+import type { Probed } from "../../shared/config/app.ts";
 import { MASK, maskSecret } from "../../shared/mask.ts";
 import { mapLeaves } from "../../shared/paths.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import type { Answer } from "../../transport/answer.ts";
+import { effectsOf, type Reading } from "../verdict/judge.ts";
 
 type Timing = Pick<Answer, "startedAt" | "endedAt">;
 
@@ -18,15 +19,15 @@ const SECRET_NAME = /secret|token|key|pass/i;
 
 export class Journal {
   /** Those that a report may ask for, by `audit:ID`, `scenario:INDEX` or `search:KIND`. */
-  readonly kept = new Map<string, Chapter>();
+  readonly kept = new Map<string, Timeline>();
   readonly #secrets = new Set<string>();
   /** An order is often counted long after its own check has ended. */
-  readonly #orders = new Map<string, { chapter: Chapter; lastRead?: string }>();
+  readonly #orders = new Map<string, { timeline: Timeline; lastRead?: string }>();
   readonly #decoder = new TextDecoder();
   #unfinishedLine = "";
-  #current: Chapter | undefined;
+  #current: Timeline | undefined;
 
-  begin(): Chapter {
+  begin(): Timeline {
     this.#current = { moments: [], dropped: 0, names: new Map() };
     return this.#current;
   }
@@ -36,8 +37,8 @@ export class Journal {
     this.#orders.clear();
   }
 
-  keep(key: string, chapter: Chapter | undefined): void {
-    if (chapter) this.kept.set(key, chapter);
+  keep(key: string, timeline: Timeline | undefined): void {
+    if (timeline) this.kept.set(key, timeline);
   }
 
   hideSecretsIn(variables: Record<string, string | undefined>): void {
@@ -72,24 +73,25 @@ export class Journal {
     else this.note("output", lines.slice(-KEPT_CHARACTERS));
   }
 
-  noteRequest(sending: Sending, { endedAt = stopwatchMs(), startedAt = endedAt }: Timing): void {
-    const chapter = this.#current;
-    if (chapter && sending.order) this.#orders.set(sending.order, { chapter });
-    this.#add(chapter, { kind: "request", ...sending, at: startedAt, endedAt });
+  noteRequest(request: LoggedRequest, { endedAt = stopwatchMs(), startedAt = endedAt }: Timing): void {
+    const timeline = this.#current;
+    if (timeline && request.order) this.#orders.set(request.order, { timeline });
+    this.#add(timeline, { kind: "request", ...request, at: startedAt, endedAt });
   }
 
   /** Only of an order that a request was about, and only if it says something new. */
-  noteReading({ external_id, payment_id }: Probed, reading: Reading): void {
+  noteReading({ external_id, payment_id }: Probed, seen: Reading): void {
+    const reading = { effects: effectsOf(seen), state: seen.state };
     const order = external_id || payment_id;
     const known = this.#orders.get(order);
     if (!known || known.lastRead === JSON.stringify(reading)) return;
     known.lastRead = JSON.stringify(reading);
-    this.#add(known.chapter, { kind: "effects", order, reading, at: stopwatchMs() });
+    this.#add(known.timeline, { kind: "effects", order, reading, at: stopwatchMs() });
   }
 
-  #add(chapter: Chapter | undefined, moment: Moment): void {
-    if (!chapter || chapter.moments.push(this.masked(moment, KEPT_CHARACTERS + 1)) <= KEPT_MOMENTS) return;
-    chapter.moments.shift();
-    chapter.dropped++;
+  #add(timeline: Timeline | undefined, moment: Moment): void {
+    if (!timeline || timeline.moments.push(this.masked(moment, KEPT_CHARACTERS + 1)) <= KEPT_MOMENTS) return;
+    timeline.moments.shift();
+    timeline.dropped++;
   }
 }

@@ -6,7 +6,7 @@ import type { Problem } from "../../shared/input/validate.ts";
 import { expandVariables } from "../../shared/input/variables.ts";
 import { exampleVariables, PROBE_VARIABLES } from "./environment.ts";
 import { requestIn, urlOf } from "./hook-text.ts";
-import type { RigSettings } from "./settings.ts";
+import type { RunSettings } from "./settings.ts";
 
 const HOOK_NAMES = ["new_order", "probe", "invariant", "break", "repair"] as const;
 
@@ -21,13 +21,13 @@ export function problemIn(path: Problem["path"], attempt: () => unknown): Proble
   }
 }
 
-export const variableProblems = (settings: RigSettings, path: Problem["path"], env: AppSettings["env"]): Problem[] =>
+export const variableProblems = (settings: RunSettings, path: Problem["path"], env: AppSettings["env"]): Problem[] =>
   Object.entries(env ?? {}).flatMap(([name, value]) =>
     problemIn([...path, name], () => expandVariables(value, process.env, exampleVariables(settings))),
   );
 
 export function requestProblems(
-  settings: RigSettings,
+  settings: RunSettings,
   path: Problem["path"],
   address: string | undefined,
   more: string[] = [],
@@ -46,7 +46,7 @@ export function requestProblems(
 }
 
 /** Paths count from the `app` section. */
-export function appProblems(settings: RigSettings): Problem[] {
+export function appProblems(settings: RunSettings): Problem[] {
   const { app, simulator } = settings;
   const secretProblem = (secret: string) => {
     const problem = simulator.gateway.signer.secretProblem(expandVariables(secret, process.env));

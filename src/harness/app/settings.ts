@@ -4,8 +4,8 @@ import type { AppSettings } from "../../shared/config/app.ts";
 import { SECOND_MS } from "../../shared/time.ts";
 import type { Journal } from "./journal.ts";
 
-/** All that a rig is built from. */
-export interface RigSettings {
+/** All that a run is built from. */
+export interface RunSettings {
   simulator: ServerSettings & { gateway: Gateway };
   app: AppSettings;
   /** Set when `app` is a project's section, and not a command's flags. Its commands run in this folder. */
@@ -20,11 +20,16 @@ export interface RigSettings {
 }
 
 /** A setting as the user would write it. */
-export const settingName = ({ projectFolder }: RigSettings, key: keyof AppSettings) =>
+export const settingName = ({ projectFolder }: RunSettings, key: keyof AppSettings) =>
   projectFolder === undefined ? `--${key.replace("_", "-")}` : `app.${key}`;
 
-export const fulfilmentUnchecked = (settings: RigSettings) =>
+export const fulfilmentUnchecked = (settings: RunSettings) =>
   `Fulfilment was not checked: a status code can't show an order fulfilled twice, or never. Add ${settingName(settings, "probe")}.`;
 
-/** For `audit` and `run`, which may have no marker to go by. A project's default is no floor at all. */
+/** For `audit` and `run`, which may have no sentinel to go by. A project's default is no floor at all. */
 export const DEFAULT_SETTLE_MS = 2 * SECOND_MS;
+
+export const ownOrdersAdvice = (settings: RunSettings) =>
+  settings.app.new_order
+    ? ""
+    : ` If the application takes only its own orders, add ${settingName(settings, "new_order")}.`;

@@ -3,8 +3,7 @@ import { LIMITS } from "../../shared/limits.ts";
 import { excerpt } from "../../shared/text.ts";
 import { formatSpan } from "../../shared/time.ts";
 import { clearTimeout, setTimeout } from "../../shared/timers.ts";
-import type { Group } from "./group.ts";
-import { startGroup } from "./group.ts";
+import { type Group, startGroup } from "./process-group.ts";
 import { Tail } from "./tail.ts";
 
 /** How a hook ended. `output` is what it printed or answered, and `failure` says in words why that doesn't count. */

@@ -1,39 +1,57 @@
-import type { EffectWatcher, Watched } from "../app/effects.ts";
-import type { OpenOrder } from "../app/open-order.ts";
-import { isTaken } from "../app/requests.ts";
-import type { Trial } from "./trial.ts";
+import { formatSpan } from "../../shared/time.ts";
+import { settingName } from "../app/settings.ts";
+import { awaitingEffect, type EffectWatcher } from "../observe/effects.ts";
+import type { Parts } from "../run/context.ts";
+import type { OpenOrder } from "../run/orders.ts";
+import type { Observed } from "../verdict/check.ts";
+import { effectsOf, effectsOwed, isFulfilled } from "../verdict/judge.ts";
+import { isTaken } from "../verdict/reply.ts";
+import type { CheckRun } from "./check-run.ts";
 
-/** Reads the orders of these trials in one wait, and notes the readings on their rules. False when the queue is stuck. */
-export async function countOrders(watcher: EffectWatcher, trials: Trial[], genuine: OpenOrder): Promise<boolean> {
-  const all = trials.flatMap(({ effectRules }) => effectRules);
-  for (const rule of all) rule.isBelieved = rule.isFinal && rule.reading !== undefined;
-  const rules = all.filter(({ isFinal }) => !isFinal);
+/** Reads the orders of these checks in one wait, and adds that to their records. False when the queue is stuck. */
+export async function countOrders(watcher: EffectWatcher, runs: CheckRun[], genuine: OpenOrder): Promise<boolean> {
+  const all = runs.flatMap(({ orders }) => orders);
+  for (const record of all) record.isBelieved = record.isFinal && record.readings.length > 0;
+  const records = all.filter(({ isFinal }) => !isFinal);
   // What the probe says of a plain paid order by now is what "paid" looks like by now.
-  if (watcher.knowsPaidState) watcher.notePaid(await watcher.probe.readAll([genuine]).catch(() => []));
-  const watched = rules.map((rule): Watched => {
-    const isComing = rule.times === 1 && isTaken(rule.after.answer) && !rule.wasFulfilled;
-    return { ...rule.order, isAwaited: isComing ? ({ effects }) => effects === 0 : undefined };
+  if (watcher.knowsPaidState) watcher.notePaid(await watcher.readAll([genuine]).catch(() => []));
+  const watched = records.map(({ order, history, after, readings }) => {
+    const isComing = effectsOwed(history) > 0 && isTaken(after.answer) && !readings.some(isFulfilled);
+    return isComing ? awaitingEffect(order) : order;
   });
   const { readings, doubt } = await watcher.observe(watched);
-  for (const [index, rule] of rules.entries()) {
-    const reading = readings[index];
-    // A check may have read it already, at a moment that this one can't see.
-    if (reading && reading.effects >= (rule.reading?.effects ?? 0)) rule.reading = reading;
-    rule.isBelieved = doubt === undefined;
+  for (const [index, record] of records.entries()) {
+    record.readings.push(...readings.slice(index, index + 1));
+    record.isBelieved = doubt === undefined;
   }
   return doubt === undefined;
 }
 
+export const hasDoubled = ({ orders }: CheckRun) =>
+  orders.some(({ readings }) => readings.some((reading) => effectsOf(reading) > 1));
+
 /** A queue that is stuck loses every later payment. That is one finding, at the place where payments stopped. */
-export function blameStuckQueue(trials: Trial[]): void {
-  const paid = trials.flatMap((trial) =>
-    trial.effectRules
-      .filter(({ times, after }) => times === 1 && after.answer.acknowledged)
-      .map((rule) => ({ trial, rule })),
+export function blameStuckQueue(runs: CheckRun[]): void {
+  const paid = runs.flatMap((run) =>
+    run.orders
+      .filter(({ history, after }) => effectsOwed(history) > 0 && after.answer.acknowledged)
+      .map(({ readings }) => ({ run, readings })),
   );
-  const lastWorking = paid.findLastIndex(({ rule }) => rule.reading?.effects);
-  const culprit = paid[lastWorking + 1]?.trial ?? trials.at(-1);
-  const since = paid[lastWorking]?.trial.id ?? trials[0]?.id;
+  const lastWorking = paid.findLastIndex(({ readings }) => isFulfilled(readings.at(-1)));
+  const culprit = paid[lastWorking + 1]?.run ?? runs.at(-1);
+  const since = paid[lastWorking]?.run.id ?? runs[0]?.id;
   const what = `By the end of this check, genuine payments had stopped taking effect. A request of ${since} or a later check has stuck the application's queue.`;
   if (culprit && !culprit.wasLimited) culprit.violations.push({ verdict: "fail", exchange: undefined, what });
+}
+
+/** What the judge needs to know of the probes. */
+export function observedIn({ effects, settings }: Parts<"effects" | "settings">): Observed | undefined {
+  if (!effects) return undefined;
+  const { states, delayMs, limitMs } = effects;
+  const advice = `if it is only slow, raise ${settingName(settings, "effect_timeout")}`;
+  const isSlow = delayMs > limitMs / 3;
+  return {
+    states,
+    waited: isSlow ? `others took up to ${formatSpan(delayMs)}; ${advice}` : `waited ${formatSpan(limitMs)}`,
+  };
 }

@@ -1,17 +1,18 @@
 // The genuine event goes first, since all else rests on it.
 
 import { SECOND_MS } from "../../shared/time.ts";
-import { catchAllCause } from "../app/catch-all.ts";
-import type { OpenOrder } from "../app/open-order.ts";
-import { isTaken } from "../app/requests.ts";
+import { settingName } from "../app/settings.ts";
+import { catchAllCause } from "../run/catch-all.ts";
+import type { OpenOrder } from "../run/orders.ts";
+import { sendPatiently } from "../run/starting.ts";
+import { isTaken } from "../verdict/reply.ts";
+import type { CheckRun } from "./check-run.ts";
 import { genuine } from "./checks/accepting.ts";
-import type { Diagnosis } from "./diagnosis/diagnose.ts";
-import { diagnoseRefusal, diagnoseSilence } from "./diagnosis/diagnose.ts";
+import { type Diagnosis, diagnoseRefusal, diagnoseSilence } from "./diagnosis/diagnose.ts";
 import type { Session } from "./session.ts";
-import type { EffectRule, Trial } from "./trial.ts";
 
 export interface Opening {
-  trial: Trial;
+  run: CheckRun;
   /** Why it failed. */
   cause?: string;
   /** Why nothing more can be sent. */
@@ -26,73 +27,71 @@ const GENUINE_FIRST = "A genuine event isn't fulfilled exactly once, so counts p
 /** Sends it, and finds out why it doesn't work, if it doesn't. */
 async function tryGenuine(
   session: Session,
-  trial: Trial,
-): Promise<{ rule: EffectRule; diagnosis?: Diagnosis; isThrough: boolean }> {
-  const { rig, handler } = session;
-  await genuine.run(trial);
-  const [rule] = trial.effectRules;
-  if (!rule) throw new Error("The genuine check made no order.");
-  const {
-    order,
-    after: { answer },
-  } = rule;
-  if (!isTaken(answer)) return { rule, diagnosis: await diagnoseRefusal(session, answer), isThrough: false };
-  const catchAll = await catchAllCause(rig, handler, answer);
-  const watcher = rig.effects;
+  run: CheckRun,
+): Promise<{ order: OpenOrder; diagnosis?: Diagnosis; isThrough: boolean }> {
+  const { context, handler } = session;
+  await genuine.run(run);
+  const [record] = run.orders;
+  if (!record) throw new Error("The genuine check made no order.");
+  const [{ order }, { answer }] = [record, record.after];
+  if (!isTaken(answer)) return { order, diagnosis: await diagnoseRefusal(session, answer), isThrough: false };
+  const catchAll = await catchAllCause(context, handler, answer);
+  const watcher = context.effects;
   if (catchAll && (await watcher?.unfulfilledAfter([order], Math.min(watcher.limitMs, 2 * SECOND_MS)))?.length !== 0)
-    return { rule, diagnosis: { cause: catchAll }, isThrough: false };
-  return { rule, diagnosis: watcher && (await diagnoseSilence(session, watcher, order, answer)), isThrough: true };
+    return { order, diagnosis: { cause: catchAll }, isThrough: false };
+  return { order, diagnosis: watcher && (await diagnoseSilence(session, watcher, order, answer)), isThrough: true };
 }
 
 async function startCounting(session: Session, order: OpenOrder): Promise<boolean> {
-  const watcher = session.rig.effects;
-  if (!watcher || (await watcher.unfulfilledAfter([order])).length > 0) return false;
-  watcher.notePaid(await watcher.probe.readAll([order]));
+  const watcher = session.context.effects;
+  const readings = (await watcher?.readFulfilled(order)) ?? [];
+  if (!watcher || readings.length === 0) return false;
+  watcher.notePaid(readings);
   session.counting = { watcher, genuine: order };
-  session.rig.courier.knowsPrimaryEvent = true;
+  session.context.sender.knowsPrimaryEvent = true;
   return true;
 }
 
-export async function openAudit(session: Session, begin: () => Trial): Promise<Opening> {
-  const { rig } = session;
-  const [probe, newOrder] = [rig.named("probe"), rig.named("new_order")];
+export async function openAudit(session: Session, begin: () => CheckRun): Promise<Opening> {
+  const { context } = session;
+  const [probe, newOrder] = [settingName(context.settings, "probe"), settingName(context.settings, "new_order")];
   const noProbe = `Add ${probe}, and ${newOrder} if the application takes only its own orders.`;
-  let trial = begin();
-  let { rule, diagnosis, isThrough } = await tryGenuine(session, trial);
+  let run = begin();
+  let { order, diagnosis, isThrough } = await tryGenuine(session, run);
 
   if (diagnosis?.isSound && diagnosis.working?.gateway) {
-    rig.internals.adapt(diagnosis.working.gateway);
+    context.internals.adapt(diagnosis.working.gateway);
     session.dropSpareOrders();
-    trial = begin();
-    trial.note = diagnosis.cause;
-    ({ rule, diagnosis, isThrough } = await tryGenuine(session, trial));
+    run = begin();
+    run.note = diagnosis.cause;
+    ({ order, diagnosis, isThrough } = await tryGenuine(session, run));
   }
   // A shop in the other mode is sound. Only one whose mode was given, or that chose it, has a fault.
   const isInOtherMode =
     diagnosis?.working &&
     diagnosis.working.mode !== session.handler.mode &&
-    !rig.settings.app.mode &&
-    !rule.order.isPending;
-  if (diagnosis?.working && isInOtherMode && rig.home) {
-    rig.mode = diagnosis.working.mode;
-    rig.home.mode = rig.mode;
+    !context.settings.app.mode &&
+    !order.isPending;
+  if (diagnosis?.working && isInOtherMode && context.handlers.home) {
+    context.handlers.mode = diagnosis.working.mode;
+    context.handlers.home.mode = context.handlers.mode;
     session.adopt(diagnosis.working);
-    trial = begin();
-    trial.note = `It takes ${rig.mode} events, so those were sent.`;
-    ({ rule, diagnosis, isThrough } = await tryGenuine(session, trial));
+    run = begin();
+    run.note = `It takes ${context.handlers.mode} events, so those were sent.`;
+    ({ order, diagnosis, isThrough } = await tryGenuine(session, run));
   }
-  if (!diagnosis) return (await startCounting(session, rule.order)) ? { trial } : { trial, uncounted: noProbe };
+  if (!diagnosis) return (await startCounting(session, order)) ? { run } : { run, uncounted: noProbe };
 
   if (diagnosis.working) {
     session.adopt(diagnosis.working);
-    const { order } = await rig.sendPatiently(session.handler);
-    const uncounted = (await startCounting(session, order)) ? undefined : rig.effects ? GENUINE_FIRST : noProbe;
-    return { trial, cause: `${diagnosis.cause} The other checks were sent that way.`, uncounted };
+    const { order: working } = await sendPatiently(context, session.handler);
+    const uncounted = (await startCounting(session, working)) ? undefined : context.effects ? GENUINE_FIRST : noProbe;
+    return { run, cause: `${diagnosis.cause} The other checks were sent that way.`, uncounted };
   }
   if (!isThrough)
-    return { trial, cause: diagnosis.cause, halt: REFUSES_ALL, uncounted: rig.effects ? REFUSES_ALL : noProbe };
-  if (rig.settings.app.new_order) return { trial, cause: diagnosis.cause, uncounted: GENUINE_FIRST };
+    return { run, cause: diagnosis.cause, halt: REFUSES_ALL, uncounted: context.effects ? REFUSES_ALL : noProbe };
+  if (context.settings.app.new_order) return { run, cause: diagnosis.cause, uncounted: GENUINE_FIRST };
   const uncounted = `The probe saw no effect of a genuine event. If the application takes only its own orders, add ${newOrder}.`;
-  trial.skipped = `It answered 2xx. ${uncounted}`;
-  return { trial, uncounted };
+  run.skipped = `It answered 2xx. ${uncounted}`;
+  return { run, uncounted };
 }

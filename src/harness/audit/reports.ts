@@ -1,9 +1,9 @@
 import chalk from "chalk";
 import { counted, excerpt } from "../../shared/text.ts";
 import { MARKS, notApplicable, outputLines } from "../report/marks.ts";
-import type { JunitCase } from "../report/suites.ts";
-import { JUNIT_VERDICTS, type JunitSuite, uncheckedSuites } from "../report/suites.ts";
-import type { AuditResult, CheckReport, Finding, NotTried, Verdict } from "./result.ts";
+import { JUNIT_VERDICTS, type JunitCase, type JunitSuite, uncheckedSuites } from "../report/suites.ts";
+import type { CheckReport, Finding, Verdict } from "../verdict/record.ts";
+import type { AuditResult, NotTried } from "./result.ts";
 import { failsStrictly } from "./run.ts";
 
 /** --json has all of them. */

@@ -3,12 +3,14 @@ import { badInput } from "../../shared/errors.ts";
 import { spellingHint } from "../../shared/input/spelling.ts";
 import { maskSecret } from "../../shared/mask.ts";
 import { fulfilmentUnchecked } from "../app/settings.ts";
-import type { Rig } from "../rig.ts";
+import type { TestContext } from "../run/context.ts";
+import type { CheckReport } from "../verdict/record.ts";
 import type { Check } from "./check.ts";
 import { checksFor } from "./checks/all.ts";
-import type { AuditResult, CheckReport } from "./result.ts";
+import type { AuditResult } from "./result.ts";
 import { CheckRunner } from "./runner.ts";
 import { Session } from "./session.ts";
+import { verdictsOf } from "./verdicts.ts";
 
 export interface AuditChoices {
   only: string[];
@@ -38,18 +40,20 @@ export const failsStrictly = ({ verdict, waived }: CheckReport) =>
 
 /** When a hook fails part-way it throws, after giving what it had found to `onCutShort`. */
 export async function runAudit(
-  rig: Rig,
+  context: TestContext,
   choices: AuditChoices,
   onCutShort?: (result: AuditResult) => void,
 ): Promise<AuditResult> {
-  const { home, gateway } = rig;
+  const [{ gateway }, { home }] = [context, context.handlers];
   if (!home) throw new Error("An audit needs a handler.");
   const listed = listedChecks(gateway, choices).map(({ id }) => id);
   const wanted = listed.filter((id) => !choices.skip.includes(id));
-  rig.handlers.clear();
-  rig.handlers.set(home.name, home);
-  const runner = new CheckRunner(new Session(rig, home, maskSecret(choices.command, home.secret)));
-  const { reports, not_tried } = await runner.runChecks(wanted);
+  context.handlers.clear();
+  context.handlers.set(home.name, home);
+  const session = new Session(context, home, maskSecret(choices.command, home.secret));
+  const runner = new CheckRunner(session);
+  await runner.runChecks(wanted);
+  const { reports, not_tried } = verdictsOf(session, runner, wanted);
   const all = checksFor(gateway);
   const checks = all.flatMap(({ id }): CheckReport[] => {
     const report = reports.find((each) => each.id === id);
@@ -63,12 +67,13 @@ export async function runAudit(
 
   const counts = { pass: 0, fail: 0, warn: 0, skip: 0, "n/a": 0 };
   for (const { verdict } of checks) counts[verdict]++;
-  const { uncounted } = runner;
-  const unchecked = rig.effects
+  const { uncounted, runs } = runner;
+  const hasCounted = [...runs.values()].some(({ orders }) => orders.some(({ isBelieved }) => isBelieved));
+  const unchecked = context.effects
     ? uncounted
-      ? [`Fulfilment was not checked${runner.hasCounted ? " in every check" : ""}. ${uncounted}`]
+      ? [`Fulfilment was not checked${hasCounted ? " in every check" : ""}. ${uncounted}`]
       : []
-    : [fulfilmentUnchecked(rig.settings)];
+    : [fulfilmentUnchecked(context.settings)];
   const isWaived = all.every(
     ({ id, passesOnEffects, isOptional, notApplicable }) =>
       !passesOnEffects || isOptional || notApplicable || choices.skip.includes(id),
@@ -80,5 +85,5 @@ export async function runAudit(
     onCutShort?.({ ...result, ok: false });
     throw runner.error;
   }
-  return rig.waiting.wasInterrupted ? { ...result, ok: false, interrupted: true } : result;
+  return context.waiting.wasInterrupted ? { ...result, ok: false, interrupted: true } : result;
 }

@@ -1,15 +1,16 @@
 import type { Gateway } from "../../gateways/gateway.ts";
-import type { EffectWatcher } from "../app/effects.ts";
-import type { OpenOrder, OwnEvent } from "../app/open-order.ts";
-import type { Handler, Sent, Tampering } from "../app/requests.ts";
-import type { Rig } from "../rig.ts";
+import type { Handler } from "../app/handlers.ts";
+import type { EffectWatcher } from "../observe/effects.ts";
+import type { TestContext } from "../run/context.ts";
+import type { HeldEvent, OpenOrder } from "../run/orders.ts";
+import type { Sent, Tampering } from "../run/requests.ts";
 
 /** Orders are made ahead, several at once. An audit of one check shouldn't leave many unused, so the batches grow. */
 const LARGEST_BATCH = 8;
 
 /** What the checks of one audit share. */
 export class Session {
-  readonly rig: Rig;
+  readonly context: TestContext;
   /** As it is being tested, which a diagnosis may have changed. */
   handler: Handler;
   /** Set once the probe has shown a genuine payment take effect. */
@@ -24,19 +25,19 @@ export class Session {
   #batch = 1;
   #takesCurrentAlone: Promise<boolean> | undefined;
 
-  constructor(rig: Rig, handler: Handler, command: string) {
-    this.rig = rig;
+  constructor(context: TestContext, handler: Handler, command: string) {
+    this.context = context;
     this.handler = handler;
     this.command = command;
   }
 
   get gateway(): Gateway {
-    return this.handler.gateway ?? this.rig.gateway;
+    return this.handler.gateway ?? this.context.gateway;
   }
 
   adopt(handler: Handler): void {
     this.handler = handler;
-    this.rig.handlers.set(handler.name, handler);
+    this.context.handlers.set(handler.name, handler);
     this.dropSpareOrders();
   }
 
@@ -46,20 +47,20 @@ export class Session {
   }
 
   orders(count: number): Promise<OpenOrder[]> {
-    return this.rig.openOrders(count, this.handler);
+    return this.context.orders.open(count, this.handler);
   }
 
   async order(isOwn = true): Promise<OpenOrder> {
-    if (!isOwn) return this.rig.openOrder(this.handler, true);
+    if (!isOwn) return this.context.orders.openOne(this.handler, true);
     if (this.#spareOrders.length === 0) {
-      this.#spareOrders.push(...(await this.rig.openOrders(this.#batch, this.handler)));
+      this.#spareOrders.push(...(await this.context.orders.open(this.#batch, this.handler)));
       this.#batch = Math.min(this.#batch * 2, LARGEST_BATCH);
     }
     return this.#spareOrders.shift() ?? this.order();
   }
 
-  send(event: OwnEvent, tampering?: Tampering, deadlineMs?: number): Promise<Sent> {
-    return this.rig.courier.send(this.handler, event, tampering, deadlineMs);
+  send(event: HeldEvent, tampering?: Tampering, deadlineMs?: number): Promise<Sent> {
+    return this.context.sender.send(this.handler, event, tampering, deadlineMs);
   }
 
   /** Whether the handler can do without the deprecated header. */

@@ -5,8 +5,7 @@ import { parseArgs } from "node:util";
 import { split } from "shlex";
 import { FORM_BODY } from "../../gateways/signing/formats.ts";
 import { headerValue } from "../../gateways/signing/rules.ts";
-import type { Capture } from "./capture.ts";
-import { captureOf, unreadable } from "./capture.ts";
+import { type Capture, captureOf, unreadable } from "./capture.ts";
 
 const PIECE = /\$'[^'\\]*(?:\\.[^'\\]*)*'|'[^']*'|"[^"\\]*(?:\\.[^"\\]*)*"|\\\r\n|\\.|\s+|\$|[^\s'"\\$]+/gsy;
 

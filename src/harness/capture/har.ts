@@ -1,8 +1,7 @@
 import { asText } from "../../gateways/signing/formats.ts";
 import { valueAt } from "../../shared/paths.ts";
 import { counted, excerpt } from "../../shared/text.ts";
-import type { Capture } from "./capture.ts";
-import { captureOf, unreadable } from "./capture.ts";
+import { type Capture, captureOf, unreadable } from "./capture.ts";
 
 const LISTED = 50;
 

@@ -4,8 +4,7 @@ import * as field from "../../shared/input/fields.ts";
 import { validate } from "../../shared/input/validate.ts";
 import { captureOf } from "./capture.ts";
 import { parseCapture } from "./read.ts";
-import type { VerifyResult } from "./verify.ts";
-import { requireGatewayName, verifyCapture } from "./verify.ts";
+import { requireGatewayName, type VerifyResult, verifyCapture } from "./verify.ts";
 
 const bytes = z.union([z.string(), z.instanceof(Uint8Array)]).transform((given) => Buffer.from(given));
 const headers = z.union([

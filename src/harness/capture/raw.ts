@@ -1,7 +1,6 @@
 import { HTTPParser } from "http-parser-js";
 import { headerValue } from "../../gateways/signing/rules.ts";
-import type { Capture } from "./capture.ts";
-import { captureOf, unreadable } from "./capture.ts";
+import { type Capture, captureOf, unreadable } from "./capture.ts";
 
 /** A line that only looks blank also ends the headers. */
 const END_OF_HEAD = /\r?\n[ \t]*\r?\n/;

@@ -12,10 +12,9 @@ import type { OutgoingRequest, TransportSettings } from "../../transport/connect
 import { AFTER_ARRIVAL } from "../../transport/failures.ts";
 import { requestFollowing } from "../../transport/redirects.ts";
 import { transportSettings } from "../../transport/settings.ts";
-import { whyNotLocal } from "../app/locality.ts";
-import { describeAnswer, fatalErrorIn } from "../app/page.ts";
-import type { Capture } from "./capture.ts";
-import { truncationOf } from "./capture.ts";
+import { whyNotLocal } from "../network/locality.ts";
+import { describeAnswer, fatalErrorIn } from "../verdict/reply.ts";
+import { type Capture, truncationOf } from "./capture.ts";
 
 /** Those that belong to one connection, and not to the request. */
 const HOP_HEADERS = [

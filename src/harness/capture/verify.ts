@@ -1,16 +1,13 @@
 import type { Signing } from "../../gateways/gateway.ts";
 import { gatewayNames, loadSigning } from "../../gateways/list.ts";
-import type { SecretMistake } from "../../gateways/signing/mistakes.ts";
-import { otherKeys } from "../../gateways/signing/mistakes.ts";
+import { otherKeys, type SecretMistake } from "../../gateways/signing/mistakes.ts";
 import type { SignedRequest } from "../../gateways/signing/request.ts";
 import { isTooFarOff } from "../../gateways/signing/verify.ts";
 import { badInput } from "../../shared/errors.ts";
 import { maskSecret } from "../../shared/mask.ts";
 import { formatSpan } from "../../shared/time.ts";
-import type { OtherBody } from "./bodies.ts";
-import { otherBodies } from "./bodies.ts";
-import type { Capture } from "./capture.ts";
-import { truncationOf } from "./capture.ts";
+import { type OtherBody, otherBodies } from "./bodies.ts";
+import { type Capture, truncationOf } from "./capture.ts";
 
 export type VerifyCause = SecretMistake | OtherBody["cause"] | "stale" | "no_match";
 

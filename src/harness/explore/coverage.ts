@@ -1,4 +1,4 @@
-import { isSending, ordersOf } from "./moves.ts";
+import { isSendMove, ordersOf } from "./moves.ts";
 import type { Coverage } from "./result.ts";
 import type { Script } from "./script.ts";
 
@@ -18,13 +18,13 @@ export function cover(covered: Coverage, { moves, lines }: Script): void {
   covered.orders += ordersOf(moves).length;
   covered.late_payments += lines.filter(({ step }) => step instanceof Object && "settle" in step).length;
   for (const move of moves) {
-    const mishap = isSending(move) ? move.mishap : undefined;
-    if (move.do === "kill" || mishap?.kind === "crash") covered.kills++;
+    const fault = isSendMove(move) ? move.fault : undefined;
+    if (move.do === "kill" || fault?.kind === "crash") covered.kills++;
     if (move.do === "restart") covered.restarts++;
-    if (move.do === "break" || mishap?.kind === "api") covered.outages++;
+    if (move.do === "break" || fault?.kind === "api") covered.outages++;
     if (move.do === "resend" || move.do === "reissue") covered.duplicates++;
-    if (mishap?.kind === "duplicate") covered.duplicates += mishap.copies - 1;
-    if (mishap?.kind === "lost_ack") covered.duplicates++;
-    if (mishap?.kind === "delay" || mishap?.kind === "refuse") covered.delays++;
+    if (fault?.kind === "duplicate") covered.duplicates += fault.copies - 1;
+    if (fault?.kind === "lost_ack") covered.duplicates++;
+    if (fault?.kind === "delay" || fault?.kind === "refuse") covered.delays++;
   }
 }

@@ -1,15 +1,12 @@
-// Each schedule gets a mix of its own, in which most ingredients are missing and a few are heavy. An even mix would
+// Each schedule gets a mix of its own, in which most features are missing and a few are heavy. An even mix would
 // seldom do any one thing often enough to reach a deep state.
 
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
-import type { Gateway } from "../../gateways/gateway.ts";
-import { unpaidOutcomesOf } from "../../gateways/gateway.ts";
-import type { Outcome } from "../../shared/vocabulary.ts";
-import { OUTCOMES } from "../../shared/vocabulary.ts";
-import type { Ingredient } from "./ingredients.ts";
-import type { Mishap, Move, Sending } from "./moves.ts";
-import { isSending } from "./moves.ts";
+import { type Gateway, unpaidOutcomesOf } from "../../gateways/gateway.ts";
+import { OUTCOMES, type Outcome } from "../../shared/vocabulary.ts";
+import type { Feature } from "./features.ts";
+import { isSendMove, type Move, type RequestFault, type SendMove } from "./moves.ts";
 
 const WEIGHTS = [0, 0, 1, 3, 3, 8];
 /** A start takes as long as several whole schedules. So few schedules have one, and those put more orders through it. */
@@ -44,28 +41,31 @@ class Dice {
   }
 }
 
-type Mix = (ingredient: Ingredient) => number;
+type Mix = (feature: Feature) => number;
 
-const costsAStart = (ingredient: Ingredient) => ingredient === "kills" || ingredient === "restarts";
+const costsAStart = (feature: Feature) => feature === "kills" || feature === "restarts";
 
-function drawMishap(dice: Dice, mix: Mix): Mishap | undefined {
+function drawFault(dice: Dice, mix: Mix): RequestFault | undefined {
   const when = dice.of(["sent", "sent", "answered"] as const);
-  return dice.weighted<Mishap | undefined>([
+  return dice.weighted<RequestFault | undefined>([
     [8, undefined],
     [mix("duplicates"), { kind: "duplicate", copies: dice.of([2, 2, 3, 5]) }],
     [mix("lost-acks"), { kind: "lost_ack" }],
-    [mix("delays"), dice.of<Mishap>([{ kind: "refuse" }, ...DELAYS.map((by) => ({ kind: "delay" as const, by }))])],
+    [
+      mix("delays"),
+      dice.of<RequestFault>([{ kind: "refuse" }, ...DELAYS.map((by) => ({ kind: "delay" as const, by }))]),
+    ],
     [mix("kills"), { kind: "crash", when, afterMs: dice.of(KILL_MS[when]) }],
     [mix("api-faults"), { kind: "api", status: dice.of([500, 503, 429, undefined]) }],
   ]);
 }
 
 function drawSchedule(dice: Dice, given: Mix, gateway: Gateway, least: number): Move[] {
-  const [lapses, methods] = [unpaidOutcomesOf(gateway), gateway.testing.methods ?? []];
+  const [unpaidOutcomes, methods] = [unpaidOutcomesOf(gateway), gateway.testing.methods ?? []];
   const heaviest = Math.max(given("kills"), given("restarts"));
   const length = least + (heaviest > 0 ? STARTS.moreMoves : 0);
   let startsLeft = Math.ceil(heaviest / 2);
-  const mix: Mix = (ingredient) => (costsAStart(ingredient) && startsLeft === 0 ? 0 : given(ingredient));
+  const mix: Mix = (feature) => (costsAStart(feature) && startsLeft === 0 ? 0 : given(feature));
   const histories = Array.from(
     { length: dice.of(ORDER_COUNTS) + (heaviest > 0 ? STARTS.moreOrders : 0) },
     (): Outcome[] => [],
@@ -77,28 +77,31 @@ function drawSchedule(dice: Dice, given: Mix, gateway: Gateway, least: number): 
     const order = dice.between(0, histories.length - 1);
     const history = histories[order] ?? [];
     const [isNew, isPaid] = [history.length === 0, history.includes("succeeded")];
-    const [mishap, isHurried] = [drawMishap(dice, mix), dice.between(1, 10) <= mix("overlaps")];
+    const [fault, isHurried] = [drawFault(dice, mix), dice.between(1, 10) <= mix("overlaps")];
     const method = mix("methods") > 0 && dice.between(1, 10) <= mix("methods") ? dice.of(methods) : undefined;
     const hitsFirst = gateway.testing.hasSeveralEvents && dice.between(1, 3) === 1;
-    const sending = (what: Sending["do"], outcome: Outcome): Move => ({
+    const sending = (what: SendMove["do"], outcome: Outcome): Move => ({
       do: what,
       order,
       outcome,
       method,
-      mishap,
+      fault,
       hitsFirst,
       isHurried,
     });
-    const [lapse, told] = [dice.of(lapses.length > 0 ? lapses : OUTCOMES), dice.of(isNew ? OUTCOMES : history)];
+    const [unpaid, told] = [
+      dice.of(unpaidOutcomes.length > 0 ? unpaidOutcomes : OUTCOMES),
+      dice.of(isNew ? OUTCOMES : history),
+    ];
     const when = (condition: boolean, weight: number) => (condition ? weight : 0);
     const move = dice.weighted<Move | undefined>([
       [1, undefined],
       [when(isNew, 4), sending("end", "succeeded")],
-      [when(isNew, 2 * Math.max(mix("lapses"), mix("late-payments"), mix("second-attempts"))), sending("end", lapse)],
+      [when(isNew, 2 * Math.max(mix("lapses"), mix("late-payments"), mix("second-attempts"))), sending("end", unpaid)],
       [when(!isNew && !isPaid, 2 * mix("late-payments")), sending("end", "succeeded")],
       [
         when(!isNew, mix("second-attempts")),
-        sending("again", isPaid ? lapse : dice.of([lapse, "succeeded", "succeeded"])),
+        sending("again", isPaid ? unpaid : dice.of([unpaid, "succeeded", "succeeded"])),
       ],
       [when(!isNew && !trouble.isDown, mix("resends")), sending("resend", told)],
       [when(!isNew && !trouble.isDown, mix("new-ids")), sending("reissue", told)],
@@ -115,7 +118,7 @@ function drawSchedule(dice: Dice, given: Mix, gateway: Gateway, least: number): 
     moves.push(move);
     if (move.do === "end" || move.do === "again") history.push(move.outcome);
     trouble.isBroken = move.do === "break" || (trouble.isBroken && move.do !== "recover");
-    const kills = move.do === "kill" || (isSending(move) && mishap?.kind === "crash" && !trouble.isDown);
+    const kills = move.do === "kill" || (isSendMove(move) && fault?.kind === "crash" && !trouble.isDown);
     trouble.isDown = kills || (trouble.isDown && move.do !== "recover");
     if (kills || move.do === "restart") startsLeft--;
   }
@@ -124,21 +127,16 @@ function drawSchedule(dice: Dice, given: Mix, gateway: Gateway, least: number): 
   return moves;
 }
 
-/** The same seed, gateway and ingredients give the same schedules. */
-export function* schedules(seed: number, gateway: Gateway, usable: Ingredient[]): Generator<Move[], never> {
+/** The same seed, gateway and features give the same schedules. */
+export function* schedules(seed: number, gateway: Gateway, usable: Feature[]): Generator<Move[], never> {
   const dice = new Dice(seed);
   for (let count = 0; ; ) {
     const weights = new Map(
-      usable.map((ingredient) => [ingredient, dice.of(costsAStart(ingredient) ? STARTS.weights : WEIGHTS)]),
+      usable.map((feature) => [feature, dice.of(costsAStart(feature) ? STARTS.weights : WEIGHTS)]),
     );
     const most = Math.min(LENGTH.most, LENGTH.firstMost + Math.floor(count / LENGTH.schedulesPerMove));
-    const moves = drawSchedule(
-      dice,
-      (ingredient) => weights.get(ingredient) ?? 0,
-      gateway,
-      dice.between(LENGTH.least, most),
-    );
-    if (!moves.some(isSending)) continue;
+    const moves = drawSchedule(dice, (feature) => weights.get(feature) ?? 0, gateway, dice.between(LENGTH.least, most));
+    if (!moves.some(isSendMove)) continue;
     count++;
     yield moves;
   }

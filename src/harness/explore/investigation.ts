@@ -1,11 +1,10 @@
-// From the first sighting of a failure to the smallest schedule that shows it on an application that has just started.
+// From a failure as it was first seen to the smallest schedule that shows it on an application that has just started.
 
 import { counted } from "../../shared/text.ts";
 import { SECOND_MS } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
-import type { Move } from "./moves.ts";
-import { joined } from "./moves.ts";
-import type { Player, Sighting } from "./player.ts";
+import { joined, type Move } from "./moves.ts";
+import type { Failure, Player } from "./player.ts";
 import type { Script } from "./script.ts";
 import { shrink } from "./shrink.ts";
 
@@ -14,7 +13,7 @@ const TRIES = { first: 6, flaky: 4, afresh: 2 };
 
 export class Investigation {
   /** The smallest so far, so there is one to report however the investigation ends. */
-  best: Sighting;
+  best: Failure;
   isSmallest = false;
   reproduced = 0;
   repeats = 0;
@@ -22,12 +21,12 @@ export class Investigation {
   firstShownIn = 0;
   /** Set when the application could not be got back into a sound state. */
   isStranded = false;
-  readonly #first: Sighting;
+  readonly #first: Failure;
   readonly #player: Player;
   readonly #budgetMs: number;
   readonly #onProgress: (doing: string) => void;
 
-  constructor(first: Sighting, player: Player, budgetMs: number, onProgress: (doing: string) => void) {
+  constructor(first: Failure, player: Player, budgetMs: number, onProgress: (doing: string) => void) {
     this.best = first;
     this.#first = first;
     this.#player = player;
@@ -75,9 +74,9 @@ export class Investigation {
     for (let left = tries; left > 0 && !this.#isBlocked; left--) {
       this.isStranded = !(await this.#player.recover(kind)) || (isAfresh && !(await this.#player.startAfresh()));
       if (this.#isBlocked) break;
-      const sighting = (await this.#player.play(script, kind)).find((each) => each.kind === kind);
-      if (!sighting) continue;
-      this.best = sighting;
+      const failure = (await this.#player.play(script, kind)).find((each) => each.kind === kind);
+      if (!failure) continue;
+      this.best = failure;
       return true;
     }
     return false;

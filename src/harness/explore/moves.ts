@@ -3,7 +3,7 @@
 import type { Outcome } from "../../shared/vocabulary.ts";
 
 /** What goes wrong with the first request of a move. */
-export type Mishap =
+export type RequestFault =
   | { kind: "duplicate"; copies: number }
   | { kind: "lost_ack" }
   | { kind: "refuse" }
@@ -11,26 +11,26 @@ export type Mishap =
   | { kind: "crash"; when: "sent" | "answered"; afterMs: number }
   | { kind: "api"; status?: number };
 
-export interface Sending {
+export interface SendMove {
   /** `end` ends the order's payment. `again` ends another payment for the same order. */
   do: "end" | "again" | "resend" | "reissue";
   order: number;
   outcome: Outcome;
   method?: string;
-  mishap?: Mishap;
-  /** Of several events, the mishap hits the first, and not the one that tells of the outcome. */
+  fault?: RequestFault;
+  /** Of several events, the fault hits the first, and not the one that tells of the outcome. */
   hitsFirst?: boolean;
   /** The next move begins before this one is answered. */
   isHurried?: boolean;
 }
 
 export type Move =
-  | Sending
+  | SendMove
   | { do: "open"; order: number }
   | { do: "advance"; by: string }
   | { do: "kill" | "restart" | "break" | "recover" | "heal" };
 
-export const isSending = (move: Move | undefined): move is Sending => move !== undefined && "outcome" in move;
+export const isSendMove = (move: Move | undefined): move is SendMove => move !== undefined && "outcome" in move;
 
 export const ordersOf = (moves: Move[]) => [...new Set(moves.flatMap((move) => ("order" in move ? [move.order] : [])))];
 
@@ -51,9 +51,9 @@ export const hasTiming = (moves: Move[]) =>
   moves.some(
     (move) =>
       move.do === "kill" ||
-      (isSending(move) && (move.isHurried || move.mishap?.kind === "crash" || move.mishap?.kind === "duplicate")),
+      (isSendMove(move) && (move.isHurried || move.fault?.kind === "crash" || move.fault?.kind === "duplicate")),
   );
 
 /** Whether it can cut the application's work short. */
 export const disturbs = (move: Move) =>
-  ["kill", "restart", "break"].includes(move.do) || (isSending(move) && move.mishap?.kind === "crash");
+  ["kill", "restart", "break"].includes(move.do) || (isSendMove(move) && move.fault?.kind === "crash");

@@ -5,9 +5,9 @@ import { parseCount } from "../../shared/input/amount.ts";
 import * as field from "../../shared/input/fields.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
-import { DEFAULT_EFFECT_MS } from "../app/effects.ts";
+import { DEFAULT_EFFECT_MS } from "../observe/effects.ts";
 import type { Project } from "../project/project.ts";
-import { ingredientsNamed } from "./ingredients.ts";
+import { featuresNamed } from "./features.ts";
 import type { SearchChoices } from "./search.ts";
 
 const DEFAULT_SEARCH_MS = MINUTE_MS;
@@ -53,6 +53,6 @@ export function searchChoices(
     out,
     command,
     bail: given.bail,
-    skip: ingredientsNamed(given.skip),
+    skip: featuresNamed(given.skip),
   };
 }

@@ -1,38 +1,37 @@
 // Plays schedules on the application, and sees to it that none is blamed for what an earlier one left behind.
 
-import type { Chapter } from "../../control/report.ts";
+import type { Timeline } from "../../control/report.ts";
 import { cannotRun, codeOf, interruption } from "../../shared/errors.ts";
-import { requestIn } from "../app/hook-text.ts";
-import type { Handler } from "../app/requests.ts";
-import type { Rig } from "../rig.ts";
-import { APP_ENDPOINT } from "../rig.ts";
+import { whyGone } from "../app/alive.ts";
+import { APP_ENDPOINT, type Handler } from "../app/handlers.ts";
+import type { TestContext } from "../run/context.ts";
+import { sendPatiently, startAfresh } from "../run/starting.ts";
 import { applicationBindings } from "../scenario/bindings.ts";
-import type { DiscrepancyKind } from "../scenario/discrepancy.ts";
 import { loadScenario } from "../scenario/load.ts";
+import type { MismatchKind } from "../scenario/mismatch.ts";
 import type { CheckResult } from "../scenario/result.ts";
 import { playScenario } from "../scenario/run.ts";
-import { Stage } from "../scenario/stage.ts";
-import { accountOf } from "./account.ts";
-import { Aftermath } from "./aftermath.ts";
+import { ScenarioState } from "../scenario/state.ts";
+import { LateRecheck } from "./late-recheck.ts";
 import type { Move } from "./moves.ts";
-import type { Script } from "./script.ts";
-import { scenarioOf, scriptOf } from "./script.ts";
+import { narrativeOf } from "./narrative.ts";
+import { type Script, scenarioOf, scriptOf } from "./script.ts";
 
-export type FailureKind = DiscrepancyKind | "died";
+export type FailureKind = MismatchKind | "died";
 
-export interface Sighting {
+export interface Failure {
   kind: FailureKind;
   script: Script;
   summary: string;
   /** The invariant's own words, or the timeline of the order at fault. */
   detail: string[];
   output?: string[];
-  chapter?: Chapter;
+  timeline?: Timeline;
 }
 
 export const PLAIN_PAYMENT: Move[] = [{ do: "end", order: 0, outcome: "succeeded" }];
 
-const EVERY_KIND = new Set<DiscrepancyKind>(["lost", "state", "stuck"]);
+const EVERY_KIND = new Set<MismatchKind>(["lost", "state", "stuck"]);
 const LEAST_BRIEF_MS = 150;
 const LASTING: FailureKind[] = ["stuck", "invariant", "died"];
 
@@ -41,60 +40,65 @@ export class Player {
   readonly known = new Set<FailureKind>();
   /** Set once the books are out and can't be put right. */
   areBooksSpoilt = false;
-  readonly aftermath: Aftermath;
-  readonly #rig: Rig;
+  readonly lateRecheck: LateRecheck;
+  readonly #context: TestContext;
   readonly #home: Handler;
   readonly #met = new Set<string>();
   /** The longest that the application has taken to put everything right. */
   #slowestMs = 0;
   #leftBehind: FailureKind[] = [];
 
-  constructor(rig: Rig, home: Handler, lingerMs: number) {
-    this.aftermath = new Aftermath(rig, lingerMs);
-    this.#rig = rig;
+  constructor(context: TestContext, home: Handler, lingerMs: number) {
+    this.lateRecheck = new LateRecheck(context, lingerMs);
+    this.#context = context;
     this.#home = home;
   }
 
   script(moves: Move[], afterMs = 0): Script {
-    const { gateway, settings } = this.#rig;
-    return scriptOf(moves, { gateway, repairsByRequest: requestIn(settings.app.repair) !== undefined }, afterMs);
+    const { gateway, faults } = this.#context;
+    return scriptOf(moves, { gateway, repairsByRequest: faults.outage.needsApplication }, afterMs);
   }
 
   /** With `seeking`, a kind that has been seen already, nothing is waited on for long. */
-  async play(script: Script, seeking?: FailureKind): Promise<Sighting[]> {
-    const rig = this.#rig;
+  async play(script: Script, seeking?: FailureKind): Promise<Failure[]> {
+    const context = this.#context;
     const scenario = loadScenario(
-      scenarioOf(script, rig.gateway),
+      scenarioOf(script, context.gateway),
       {},
-      { ...rig.settings.simulator, implicitEndpoint: APP_ENDPOINT },
+      { ...context.settings.simulator, implicitEndpoint: APP_ENDPOINT },
     );
     const kinds = seeking ? EVERY_KIND : new Set([...EVERY_KIND].filter((kind) => this.known.has(kind)));
     const ignoresInvariant = this.areBooksSpoilt || (seeking ? seeking !== "invariant" : this.known.has("invariant"));
-    const stage = new Stage(rig, scenario, applicationBindings(this.#home, { mayExec: () => false, strict: false }), {
-      brief: { kinds, ms: Math.max(LEAST_BRIEF_MS, 2 * this.#slowestMs) },
-      ignoresInvariant,
-    });
-    const wrong = (await playScenario(stage, this.#met)).find(({ verdict }) => verdict !== "pass");
-    if (rig.waiting.wasInterrupted) throw interruption();
-    const sightings = wrong ? await this.#sightings(stage, script, wrong) : [];
-    if (!wrong) this.#slowestMs = Math.max(this.#slowestMs, stage.reconciled?.waitedMs ?? 0);
-    if (!wrong) this.aftermath.note(script, stage.reconciled?.orders ?? []);
-    this.#leftBehind = sightings.map(({ kind }) => kind);
-    return sightings.map((sighting) => ({ ...sighting, chapter: stage.chapter }));
+    const play = new ScenarioState(
+      context,
+      scenario,
+      applicationBindings(this.#home, { mayExec: () => false, strict: false }),
+      {
+        brief: { kinds, ms: Math.max(LEAST_BRIEF_MS, 2 * this.#slowestMs) },
+        ignoresInvariant,
+      },
+    );
+    const wrong = (await playScenario(play, this.#met)).find(({ verdict }) => verdict !== "pass");
+    if (context.waiting.wasInterrupted) throw interruption();
+    const failures = wrong ? await this.#failures(play, script, wrong) : [];
+    if (!wrong) this.#slowestMs = Math.max(this.#slowestMs, play.reconciled?.waitedMs ?? 0);
+    if (!wrong) this.lateRecheck.note(script, play.reconciled?.orders ?? []);
+    this.#leftBehind = failures.map(({ kind }) => kind);
+    return failures.map((failure) => ({ ...failure, timeline: play.timeline }));
   }
 
   /** As a replay will find it: just started, with one payment behind it. False when it no longer starts. */
   async startAfresh(): Promise<boolean> {
-    const rig = this.#rig;
-    if (!rig.app) return true;
-    this.aftermath.forget();
+    const context = this.#context;
+    if (!context.app) return true;
+    this.lateRecheck.forget();
     try {
-      await rig.startAfresh({ wipes: true });
+      await startAfresh(context, { wipes: true });
     } catch (error) {
       if (codeOf(error) === "app_exited") return false;
       throw error;
     }
-    await rig.sendPatiently(this.#home);
+    await sendPatiently(context, this.#home);
     return true;
   }
 
@@ -104,7 +108,7 @@ export class Player {
     const isLasting = this.#leftBehind.some((kind) => LASTING.includes(kind));
     const control = this.script(PLAIN_PAYMENT);
     if (!isLasting && (await this.play(control, seeking)).length === 0) return true;
-    if (!(await this.startAfresh()) || (await this.#rig.whyGone(this.#home))) return false;
+    if (!(await this.startAfresh()) || (await whyGone(this.#context, this.#home))) return false;
     const left = await this.play(control, seeking);
     if (left.some(({ kind }) => kind !== "invariant")) return false;
     this.areBooksSpoilt ||= left.length > 0;
@@ -112,20 +116,20 @@ export class Player {
     return true;
   }
 
-  async #sightings(
-    stage: Stage,
+  async #failures(
+    play: ScenarioState,
     script: Script,
     { handler_lost, message = "", output, timeline = [], line }: CheckResult,
-  ): Promise<Sighting[]> {
-    const discrepancies = stage.reconciled?.discrepancies ?? [];
-    if (!handler_lost && discrepancies.length === 0) throw cannotRun("command_failed", message);
-    const stoppedAt = stage.scenario.placed.findIndex(({ path }) => stage.scenario.file.lineOf(path) === line);
+  ): Promise<Failure[]> {
+    const mismatches = play.reconciled?.mismatches ?? [];
+    if (!handler_lost && mismatches.length === 0) throw cannotRun("command_failed", message);
+    const stoppedAt = play.scenario.placed.findIndex(({ path }) => play.scenario.file.lineOf(path) === line);
     if (stoppedAt < 0) throw cannotRun("handler_unreachable", message);
-    const account = await accountOf(stage, { ...script, lines: script.lines.slice(0, stoppedAt + 1) });
-    const summary = (what: string) => `${what}: ${account || "no payment had been made"}.`;
+    const narrative = await narrativeOf(play, { ...script, lines: script.lines.slice(0, stoppedAt + 1) });
+    const summary = (what: string) => `${what}: ${narrative || "no payment had been made"}.`;
     if (handler_lost)
       return [{ kind: "died", script, summary: summary("The application died"), detail: [message], output }];
-    return discrepancies.map(({ kind, what, detail }, index) => ({
+    return mismatches.map(({ kind, what, detail }, index) => ({
       kind,
       script,
       summary: summary(what),

@@ -4,8 +4,7 @@ import { counted, printable } from "../../shared/text.ts";
 import { formatSpan } from "../../shared/time.ts";
 import { notTriedLines, notTriedSuites } from "../audit/reports.ts";
 import { MARKS, outputLines } from "../report/marks.ts";
-import type { JunitCase, JunitSuite } from "../report/suites.ts";
-import { unfinishedSuite } from "../report/suites.ts";
+import { type JunitCase, type JunitSuite, unfinishedSuite } from "../report/suites.ts";
 import type { ExploreFailure, ExploreResult } from "./result.ts";
 
 export function howOften({ reproduced, repeats, steps, minimal }: ExploreFailure): string {

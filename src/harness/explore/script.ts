@@ -1,13 +1,11 @@
-// Writes moves as the steps of a scenario file, each with its words for the account of a failure.
+// Writes moves as the steps of a scenario file, each with its words for the narrative of a failure.
 
-import type { Gateway } from "../../gateways/gateway.ts";
-import { gatewayFor, unpaidRules } from "../../gateways/gateway.ts";
+import { type Gateway, gatewayFor, unpaidRules } from "../../gateways/gateway.ts";
 import { SECOND_MS } from "../../shared/time.ts";
 import type { Outcome } from "../../shared/vocabulary.ts";
-import { APP_ENDPOINT } from "../rig.ts";
+import { APP_ENDPOINT } from "../app/handlers.ts";
 import type { ScenarioInput } from "../scenario/schema.ts";
-import type { Mishap, Move, Sending } from "./moves.ts";
-import { isSending } from "./moves.ts";
+import { isSendMove, type Move, type RequestFault, type SendMove } from "./moves.ts";
 
 export interface Line {
   step: string | Record<string, unknown>;
@@ -43,11 +41,11 @@ const NAMES = [..."abcdefghijklmnopqrstuvwxyz"];
 const nameOf = (index: number) => NAMES[index] ?? `order${index}-`;
 export const orderIndexOf = (name: string) => NAMES.indexOf(name);
 
-function mishapOf(mishap: Mishap, event: string | undefined): { step: Line["step"]; words: string } {
-  const once = { endpoint: APP_ENDPOINT, ...(event && { event }), ...mishap, times: 1 };
-  switch (mishap.kind) {
+function faultOf(fault: RequestFault, event: string | undefined): { step: Line["step"]; words: string } {
+  const once = { endpoint: APP_ENDPOINT, ...(event && { event }), ...fault, times: 1 };
+  switch (fault.kind) {
     case "duplicate":
-      return { step: { fault: once }, words: ` (${mishap.copies} copies at once)` };
+      return { step: { fault: once }, words: ` (${fault.copies} copies at once)` };
     case "lost_ack":
       return { step: { fault: once }, words: ", the answer lost" };
     case "refuse":
@@ -55,7 +53,7 @@ function mishapOf(mishap: Mishap, event: string | undefined): { step: Line["step
     case "delay":
       return { step: { fault: once }, words: " (the event delayed)" };
     case "api": {
-      const { status } = mishap;
+      const { status } = fault;
       const words = ` (the gateway's API ${status ? `answering ${status}` : "unreachable"})`;
       return {
         step: { api_fault: { ...(status ? { kind: "status", status } : { kind: "refuse" }), times: 1 } },
@@ -63,7 +61,7 @@ function mishapOf(mishap: Mishap, event: string | undefined): { step: Line["step
       };
     }
     case "crash": {
-      const { kind, when, afterMs } = mishap;
+      const { kind, when, afterMs } = fault;
       const words = `, killed ${afterMs} ms ${when === "sent" ? "into the request" : "after the answer"}`;
       return { step: { fault: { kind, when, after: `${afterMs}ms` } }, words };
     }
@@ -82,35 +80,35 @@ class Writer {
   }
 
   add(given: Move): void {
-    const move = isSending(given) ? this.#fitted(given) : given;
-    const lines = isSending(move) ? this.#send(move) : this.#act(move);
+    const move = isSendMove(given) ? this.#fitted(given) : given;
+    const lines = isSendMove(move) ? this.#send(move) : this.#act(move);
     if (lines.length === 0) return;
-    this.#settleHurry(move);
+    this.#keepHurryIfOverlapping(move);
     this.script.moves.push(move);
     this.script.lines.push(...lines);
   }
 
   /** Without what couldn't happen to it just now. */
-  #fitted({ mishap, isHurried, method, hitsFirst, ...move }: Sending): Sending {
+  #fitted({ fault, isHurried, method, hitsFirst, ...move }: SendMove): SendMove {
     const isManual = move.do === "resend" || move.do === "reissue";
-    const fits = !this.#isDown && !(isManual && (mishap?.kind === "delay" || mishap?.kind === "refuse"));
+    const fits = !this.#isDown && !(isManual && (fault?.kind === "delay" || fault?.kind === "refuse"));
     return {
       ...move,
       ...(method && !isManual && move.outcome === "succeeded" && { method }),
-      ...(fits && mishap && { mishap, hitsFirst: hitsFirst && !isManual }),
+      ...(fits && fault && { fault, hitsFirst: hitsFirst && !isManual }),
       ...(isHurried && !this.#isDown && { isHurried }),
     };
   }
 
   /** The move before this one stays hurried only if this one can overlap it. */
-  #settleHurry(next: Move): void {
+  #keepHurryIfOverlapping(next: Move): void {
     const [last, line] = [this.script.moves.at(-1), this.script.lines.at(-1)];
-    if (!isSending(last) || !last.isHurried || !line) return;
+    if (!isSendMove(last) || !last.isHurried || !line) return;
     // A gateway doesn't end one order twice in the same instant.
     const endsTwice = [last, next].every(
       (move) => (move.do === "end" || move.do === "again") && move.order === last.order,
     );
-    const overlaps = isSending(next) ? !next.mishap && !endsTwice : ["kill", "restart", "break"].includes(next.do);
+    const overlaps = isSendMove(next) ? !next.fault && !endsTwice : ["kill", "restart", "break"].includes(next.do);
     if (overlaps)
       Object.assign(line, { step: { ...Object(line.step), wait: false }, words: `${line.words} and meanwhile` });
     else last.isHurried = false;
@@ -122,17 +120,17 @@ class Writer {
     return order;
   }
 
-  #send(move: Sending): Line[] {
+  #send(move: SendMove): Line[] {
     const line = move.do === "end" || move.do === "again" ? this.#end(move) : this.#resend(move);
-    if (!line || !move.mishap) return line ? [line] : [];
+    if (!line || !move.fault) return line ? [line] : [];
     const isAimed =
       this.#setting.gateway.testing.hasSeveralEvents && !move.hitsFirst && (move.do === "end" || move.do === "again");
-    const { step, words } = mishapOf(move.mishap, isAimed ? this.#typeOf(move) : undefined);
-    this.#isDown = move.mishap.kind === "crash";
+    const { step, words } = faultOf(move.fault, isAimed ? this.#typeOf(move) : undefined);
+    this.#isDown = move.fault.kind === "crash";
     return [{ step }, { ...line, words: line.words + words }];
   }
 
-  #typeOf({ outcome, method }: Sending): string | undefined {
+  #typeOf({ outcome, method }: SendMove): string | undefined {
     const { gateway } = this.#setting;
     return (method ? gatewayFor(gateway, { method }) : gateway).model.outcomeTypes[outcome];
   }
@@ -153,8 +151,8 @@ class Writer {
     );
   }
 
-  #end(move: Sending): Line | undefined {
-    const { do: what, order: number, outcome, method, mishap, isHurried } = move;
+  #end(move: SendMove): Line | undefined {
+    const { do: what, order: number, outcome, method, fault, isHurried } = move;
     const { name, told }: { name: string; told: Told[] } = this.#orders.get(number) ?? this.#newOrder(number);
     const last = told.at(-1);
     const isPaying = outcome === "succeeded";
@@ -163,7 +161,7 @@ class Writer {
         payment,
         outcome,
         type: this.#typeOf(move),
-        isBehindUs: !(mishap || isHurried || this.#isDown || this.#isBroken),
+        isBehindUs: !(fault || isHurried || this.#isDown || this.#isBroken),
       });
       return { step, words: method ? `${words} (${method})` : words, order: name };
     };
@@ -178,7 +176,7 @@ class Writer {
     return said(payment, { pay: { as: payment, order: name, ...ending } }, `${ENDED[outcome]} at another attempt`);
   }
 
-  #resend({ do: what, order: number, outcome }: Sending): Line | undefined {
+  #resend({ do: what, order: number, outcome }: SendMove): Line | undefined {
     const order = this.#orders.get(number);
     const told = order?.told.find((each) => each.outcome === outcome) ?? order?.told.at(-1);
     if (!order || !told || this.#isDown) return undefined;
@@ -199,7 +197,7 @@ class Writer {
     };
   }
 
-  #act(move: Exclude<Move, Sending>): Line[] {
+  #act(move: Exclude<Move, SendMove>): Line[] {
     const [wasDown, wasBroken] = [this.#isDown, this.#isBroken];
     const start = { step: "start", words: "started" };
     switch (move.do) {

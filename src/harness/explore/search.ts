@@ -4,21 +4,19 @@ import { HookladderError } from "../../shared/errors.ts";
 import { counted } from "../../shared/text.ts";
 import { formatSpan, SECOND_MS } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
-import type { EffectWatcher } from "../app/effects.ts";
-import { imbalance } from "../app/invariant.ts";
-import type { Handler } from "../app/requests.ts";
+import type { Handler } from "../app/handlers.ts";
+import { ownOrdersAdvice } from "../app/settings.ts";
 import { notTried } from "../audit/needs.ts";
-import type { Rig } from "../rig.ts";
-import type { LateEffect } from "./aftermath.ts";
+import type { EffectWatcher } from "../observe/effects.ts";
+import { imbalance } from "../observe/invariant.ts";
+import type { TestContext } from "../run/context.ts";
 import { cover, noCoverage } from "./coverage.ts";
+import { availableFeatures, type Feature } from "./features.ts";
 import { schedules } from "./generate.ts";
-import type { Ingredient } from "./ingredients.ts";
-import { availableIngredients } from "./ingredients.ts";
 import { Investigation } from "./investigation.ts";
-import type { Move } from "./moves.ts";
-import { disturbs, isSending, ordersOf } from "./moves.ts";
-import type { Sighting } from "./player.ts";
-import { PLAIN_PAYMENT, Player } from "./player.ts";
+import type { LateEffect } from "./late-recheck.ts";
+import { disturbs, isSendMove, type Move, ordersOf } from "./moves.ts";
+import { type Failure, PLAIN_PAYMENT, Player } from "./player.ts";
 import type { ExploreResult } from "./result.ts";
 import { saveFailure } from "./save.ts";
 import { orderIndexOf } from "./script.ts";
@@ -32,7 +30,7 @@ export interface SearchChoices {
   shrinkMs: number;
   /** How long after a schedule its orders are read again. */
   lingerMs: number;
-  skip: Ingredient[];
+  skip: Feature[];
   out: string;
   /** The words that test the project, for a file to follow. */
   command: string;
@@ -48,7 +46,7 @@ const LATE_MARGIN_MS = 2 * SECOND_MS;
 
 class Search {
   readonly result: ExploreResult;
-  readonly #rig: Rig;
+  readonly #context: TestContext;
   readonly #home: Handler;
   readonly #choices: SearchChoices;
   readonly #player: Player;
@@ -56,11 +54,11 @@ class Search {
   #endings: Move[] = [];
   readonly #startedAt = stopwatchMs();
 
-  constructor(rig: Rig, home: Handler, choices: SearchChoices) {
-    this.#rig = rig;
+  constructor(context: TestContext, home: Handler, choices: SearchChoices) {
+    this.#context = context;
     this.#home = home;
     this.#choices = choices;
-    this.#player = new Player(rig, home, choices.lingerMs);
+    this.#player = new Player(context, home, choices.lingerMs);
     this.result = {
       ok: false,
       seed: choices.seed,
@@ -77,30 +75,34 @@ class Search {
   }
 
   async run(watcher: EffectWatcher): Promise<void> {
-    const [rig, player, result] = [this.#rig, this.#player, this.result];
+    const [context, player, result] = [this.#context, this.#player, this.result];
     const { seed, runs = Infinity, forMs = Infinity, skip, bail } = this.#choices;
     if (!(await this.#open())) return;
-    const traits = await learnTraits(rig, this.#home, watcher, !skip.includes("kills") || !skip.includes("restarts"));
-    const { usable, untried } = availableIngredients(rig, traits, skip);
+    const traits = await learnTraits(
+      context,
+      this.#home,
+      watcher,
+      !skip.includes("kills") || !skip.includes("restarts"),
+    );
+    const { usable, untried } = availableFeatures(context, traits, skip);
     this.#endings = (["restart", "kill"] as const)
       .filter((each) => usable.includes(`${each}s`))
       .map((each) => ({ do: each }));
     result.not_tried.push(...untried, ...skip.map((id) => ({ id, needs: "no --skip", how: "Skipped, as asked." })));
-    if (!watcher.knowsPaidState) result.not_tried.push(notTried("states", ["state"], rig));
-    if (!rig.settings.app.invariant) result.not_tried.push(notTried("invariant", ["invariant"], rig));
+    if (!watcher.knowsPaidState) result.not_tried.push(notTried("states", ["state"], context.settings));
+    if (!context.settings.app.invariant) result.not_tried.push(notTried("invariant", ["invariant"], context.settings));
 
     const earlier: Move[][] = [];
     const giveUpAt = stopwatchMs() + forMs;
-    for (const moves of schedules(seed, rig.gateway, usable)) {
+    for (const moves of schedules(seed, context.gateway, usable)) {
       const found = counted(result.failures.length, "failure");
-      rig.settings.onProgress?.(`Search: ${counted(result.runs, "schedule")}, ${found}, seed ${seed}`);
+      context.settings.onProgress?.(`Search: ${counted(result.runs, "schedule")}, ${found}, seed ${seed}`);
       const script = player.script(moves);
-      const sightings = await player.play(script);
+      const failures = await player.play(script);
       cover(result.covered, script);
       result.runs++;
-      for (const sighting of sightings)
-        if (!player.known.has(sighting.kind)) await this.#investigate(sighting, earlier);
-      if (sightings.length === 0) await this.#reportLate(await player.aftermath.look());
+      for (const failure of failures) if (!player.known.has(failure.kind)) await this.#investigate(failure, earlier);
+      if (failures.length === 0) await this.#reportLate(await player.lateRecheck.look());
       if (result.runs >= runs || stopwatchMs() >= giveUpAt || (bail && result.failures.length > 0)) break;
       if (!(await player.recover())) {
         result.stopped = "After that failure the application no longer took a plain payment, so the search ended.";
@@ -109,7 +111,8 @@ class Search {
       if (earlier.push(script.moves) > LOOK_BACK) earlier.shift();
     }
     const isExplained = bail && result.failures.some(({ reproduced }) => reproduced > 0);
-    if (!result.stopped && !isExplained && !rig.app?.death) await this.#reportLate(await player.aftermath.lookAtLast());
+    if (!result.stopped && !isExplained && !context.app?.death)
+      await this.#reportLate(await player.lateRecheck.lookAtLast());
     if (player.areBooksSpoilt)
       result.not_tried.push({
         id: "invariant",
@@ -120,66 +123,63 @@ class Search {
 
   /** Shows that an application which nothing has been done to passes. False when there is no point in going on. */
   async #open(): Promise<boolean> {
-    const [rig, player] = [this.#rig, this.#player];
-    rig.settings.onProgress?.("Search: a plain payment first");
+    const [context, player] = [this.#context, this.#player];
+    context.settings.onProgress?.("Search: a plain payment first");
     if (this.#choices.isUsed) {
       await player.startAfresh();
-      player.areBooksSpoilt = (await imbalance(rig)) !== undefined;
+      player.areBooksSpoilt = (await imbalance(context)) !== undefined;
     }
-    const isOutAlready = !this.#choices.isUsed && (await imbalance(rig)) !== undefined;
-    const [sighting] = await player.play(player.script(PLAIN_PAYMENT));
-    if (!sighting) return true;
-    const isBooks = sighting.kind === "invariant";
+    const isOutAlready = !this.#choices.isUsed && (await imbalance(context)) !== undefined;
+    const [failure] = await player.play(player.script(PLAIN_PAYMENT));
+    if (!failure) return true;
+    const isBooks = failure.kind === "invariant";
     const told =
       isBooks && isOutAlready
         ? {
             summary: "The invariant doesn't hold even before any payment.",
             script: player.script([]),
-            detail: [...sighting.detail, "If an earlier run left the books so, reset the application's data."],
+            detail: [...failure.detail, "If an earlier run left the books so, reset the application's data."],
           }
-        : { summary: sighting.summary.replace("A later genuine", "A plain") };
-    const investigation = new Investigation({ ...sighting, ...told }, player, 0, () => {});
+        : { summary: failure.summary.replace("A later genuine", "A plain") };
+    const investigation = new Investigation({ ...failure, ...told }, player, 0, () => {});
     this.#report(Object.assign(investigation, { isSmallest: true }));
     if (isBooks) return player.recover();
-    const advice = rig.settings.app.new_order
-      ? ""
-      : ` If the application takes only its own orders, add ${rig.named("new_order")}.`;
-    this.result.stopped = `Even a plain payment goes wrong, so nothing was searched. "${this.#choices.command} --only genuine" looks for the cause.${advice}`;
+    this.result.stopped = `Even a plain payment goes wrong, so nothing was searched. "${this.#choices.command} --only genuine" looks for the cause.${ownOrdersAdvice(context.settings)}`;
     return false;
   }
 
-  #investigation(sighting: Sighting): Investigation {
-    return new Investigation(sighting, this.#player, this.#choices.shrinkMs, (doing) =>
-      this.#rig.settings.onProgress?.(doing),
+  #investigation(failure: Failure): Investigation {
+    return new Investigation(failure, this.#player, this.#choices.shrinkMs, (doing) =>
+      this.#context.settings.onProgress?.(doing),
     );
   }
 
-  async #investigate(sighting: Sighting, earlier: Move[][]): Promise<void> {
-    const investigation = this.#investigation(sighting);
+  async #investigate(failure: Failure, earlier: Move[][]): Promise<void> {
+    const investigation = this.#investigation(failure);
     await investigation.run(earlier).finally(() => this.#report(investigation));
   }
 
   /** It takes the place of a failure of its kind that never showed again, which it probably explains. */
   async #reportLate(late: LateEffect | undefined): Promise<void> {
     const [player, { failures }] = [this.#player, this.result];
-    if (!late || failures.some(({ kind, reproduced }) => kind === late.discrepancy.kind && reproduced > 0)) return;
+    if (!late || failures.some(({ kind, reproduced }) => kind === late.mismatch.kind && reproduced > 0)) return;
     const {
       script: { moves },
-      discrepancy: { kind, what, order },
+      mismatch: { kind, what, order },
       afterMs,
     } = late;
     // What it waited for may have been a later schedule's restart, and not the time.
     for (const ending of this.#endings) {
-      const sightings = (await player.recover(kind))
+      const failures = (await player.recover(kind))
         ? await player.play(player.script([...moves, { do: "recover" }, ending]), kind)
         : [];
-      const sighting = sightings.find((each) => each.kind === kind);
-      if (sighting) return this.#investigate(sighting, []);
+      const failure = failures.find((each) => each.kind === kind);
+      if (failure) return this.#investigate(failure, []);
     }
     const waitMs = afterMs + LATE_MARGIN_MS;
     const number = ordersOf(moves)[orderIndexOf(order?.name ?? "")];
     const own = moves.filter(
-      (move) => !("order" in move) || move.order === number || (isSending(move) && disturbs(move)),
+      (move) => !("order" in move) || move.order === number || (isSendMove(move) && disturbs(move)),
     );
     const script = player.script(moves, waitMs);
     const investigation = this.#investigation({
@@ -199,15 +199,15 @@ class Search {
   #report(investigation: Investigation): void {
     const { out, seed, command } = this.#choices;
     const {
-      best: { kind, summary, script, detail, output, chapter },
+      best: { kind, summary, script, detail, output, timeline },
       reproduced,
       repeats,
       isSmallest: minimal,
     } = investigation;
-    const file = saveFailure(out, seed, investigation, this.#rig.gateway);
+    const file = saveFailure(out, seed, investigation, this.#context.gateway);
     const replay = `${command} ${quote(relative("", file).startsWith("..") ? file : relative("", file))}`;
     this.#player.known.add(kind);
-    this.#rig.settings.journal?.keep(`search:${kind}`, chapter);
+    this.#context.settings.journal?.keep(`search:${kind}`, timeline);
     this.result.failures = this.result.failures.filter((each) => each.kind !== kind);
     this.result.failures.push({
       kind,
@@ -226,15 +226,20 @@ class Search {
 }
 
 /** What it has found is kept when it is interrupted, or when a hook fails. */
-export async function search(rig: Rig, choices: SearchChoices): Promise<ExploreResult> {
-  const { home, effects, waiting } = rig;
+export async function search(context: TestContext, choices: SearchChoices): Promise<ExploreResult> {
+  const {
+    handlers: { home },
+    effects,
+    waiting,
+    app,
+  } = context;
   if (!home || !effects) throw new Error("A search needs a handler and a probe.");
-  const searching = new Search(rig, home, choices);
+  const searching = new Search(context, home, choices);
   const { result } = searching;
   try {
     await searching.run(effects);
   } catch (thrown) {
-    const error = rig.withLastOutput(thrown);
+    const error = app?.withLastOutput(thrown) ?? thrown;
     if (waiting.wasInterrupted) result.interrupted = true;
     else if (error instanceof HookladderError && error.status >= 500)
       result.error = { code: error.code, message: error.message };

@@ -1,6 +1,5 @@
 // Real plays are slow and may be flaky, so the candidates that would remove the most come first.
-import type { Move } from "./moves.ts";
-import { isSending, ordersOf, renumbered } from "./moves.ts";
+import { isSendMove, type Move, ordersOf, renumbered } from "./moves.ts";
 import type { Script } from "./script.ts";
 
 function* removals(moves: Move[]): Generator<Move[]> {
@@ -8,7 +7,7 @@ function* removals(moves: Move[]): Generator<Move[]> {
   if (orders.length > 1)
     for (const order of orders) yield moves.filter((move) => !("order" in move) || move.order === order);
   yield moves.filter((move) => "order" in move);
-  yield moves.map((move) => (isSending(move) ? { ...move, mishap: undefined, isHurried: false } : move));
+  yield moves.map((move) => (isSendMove(move) ? { ...move, fault: undefined, isHurried: false } : move));
   for (const size of new Set([Math.floor(moves.length / 2), Math.floor(moves.length / 4), 2, 1])) {
     for (let end = moves.length; size > 0 && end > 0; end -= size)
       yield moves.toSpliced(Math.max(0, end - size), Math.min(size, end));
@@ -16,13 +15,13 @@ function* removals(moves: Move[]): Generator<Move[]> {
 }
 
 function* simplerForms(move: Move): Generator<Move[]> {
-  if (!isSending(move)) return;
-  const { mishap } = move;
-  if (mishap) yield [{ ...move, mishap: undefined }];
+  if (!isSendMove(move)) return;
+  const { fault } = move;
+  if (fault) yield [{ ...move, fault: undefined }];
   if (move.method) yield [{ ...move, method: undefined }];
   if (move.isHurried) yield [{ ...move, isHurried: false }];
-  if (mishap?.kind === "duplicate" && mishap.copies > 2) yield [{ ...move, mishap: { ...mishap, copies: 2 } }];
-  if (mishap?.kind === "crash") yield [{ ...move, mishap: undefined, isHurried: false }, { do: "kill" }];
+  if (fault?.kind === "duplicate" && fault.copies > 2) yield [{ ...move, fault: { ...fault, copies: 2 } }];
+  if (fault?.kind === "crash") yield [{ ...move, fault: undefined, isHurried: false }, { do: "kill" }];
   if (move.do === "again") yield [{ ...move, do: "end" }];
   if (move.do === "reissue") yield [{ ...move, do: "resend" }];
   if (move.do === "end" && move.outcome !== "succeeded") yield [{ ...move, outcome: "succeeded" }];
@@ -50,7 +49,7 @@ export async function shrink(start: Script, { scriptOf, fails, isOver }: Shrinki
   let pending = candidates(start.moves);
   for (let next = pending.next(); !next.done; next = pending.next()) {
     const script = scriptOf(next.value);
-    if (tried.has(keyOf(script)) || !script.moves.some(isSending)) continue;
+    if (tried.has(keyOf(script)) || !script.moves.some(isSendMove)) continue;
     if (isOver()) return false;
     tried.add(keyOf(script));
     if (await fails(script)) pending = candidates(script.moves);

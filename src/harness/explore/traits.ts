@@ -1,25 +1,30 @@
-import type { EffectWatcher } from "../app/effects.ts";
-import type { Handler } from "../app/requests.ts";
-import type { Rig } from "../rig.ts";
-import type { Traits } from "./ingredients.ts";
+import type { Handler } from "../app/handlers.ts";
+import type { EffectWatcher } from "../observe/effects.ts";
+import type { TestContext } from "../run/context.ts";
+import { startAfresh } from "../run/starting.ts";
+import { isFulfilled } from "../verdict/judge.ts";
+import type { Traits } from "./features.ts";
 
 /** Looks at how the application takes a payment, so that no schedule asks of it what it would never meet. */
 export async function learnTraits(
-  rig: Rig,
+  context: TestContext,
   home: Handler,
   watcher: EffectWatcher,
   mayRestart: boolean,
 ): Promise<Traits> {
-  const [made] = (await rig.applicationOrders(1)) ?? [];
-  const order = await rig.openOrder(home);
+  const [made] = (await context.orders.fromApplication(1)) ?? [];
+  const order = await context.orders.openOne(home);
   const event = await order.settle();
-  const callsBefore = rig.apiCalls.count;
-  await rig.courier.sendWhole(home, event);
+  const callsBefore = context.traffic.apiCalls;
+  await context.sender.sendWhole(home, event);
   await watcher.unfulfilledAfter([order]);
-  const traits = { asksGateway: rig.apiCalls.count > callsBefore, takesAnyPayment: made?.payment_id === undefined };
-  if (!rig.app || !mayRestart) return { ...traits, remembers: false };
-  await rig.startAfresh({ wipes: false });
+  const traits = {
+    asksGateway: context.traffic.apiCalls > callsBefore,
+    takesAnyPayment: made?.payment_id === undefined,
+  };
+  if (!context.app || !mayRestart) return { ...traits, remembers: false };
+  await startAfresh(context, { wipes: false });
   // A probe may well fail on an order that the application has forgotten.
   const reading = await watcher.probe.read(order).catch(() => undefined);
-  return { ...traits, remembers: (reading?.effects ?? 0) > 0 };
+  return { ...traits, remembers: isFulfilled(reading) };
 }

@@ -1,11 +1,10 @@
 import type * as z from "zod";
 import { badInput } from "../../shared/errors.ts";
-import type { searchOptions } from "../explore/options.ts";
-import { searchChoices } from "../explore/options.ts";
+import { searchChoices, type searchOptions } from "../explore/options.ts";
 import type { ExploreResult } from "../explore/result.ts";
 import { requireWritable } from "../explore/save.ts";
 import { search } from "../explore/search.ts";
-import { withRig } from "../with-rig.ts";
+import { withContext } from "../run/with-context.ts";
 import type { Project } from "./project.ts";
 
 /** Starts the application, and searches for a schedule that breaks it. */
@@ -22,5 +21,5 @@ export function exploreProject(
     );
   const choices = searchChoices(project, given, command);
   requireWritable(choices.out);
-  return withRig(project.settings, (rig) => search(rig, choices));
+  return withContext(project.settings, (context) => search(context, choices));
 }

@@ -8,7 +8,7 @@ import { coverageLine, howOften, searchTotal } from "../explore/reports.ts";
 import type { ExploreResult } from "../explore/result.ts";
 import type { RunResult, ScenarioResult } from "../scenario/result.ts";
 import { totalOf } from "./report.ts";
-import type { TestResult } from "./test.ts";
+import type { TestResult } from "./result.ts";
 
 const auditFindings = ({ checks }: AuditResult): PageFinding[] =>
   checks
@@ -19,7 +19,7 @@ const auditFindings = ({ checks }: AuditResult): PageFinding[] =>
       detail,
       facts: { Cost: consequence, Fix: fix && detail.includes(fix) ? undefined : fix },
       command: repeat,
-      chapter: `audit:${id}`,
+      timeline: `audit:${id}`,
       output,
     }));
 
@@ -40,7 +40,7 @@ const scenarioFindings = ({ scenarios }: RunResult): PageFinding[] =>
     .map((scenario, index) => ({
       ...scenarioRow(scenario),
       facts: { File: scenario.file },
-      chapter: `scenario:${index}`,
+      timeline: `scenario:${index}`,
       output: scenario.checks.find(({ output }) => output)?.output,
     }))
     .filter(({ verdict }) => verdict === "fail" || verdict === "error");
@@ -52,7 +52,7 @@ const searchFindings = ({ failures }: ExploreResult): PageFinding[] =>
     detail: failure.summary,
     facts: { Schedule: howOften(failure), Detail: failure.detail.join("\n") || undefined },
     command: failure.replay,
-    chapter: `search:${failure.kind}`,
+    timeline: `search:${failure.kind}`,
     output: failure.output,
   }));
 

@@ -4,12 +4,12 @@ import type { readConfigFile } from "../../shared/config/config-file.ts";
 import { findConfigFile } from "../../shared/config/find.ts";
 import { badInput } from "../../shared/errors.ts";
 import { appProblems } from "../app/problems.ts";
-import type { RigSettings } from "../app/settings.ts";
+import type { RunSettings } from "../app/settings.ts";
 import type { ScenarioInput } from "../scenario/schema.ts";
 
 /** What `hookladder test` is told to do. */
 export interface Project {
-  settings: RigSettings & { projectFolder: string };
+  settings: RunSettings & { projectFolder: string };
   /** The project's own scenarios. They are as much the user's as its config is, so they may run commands. */
   scenarios: (string | ScenarioInput)[];
 }
@@ -17,7 +17,7 @@ export interface Project {
 /** Finds what is wrong with a config file's `app`, and says where. */
 export function projectOf(
   { file, app, scenarios }: ReturnType<typeof readConfigFile>,
-  simulator: RigSettings["simulator"],
+  simulator: RunSettings["simulator"],
 ): Project {
   if (!app)
     throw badInput(

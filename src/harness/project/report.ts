@@ -3,11 +3,10 @@ import { formatSpan } from "../../shared/time.ts";
 import { auditSuites, checkLines, findingBlocks, notTriedLines, notTriedSuites } from "../audit/reports.ts";
 import { coverageLine, failureLines, searchSuite } from "../explore/reports.ts";
 import { MARKS } from "../report/marks.ts";
-import type { JunitSuite } from "../report/suites.ts";
-import { unfinishedSuite } from "../report/suites.ts";
+import { type JunitSuite, unfinishedSuite } from "../report/suites.ts";
 import { junitSuites, scenarioLines } from "../scenario/reports.ts";
 import type { ScenarioResult } from "../scenario/result.ts";
-import type { TestResult } from "./test.ts";
+import type { TestResult } from "./result.ts";
 
 export function totalOf({
   ok,

@@ -2,24 +2,25 @@ import { resolve } from "node:path";
 import { badInput, HookladderError } from "../../shared/errors.ts";
 import { SECOND_MS } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
-import type { Waiting } from "../app/waiting.ts";
-import type { AuditResult, NotTried } from "../audit/result.ts";
+import { whyGone } from "../app/alive.ts";
+import { APP_ENDPOINT } from "../app/handlers.ts";
+import type { AuditResult } from "../audit/result.ts";
 import { listedChecks, runAudit } from "../audit/run.ts";
-import { ingredientsOfChecks } from "../explore/ingredients.ts";
+import { featuresOfChecks } from "../explore/features.ts";
 import { searchChoices } from "../explore/options.ts";
 import type { ExploreResult } from "../explore/result.ts";
 import { search } from "../explore/search.ts";
-import { APP_ENDPOINT } from "../rig.ts";
+import { withContext } from "../run/with-context.ts";
 import { applicationBindings, checkBindings } from "../scenario/bindings.ts";
 import { findScenarioFiles } from "../scenario/find.ts";
-import type { Scenario } from "../scenario/load.ts";
-import { loadScenarios } from "../scenario/load.ts";
+import { loadScenarios, type Scenario } from "../scenario/load.ts";
 import { requireCaptures } from "../scenario/replay.ts";
 import type { RunResult, ScenarioResult } from "../scenario/result.ts";
 import { runScenarios, summed } from "../scenario/run.ts";
 import type { ScenarioInput } from "../scenario/schema.ts";
-import { withRig } from "../with-rig.ts";
+import type { Waiting } from "../waiting.ts";
 import type { Project } from "./project.ts";
+import { SEARCH, summarize, type TestResult } from "./result.ts";
 
 export interface TestChoices {
   /** When there are any, only these are played. */
@@ -32,24 +33,6 @@ export interface TestChoices {
   command: string;
 }
 
-export interface TestResult {
-  ok: boolean;
-  /** Null for a part that wasn't run. */
-  audit: AuditResult | null;
-  scenarios: RunResult | null;
-  explore: ExploreResult | null;
-  not_tried: NotTried[];
-  duration_ms: number;
-  /** The parts of it that were spent waiting for the application to start, and waiting for anything else. */
-  starting_ms: number;
-  asleep_ms: number;
-  interrupted?: true;
-  /** What ended the run early, after it had found something out. */
-  error?: { code: string; message: string };
-}
-
-/** The name by which `--skip` leaves the search out. */
-const SEARCH = "explore";
 const SHORT_SEARCH = { seed: 1, runs: 14, for: 30 * SECOND_MS, shrink_for: 10 * SECOND_MS, bail: true };
 
 const SHORT_LINGER_MS = 10 * SECOND_MS;
@@ -74,7 +57,7 @@ export async function testProject(project: Project, given: TestChoices): Promise
   const isSearched = files.length === 0 && only.length === 0 && !given.skip.includes(SEARCH);
   const searching = searchChoices(
     project,
-    { ...SHORT_SEARCH, skip: ingredientsOfChecks(choices.skip) },
+    { ...SHORT_SEARCH, skip: featuresOfChecks(choices.skip) },
     choices.command,
     SHORT_LINGER_MS,
   );
@@ -89,17 +72,19 @@ export async function testProject(project: Project, given: TestChoices): Promise
 
   const parts: { audit?: AuditResult; run?: RunResult; explore?: ExploreResult; waiting?: Waiting } = {};
   const played: ScenarioResult[] = [];
-  const error = await withRig(settings, async (rig) => {
-    const { home, waiting } = rig;
+  const error = await withContext(settings, async (context) => {
+    const [{ home }, { waiting }] = [context.handlers, context];
     parts.waiting = waiting;
-    if (isAudited) parts.audit = await runAudit(rig, choices, (audit) => Object.assign(parts, { audit }));
+    if (isAudited) parts.audit = await runAudit(context, choices, (audit) => Object.assign(parts, { audit }));
     // Scenarios would only say again, and slowly, that a genuine payment doesn't work.
     const isHopeless = parts.audit?.checks.some(({ id, verdict }) => id === "genuine" && verdict === "fail");
     if (home && scenarios.length > 0 && !isHopeless && !waiting.wasInterrupted)
-      parts.run = await runScenarios(rig, scenarios, bindingsTo(home.url, home.secret), (each) => played.push(each));
-    const isHandlerLost = !rig.app && home && (await rig.whyGone(home, 0));
-    if (isSearched && rig.effects && parts.run?.counts.error === 0 && !isHandlerLost && !waiting.wasInterrupted)
-      parts.explore = await search(rig, { ...searching, isUsed: true });
+      parts.run = await runScenarios(context, scenarios, bindingsTo(home.url, home.secret), (each) =>
+        played.push(each),
+      );
+    const isHandlerLost = !context.app && home && (await whyGone(context, home, 0));
+    if (isSearched && context.effects && parts.run?.counts.error === 0 && !isHandlerLost && !waiting.wasInterrupted)
+      parts.explore = await search(context, { ...searching, isUsed: true });
     return parts.explore?.error;
   }).catch((error) => {
     const hasResults = parts.audit !== undefined || played.length > 0;
@@ -107,40 +92,18 @@ export async function testProject(project: Project, given: TestChoices): Promise
     return { code: error.code, message: error.message };
   });
 
-  const { audit = null, explore = null, waiting } = parts;
-  const run = parts.run ?? (played.length > 0 ? summed(played, scenarios.length) : null);
-  const [needs, how] = waiting?.wasInterrupted
-    ? ["time", "The run was interrupted."]
-    : error
-      ? ["time", "The run ended early."]
-      : run
-        ? ["scenarios", "Mend what stopped the scenarios first."]
-        : ["genuine", "Mend genuine first."];
-  const not_tried = [
-    ...(audit?.not_tried ?? []),
-    ...(scenarios.length > 0 && !run ? [{ id: "scenarios", needs, how }] : []),
-    ...(isSearched && !explore && settings.app.probe ? [{ id: SEARCH, needs, how }] : []),
-    ...(isSearched && !settings.app.probe ? [{ id: SEARCH, needs: "probe", how: "Add app.probe." }] : []),
-    // The audit has said what else the search lacks, under the names that `--skip` takes.
-    ...(explore?.not_tried.filter(({ needs }) => needs === "balanced books") ?? []),
-  ];
-  const ok =
-    (audit?.ok ?? true) &&
-    (run?.ok ?? true) &&
-    (explore?.ok ?? true) &&
-    !(strict && not_tried.length > 0) &&
-    !waiting?.wasInterrupted &&
-    !error;
+  const { waiting } = parts;
   return {
-    ok,
-    audit,
-    scenarios: run,
-    explore,
-    not_tried,
+    ...summarize({
+      ...parts,
+      run: parts.run ?? (played.length > 0 ? summed(played, scenarios.length) : undefined),
+      planned: { scenarios: scenarios.length > 0, search: isSearched, hasProbe: settings.app.probe !== undefined },
+      strict,
+      error,
+      wasInterrupted: waiting?.wasInterrupted,
+    }),
     duration_ms: Math.round(stopwatchMs() - startedAt),
     starting_ms: Math.round(waiting?.startingMs ?? 0),
     asleep_ms: Math.round(waiting?.asleepMs ?? 0),
-    ...(waiting?.wasInterrupted && { interrupted: true }),
-    ...(error && { error }),
   };
 }

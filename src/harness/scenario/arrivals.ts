@@ -1,7 +1,7 @@
 import type { Attempt, DeliveryDetail } from "../../control/responses.ts";
 import { AFTER_ARRIVAL } from "../../transport/failures.ts";
 import type { Expectation } from "./schema.ts";
-import type { Stage } from "./stage.ts";
+import type { ScenarioState } from "./state.ts";
 
 export function reachedHandler({ fault, error }: Attempt): boolean {
   if (fault === "refuse" || fault === "timeout" || fault === "status") return false;
@@ -9,15 +9,15 @@ export function reachedHandler({ fault, error }: Attempt): boolean {
 }
 
 /** Steps at one simulated time still come one after another, so each arrival is noted with its step. */
-export function watchArrivals(stage: Stage): (() => void) | undefined {
-  if (!stage.scenario.placed.some(({ step: { expect } }) => expect?.before ?? expect?.after)) return undefined;
-  return stage.rig.internals.onRequest(({ delivery: { id }, attempt }) => {
+export function watchArrivals(play: ScenarioState): (() => void) | undefined {
+  if (!play.scenario.placed.some(({ step: { expect } }) => expect?.before ?? expect?.after)) return undefined;
+  return play.context.internals.onRequest(({ delivery: { id }, attempt }) => {
     // Steps that didn't wait for their answers share a number with the one that did.
-    if (reachedHandler(attempt) && !stage.arrivalSteps.has(id)) stage.arrivalSteps.set(id, stage.stepEnds.length);
+    if (reachedHandler(attempt) && !play.arrivalSteps.has(id)) play.arrivalSteps.set(id, play.stepEnds.length);
   });
 }
 
-function compareArrivals({ arrivalSteps }: Stage, a: DeliveryDetail, b: DeliveryDetail): string {
+function compareArrivals({ arrivalSteps }: ScenarioState, a: DeliveryDetail, b: DeliveryDetail): string {
   const [first, second] = [a, b].map(({ attempts }) => attempts.find(reachedHandler));
   if (!first) return "it never arrived";
   if (!second) return "the other never arrived";
@@ -28,17 +28,17 @@ function compareArrivals({ arrivalSteps }: Stage, a: DeliveryDetail, b: Delivery
 
 /** `wanted` when the delivery arrived so against all the others; else what happened. */
 export async function arrivalOrder(
-  stage: Stage,
+  play: ScenarioState,
   delivery: DeliveryDetail,
   expectation: Expectation,
   wanted: "before" | "after",
 ): Promise<string> {
   const { endpoint, payment, event, mode } = expectation;
-  const others = (await stage.select({ endpoint, payment, event, mode, ...expectation[wanted] })).filter(
+  const others = (await play.select({ endpoint, payment, event, mode, ...expectation[wanted] })).filter(
     ({ id }) => id !== delivery.id,
   );
   for (const { id } of others) {
-    const order = compareArrivals(stage, delivery, await stage.sim.deliveries.get(id));
+    const order = compareArrivals(play, delivery, await play.sim.deliveries.get(id));
     if (order !== wanted) return order;
   }
   return others.length > 0 ? wanted : "there is no other delivery to compare with";

@@ -1,11 +1,10 @@
 import { badInput } from "../../shared/errors.ts";
 import { spellingHint } from "../../shared/input/spelling.ts";
 import type { Problem } from "../../shared/input/validate.ts";
+import { APP_ENDPOINT } from "../app/handlers.ts";
 import { requestIn } from "../app/hook-text.ts";
 import { requestProblems, variableProblems } from "../app/problems.ts";
-import type { RigSettings } from "../app/settings.ts";
-import { settingName } from "../app/settings.ts";
-import { APP_ENDPOINT } from "../rig.ts";
+import { type RunSettings, settingName } from "../app/settings.ts";
 import type { PlacedStep, Scenario } from "./load.ts";
 import { actionOf, type EndpointSpec, LATER } from "./schema.ts";
 
@@ -48,7 +47,7 @@ export function usesRealHandler({ specs, placed }: Scenario, bindings: Bindings)
   );
 }
 
-function stepProblems({ step, path }: PlacedStep, mayExec: boolean, settings: RigSettings): Problem[] {
+function stepProblems({ step, path }: PlacedStep, mayExec: boolean, settings: RunSettings): Problem[] {
   const { app } = settings;
   const name = actionOf(step);
   const refuse = (cause: string) => [{ path: [...path, name], cause, isKey: true }];
@@ -70,7 +69,7 @@ function stepProblems({ step, path }: PlacedStep, mayExec: boolean, settings: Ri
   ];
 }
 
-function checkScenario(scenario: Scenario, bindings: Bindings, settings: RigSettings): void {
+function checkScenario(scenario: Scenario, bindings: Bindings, settings: RunSettings): void {
   const { file, specs, placed } = scenario;
   for (const [name, spec] of specs) {
     if (bindings.targets.has(name) && !secretOf(name, spec, bindings)) {
@@ -97,7 +96,7 @@ export const endpointNames = (scenarios: Scenario[]) => [
 ];
 
 /** Refuses, before anything is sent, a run that wouldn't test what its flags say. */
-export function checkBindings(scenarios: Scenario[], bindings: Bindings, settings: RigSettings): void {
+export function checkBindings(scenarios: Scenario[], bindings: Bindings, settings: RunSettings): void {
   const names = endpointNames(scenarios);
   for (const [flag, given] of [
     ["--target", bindings.targets],

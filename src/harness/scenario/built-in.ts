@@ -8,8 +8,7 @@ import { SECOND_MS } from "../../shared/time.ts";
 import { Sender } from "../../transport/sender.ts";
 import { transportSettings } from "../../transport/settings.ts";
 import type { EndpointSpec } from "./schema.ts";
-import type { BuiltInReceiver } from "./stand-in.ts";
-import { createStandIn } from "./stand-in.ts";
+import { type BuiltInReceiver, createStandIn } from "./stand-in.ts";
 
 const HOP_HEADERS = ["host", "connection", "content-length"];
 

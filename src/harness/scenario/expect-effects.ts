@@ -1,13 +1,14 @@
 import type { Delivery } from "../../control/responses.ts";
-import type { Probed, Reading } from "../../shared/config/app.ts";
+import type { Probed } from "../../shared/config/app.ts";
 import { excerpt, times } from "../../shared/text.ts";
-import type { Doubt, EffectWatcher, Observation } from "../app/effects.ts";
-import type { Rig } from "../rig.ts";
+import { ownOrdersAdvice, settingName } from "../app/settings.ts";
+import type { Doubt, Observation } from "../observe/effects.ts";
+import { judgeClaim, type Reading } from "../verdict/judge.ts";
 import type { BuiltIn } from "./built-in.ts";
 import { timelineOf } from "./expect-log.ts";
 import type { Judgement } from "./result.ts";
 import type { Expectation } from "./schema.ts";
-import type { Stage } from "./stage.ts";
+import type { ScenarioState } from "./state.ts";
 
 export type EffectClaims = Pick<Expectation, "effects" | "state" | "forwarded">;
 
@@ -21,97 +22,84 @@ interface Counted {
 
 export const fulfilled = (count: number) => (count === 0 ? "never fulfilled" : `fulfilled ${times(count)}`);
 
-/** `paid` also stands for whatever the application calls a genuine order that has been paid. */
-const isState = (watcher: EffectWatcher | undefined, expected: string, actual = "") =>
-  actual === expected || (expected === "paid" && (watcher?.isPaidState(actual) ?? false));
-
-export function doubtOf({ rig }: Stage, doubt: Doubt): string {
-  const advice = rig.settings.app.new_order
-    ? ""
-    : ` If the application takes only its own orders, add ${rig.named("new_order")}.`;
+export function doubtOf({ context }: ScenarioState, doubt: Doubt): string {
   const fate = doubt === "refused" ? "was refused" : "never took effect";
-  return `A later genuine payment ${fate}, so nothing shows that the application has caught up.${advice}`;
+  return `A later genuine payment ${fate}, so nothing shows that the application has caught up.${ownOrdersAdvice(context.settings)}`;
 }
 
-/** No marker could get through an application that a step has stopped, broken or cut off from the gateway. */
-export const isHindered = async (rig: Rig) => rig.isDownOnPurpose || (await rig.sim.apiFaults.list()).data.length > 0;
-
 async function observe(
-  { rig }: Stage,
+  { context }: ScenarioState,
   orders: Counted[],
   { effects = 0, state }: EffectClaims,
 ): Promise<Observation | undefined> {
-  const watcher = rig.effects;
+  const watcher = context.effects;
   if (!watcher || orders.length === 0) return undefined;
   const fallsShort = (reading: Reading) =>
-    reading.effects < effects ||
-    (state !== undefined && reading.state !== undefined && !isState(watcher, state, reading.state));
+    judgeClaim({ effects }, reading, watcher.states)?.kind === "lost" ||
+    judgeClaim({ state }, reading, watcher.states) !== undefined;
   const watched = orders.map(({ probed, wasSent }) => ({ ...probed, isAwaited: wasSent ? fallsShort : undefined }));
-  return (await isHindered(rig)) ? watcher.observeAsItStands(watched) : watcher.observe(watched);
+  return (await context.faults.isAnyApplied()) ? watcher.observeAsItStands(watched) : watcher.observe(watched);
 }
 
 /** Waits until the real handlers have worked through what they were sent. Says why, if that can't be known. */
-export async function letCatchUp(stage: Stage): Promise<string | undefined> {
-  const { rig } = stage;
-  const hasOwnOrders = rig.settings.app.new_order !== undefined;
-  if (rig.handlers.size === 0 || (await rig.sim.deliveries.list({ limit: 1 })).data.length === 0) return undefined;
-  if (!rig.effects || !hasOwnOrders || (await isHindered(rig))) {
-    await rig.waiting.sleep(rig.effects?.workMs ?? rig.settings.app.settle ?? 0);
+export async function letCatchUp(play: ScenarioState): Promise<string | undefined> {
+  const { context } = play;
+  const hasOwnOrders = context.settings.app.new_order !== undefined;
+  if (context.handlers.size === 0 || (await context.sim.deliveries.list({ limit: 1 })).data.length === 0)
+    return undefined;
+  if (!context.effects || !hasOwnOrders || (await context.faults.isAnyApplied())) {
+    await context.waiting.sleep(context.effects?.workMs ?? context.settings.app.settle ?? 0);
     return undefined;
   }
-  const { doubt } = await rig.effects.observe([], [...rig.handlers.keys()]);
-  return doubt && doubtOf(stage, doubt);
+  const { doubt } = await context.effects.observe([], [...context.handlers.keys()]);
+  return doubt && doubtOf(play, doubt);
 }
 
 /** Judges what became of each selected order, with one wait for all the claims. What can't be seen is never passed. */
 export async function judgeEffects(
-  stage: Stage,
+  play: ScenarioState,
   selected: Delivery[],
   claims: EffectClaims,
 ): Promise<[EffectClaims, Judgement][]> {
-  const { rig } = stage;
+  const { context } = play;
   const orders = selected.flatMap(({ id, endpoint_id, payment_id, external_id, status }): Counted[] => {
-    const staged = stage.endpoints.find((endpoint) => endpoint.id === endpoint_id);
-    if (!staged || !payment_id) return [];
-    const probed = { payment_id, external_id: external_id ?? "", endpoint: staged.name };
-    return [{ deliveryId: id, builtIn: staged.builtIn, probed, wasSent: status !== "pending" && status !== "held" }];
+    const added = play.endpoints.find((endpoint) => endpoint.id === endpoint_id);
+    if (!added || !payment_id) return [];
+    const probed = { payment_id, external_id: external_id ?? "", endpoint: added.name };
+    return [{ deliveryId: id, builtIn: added.builtIn, probed, wasSent: status !== "pending" && status !== "held" }];
   });
   const real = orders.filter(({ builtIn }) => !builtIn);
-  const seen = (claims.effects ?? claims.state) === undefined ? undefined : await observe(stage, real, claims);
+  const seen = (claims.effects ?? claims.state) === undefined ? undefined : await observe(play, real, claims);
   const readings = new Map(real.map((order, index) => [order, seen?.readings[index]]));
 
-  async function actualOf(order: Counted, key: keyof EffectClaims) {
-    if (key === "state") return readings.get(order)?.state;
-    return order.builtIn ? order.builtIn[key]?.(order.probed.payment_id) : readings.get(order)?.effects;
+  async function readingOf(order: Counted, key: keyof EffectClaims): Promise<Reading | undefined> {
+    if (!order.builtIn || key === "state") return readings.get(order);
+    const count = await order.builtIn[key]?.(order.probed.payment_id);
+    return count === undefined ? undefined : { counts: { [key]: count } };
   }
 
-  async function judge(key: keyof EffectClaims, expected: string | number): Promise<Judgement> {
+  async function judgeKey(key: keyof EffectClaims, expected: string | number): Promise<Judgement> {
     if (orders.length === 0)
       return {
         verdict: "fail",
-        message: `It selects no payment's delivery to an endpoint, so there is nothing to count.${stage.endpoints.length === 0 ? " The scenario lists no endpoints; only `hookladder test` adds shop by itself." : ""}`,
+        message: `It selects no payment's delivery to an endpoint, so there is nothing to count.${play.endpoints.length === 0 ? " The scenario lists no endpoints; only `hookladder test` adds shop by itself." : ""}`,
       };
     if (key === "forwarded" && orders.some(({ builtIn }) => !builtIn?.forwarded))
       return { verdict: "fail", message: "Only a built-in receiver with `forward` has a second system." };
     let isUnseen = false;
     for (const order of orders) {
-      const actual = await actualOf(order, key);
-      isUnseen ||= actual === undefined;
-      if (
-        actual === undefined ||
-        actual === expected ||
-        (key === "state" && isState(rig.effects, String(expected), String(actual)))
-      )
-        continue;
+      const reading = await readingOf(order, key);
+      isUnseen ||= (key === "state" ? reading?.state : reading) === undefined;
+      const claim = typeof expected === "string" ? { state: expected } : { effects: expected };
+      const found = reading && judgeClaim(claim, reading, context.effects?.states);
+      if (!found) continue;
+      const actual = found.kind === "state" ? found.state : found.count;
       const what =
         typeof actual === "string"
           ? `left as "${excerpt(actual)}"`
           : `${fulfilled(actual)}${key === "forwarded" ? " by the second system" : ""}`;
-      const advice =
-        !order.builtIn && actual === 0 && !rig.settings.app.new_order
-          ? ` If the application takes only its own orders, add ${rig.named("new_order")}.`
-          : "";
-      const timeline = timelineOf(await stage.sim.deliveries.get(order.deliveryId));
+      const advice = !order.builtIn && actual === 0 ? ownOrdersAdvice(context.settings) : "";
+      const timeline = timelineOf(await play.sim.deliveries.get(order.deliveryId));
       return {
         verdict: "fail",
         message: `The order was ${what}. ${key}: expected ${expected}, actual ${actual}.${advice}`,
@@ -123,19 +111,22 @@ export async function judgeEffects(
     if (isUnseen && key === "state")
       return {
         verdict: "skip",
-        message: `It needs a real handler, whose ${rig.named("probe")} prints {"effects": 1, "state": "paid"}.`,
+        message: `It needs a real handler, whose ${settingName(context.settings, "probe")} prints {"effects": 1, "state": "paid"}.`,
       };
     if (isUnseen)
-      return { verdict: "skip", message: `A real handler's effects can only be counted with ${rig.named("probe")}.` };
+      return {
+        verdict: "skip",
+        message: `A real handler's effects can only be counted with ${settingName(context.settings, "probe")}.`,
+      };
     return seen?.doubt && key !== "forwarded"
-      ? { verdict: "skip", message: doubtOf(stage, seen.doubt) }
+      ? { verdict: "skip", message: doubtOf(play, seen.doubt) }
       : { verdict: "pass" };
   }
 
   const judged: [EffectClaims, Judgement][] = [];
   for (const key of ["effects", "state", "forwarded"] as const) {
     const expected = claims[key];
-    if (expected !== undefined) judged.push([{ [key]: expected }, await judge(key, expected)]);
+    if (expected !== undefined) judged.push([{ [key]: expected }, await judgeKey(key, expected)]);
   }
   return judged;
 }

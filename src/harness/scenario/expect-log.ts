@@ -2,24 +2,24 @@ import type { Delivery, DeliveryDetail } from "../../control/responses.ts";
 import { timeline } from "../../control/timeline.ts";
 import { counted } from "../../shared/text.ts";
 import { formatSpan, spanBetween } from "../../shared/time.ts";
-import { fatalErrorIn } from "../app/page.ts";
+import { fatalErrorIn } from "../verdict/reply.ts";
 import { arrivalOrder, reachedHandler } from "./arrivals.ts";
 import type { Judgement } from "./result.ts";
 import type { Expectation } from "./schema.ts";
-import type { Stage } from "./stage.ts";
+import type { ScenarioState } from "./state.ts";
 
 type Comparison = [key: string, expected: string | number | undefined, actual: string | number];
 
-async function comparisons(stage: Stage, delivery: DeliveryDetail, wanted: Expectation): Promise<Comparison[]> {
+async function comparisons(play: ScenarioState, delivery: DeliveryDetail, wanted: Expectation): Promise<Comparison[]> {
   const { attempts, created_at } = delivery;
   const last = attempts.at(-1);
   const success = attempts.find(({ acknowledged }) => acknowledged);
   const request = last && { headers: last.request_headers, body: last.request_body ?? delivery.body };
   const order = async (key: "before" | "after"): Promise<Comparison> =>
-    wanted[key] ? ["arrival", key, await arrivalOrder(stage, delivery, wanted, key)] : [key, undefined, ""];
+    wanted[key] ? ["arrival", key, await arrivalOrder(play, delivery, wanted, key)] : [key, undefined, ""];
   const refunded = async () =>
     wanted.refunded !== undefined && delivery.payment_id
-      ? (await stage.sim.payments.get(delivery.payment_id)).refunded
+      ? (await play.sim.payments.get(delivery.payment_id)).refunded
       : "no payment";
   return [
     ["status", wanted.status, delivery.status],
@@ -31,7 +31,7 @@ async function comparisons(stage: Stage, delivery: DeliveryDetail, wanted: Expec
       wanted.delivered_after === undefined ? undefined : formatSpan(wanted.delivered_after),
       success ? spanBetween(created_at, success.at) : "never",
     ],
-    ["signatures", wanted.signatures, request ? stage.gateway.signer.countSignatures(request) : "no attempt"],
+    ["signatures", wanted.signatures, request ? play.gateway.signer.countSignatures(request) : "no attempt"],
     ["refunded", wanted.refunded, await refunded()],
     await order("before"),
     await order("after"),
@@ -47,16 +47,16 @@ export function timelineOf(delivery: DeliveryDetail): string[] {
 }
 
 /** Judges all that the delivery log can show. */
-export async function judgeLog(stage: Stage, selected: Delivery[], wanted: Expectation): Promise<Judgement> {
+export async function judgeLog(play: ScenarioState, selected: Delivery[], wanted: Expectation): Promise<Judgement> {
   if (wanted.count === undefined ? selected.length === 0 : selected.length !== wanted.count) {
     const expected = wanted.count ?? "at least 1";
     const [first] = selected;
-    const shown = first && timelineOf(await stage.sim.deliveries.get(first.id));
+    const shown = first && timelineOf(await play.sim.deliveries.get(first.id));
     const message = `It selects ${counted(selected.length, "delivery", "deliveries")}; expected ${expected}.`;
     return { verdict: "fail", message, expected, actual: selected.length, timeline: shown };
   }
   for (const { id } of selected) {
-    const delivery = await stage.sim.deliveries.get(id);
+    const delivery = await play.sim.deliveries.get(id);
     const fatal = delivery.attempts
       .map(({ acknowledged, response_body }) => acknowledged && fatalErrorIn(response_body))
       .find(Boolean);
@@ -66,12 +66,12 @@ export async function judgeLog(stage: Stage, selected: Delivery[], wanted: Expec
         message: `The handler answered 2xx with a fatal error, so the event is lost: ${fatal}`,
         timeline: timelineOf(delivery),
       };
-    const wrong = (await comparisons(stage, delivery, wanted)).filter(
+    const wrong = (await comparisons(play, delivery, wanted)).filter(
       ([, expected, actual]) => expected !== undefined && expected !== actual,
     );
     if (!wrong[0]) continue;
     const message = wrong.map(([key, expected, actual]) => `${key}: expected ${expected}, actual ${actual}`).join("; ");
-    const lacksSecret = stage.endpoints.some(
+    const lacksSecret = play.endpoints.some(
       ({ id, builtIn, wasGivenSecret }) => id === delivery.endpoint_id && !builtIn && !wasGivenSecret,
     );
     const hint =

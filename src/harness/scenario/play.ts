@@ -1,6 +1,7 @@
 import { HookladderError, interruption } from "../../shared/errors.ts";
 import { formatSpan } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
+import { whyGone } from "../app/alive.ts";
 import { perform } from "./actions.ts";
 import { judgeEffects, letCatchUp } from "./expect-effects.ts";
 import { judgeLog } from "./expect-log.ts";
@@ -8,9 +9,8 @@ import { orderAhead } from "./paying.ts";
 import { reconcile } from "./reconcile.ts";
 import { replay } from "./replay.ts";
 import type { CheckResult, Judgement } from "./result.ts";
-import type { Expectation, Step } from "./schema.ts";
-import { actionOf } from "./schema.ts";
-import type { Stage } from "./stage.ts";
+import { actionOf, type Expectation, type Step } from "./schema.ts";
+import type { ScenarioState } from "./state.ts";
 
 type Titled = Omit<CheckResult, "line">;
 
@@ -27,15 +27,15 @@ function titleOf({ endpoint, payment, event, mode, ...asserted }: Expectation): 
 }
 
 /** Effects are checks of their own, so that skipping them hides nothing that the log did show. */
-async function judge(stage: Stage, expectation: Expectation): Promise<Titled[]> {
+async function judgeExpectation(play: ScenarioState, expectation: Expectation): Promise<Titled[]> {
   const { effects, state, forwarded, ...onLog } = expectation;
   const { endpoint, payment, event, mode, ...logClaims } = onLog;
   const selection = { endpoint, payment, event, mode };
-  const selected = await stage.select(selection);
+  const selected = await play.select(selection);
   const results: Titled[] = [];
   if (Object.keys(logClaims).length > 0)
-    results.push({ title: titleOf(onLog), ...(await judgeLog(stage, selected, onLog)) });
-  for (const [claim, judgement] of await judgeEffects(stage, selected, { effects, state, forwarded })) {
+    results.push({ title: titleOf(onLog), ...(await judgeLog(play, selected, onLog)) });
+  for (const [claim, judgement] of await judgeEffects(play, selected, { effects, state, forwarded })) {
     results.push({ title: titleOf({ ...selection, ...claim }), ...judgement });
   }
   return results;
@@ -48,9 +48,9 @@ function judgeRefusal(expected: string | undefined, refusal: HookladderError | u
   return { verdict: "fail", message, expected: expected ?? "accepted", actual: refusal?.code ?? "accepted" };
 }
 
-async function judgeHook(stage: Stage, hook: string): Promise<Judgement> {
-  const doubt = await letCatchUp(stage);
-  const { failure } = await stage.rig.hooks.run("check", hook);
+async function judgeHook(play: ScenarioState, hook: string): Promise<Judgement> {
+  const doubt = await letCatchUp(play);
+  const { failure } = await play.context.hooks.run("check", hook);
   if (failure) return { verdict: "fail", message: failure };
   return doubt ? { verdict: "skip", message: doubt } : { verdict: "pass" };
 }
@@ -66,23 +66,22 @@ const titleOfStep = (step: Step) =>
         ? `replay ${step.replay.file}`
         : actionOf(step);
 
-async function playStep(stage: Stage, step: Step, index: number): Promise<Titled[]> {
+async function playStep(play: ScenarioState, step: Step, index: number): Promise<Titled[]> {
   const name = actionOf(step);
-  if (name === "expect") return judge(stage, step.expect as Expectation);
-  if (name === "check") return [{ title: titleOfStep(step), ...(await judgeHook(stage, step.check ?? "")) }];
-  if (name === "replay")
-    return step.replay ? [{ title: titleOfStep(step), ...(await replay(stage, step.replay)) }] : [];
-  if (name === "reconcile") return [{ title: name, ...(await reconcile(stage, step.reconcile?.after)) }];
-  await orderAhead(stage, index);
+  if (name === "expect") return judgeExpectation(play, step.expect as Expectation);
+  if (name === "check") return [{ title: titleOfStep(step), ...(await judgeHook(play, step.check ?? "")) }];
+  if (name === "replay") return step.replay ? [{ title: titleOfStep(step), ...(await replay(play, step.replay)) }] : [];
+  if (name === "reconcile") return [{ title: name, ...(await reconcile(play, step.reconcile?.after)) }];
+  await orderAhead(play, index);
   let refusal: HookladderError | undefined;
-  await perform(stage, name, step).catch((error) => {
+  await perform(play, name, step).catch((error) => {
     if (!isRefusal(error)) throw error;
     refusal = error;
   });
-  const next = stage.scenario.placed[index + 1]?.step;
-  stage.isHurried = step.wait === false && !refusal && next !== undefined && !isAssertion(next);
-  if (stage.isHurried) return [];
-  stage.stepEnds[index] = await stage.quiesce(name === "pay" || name === "settle" ? stage.scenario.pace : 0);
+  const next = play.scenario.placed[index + 1]?.step;
+  play.isHurried = step.wait === false && !refusal && next !== undefined && !isAssertion(next);
+  if (play.isHurried) return [];
+  play.stepEnds[index] = await play.quiesce(name === "pay" || name === "settle" ? play.scenario.pace : 0);
   if (!step.refused && !refusal) return [];
   return [
     { title: step.refused ? `${name} is refused with ${step.refused}` : name, ...judgeRefusal(step.refused, refusal) },
@@ -90,59 +89,63 @@ async function playStep(stage: Stage, step: Step, index: number): Promise<Titled
 }
 
 /** A handler that has died by itself explains whatever else went wrong. One that a command may have stopped doesn't. */
-async function deathOf({ rig, outline, bindings }: Stage, wentWrong: boolean): Promise<Judgement | undefined> {
-  if (!rig.app?.death && (!wentWrong || (rig.app ? !rig.app.isStarted : rig.outage.isBroken))) return undefined;
-  if (!rig.app && outline.runsCommands) return undefined;
-  for (const handler of rig.handlers.values()) {
-    const gone = bindings.targets.get(handler.name) === handler.url && (await rig.whyGone(handler));
+async function deathOf(
+  { context, outline, bindings }: ScenarioState,
+  wentWrong: boolean,
+): Promise<Judgement | undefined> {
+  if (!context.app?.death && (!wentWrong || (context.app ? !context.app.isStarted : context.faults.outage.isApplied())))
+    return undefined;
+  if (!context.app && outline.runsCommands) return undefined;
+  for (const handler of context.handlers.values()) {
+    const gone = bindings.targets.get(handler.name) === handler.url && (await whyGone(context, handler));
     if (gone)
       return {
         verdict: "fail",
         message: `During this step or just before it, ${gone}.`,
         handler_lost: true,
-        output: rig.app?.lastLines(),
+        output: context.app?.lastLines(),
       };
   }
   return undefined;
 }
 
 async function playAndExplain(
-  stage: Stage,
+  play: ScenarioState,
   step: Step,
   index: number,
   isFinal: boolean,
 ): Promise<{ results: Titled[]; stops: boolean }> {
-  const { rig } = stage;
+  const { context } = play;
   const title = titleOfStep(step);
   // A step that stops or starts the application would hide that it had died.
-  const earlierDeath = isFinal ? undefined : await deathOf(stage, false);
+  const earlierDeath = isFinal ? undefined : await deathOf(play, false);
   if (earlierDeath) return { results: [{ title, ...earlierDeath }], stops: true };
-  const { unanswered } = rig;
-  const results = await playStep(stage, step, index).catch((error): Titled[] => {
+  const { unanswered } = context.traffic;
+  const results = await playStep(play, step, index).catch((error): Titled[] => {
     if (!(error instanceof HookladderError)) throw error;
     // It has started just so before, so it is what the steps left behind that keeps it down.
-    if (error.code === "app_exited" && !(step.start ?? step.restart)?.env && !rig.outage.isBroken)
+    if (error.code === "app_exited" && !(step.start ?? step.restart)?.env && !context.faults.outage.isApplied())
       return [
         {
           title,
           verdict: "fail",
           message: "The application exited when it was started again.",
           handler_lost: true,
-          output: rig.app?.lastLines(),
+          output: context.app?.lastLines(),
         },
       ];
     const hint =
-      rig.app?.isStarted === false && error.code === "command_failed"
+      context.app?.isStarted === false && error.code === "command_failed"
         ? " The application is stopped; add a start step before this one."
         : "";
     return [{ title, verdict: "error", message: error.message + hint }];
   });
-  if (rig.waiting.signal.aborted)
+  if (context.waiting.signal.aborted)
     return { results: [{ title, verdict: "error", message: interruption().message }], stops: true };
   const has = (wanted: Titled["verdict"]) => results.some(({ verdict }) => verdict === wanted);
   // A request that is cut is heard of before the exit that cut it.
-  const wasCut = rig.app !== undefined && step.wait !== false && rig.unanswered > unanswered;
-  const death = await deathOf(stage, wasCut || results.some(({ verdict }) => verdict !== "pass"));
+  const wasCut = context.app !== undefined && step.wait !== false && context.traffic.unanswered > unanswered;
+  const death = await deathOf(play, wasCut || results.some(({ verdict }) => verdict !== "pass"));
   if (death) return { results: [{ title, ...death }], stops: true };
   return { results, stops: has("error") || (has("fail") && !isAssertion(step)) };
 }
@@ -151,8 +154,8 @@ async function playAndExplain(
  * Plays the steps in order. A failed expectation doesn't stop them; a step that didn't do as written does. Nothing
  * stops the steps of `finally`.
  */
-export async function playSteps(stage: Stage): Promise<CheckResult[]> {
-  const { placed, file } = stage.scenario;
+export async function playSteps(play: ScenarioState): Promise<CheckResult[]> {
+  const { placed, file } = play.scenario;
   const checks: CheckResult[] = [];
   let stoppedAt: number | undefined;
   for (const [index, { step, path }] of placed.entries()) {
@@ -169,17 +172,17 @@ export async function playSteps(stage: Stage): Promise<CheckResult[]> {
       continue;
     }
     const startedAt = stopwatchMs();
-    const { journal } = stage.rig.settings;
+    const { journal } = play.context.settings;
     journal?.note("step", [titleOfStep(step), step.fault?.kind].filter(Boolean).join(": "));
-    const play = () => playAndExplain(stage, step, index, isFinal);
-    const { results, stops } = await (isFinal ? stage.rig.waiting.undisturbed(play) : play());
+    const once = () => playAndExplain(play, step, index, isFinal);
+    const { results, stops } = await (isFinal ? play.context.waiting.undisturbed(once) : once());
     const duration_ms = Math.round((stopwatchMs() - startedAt) / results.length);
     checks.push(...results.map((result) => ({ line, ...result, duration_ms })));
     for (const { verdict, message = "" } of results) if (verdict === "fail") journal?.note("failure", message);
     if (stops) stoppedAt = line;
   }
   const crash = placed.findLast(({ step }) => step.fault?.kind === "crash");
-  if (crash && stage.rig.crasher.isArmed && stoppedAt === undefined) {
+  if (crash && play.context.faults.kill.isArmed && stoppedAt === undefined) {
     checks.push({
       line: file.lineOf(crash.path),
       title: "the crash",

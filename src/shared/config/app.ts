@@ -11,13 +11,13 @@ export interface Probed {
 }
 
 /** How many times an order has been fulfilled, and its status in the application's own words. */
-export interface Reading {
+export interface ProbeAnswer {
   effects: number;
   state?: string;
 }
 
 export type NewOrderHook = string | ((simulatorUrl: string) => unknown);
-export type ProbeHook = string | ((order: Probed) => number | Reading | Promise<number | Reading>);
+export type ProbeHook = string | ((order: Probed) => number | ProbeAnswer | Promise<number | ProbeAnswer>);
 export type ActionHook = string | (() => unknown);
 
 /** A shell command or a request; from the library also a function. */

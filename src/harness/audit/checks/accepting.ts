@@ -1,11 +1,11 @@
 // What the provider really sends, and a handler has to take.
-import { edited } from "../../../gateways/event.ts";
 
+import { edited } from "../../../gateways/event.ts";
 import type { Gateway } from "../../../gateways/gateway.ts";
 import { atEach, withValues } from "../../../shared/paths.ts";
 import { formatSpan, MINUTE_MS, SECOND_MS } from "../../../shared/time.ts";
+import type { Exchange } from "../../verdict/record.ts";
 import type { Check } from "../check.ts";
-import type { Exchange } from "../trial.ts";
 import { dataPathOf, retriesOf, withoutTimestamp } from "./fairness.ts";
 
 /** Well inside the tolerance, so that the time on the way can't push a request over it. */
@@ -19,10 +19,10 @@ export const genuine: Check = {
   sound: "answers 2xx and fulfils once",
   consequence: "Buyers pay, and don't get exactly what they paid for.",
   fix: "Verify the signature, store the event, answer 2xx, and fulfil the order once.",
-  async run(trial) {
-    const order = await trial.session.order();
-    await trial.session.rig.effects?.requireUnfulfilled([order]);
-    trial.expectEffects(order, 1, await trial.send("a real paid event", "accepted", await order.settle()));
+  async run(check) {
+    const order = await check.session.order();
+    await check.context.effects?.requireUnfulfilled([order]);
+    check.expectOrder(order, ["paid"], await check.send("a real paid event", "accepted", await order.settle()));
   },
 };
 
@@ -39,8 +39,8 @@ export function accepting(gateway: Gateway): Check[] {
       consequence: `A payment is refused whenever a name or an order has a character that is written another way. It is ${retriesOf(gateway)}, and then lost.`,
       fix: "Compute the signature over the request's raw bytes, before any parser sees them.",
       notApplicable: !coversRawBody && `${title} doesn't sign the body's bytes.`,
-      run: async (trial) =>
-        void (await trial.mustAccept(
+      run: async (check) =>
+        void (await check.mustAccept(
           `a paid event with escapes${shape.freeTextPath ? " and non-ASCII text" : ""}`,
           ({ payload }) => ({
             body: format.encode(
@@ -58,10 +58,10 @@ export function accepting(gateway: Gateway): Check[] {
       consequence: `Payments are refused for ${formatSpan(gateway.delivery.graceMs)} after each rotation of the secret.`,
       fix: `Collect every signature in ${signer.traits.place}, and accept when any of them matches.`,
       notApplicable: !rotates && `${title} signs with one secret at a time.`,
-      async run(trial) {
-        const { secret } = trial.session.handler;
-        await trial.mustAccept("two signatures, its secret first", () => ({ secrets: [secret, signer.newSecret()] }));
-        await trial.mustAccept("two signatures, its secret second", () => ({ secrets: [signer.newSecret(), secret] }));
+      async run(check) {
+        const { secret } = check.session.handler;
+        await check.mustAccept("two signatures, its secret first", () => ({ secrets: [secret, signer.newSecret()] }));
+        await check.mustAccept("two signatures, its secret second", () => ({ secrets: [signer.newSecret(), secret] }));
       },
     },
     {
@@ -71,12 +71,12 @@ export function accepting(gateway: Gateway): Check[] {
       consequence: "A little drift between the clocks has every payment refused.",
       fix: `Allow the timestamp to be up to ${formatSpan(toleranceMs ?? 0)} from your clock, in both directions.`,
       notApplicable: toleranceMs === null && withoutTimestamp(gateway),
-      async run(trial) {
+      async run(check) {
         const [behindMs, aheadMs] = [skewOf(tolerance.behindMs), skewOf(tolerance.aheadMs)];
         // A timestamp is cut to whole seconds, which must not take it past a short tolerance.
         const cutMs = behindMs < MINUTE_MS ? Math.min(SECOND_MS, behindMs) : 0;
-        await trial.mustAccept(`a timestamp ${formatSpan(behindMs - cutMs)} ago`, () => ({ skewMs: cutMs - behindMs }));
-        await trial.mustAccept(`a timestamp ${formatSpan(aheadMs)} ahead`, () => ({ skewMs: aheadMs }));
+        await check.mustAccept(`a timestamp ${formatSpan(behindMs - cutMs)} ago`, () => ({ skewMs: cutMs - behindMs }));
+        await check.mustAccept(`a timestamp ${formatSpan(aheadMs)} ahead`, () => ({ skewMs: aheadMs }));
       },
     },
     {
@@ -85,8 +85,8 @@ export function accepting(gateway: Gateway): Check[] {
       sound: "accepts",
       consequence: "On the day that the provider adds a field, every payment is refused.",
       fix: "Validate the fields that you use, and ignore the rest.",
-      run: async (trial) =>
-        void (await trial.mustAccept("a paid event with two new fields", ({ payload }) => {
+      run: async (check) =>
+        void (await check.mustAccept("a paid event with two new fields", ({ payload }) => {
           const data = dataPathOf(gateway);
           const added = {
             hookladder_version: "2027-01",
@@ -102,8 +102,9 @@ export function accepting(gateway: Gateway): Check[] {
       consequence: "The provider's test of your endpoint fails, so a healthy handler looks broken.",
       fix: "Look at the event's type before you touch its payment, and answer 2xx to a ping.",
       notApplicable: !ping && `${title} has no ping.`,
-      async run(trial) {
-        if (ping) await trial.send(ping.type, "accepted", ping.event(trial.session.handler.mode, Date.now()));
+      async run(check) {
+        const event = check.context.internals.holding.ping(gateway, check.session.handler.mode);
+        if (event) await check.send(event.type, "accepted", event);
       },
     },
     {
@@ -113,20 +114,27 @@ export function accepting(gateway: Gateway): Check[] {
       consequence: `A new kind of event is ${retriesOf(gateway)} for nothing, or is taken for a payment.`,
       fix: "Act only on the types that you know, and answer 2xx to the rest.",
       notApplicable: !shape.typePath && `The events of ${title} have no type in their body.`,
-      async run(trial) {
-        const [mentioned, order] = [await trial.session.order(), await trial.session.order()];
-        const others =
-          gateway.testing.otherEvents?.(trial.session.rig.internals.payment(mentioned.payment_id), Date.now()) ?? [];
+      async run(check) {
+        const [mentioned, order] = [await check.session.order(), await check.session.order()];
+        const others = check.context.internals.holding.make(
+          mentioned.payment_id,
+          gateway.testing.otherEvents ?? (() => []),
+        );
         let last: Exchange | undefined;
-        for (const other of others) last = await trial.send(other.type, "accepted", other);
-        if (last) trial.expectEffects(mentioned, 0, last, { explainedBy: "not-paid" });
+        for (const other of others) last = await check.send(other.type, "accepted", other);
+        if (last) check.expectOrder(mentioned, ["pending"], last, { explainedBy: "not-paid" });
         const event = edited(order.invent("succeeded"), {
           ...atEach(shape.statusPaths, "disputed"),
           [shape.typePath ?? ""]: "dispute.closed",
         });
-        trial.expectEffects(order, 0, await trial.send("an event of the type dispute.closed", "accepted", event), {
-          explainedBy: "not-paid",
-        });
+        check.expectOrder(
+          order,
+          ["pending"],
+          await check.send("an event of the type dispute.closed", "accepted", event),
+          {
+            explainedBy: "not-paid",
+          },
+        );
       },
     },
     {
@@ -135,11 +143,11 @@ export function accepting(gateway: Gateway): Check[] {
       sound: "answers 2xx",
       consequence: `An endpoint gets every payment on the account, so each of the others is ${retriesOf(gateway)} for nothing.`,
       fix: "When the order isn't yours, log it and answer 2xx.",
-      async run(trial) {
-        await trial.send(
+      async run(check) {
+        await check.send(
           "a paid event for an order that it never made",
           "accepted",
-          await (await trial.session.order(false)).settle(),
+          await (await check.session.order(false)).settle(),
         );
       },
     },
@@ -152,13 +160,13 @@ export function accepting(gateway: Gateway): Check[] {
       consequence:
         "Under load the answer misses the deadline, and the provider sends again what you have already worked on.",
       fix: "Store the event and answer. Send mail and call other services afterwards.",
-      async run(trial) {
-        const { after: exchange } = await trial.mustAccept("a real paid event");
-        const { deadlineMs } = trial.session.rig.transport;
+      async run(check) {
+        const exchange = await check.mustAccept("a real paid event");
+        const { deadlineMs } = check.context.transport;
         const took = `took ${formatSpan(exchange.answer.durationMs)} of the ${formatSpan(deadlineMs)} allowed`;
         if (exchange.answer.durationMs > (gateway.testing.advisedAnswerMs ?? deadlineMs * SHARE_OF_DEADLINE))
-          trial.violations.push({ verdict: "warn", exchange, what: took });
-        trial.note = `It ${took}.`;
+          check.violations.push({ verdict: "warn", exchange, what: took });
+        check.note = `It ${took}.`;
       },
     },
   ];

@@ -5,7 +5,7 @@ import type { Gateway } from "../../../gateways/gateway.ts";
 import { backdatedMs } from "../../../gateways/signing/signer.ts";
 import type { PaymentFacts } from "../../../shared/payment.ts";
 import { formatSpan, ladderLength } from "../../../shared/time.ts";
-import { signable } from "../../app/requests.ts";
+import { signable } from "../../run/requests.ts";
 
 export const retriesOf = ({ delivery }: Gateway) => `retried for ${formatSpan(ladderLength(delivery.ladderMs))}`;
 
@@ -23,7 +23,7 @@ const SAMPLE: PaymentFacts = {
   externalId: "b",
   mode: "test",
   amount: 2,
-  currency: "IDR",
+  currency: "XTS",
   merchantRef: null,
   details: {},
   createdAt: 0,

@@ -1,10 +1,8 @@
 // Signed events whose danger lies in what the handler does with them.
 
 import { edited } from "../../../gateways/event.ts";
-import type { Gateway } from "../../../gateways/gateway.ts";
-import { unpaidOutcomesOf, unpaidRules } from "../../../gateways/gateway.ts";
-import type { Tree } from "../../../shared/paths.ts";
-import { atEach } from "../../../shared/paths.ts";
+import { type Gateway, unpaidOutcomesOf, unpaidRules } from "../../../gateways/gateway.ts";
+import { atEach, type Tree } from "../../../shared/paths.ts";
 import type { Check } from "../check.ts";
 import { dataPathOf, retriesOf, tells, withoutAmount } from "./fairness.ts";
 
@@ -27,28 +25,28 @@ export function fulfilling(gateway: Gateway): Check[] {
       notApplicable: withoutAmount(gateway),
       needs: ["new_order", "probe"],
       passesOnEffects: true,
-      async run(trial) {
+      async run(check) {
         for (const short of [(due: number) => Math.floor(due / 2), (due: number) => due - 1]) {
-          const order = await trial.session.order();
+          const order = await check.session.order();
           const amount = short(order.amount);
           if (amount === 0) {
-            trial.skipped = "The order's amount is 1, so nothing less can be paid.";
+            check.skipped = "The order's amount is 1, so nothing less can be paid.";
             return;
           }
-          const exchange = await trial.send(
+          const exchange = await check.send(
             `${amount} paid for an order of ${order.amount}`,
             "anything",
             await order.settle("succeeded", { amount }),
           );
           const { status, fatalError } = exchange.answer;
           if (fatalError || (status ?? 500) >= 500)
-            trial.violations.push({
+            check.violations.push({
               verdict: "fail",
               exchange,
               what: `it threw (${fatalError ?? status ?? "no answer"})`,
               explainedBy: exchange.explainedBy,
             });
-          trial.expectEffects(order, 0, exchange);
+          check.expectOrder(order, ["underpaid"], exchange);
         }
       },
     },
@@ -62,17 +60,17 @@ export function fulfilling(gateway: Gateway): Check[] {
       needs: ["new_order", "probe"],
       isOptional: true,
       passesOnEffects: true,
-      async run(trial) {
-        const order = await trial.session.order();
-        const currency = order.currency === "VND" ? "IDR" : "VND";
+      async run(check) {
+        const order = await check.session.order();
+        const currency = order.currency === "VND" ? "KRW" : "VND";
         const event = await order.settle("succeeded", { currency });
-        const exchange = await trial.send(
+        const exchange = await check.send(
           `${order.amount} ${currency} for an order of ${order.amount} ${order.currency}`,
           "no_error",
           event,
         );
         // Where neither side knows a second currency, none can be paid in today.
-        trial.expectEffects(order, 0, exchange, {
+        check.expectOrder(order, ["underpaid"], exchange, {
           severity: gateway.testing.hasOneCurrency && !order.namesCurrency ? "warn" : "fail",
         });
       },
@@ -87,15 +85,15 @@ export function fulfilling(gateway: Gateway): Check[] {
       needs: ["probe"],
       isOptional: true,
       passesOnEffects: true,
-      async run(trial) {
-        const order = await trial.session.order();
+      async run(check) {
+        const order = await check.session.order();
         const mode = order.mode === "live" ? "test" : "live";
-        const exchange = await trial.send(
+        const exchange = await check.send(
           `a ${mode} event for a ${order.mode} order`,
           "anything",
           order.invent("succeeded", { mode }),
         );
-        trial.expectEffects(order, 0, exchange, { severity: "warn" });
+        check.expectOrder(order, ["pending"], exchange, { severity: "warn" });
       },
     },
     {
@@ -109,18 +107,23 @@ export function fulfilling(gateway: Gateway): Check[] {
       fix: `Fulfil only on ${outcomeTypes.succeeded}${shape.statusPath ? `, when ${shape.statusPath} agrees` : ""}, and answer 2xx to the others.`,
       notApplicable: onlyPaid,
       passesOnEffects: true,
-      async run(trial) {
+      async run(check) {
         for (const { outcome, type } of unpaid) {
-          const order = await trial.session.order();
-          trial.expectEffects(order, 0, await trial.send(type, "accepted", await order.settle(outcome)));
+          const order = await check.session.order();
+          check.expectOrder(order, [outcome], await check.send(type, "accepted", await order.settle(outcome)));
         }
         if (!shape.statusPath) return;
-        const order = await trial.session.order();
+        const order = await check.session.order();
         const event = edited(order.invent("succeeded"), { [shape.statusPath]: "pending" });
         // The gateway isn't known to send this, so it only warns.
-        trial.expectEffects(order, 0, await trial.send("a paid event whose status is pending", "anything", event), {
-          severity: "warn",
-        });
+        check.expectOrder(
+          order,
+          ["pending"],
+          await check.send("a paid event whose status is pending", "anything", event),
+          {
+            severity: "warn",
+          },
+        );
       },
     },
     {
@@ -131,39 +134,36 @@ export function fulfilling(gateway: Gateway): Check[] {
       fix: "Let paid win in either order: fulfil an expired or failed order that is paid, and never change a paid one.",
       notApplicable: onlyPaid,
       passesOnEffects: true,
-      async run(trial) {
-        const { session } = trial;
+      async run(check) {
+        const { session } = check;
         const watcher = session.counting?.watcher;
         const byNotPaid = { explainedBy: "not-paid" };
         const pairs = [];
-        for (const lapse of unpaid.filter(({ checkedBy }) => !checkedBy)) {
-          const [late, overtaken] = [lapse.thenPaid && (await session.order()), await session.order()];
-          if (late) await trial.send(lapse.type, "accepted", await late.settle(lapse.outcome), byNotPaid);
-          await trial.send("a real paid event", "accepted", await overtaken.settle());
-          pairs.push({ ...lapse, late, overtaken });
+        for (const ending of unpaid.filter(({ checkedBy }) => !checkedBy)) {
+          const [late, overtaken] = [ending.thenPaid && (await session.order()), await session.order()];
+          if (late) await check.send(ending.type, "accepted", await late.settle(ending.outcome), byNotPaid);
+          await check.send("a real paid event", "accepted", await overtaken.settle());
+          pairs.push({ ...ending, late, overtaken });
         }
         // These went last, so once they have taken effect a worker has applied all that was sent.
-        const unfulfilled = await watcher?.unfulfilledAfter(pairs.map(({ overtaken }) => overtaken));
+        await watcher?.unfulfilledAfter(pairs.map(({ overtaken }) => overtaken));
         for (const { outcome, type, thenPaid, afterPaid, late, overtaken } of pairs) {
           if (late && thenPaid) {
-            const leftState = (await watcher?.probe.read(late))?.state;
-            const exchange = await trial.send(`a payment after ${type}`, "accepted", await late.settle());
-            trial.expectEffects(late, 1, exchange, { ...byNotPaid, leftState, severity: thenPaid });
+            const endedState = (await watcher?.probe.read(late))?.state;
+            const exchange = await check.send(`a payment after ${type}`, "accepted", await late.settle());
+            check.expectOrder(late, [outcome, "paid"], exchange, { ...byNotPaid, endedState, severity: thenPaid });
           }
           if (!afterPaid) continue;
-          const exchange = await trial.send(
+          const readings = (await watcher?.readFulfilled(overtaken, 0)) ?? [];
+          const exchange = await check.send(
             `${type} after the payment`,
             "accepted",
             overtaken.invent(outcome),
             byNotPaid,
           );
-          trial.expectEffects(overtaken, 1, exchange, {
-            ...byNotPaid,
-            severity: afterPaid,
-            wasFulfilled: unfulfilled && !unfulfilled.includes(overtaken),
-          });
+          check.expectOrder(overtaken, ["paid"], exchange, { ...byNotPaid, severity: afterPaid, readings });
         }
-        if (watcher && !watcher.knowsPaidState) trial.unmet.push("state");
+        if (watcher && !watcher.knowsPaidState) check.unmet.push("state");
       },
     },
     {
@@ -174,18 +174,18 @@ export function fulfilling(gateway: Gateway): Check[] {
       fix: "Catch the parse error, validate the fields that you use, and answer 400 when they aren't right.",
       notApplicable: format.name !== "json" && withoutAmount(gateway),
       phase: "junk",
-      async run(trial) {
+      async run(check) {
         // The payment stays pending, so a handler that asks the provider has no reason to fulfil it either.
-        const order = await trial.session.order();
+        const order = await check.session.order();
         async function send(label: string, values: Tree) {
-          const exchange = await trial.send(label, "no_error", edited(order.invent("succeeded"), values));
+          const exchange = await check.send(label, "no_error", edited(order.invent("succeeded"), values));
           // It may rightly ask for a retry when the gateway disagrees.
           if (exchange.askedGateway) exchange.wanted = "anything";
         }
         const data = dataPathOf(gateway);
         if (format.name === "json") {
           const event = order.invent("succeeded");
-          await trial.send("cut-off JSON", "no_error", event, { body: format.encode(event.payload).slice(0, -20) });
+          await check.send("cut-off JSON", "no_error", event, { body: format.encode(event.payload).slice(0, -20) });
         }
         if (data) {
           await send(`a paid event without ${data}`, { [data]: undefined });
@@ -195,9 +195,9 @@ export function fulfilling(gateway: Gateway): Check[] {
           await send("a paid event without an amount", atEach(shape.amountPaths, undefined));
           await send("paid events with no amount, and with text for one", atEach(shape.amountPaths, "all of it"));
         }
-        const last = trial.exchanges.at(-1);
+        const last = check.exchanges.at(-1);
         // The gateway never sends these, and only it can sign them.
-        if (last) trial.expectEffects(order, 0, last, { explainedBy: "wrong-amount", severity: "warn" });
+        if (last) check.expectOrder(order, ["pending"], last, { explainedBy: "wrong-amount", severity: "warn" });
       },
     },
   ];

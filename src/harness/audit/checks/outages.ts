@@ -3,10 +3,13 @@
 import type { Gateway } from "../../../gateways/gateway.ts";
 import { cannotRun } from "../../../shared/errors.ts";
 import { SECOND_MS } from "../../../shared/time.ts";
-import type { OpenOrder } from "../../app/open-order.ts";
+import { whyGone } from "../../app/alive.ts";
+import { settingName } from "../../app/settings.ts";
+import type { OpenOrder } from "../../run/orders.ts";
+import { effectsOf } from "../../verdict/judge.ts";
 import type { Check } from "../check.ts";
+import { underStrain } from "../check-run.ts";
 import type { Session } from "../session.ts";
-import { underStrain } from "../trial.ts";
 import { earlierBy } from "./fairness.ts";
 
 const REPAIR_MS = 30 * SECOND_MS;
@@ -20,12 +23,12 @@ const API_FAULTS = {
 } as const;
 
 /** Long enough for work that is put off until after the answer to meet the outage too. */
-const outageMs = ({ rig }: Session) => 2 * (rig.effects?.workMs ?? 0) + 100;
+const outageMs = ({ context }: Session) => 2 * (context.effects?.workMs ?? 0) + 100;
 
 /** A probe that fails has met the outage itself. */
-async function tookEffect({ rig }: Session, order: OpenOrder, withinMs: number): Promise<boolean> {
-  const look = async () => ((await rig.effects?.probe.read(order))?.effects ?? 0) > 0;
-  return rig.waiting.until(() => look().catch(() => false), withinMs);
+async function tookEffect({ context }: Session, order: OpenOrder, withinMs: number): Promise<boolean> {
+  const look = async () => effectsOf(await context.effects?.probe.read(order)) > 0;
+  return context.waiting.until(() => look().catch(() => false), withinMs);
 }
 
 export function outages(gateway: Gateway): Check[] {
@@ -39,30 +42,34 @@ export function outages(gateway: Gateway): Check[] {
       needs: ["break", "probe"],
       passesOnEffects: true,
       phase: "alone",
-      async run(trial) {
-        const { session } = trial;
-        const { rig } = session;
+      async run(check) {
+        const { session } = check;
+        const { context } = session;
         const [queued, order] = [await session.order(), await session.order()];
         const [queuedEvent, event] = [await queued.settle(), await order.settle()];
-        trial.expectEffects(queued, 1, await trial.send("a paid event just before the break", "accepted", queuedEvent));
-        await rig.outage.break();
-        const during = await trial.send("a paid event during the break", "anything", event, {
+        check.expectOrder(
+          queued,
+          ["paid"],
+          await check.send("a paid event just before the break", "accepted", queuedEvent),
+        );
+        await context.faults.outage.apply();
+        const during = await check.send("a paid event during the break", "anything", event, {
           ...earlierBy(gateway, 1),
           ...underStrain,
         });
         const isUnaffected = during.answer.acknowledged && (await tookEffect(session, order, outageMs(session)));
-        if (!during.answer.acknowledged && rig.effects?.delayMs) await rig.waiting.sleep(outageMs(session));
-        await rig.heal();
-        if (await rig.whyGone(session.handler, REPAIR_MS)) {
+        if (!during.answer.acknowledged && context.effects?.delayMs) await context.waiting.sleep(outageMs(session));
+        await context.faults.heal();
+        if (await whyGone(context, session.handler, REPAIR_MS)) {
           throw cannotRun(
             "handler_unreachable",
-            `The handler wasn't listening after ${rig.named("repair")}. If it needs longer, raise ${rig.named("wait")}.`,
+            `The handler wasn't listening after ${settingName(context.settings, "repair")}. If it needs longer, raise ${settingName(context.settings, "wait")}.`,
           );
         }
-        trial.expectEffects(order, 1, await trial.retry("the retry after the repair", event, during));
+        check.expectOrder(order, ["paid"], await check.retry("the retry after the repair", event, during));
         if (isUnaffected)
-          trial.skipped = `It fulfilled the order during the break, so ${rig.named("break")} broke nothing that it needs.`;
-        trial.note = during.answer.acknowledged
+          check.skipped = `It fulfilled the order during the break, so ${settingName(context.settings, "break")} broke nothing that it needs.`;
+        check.note = during.answer.acknowledged
           ? "It kept the event through the break."
           : "It refused the event during the break, and took the retry.";
       },
@@ -80,30 +87,30 @@ export function outages(gateway: Gateway): Check[] {
       isOptional: true,
       passesOnEffects: true,
       phase: "alone",
-      async run(trial) {
-        const { session } = trial;
-        const { sim, apiCalls } = session.rig;
+      async run(check) {
+        const { session } = check;
+        const { faults, traffic } = session.context;
         for (const [how, fault] of Object.entries(API_FAULTS)) {
           const [order, victim] = [await session.order(), await session.order()];
           const event = await order.settle();
-          const callsBefore = apiCalls.count;
-          await sim.apiFaults.add(fault);
+          const callsBefore = traffic.apiCalls;
+          await faults.api.apply(fault);
           const forged = { secrets: [gateway.signer.newSecret()] as const, withinMs: HANG_MS, ...underStrain };
           const [during, forgery] = await Promise.all([
-            trial.send(`a paid event while the API ${how}`, "anything", event, {
+            check.send(`a paid event while the API ${how}`, "anything", event, {
               withinMs: HANG_MS,
               ...earlierBy(gateway, 1),
               ...underStrain,
             }),
-            trial.send(`a forgery while the API ${how}`, "anything", victim.invent("succeeded"), forged),
+            check.send(`a forgery while the API ${how}`, "anything", victim.invent("succeeded"), forged),
           ]);
-          trial.expectEffects(victim, 0, forgery);
+          check.expectOrder(victim, ["forged"], forgery);
           if (during.answer.acknowledged) await tookEffect(session, order, outageMs(session));
-          await sim.apiFaults.clear();
-          await trial.requireAlive();
-          trial.expectEffects(order, 1, await trial.retry("the retry once the API was back", event, during));
-          const hasAsked = apiCalls.count > callsBefore;
-          trial.note = hasAsked
+          await faults.api.undo();
+          await check.requireAlive();
+          check.expectOrder(order, ["paid"], await check.retry("the retry once the API was back", event, during));
+          const hasAsked = traffic.apiCalls > callsBefore;
+          check.note = hasAsked
             ? "It asked the gateway's API while that was down."
             : "It doesn't ask the gateway's API.";
           if (!hasAsked) return;

@@ -1,6 +1,6 @@
 // Whether the server works on several requests at once. One that doesn't can't show a race.
 import { stopwatchMs } from "../../../shared/timers.ts";
-import type { Trial } from "../trial.ts";
+import type { CheckRun } from "../check-run.ts";
 
 const MOST_TRIES = 30;
 const LEAST_TRIES = 6;
@@ -16,8 +16,8 @@ const QUICK_MS = 25;
 const LEAD = { least: 0.2, most: 0.9 };
 
 /** Sends a real event, and just after it one that costs nothing. If that is answered in between, requests overlap. */
-export async function takesRequestsInTurn({ session }: Trial): Promise<boolean> {
-  const { rig, gateway } = session;
+export async function takesRequestsInTurn({ session }: CheckRun): Promise<boolean> {
+  const { context, gateway } = session;
   const cheap = (await session.order(false)).invent("succeeded");
   const startedAt = stopwatchMs();
   let quickestMs = Infinity;
@@ -28,7 +28,7 @@ export async function takesRequestsInTurn({ session }: Trial): Promise<boolean> 
       .send(event, { offersKeepAlive: true })
       .then(({ answer }) => ({ answer, at: stopwatchMs() }));
     const overtake = async () => {
-      await rig.waiting.sleep(Math.max(1, quickestMs / 4));
+      await context.waiting.sleep(Math.max(1, quickestMs / 4));
       await session.send(cheap, { secrets: [gateway.signer.newSecret()] });
       return stopwatchMs();
     };

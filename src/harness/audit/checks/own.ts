@@ -2,31 +2,33 @@
 
 import type { Gateway } from "../../../gateways/gateway.ts";
 import type { CheckCase, OwnCheck } from "../../../gateways/testing.ts";
+import { type Fact, factOf, type Reading } from "../../verdict/judge.ts";
+import type { Exchange } from "../../verdict/record.ts";
 import type { Check } from "../check.ts";
-import type { Exchange, Trial } from "../trial.ts";
+import type { CheckRun } from "../check-run.ts";
 
-async function tell(trial: Trial, { steps, severity, explainedBy }: CheckCase): Promise<void> {
-  const { session } = trial;
-  const { internals } = session.rig;
+async function playCase(check: CheckRun, { steps, severity, explainedBy }: CheckCase): Promise<void> {
+  const [{ session }, { internals }] = [check, check.context];
   const order = await session.order();
+  const paymentId = order.payment_id;
+  const history: Fact[] = [];
+  let readings: Reading[] = [];
   let last: Exchange | undefined;
-  let wasFulfilled: boolean | undefined;
   for (const { label, becomes, event, wanted = "accepted", forging, followsEffect } of steps) {
-    if (becomes) await internals.holding.amend(order.payment_id, becomes);
-    if (followsEffect) wasFulfilled = (await session.counting?.watcher.unfulfilledAfter([order]))?.length === 0;
-    const made = internals.holding.make(order.payment_id, event);
+    if (becomes) await internals.holding.amend(paymentId, becomes);
+    // What comes once it is fulfilled must not change it.
+    if (followsEffect) readings = (await session.counting?.watcher.readFulfilled(order)) ?? [];
+    if (readings.length === 0) history.push(factOf(internals.payment(paymentId).status));
+    const made = internals.holding.make(paymentId, event);
     if (made)
-      last = await trial.send(
+      last = await check.send(
         label,
         wanted,
-        { ...made, paymentId: order.payment_id },
+        { ...made, paymentId },
         { ...forging, explainedBy: forging && explainedBy },
       );
   }
-  // An order that was paid after other news may rightly have a state of its own.
-  const leftState = steps.length > 1 && !wasFulfilled ? "" : undefined;
-  const effects = internals.payment(order.payment_id).status === "succeeded" ? 1 : 0;
-  if (last) trial.expectEffects(order, effects, last, { severity, explainedBy, wasFulfilled, leftState });
+  if (last) check.expectOrder(order, history, last, { severity, explainedBy, readings });
 }
 
 function changed(common: Check, { cases = [], ...own }: OwnCheck): Check {
@@ -35,9 +37,9 @@ function changed(common: Check, { cases = [], ...own }: OwnCheck): Check {
     // A check that means nothing as it stands may still have the gateway's own cases.
     ...(cases.length > 0 && { notApplicable: false }),
     ...own,
-    async run(trial) {
-      if (!common.notApplicable) await common.run(trial);
-      for (const story of cases) await tell(trial, story);
+    async run(check) {
+      if (!common.notApplicable) await common.run(check);
+      for (const each of cases) await playCase(check, each);
     },
   };
 }

@@ -1,11 +1,10 @@
 // Forgeries. The payment behind each is still pending, so whatever the handler answers, it has no reason to fulfil it.
 
-import type { Gateway } from "../../../gateways/gateway.ts";
-import { unpaidOutcomesOf } from "../../../gateways/gateway.ts";
+import { type Gateway, unpaidOutcomesOf } from "../../../gateways/gateway.ts";
 import { formatSpan, SECOND_MS } from "../../../shared/time.ts";
-import { signable } from "../../app/requests.ts";
+import { signable } from "../../run/requests.ts";
 import type { Check } from "../check.ts";
-import type { Sending, Trial } from "../trial.ts";
+import type { CheckRun, SendOptions } from "../check-run.ts";
 import { signedChange, withoutTimestamp } from "./fairness.ts";
 
 const FORGEABLE = "Anyone who knows the URL can mark an order as paid.";
@@ -18,7 +17,7 @@ const beyond = (toleranceMs: number | null) =>
 export function rejecting(gateway: Gateway): Check[] {
   const { title, signer } = gateway;
   const { place, formula, tolerance, signsTimestamp, deprecatedHeader } = signer.traits;
-  const deprecated = (value: string | null): Sending => ({
+  const deprecated = (value: string | null): SendOptions => ({
     headers: deprecatedHeader ? { [deprecatedHeader]: value } : {},
   });
   const zeros = (digest: string) => "0".repeat(digest.length);
@@ -27,12 +26,12 @@ export function rejecting(gateway: Gateway): Check[] {
    * Leaves the deprecated header out where the handler can do without it, so that falling back on it shows as
    * `legacy-downgrade` alone. A handler that needs it gets it, or it would refuse these for the wrong reason.
    */
-  const judgedOnCurrent = async ({ session }: Trial): Promise<Sending> =>
+  const judgedOnCurrent = async ({ session }: CheckRun): Promise<SendOptions> =>
     deprecatedHeader && (await session.takesRequestsWithout(deprecatedHeader)) ? deprecated(null) : {};
 
-  async function rejectSkewed(trial: Trial, label: string, skewMs: number): Promise<void> {
-    const base = await judgedOnCurrent(trial);
-    await trial.mustReject(label, { ...base, skewMs });
+  async function rejectSkewed(check: CheckRun, label: string, skewMs: number): Promise<void> {
+    const base = await judgedOnCurrent(check);
+    await check.mustReject(label, { ...base, skewMs });
   }
 
   return [
@@ -43,21 +42,21 @@ export function rejecting(gateway: Gateway): Check[] {
       sound: "rejects, and fulfils nothing",
       consequence: FORGEABLE,
       fix: "Treat a missing or empty signature as a wrong one.",
-      async run(trial) {
+      async run(check) {
         const unsigned = { signature: null, ...deprecated(null) };
-        await trial.mustReject("no signature", unsigned);
-        await trial.mustReject("an empty signature", { signature: "", ...deprecated("") });
+        await check.mustReject("no signature", unsigned);
+        await check.mustReject("an empty signature", { signature: "", ...deprecated("") });
         // Whoever can cancel an order can make its payment go astray.
         const [outcome] = unpaidOutcomesOf(gateway);
         if (!outcome) return;
-        const order = await trial.session.order();
-        const exchange = await trial.send(
+        const order = await check.session.order();
+        const exchange = await check.send(
           `an unsigned ${gateway.model.outcomeTypes[outcome]}`,
           "forged",
           order.invent(outcome),
           unsigned,
         );
-        trial.expectEffects(order, 0, exchange, { isUntouched: true });
+        check.expectOrder(order, [], exchange);
       },
     },
     {
@@ -66,32 +65,32 @@ export function rejecting(gateway: Gateway): Check[] {
       sound: "rejects, and fulfils nothing",
       consequence: FORGEABLE,
       fix: `Compare ${place} with ${formula ? `the ${formula} under ` : ""}your secret, and never let an unset secret stand in as "".`,
-      async run(trial) {
-        const { session } = trial;
-        const forged: Sending = { secrets: [signer.newSecret()] };
-        await trial.mustReject("an event signed with another secret", forged);
-        if (formula) await trial.mustReject("an event signed with an empty secret", { secrets: [""] });
+      async run(check) {
+        const { session } = check;
+        const forged: SendOptions = { secrets: [signer.newSecret()] };
+        await check.mustReject("an event signed with another secret", forged);
+        if (formula) await check.mustReject("an event signed with an empty secret", { secrets: [""] });
 
         // A handler that only asks the gateway has to take the order from the gateway's answer too.
         const [victim, lender] = [await session.order(), await session.order(false)];
         await lender.settle("succeeded", { amount: victim.amount, currency: victim.currency });
         const borrowed = victim.invent("succeeded", { publicId: lender.payment_id });
-        trial.expectEffects(
+        check.expectOrder(
           victim,
-          0,
-          await trial.send("a forgery that names somebody else's real payment", "forged", borrowed, forged),
+          ["forged"],
+          await check.send("a forgery that names somebody else's real payment", "forged", borrowed, forged),
         );
 
         const order = await session.order();
         const forgery = order.invent("succeeded");
-        await trial.send("a forgery", "anything", forgery, forged);
+        await check.send("a forgery", "anything", forgery, forged);
         await order.settle();
-        const real = await trial.send(
+        const real = await check.send(
           "the real event, after a forgery with its id",
           "accepted",
           order.invent("succeeded", {}, forgery.id),
         );
-        trial.expectEffects(order, 1, real);
+        check.expectOrder(order, ["paid"], real);
       },
     },
     {
@@ -102,9 +101,9 @@ export function rejecting(gateway: Gateway): Check[] {
       consequence: "Whoever sees one real event can turn it into another payment.",
       fix: "Verify the signature over all that it covers, on every request.",
       notApplicable: !signedChange(gateway) && `${title} signs neither the amount nor the order.`,
-      async run(trial) {
+      async run(check) {
         const change = signedChange(gateway);
-        await trial.mustReject(`${change?.what} after signing`, (event, order) => ({
+        await check.mustReject(`${change?.what} after signing`, (event, order) => ({
           signedAs: signable(gateway, order.invent("succeeded", change?.before(order), event.id)),
         }));
       },
@@ -117,15 +116,15 @@ export function rejecting(gateway: Gateway): Check[] {
       consequence: "The deprecated signature has no timestamp, so a captured request can be replayed for ever.",
       fix: `Verify ${place} only, and never fall back on ${deprecatedHeader}.`,
       notApplicable: !deprecatedHeader && `${title} sends no deprecated signature.`,
-      async run(trial) {
+      async run(check) {
         // A handler that takes this too isn't trusting the deprecated header: its fault is `unsigned`.
-        const event = (await trial.session.order()).invent("succeeded");
-        const control = await trial.send("only a wrong deprecated header", "anything", event, {
+        const event = (await check.session.order()).invent("succeeded");
+        const control = await check.send("only a wrong deprecated header", "anything", event, {
           signature: null,
           ...deprecated("0".repeat(64)),
         });
-        if (!control.answer.acknowledged) await trial.mustReject("only the deprecated header", { signature: null });
-        await trial.mustReject("a wrong signature with a valid deprecated header", { digest: zeros });
+        if (!control.answer.acknowledged) await check.mustReject("only the deprecated header", { signature: null });
+        await check.mustReject("a wrong signature with a valid deprecated header", { digest: zeros });
       },
     },
     {
@@ -136,12 +135,12 @@ export function rejecting(gateway: Gateway): Check[] {
       consequence: "A captured request can be replayed long afterwards.",
       fix: `Refuse a timestamp that is more than ${formatSpan(tolerance.behindMs ?? 0)} behind your clock. Real retries are signed afresh.`,
       notApplicable: tolerance.behindMs === null && withoutTimestamp(gateway),
-      async run(trial) {
+      async run(check) {
         const skewMs = -beyond(tolerance.behindMs);
-        await rejectSkewed(trial, `a timestamp ${formatSpan(-skewMs)} ago`, skewMs);
-        const timestamp = Date.now() + (trial.session.handler.skewMs ?? 0);
-        await trial.mustReject("an old signature under a fresh timestamp", {
-          ...(await judgedOnCurrent(trial)),
+        await rejectSkewed(check, `a timestamp ${formatSpan(-skewMs)} ago`, skewMs);
+        const timestamp = Date.now() + (check.session.handler.skewMs ?? 0);
+        await check.mustReject("an old signature under a fresh timestamp", {
+          ...(await judgedOnCurrent(check)),
           skewMs,
           timestamp,
         });
@@ -155,8 +154,8 @@ export function rejecting(gateway: Gateway): Check[] {
       consequence: "A request that is dated ahead can be replayed until its time has passed.",
       fix: `Also refuse a timestamp that is more than ${formatSpan(tolerance.aheadMs ?? 0)} ahead of your clock.`,
       notApplicable: tolerance.aheadMs === null && withoutTimestamp(gateway),
-      run: (trial) =>
-        rejectSkewed(trial, `a timestamp ${formatSpan(beyond(tolerance.aheadMs))} ahead`, beyond(tolerance.aheadMs)),
+      run: (check) =>
+        rejectSkewed(check, `a timestamp ${formatSpan(beyond(tolerance.aheadMs))} ahead`, beyond(tolerance.aheadMs)),
     },
     {
       id: "malformed-header",
@@ -166,9 +165,9 @@ export function rejecting(gateway: Gateway): Check[] {
       consequence: "Anyone can make the handler throw, fill your error tracker, or perhaps get past the check.",
       fix: "Check the signature's form and its length in bytes before you compare: constant-time comparisons throw on other input.",
       phase: "junk",
-      async run(trial) {
-        const base = await judgedOnCurrent(trial);
-        const forgeries: Record<string, Sending> = {
+      async run(check) {
+        const base = await judgedOnCurrent(check);
+        const forgeries: Record<string, SendOptions> = {
           "a short signature": { digest: (honest) => honest.slice(0, Math.min(8, honest.length - 1)) },
           "a signature with an empty digest": { digest: () => "", explainedBy: "unsigned" },
           "a garbled signature": { digest: (honest) => "z".repeat(honest.length) },
@@ -179,7 +178,7 @@ export function rejecting(gateway: Gateway): Check[] {
           }),
         };
         for (const [label, forgery] of Object.entries(forgeries))
-          await trial.mustReject(label, { ...base, ...forgery });
+          await check.mustReject(label, { ...base, ...forgery });
       },
     },
   ];

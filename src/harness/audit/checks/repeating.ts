@@ -2,10 +2,11 @@
 
 import type { Gateway } from "../../../gateways/gateway.ts";
 import { stopwatchMs } from "../../../shared/timers.ts";
+import { sendPatiently } from "../../run/starting.ts";
+import type { Exchange } from "../../verdict/record.ts";
 import type { Check } from "../check.ts";
+import { type CheckRun, underStrain } from "../check-run.ts";
 import { howToMeet } from "../needs.ts";
-import type { Exchange, Trial } from "../trial.ts";
-import { underStrain } from "../trial.ts";
 import { earlierBy, retriesOf, tells } from "./fairness.ts";
 import { takesRequestsInTurn } from "./overlap.ts";
 
@@ -19,11 +20,11 @@ export function repeating(gateway: Gateway): Check[] {
   const { idHeaders } = gateway.signer.traits;
 
   /** A slow single worker still has requests queued, and the next check mustn't be blamed for the wait. */
-  async function letCatchUp(trial: Trial, exchanges: Exchange[]): Promise<void> {
-    const { rig, handler } = trial.session;
+  async function letCatchUp(check: CheckRun, exchanges: Exchange[]): Promise<void> {
+    const { context, handler } = check.session;
     if (exchanges.some(({ answer }) => answer.error?.code === "timeout"))
-      await rig.sendPatiently(handler, exchanges.length);
-    await trial.requireAlive();
+      await sendPatiently(context, handler, exchanges.length);
+    await check.requireAlive();
   }
 
   return [
@@ -34,22 +35,22 @@ export function repeating(gateway: Gateway): Check[] {
       consequence: `Delivery is at least once, so an order is shipped twice, or a refused duplicate is ${retriesOf(gateway)}.`,
       fix: "Store an id that the signature covers under a UNIQUE constraint. When it is already there, do nothing and answer 2xx.",
       passesOnEffects: true,
-      async run(trial) {
-        const order = await trial.session.order();
+      async run(check) {
+        const order = await check.session.order();
         const event = await order.settle();
-        await trial.send("a real paid event", "accepted", event, earlierBy(gateway, 2));
-        let last = await trial.send("the same event again", "accepted", event, earlierBy(gateway, 1));
+        await check.send("a real paid event", "accepted", event, earlierBy(gateway, 2));
+        let last = await check.send("the same event again", "accepted", event, earlierBy(gateway, 1));
         if (idHeaders[0]) {
           const otherId = gateway.ids.event.make();
           const headers = Object.fromEntries(idHeaders.map((name) => [name, otherId]));
-          last = await trial.send(
+          last = await check.send(
             `the same event three times, the last with another ${idHeaders[0]}`,
             "no_error",
             event,
             { headers },
           );
         }
-        trial.expectEffects(order, 1, last);
+        check.expectOrder(order, ["paid"], last);
       },
     },
 
@@ -62,7 +63,7 @@ export function repeating(gateway: Gateway): Check[] {
       fix: "Don't look the id up and then insert it. Insert first, under a UNIQUE constraint, and let the database pick the winner.",
       needs: ["probe"],
       passesOnEffects: true,
-      async run(trial) {
+      async run(check) {
         const label = `${COPIES} copies at the same moment`;
         const startedAt = stopwatchMs();
         let bursts = 0;
@@ -71,22 +72,22 @@ export function repeating(gateway: Gateway): Check[] {
           bursts < BURSTS || (bursts < MORE_BURSTS.most && stopwatchMs() - startedAt < MORE_BURSTS.withinMs);
           bursts++
         ) {
-          const order = await trial.session.order();
+          const order = await check.session.order();
           const event = await order.settle();
           const copies = await Promise.all(
             Array.from({ length: COPIES }, (_, index) =>
-              trial.send(label, "anything", event, { ...earlierBy(gateway, 1 + index), ...underStrain }),
+              check.send(label, "anything", event, { ...earlierBy(gateway, 1 + index), ...underStrain }),
             ),
           );
-          await letCatchUp(trial, copies);
+          await letCatchUp(check, copies);
           // Refusing every copy is safe too, as long as the retry is taken.
           const best = copies.find(({ answer }) => answer.acknowledged) ?? copies[0];
-          if (best) trial.expectEffects(order, 1, await trial.retry(`a retry after ${label}`, event, best));
+          if (best) check.expectOrder(order, ["paid"], await check.retry(`a retry after ${label}`, event, best));
         }
-        trial.note = `No race showed in ${bursts} bursts of ${COPIES} copies.`;
-        if (!(await takesRequestsInTurn(trial))) return;
-        trial.unmet.push("workers");
-        trial.skipped = `The server answers one request at a time, so no race could show. ${howToMeet("workers", trial.session.rig)}`;
+        check.note = `No race showed in ${bursts} bursts of ${COPIES} copies.`;
+        if (!(await takesRequestsInTurn(check))) return;
+        check.unmet.push("workers");
+        check.skipped = `The server answers one request at a time, so no race could show. ${howToMeet("workers", check.context.settings)}`;
       },
     },
     {
@@ -101,38 +102,41 @@ export function repeating(gateway: Gateway): Check[] {
       needs: ["probe"],
       isOptional: true,
       passesOnEffects: true,
-      async run(trial) {
-        const { session } = trial;
+      async run(check) {
+        const { session } = check;
         const first = { explainedBy: "genuine" };
-        const [retold, repaid] = [await session.order(), await session.order()];
-        await trial.send("a real paid event", "accepted", await retold.settle(), first);
-        const again = await trial.send("the same payment under a new event id", "no_error", retold.invent("succeeded"));
-        trial.expectEffects(retold, 1, again, {
+        const [repeated, repaid] = [await session.order(), await session.order()];
+        await check.send("a real paid event", "accepted", await repeated.settle(), first);
+        const again = await check.send(
+          "the same payment under a new event id",
+          "no_error",
+          repeated.invent("succeeded"),
+        );
+        check.expectOrder(repeated, ["paid"], again, {
           explainedBy: "duplicate",
           severity: gateway.testing.repeatsEvents ? "fail" : "warn",
         });
 
-        await trial.send("a real paid event", "accepted", await repaid.settle(), first);
+        await check.send("a real paid event", "accepted", await repaid.settle(), first);
         await session.counting?.watcher.unfulfilledAfter([repaid]);
-        const second = await session.rig.anotherPayment(repaid, session.handler);
-        const twice = await trial.send("a second payment for a paid order", "no_error", await second.settle());
+        const second = await session.context.orders.openAgain(repaid, session.handler);
+        const twice = await check.send("a second payment for a paid order", "no_error", await second.settle());
         // An application may well flag such an order for a refund, so its state is its own business.
-        trial.expectEffects(repaid, 1, twice, { explainedBy: "duplicate", severity: "warn", leftState: "" });
+        check.expectOrder(repaid, ["paid", "paid"], twice, { explainedBy: "duplicate", severity: "warn" });
 
         for (let bursts = 0; bursts < BURSTS; bursts++) {
           const order = await session.order();
           const events = [
             await order.settle(),
-            await (await session.rig.anotherPayment(order, session.handler)).settle(),
+            await (await session.context.orders.openAgain(order, session.handler)).settle(),
           ];
           const label = "two payments for one order at the same moment";
-          const both = await Promise.all(events.map((event) => trial.send(label, "anything", event, underStrain)));
+          const both = await Promise.all(events.map((event) => check.send(label, "anything", event, underStrain)));
           const taken = both.find(({ answer }) => answer.acknowledged);
           if (taken)
-            trial.expectEffects(order, 1, taken, {
+            check.expectOrder(order, ["paid", "paid"], taken, {
               explainedBy: "concurrent-duplicate",
               severity: "warn",
-              leftState: "",
             });
         }
       },
@@ -147,21 +151,21 @@ export function repeating(gateway: Gateway): Check[] {
       isOptional: true,
       passesOnEffects: true,
       phase: "alone",
-      async run(trial) {
-        const orders = await trial.session.orders(PARALLEL_ORDERS);
+      async run(check) {
+        const orders = await check.session.orders(PARALLEL_ORDERS);
         const paid = await Promise.all(orders.map(async (order) => ({ order, event: await order.settle() })));
         const label = `${PARALLEL_ORDERS} orders' events at the same moment`;
         const sent = await Promise.all(
           paid.map(async (each) => ({
             ...each,
-            exchange: await trial.send(label, "anything", each.event, underStrain),
+            exchange: await check.send(label, "anything", each.event, underStrain),
           })),
         );
-        await letCatchUp(trial, trial.exchanges);
+        await letCatchUp(check, check.exchanges);
         for (const { order, event, exchange } of sent)
-          trial.expectEffects(order, 1, await trial.retry(`a retry after ${label}`, event, exchange));
-        if (trial.session.rig.settings.app.invariant) trial.note = "The books balanced.";
-        else trial.unmet.push("invariant");
+          check.expectOrder(order, ["paid"], await check.retry(`a retry after ${label}`, event, exchange));
+        if (check.context.settings.app.invariant) check.note = "The books balanced.";
+        else check.unmet.push("invariant");
       },
     },
   ];

@@ -5,12 +5,15 @@ import { codeOf } from "../../../shared/errors.ts";
 import { counted } from "../../../shared/text.ts";
 import { SECOND_MS } from "../../../shared/time.ts";
 import { pause, stopwatchMs } from "../../../shared/timers.ts";
-import type { OpenOrder } from "../../app/open-order.ts";
+import { awaitingEffect } from "../../observe/effects.ts";
+import type { Parts } from "../../run/context.ts";
+import type { OpenOrder } from "../../run/orders.ts";
+import { sendPatiently } from "../../run/starting.ts";
+import { effectsOf, isFulfilled } from "../../verdict/judge.ts";
 import type { Check } from "../check.ts";
+import { type CheckRun, type SendOptions, underStrain } from "../check-run.ts";
 import { howToMeet } from "../needs.ts";
 import type { Session } from "../session.ts";
-import type { Sending, Trial } from "../trial.ts";
-import { underStrain } from "../trial.ts";
 import { earlierBy } from "./fairness.ts";
 
 const KILLS_AFTER_ACK = 3;
@@ -25,60 +28,65 @@ const LEAST_START_MS = 5 * SECOND_MS;
 
 async function startAgain(session: Session): Promise<void> {
   session.dropSpareOrders();
-  await session.rig.heal();
+  await session.context.faults.heal();
 }
 
 /** An application that forgets even its old orders at an orderly restart has only been given no place to keep them. */
-async function canBeRestarted(trial: Trial): Promise<boolean> {
-  const { session } = trial;
+async function canBeRestarted(check: CheckRun): Promise<boolean> {
+  const { session } = check;
   session.remembers ??= (async () => {
-    await session.rig.app?.stop();
+    await session.context.app?.stop();
     await startAgain(session);
     const { watcher, genuine } = session.counting ?? {};
     const reading = genuine && (await watcher?.probe.read(genuine).catch(() => undefined));
-    return (reading?.effects ?? 0) > 0;
+    return isFulfilled(reading);
   })();
   if (await session.remembers) return true;
-  trial.unmet.push("storage");
-  trial.skipped = howToMeet("storage", session.rig);
+  check.unmet.push("storage");
+  check.skipped = howToMeet("storage", session.context.settings);
   return false;
 }
 
 /** Sends the orders' events `gapMs` apart, kills the application when `moment` comes, and retries what it didn't answer. */
 async function killDuring(
-  trial: Trial,
+  check: CheckRun,
   gapMs: number,
   moment: (orders: OpenOrder[]) => Promise<unknown>,
 ): Promise<number> {
-  const { session } = trial;
-  const { rig, gateway } = session;
+  const { session } = check;
+  const { context, gateway } = session;
   const orders = await session.orders(REQUESTS_IN_FLIGHT);
   const paid = await Promise.all(orders.map(async (order) => ({ order, event: await order.settle() })));
   const sending = paid.map(async (each, index) => {
     if (index * gapMs > 0) await pause(index * gapMs);
     return {
       ...each,
-      exchange: await trial.send("a paid event shortly before a kill", "anything", each.event, {
+      exchange: await check.send("a paid event shortly before a kill", "anything", each.event, {
         ...earlierBy(gateway, 1),
         ...underStrain,
       }),
     };
   });
-  const [sent] = await Promise.all([Promise.all(sending), moment(orders).then(() => rig.app?.kill())]);
+  const [sent] = await Promise.all([Promise.all(sending), moment(orders).then(() => context.faults.kill.apply())]);
   await startAgain(session);
   for (const { order, event, exchange } of sent) {
     const explainedBy = exchange.answer.acknowledged ? "crash-after-ack" : undefined;
-    trial.expectEffects(order, 1, await trial.retry("the retry of a request that a kill had cut", event, exchange), {
-      explainedBy,
-    });
+    check.expectOrder(
+      order,
+      ["paid"],
+      await check.retry("the retry of a request that a kill had cut", event, exchange),
+      {
+        explainedBy,
+      },
+    );
   }
   return sent.filter(({ exchange }) => exchange.answer.error?.code === "connection_reset").length;
 }
 
 /** False when it refuses to start so. */
-async function startsWithoutSecret({ rig }: Session): Promise<boolean> {
+async function startsWithoutSecret({ app }: Parts<"app">): Promise<boolean> {
   try {
-    await rig.start(undefined, "", Math.max(LEAST_START_MS, 3 * (rig.app?.longestStartMs ?? 0)));
+    await app?.start({ secret: "", withinMs: Math.max(LEAST_START_MS, 3 * app.longestStartMs) });
     return true;
   } catch (error) {
     if (codeOf(error) !== "app_exited" && codeOf(error) !== "app_not_ready") throw error;
@@ -98,20 +106,20 @@ export function restarts(gateway: Gateway): Check[] {
       sound: "fulfils once",
       consequence: "A retry that comes after a deploy ships the order twice.",
       fix: "Keep the ids that you have seen in the database, not in memory.",
-      async run(trial) {
-        if (!(await canBeRestarted(trial))) return;
-        const { session } = trial;
+      async run(check) {
+        if (!(await canBeRestarted(check))) return;
+        const { session } = check;
         const order = await session.order();
         const event = await order.settle();
-        await trial.send("a real paid event", "accepted", event, earlierBy(gateway, 1));
+        await check.send("a real paid event", "accepted", event, earlierBy(gateway, 1));
         // All its work has to be over, or a kill in the middle of that would be what is tested.
-        await session.counting?.watcher.observe([{ ...order, isAwaited: ({ effects }) => effects === 0 }]);
-        await session.rig.app?.kill();
+        await session.counting?.watcher.observe([awaitingEffect(order)]);
+        await session.context.faults.kill.apply();
         await startAgain(session);
-        trial.expectEffects(
+        check.expectOrder(
           order,
-          1,
-          await trial.send("the same event after a restart", "accepted", event, { explainedBy: "duplicate" }),
+          ["paid"],
+          await check.send("the same event after a restart", "accepted", event, { explainedBy: "duplicate" }),
         );
       },
     },
@@ -123,25 +131,25 @@ export function restarts(gateway: Gateway): Check[] {
       consequence:
         "The gateway never sends an acknowledged event again, so a crash or a deploy loses the payment for good.",
       fix: "Commit the event, or the work, before you answer. At start-up, take up what is stored and not done.",
-      async run(trial) {
-        if (!(await canBeRestarted(trial))) return;
-        const { session } = trial;
-        const { crasher, app } = session.rig;
+      async run(check) {
+        if (!(await canBeRestarted(check))) return;
+        const { session } = check;
+        const { kill } = check.context.faults;
         for (const order of await session.orders(KILLS_AFTER_ACK)) {
           const event = await order.settle();
-          crasher.arm({ when: "answered", afterMs: 0 });
-          const exchange = await trial.send(
+          kill.arm({ when: "answered", afterMs: 0 });
+          const exchange = await check.send(
             "a paid event, with a kill just after its answer",
             "anything",
             event,
             underStrain,
           );
-          await crasher.landed();
-          await app?.kill();
+          await kill.landed();
+          await kill.apply();
           await startAgain(session);
-          trial.expectEffects(order, 1, await trial.retry("its retry", event, exchange));
+          check.expectOrder(order, ["paid"], await check.retry("its retry", event, exchange));
         }
-        trial.note = `It was killed just after ${KILLS_AFTER_ACK} answers.`;
+        check.note = `It was killed just after ${KILLS_AFTER_ACK} answers.`;
       },
     },
     {
@@ -153,9 +161,9 @@ export function restarts(gateway: Gateway): Check[] {
       sound: "fulfils each once",
       consequence: "A crash or a deploy in mid-request loses the payment, or ships it twice.",
       fix: "Mark the event as seen and do the work in one transaction, so that a crash leaves both or neither.",
-      async run(trial) {
-        if (!(await canBeRestarted(trial))) return;
-        const { rig, handler, counting } = trial.session;
+      async run(check) {
+        if (!(await canBeRestarted(check))) return;
+        const { context, handler, counting } = check.session;
         let cut = 0;
         let kills = 0;
         const startedAt = stopwatchMs();
@@ -163,27 +171,26 @@ export function restarts(gateway: Gateway): Check[] {
         for (; kills < SHARES_OF_A_REQUEST.length || hasTimeLeft(); kills++) {
           const share = SHARES_OF_A_REQUEST[kills] ?? 0.3 + Math.random();
           // The first request after a start is slow, so the second is the one that is timed.
-          await rig.sendPatiently(handler);
-          const spanMs = Math.max(1, (await rig.sendPatiently(handler)).answer.durationMs) * share;
+          await sendPatiently(context, handler);
+          const spanMs = Math.max(1, (await sendPatiently(context, handler)).answer.durationMs) * share;
           // The kill counts from the first request's leaving, so that it isn't spent on connecting.
           const onceSent = async () => {
-            rig.crasher.arm({ when: "sent", afterMs: spanMs });
-            await rig.waiting.until(async () => !rig.crasher.isArmed, rig.transport.deadlineMs, 1);
-            await rig.crasher.landed();
+            context.faults.kill.arm({ when: "sent", afterMs: spanMs });
+            await context.waiting.until(async () => !context.faults.kill.isArmed, context.transport.deadlineMs, 1);
+            await context.faults.kill.landed();
           };
-          cut += await killDuring(trial, spanMs / REQUESTS_IN_FLIGHT, onceSent);
+          cut += await killDuring(check, spanMs / REQUESTS_IN_FLIGHT, onceSent);
         }
         // A worker is busy with the next job when the first one shows.
         const firstEffect = (orders: OpenOrder[]) =>
-          rig.waiting.until(
-            async () =>
-              (await counting?.watcher.probe.readAll(orders.slice(0, 2)))?.some(({ effects }) => effects > 0) ?? true,
+          context.waiting.until(
+            async () => (await counting?.watcher.readAll(orders.slice(0, 2)))?.some(effectsOf) ?? true,
             counting?.watcher.limitMs ?? 0,
             5,
           );
         const inBackground = counting?.watcher.delayMs ? KILLS_IN_BACKGROUND : 0;
-        for (let more = 0; more < inBackground; more++) cut += await killDuring(trial, 0, firstEffect);
-        trial.note = `${kills + inBackground} kills cut ${counted(cut, "request")}, which can miss a very short gap.`;
+        for (let more = 0; more < inBackground; more++) cut += await killDuring(check, 0, firstEffect);
+        check.note = `${kills + inBackground} kills cut ${counted(cut, "request")}, which can miss a very short gap.`;
       },
     },
     {
@@ -194,47 +201,48 @@ export function restarts(gateway: Gateway): Check[] {
       sound: "fulfils none, or refuses to start",
       consequence: "One missing variable in a deploy lets anyone mark orders as paid, and nothing looks wrong.",
       fix: "Refuse to start without a secret. Never skip the check, or sign with an empty key, because it is missing.",
-      async run(trial) {
-        const { session } = trial;
-        const { rig, handler, counting } = session;
-        const forgeries: [string, Sending][] = [
+      async run(check) {
+        const { session } = check;
+        const { context, handler, counting } = session;
+        const forgeries: [string, SendOptions][] = [
           ["an unsigned event", { signature: null, headers: deprecatedHeader ? { [deprecatedHeader]: null } : {} }],
         ];
         forgeries.push(
           formula ? ["an event signed with an empty key", { secrets: [""] }] : ["an empty token", { signature: "" }],
         );
         const earlier = await session.orders(forgeries.length + 1);
-        trial.note = "It refuses to start without a secret.";
-        if (await startsWithoutSecret(session)) {
-          trial.note = "It was started with an empty secret.";
+        check.note = "It refuses to start without a secret.";
+        if (await startsWithoutSecret(context)) {
+          check.note = "It was started with an empty secret.";
           const [control, ...victims] = await session.orders(earlier.length).catch(() => earlier);
           for (const [index, [label, sending]] of forgeries.entries()) {
             const victim = victims[index];
             if (victim)
-              trial.expectEffects(
+              check.expectOrder(
                 victim,
-                0,
-                await trial.send(`${label} while its secret is empty`, "anything", victim.invent("succeeded"), {
+                ["forged"],
+                await check.send(`${label} while its secret is empty`, "anything", victim.invent("succeeded"), {
                   ...sending,
                   ...underStrain,
                 }),
               );
           }
-          const real = control && (await rig.courier.send(handler, await control.settle()));
+          const real = control && (await context.sender.send(handler, await control.settle()));
           // Read now as well: an application that keeps its orders in memory loses them at the next start.
           const seen = await counting?.watcher
             .observeAsItStands([...victims, ...(control ? [control] : [])])
             .catch(() => undefined);
-          for (const [index, rule] of trial.effectRules.entries()) rule.reading = seen?.readings[index];
+          for (const [index, { readings }] of check.orders.entries())
+            readings.push(...(seen?.readings.slice(index, index + 1) ?? []));
           // One that goes by the gateway's word needs no secret.
-          const readsSignatures = !trial.exchanges.every(({ askedGateway }) => askedGateway);
-          if (readsSignatures && real?.answer.acknowledged && seen?.readings.at(-1)?.effects) {
-            trial.skipped =
+          const readsSignatures = !check.exchanges.every(({ askedGateway }) => askedGateway);
+          if (readsSignatures && real?.answer.acknowledged && isFulfilled(seen?.readings.at(-1))) {
+            check.skipped =
               "It still verified with the real secret, so it doesn't take that from HOOKLADDER_SECRET. Pass it on under app.env.";
           }
         }
         await startAgain(session);
-        if (!(await session.remembers)) for (const rule of trial.effectRules) rule.isFinal = true;
+        if (!(await session.remembers)) for (const record of check.orders) record.isFinal = true;
       },
     },
   ];

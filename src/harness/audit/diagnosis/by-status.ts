@@ -3,14 +3,14 @@
 import { isClientError } from "../../../shared/status-codes.ts";
 import { parseTarget } from "../../../shared/target.ts";
 import { excerpt } from "../../../shared/text.ts";
-import { answerElsewhere, answerToForgery } from "../../app/catch-all.ts";
-import { gistOf, isPage } from "../../app/page.ts";
-import type { Reply } from "../../app/requests.ts";
+import { settingName } from "../../app/settings.ts";
+import { answerElsewhere, answerToForgery } from "../../run/catch-all.ts";
+import { gistOf, isPage, type Reply } from "../../verdict/reply.ts";
 import type { Session } from "../session.ts";
 
 const UNKNOWN_ORDER = "an unknown order";
 
-export async function causeByStatus({ rig, handler, gateway }: Session, answer: Reply): Promise<string> {
+export async function causeByStatus({ context, handler, gateway }: Session, answer: Reply): Promise<string> {
   const { status, error, location, fatalError } = answer;
   const likely = (cause: string) => `The likely cause is ${cause}.`;
   if (error?.code === "timeout") return likely("that the handler hangs, or waits for a body that was already read");
@@ -26,10 +26,11 @@ export async function causeByStatus({ rig, handler, gateway }: Session, answer: 
       "a login: it asks for HTTP authentication. Exempt the webhook's route, or put user:password@ in the URL",
     );
 
-  const ownOrders = rig.settings.app.new_order
+  const ownOrders = context.settings.app.new_order
     ? undefined
-    : `${UNKNOWN_ORDER}. Add ${rig.named("new_order")}, and have the handler answer 2xx to orders that aren't its own`;
-  const ping = gateway.ping && (await rig.courier.send(handler, gateway.ping.event(handler.mode, Date.now())));
+    : `${UNKNOWN_ORDER}. Add ${settingName(context.settings, "new_order")}, and have the handler answer 2xx to orders that aren't its own`;
+  const event = context.internals.holding.ping(gateway, handler.mode);
+  const ping = event && (await context.sender.send(handler, event));
   const said = gistOf(answer.body) && ` It says: ${gistOf(answer.body)}`;
   const exception = `${likely("an exception in the handler: see its log")}${said}`;
   if (ping?.answer.acknowledged) {
@@ -41,12 +42,12 @@ export async function causeByStatus({ rig, handler, gateway }: Session, answer: 
     return `It accepted a signed ping, so the path and the secret are right. ${cause}`;
   }
   if ((status ?? 0) >= 500) return exception;
-  const forged = await answerToForgery(rig, handler);
+  const forged = await answerToForgery(context, handler);
   if (forged.status !== status && isClientError(forged.status)) {
     return `It answers a wrong signature otherwise, with ${forged.status}, so the path and the secret seem right. ${likely(ownOrders ?? "in how it reads the event: see its log")}${said}`;
   }
   if (status === 404 || status === 405) {
-    const isMissing = status === 405 || !ownOrders || (await answerElsewhere(rig, handler)).status === status;
+    const isMissing = status === 405 || !ownOrders || (await answerElsewhere(context, handler)).status === status;
     return (
       likely(isMissing ? `a wrong path: ${parseTarget(handler.url).path} answers ${status} to a POST` : ownOrders) +
       said

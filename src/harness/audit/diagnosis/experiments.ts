@@ -2,15 +2,16 @@
 
 import type { Gateway } from "../../../gateways/gateway.ts";
 import { gatewayNames, loadGateway } from "../../../gateways/list.ts";
-import type { OtherKey, SecretMistake } from "../../../gateways/signing/mistakes.ts";
-import { otherKeys } from "../../../gateways/signing/mistakes.ts";
+import { type OtherKey, otherKeys, type SecretMistake } from "../../../gateways/signing/mistakes.ts";
 import { HMAC_OF_BODY } from "../../../gateways/signing/scheme.ts";
 import type { Signer } from "../../../gateways/signing/signer.ts";
 import { parseTarget } from "../../../shared/target.ts";
 import { excerpt } from "../../../shared/text.ts";
 import { formatSpan, HOUR_MS, MINUTE_MS } from "../../../shared/time.ts";
-import type { Handler, Reply } from "../../app/requests.ts";
-import type { Rig } from "../../rig.ts";
+import type { Handler } from "../../app/handlers.ts";
+import { settingName } from "../../app/settings.ts";
+import type { TestContext } from "../../run/context.ts";
+import type { Reply } from "../../verdict/reply.ts";
 
 export interface Experiment {
   change: Partial<Handler>;
@@ -160,8 +161,8 @@ async function gatewayExperiments({ secret }: Handler, gateway: Gateway): Promis
   );
 }
 
-export async function experimentsFor(rig: Rig, handler: Handler, answer: Reply): Promise<Experiment[]> {
-  const { gateway } = rig;
+export async function experimentsFor(context: TestContext, handler: Handler, answer: Reply): Promise<Experiment[]> {
+  const { gateway } = context;
   const mode = handler.mode === "test" ? "live" : "test";
   return [
     ...(gateway.testing.alternatives?.() ?? []).map((other) => ({
@@ -182,7 +183,7 @@ export async function experimentsFor(rig: Rig, handler: Handler, answer: Reply):
     {
       change: { mode },
       mayBeIgnored: true,
-      cause: `It takes ${mode} events, and this one was ${handler.mode}. If it is a ${mode} application, say so with ${rig.named("mode")}.`,
+      cause: `It takes ${mode} events, and this one was ${handler.mode}. If it is a ${mode} application, say so with ${settingName(context.settings, "mode")}.`,
     },
   ];
 }

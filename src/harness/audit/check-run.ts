@@ -1,0 +1,132 @@
+import type { GatewayEvent } from "../../gateways/event.ts";
+import { SECOND_MS } from "../../shared/time.ts";
+import { whyGone } from "../app/alive.ts";
+import type { TestContext } from "../run/context.ts";
+import type { HeldEvent, OpenOrder } from "../run/orders.ts";
+import type { Tampering } from "../run/requests.ts";
+import { sendPatiently } from "../run/starting.ts";
+import type { History } from "../verdict/judge.ts";
+import type { CheckRecord, Exchange, Need, OrderRecord, Violation, Wanted } from "../verdict/record.ts";
+import type { Session } from "./session.ts";
+
+export interface SendOptions extends Tampering {
+  /** Another check whose failure would cause this one's. */
+  explainedBy?: string;
+  /** The application has been killed or broken, or is being flooded, so no answer says anything about it. */
+  isUnderStrain?: boolean;
+  /** Gives up sooner than the gateway would. */
+  withinMs?: number;
+}
+
+export const underStrain = { isUnderStrain: true };
+
+/** Thrown when the handler has died or hung. Nothing more can be learned from it. */
+export class HandlerLost extends Error {}
+
+/** A pool may need a few tries to notice that its database is back, and a gateway would give it more. */
+const RETRY_GAPS_MS = [0, SECOND_MS / 2, SECOND_MS, 2 * SECOND_MS];
+/** After one request has gone unanswered, the others that a handler may refuse don't each cost a whole deadline. */
+const DEADLINE_AFTER_A_HANG_MS = SECOND_MS;
+
+/** One check's run. It sends, and keeps the record that is judged afterwards. */
+export class CheckRun implements CheckRecord {
+  readonly id: string;
+  readonly warnsOnly: boolean;
+  readonly session: Session;
+  readonly context: TestContext;
+  readonly exchanges: Exchange[] = [];
+  /** `isFinal` is for one that the application no longer knows, so that the check's own reading is the last. */
+  readonly orders: (OrderRecord & { order: OpenOrder; isFinal?: boolean })[] = [];
+  readonly violations: Violation[] = [];
+  readonly unmet: Need[] = [];
+  note: string | undefined;
+  skipped: string | undefined;
+  wasLimited = false;
+  fatal: Violation | undefined;
+  durationMs = 0;
+
+  constructor(id: string, session: Session, warnsOnly = false) {
+    this.warnsOnly = warnsOnly;
+    this.id = id;
+    this.session = session;
+    this.context = session.context;
+  }
+
+  async send(
+    label: string,
+    wanted: Wanted,
+    event: HeldEvent,
+    { explainedBy, isUnderStrain, withinMs = Infinity, ...tampering }: SendOptions = {},
+  ): Promise<Exchange> {
+    const { session } = this;
+    const { traffic, transport } = this.context;
+    const callsBefore = traffic.apiCalls;
+    const isHurried = session.firstHang !== undefined && wanted !== "accepted" && !isUnderStrain;
+    const sent = await session.send(
+      event,
+      { ...tampering, label },
+      Math.min(isHurried ? DEADLINE_AFTER_A_HANG_MS : withinMs, transport.deadlineMs),
+    );
+    const exchange: Exchange = { label, wanted, ...sent, explainedBy, askedGateway: traffic.apiCalls > callsBefore };
+    this.exchanges.push(exchange);
+    if (isUnderStrain) return exchange;
+    if (sent.answer.status === 429 && this.id !== "genuine") this.wasLimited = true;
+    if (sent.answer.error?.code === "timeout") await this.#afterHang(exchange);
+    else if (sent.answer.error) await this.requireAlive();
+    return exchange;
+  }
+
+  async requireAlive(): Promise<void> {
+    const gone = await whyGone(this.context, this.session.handler);
+    if (gone) throw new HandlerLost(gone);
+  }
+
+  /** Has the order counted later, and judged against what the application was told of it. */
+  expectOrder(order: OpenOrder, history: History, after: Exchange, more: Partial<OrderRecord> = {}): void {
+    this.orders.push({ order, history, after, readings: [], ...more });
+  }
+
+  /** Pays a fresh order, and expects its event to be accepted and fulfilled once. */
+  async mustAccept(label: string, sendingFor: (event: GatewayEvent) => SendOptions = () => ({})): Promise<Exchange> {
+    const order = await this.session.order();
+    const event = await order.settle();
+    const exchange = await this.send(label, "accepted", event, sendingFor(event));
+    this.expectOrder(order, ["paid"], exchange);
+    return exchange;
+  }
+
+  /** Forges the paid event of a fresh order, whose payment the gateway still calls pending. */
+  async mustReject(
+    label: string,
+    sending: SendOptions | ((event: GatewayEvent, order: OpenOrder) => SendOptions),
+  ): Promise<void> {
+    const order = await this.session.order();
+    const event = order.invent("succeeded");
+    const given = typeof sending === "function" ? sending(event, order) : sending;
+    this.expectOrder(order, ["forged"], await this.send(label, "forged", event, given), {
+      explainedBy: given.explainedBy,
+    });
+  }
+
+  /** Sends an event again until it is acknowledged, as the gateway would. Gives the last exchange. */
+  async retry(label: string, event: HeldEvent, first: Exchange): Promise<Exchange> {
+    let last = first;
+    for (const [index, gapMs] of RETRY_GAPS_MS.entries()) {
+      if (last.answer.acknowledged) break;
+      await this.context.waiting.sleep(gapMs);
+      last = await this.send(label, index === RETRY_GAPS_MS.length - 1 ? "accepted" : "anything", event);
+    }
+    return last;
+  }
+
+  /** A handler that hangs on one kind of request is one finding, and so is one that has stopped answering at all. */
+  async #afterHang(exchange: Exchange): Promise<void> {
+    const { session } = this;
+    if (this.id === "genuine") return;
+    session.firstHang ??= this.id;
+    if (session.firstHang !== this.id) exchange.explainedBy = session.firstHang;
+    const { answer } = await sendPatiently(this.context, session.handler, 1);
+    if (answer.error)
+      throw new HandlerLost((await whyGone(this.context, session.handler)) ?? "the handler stopped answering");
+  }
+}

@@ -1,0 +1,53 @@
+import * as z from "zod";
+import { asText } from "../../gateways/signing/formats.ts";
+import { cannotRun } from "../../shared/errors.ts";
+import * as field from "../../shared/input/fields.ts";
+import { check } from "../../shared/input/validate.ts";
+import { excerpt } from "../../shared/text.ts";
+import { valueIn } from "../app/hook-text.ts";
+import { settingName } from "../app/settings.ts";
+import { outputOf } from "../app/shell.ts";
+import type { Probe, ProbeDependencies } from "./probe.ts";
+
+const count = field.orText((text) => (/^\d{1,9}$/.test(text) ? Number(text) : text), z.int().min(0));
+
+const probeAnswer = z.union([
+  z.object({
+    effects: count,
+    state: z
+      .union([z.string(), z.number(), z.boolean()])
+      .nullish()
+      .transform((state) => (state === null || state === undefined ? undefined : String(state))),
+  }),
+  count.transform((effects) => ({ effects, state: undefined })),
+]);
+
+/** Reads orders with the user's `probe` hook. */
+export function hookProbe({ settings, hooks, handlers }: ProbeDependencies): Probe | undefined {
+  const [hook, name] = [settings.app.probe, settingName(settings, "probe")];
+  if (!hook) return undefined;
+  return {
+    name,
+    async read({ external_id, payment_id, endpoint }) {
+      const secret = handlers.get(endpoint)?.secret;
+      const values = {
+        HOOKLADDER_EXTERNAL_ID: external_id,
+        HOOKLADDER_PAYMENT_ID: payment_id,
+        HOOKLADDER_ENDPOINT: endpoint,
+        ...(secret !== undefined && { HOOKLADDER_SECRET: secret }),
+      };
+      const given =
+        typeof hook === "string"
+          ? outputOf(await hooks.run(name, hook, { values }))
+          : await hook({ external_id, payment_id, endpoint });
+      const value = typeof given === "string" ? valueIn(given) : given;
+      const result = check(probeAnswer, value);
+      if ("value" in result) return { counts: { [name]: result.value.effects }, state: result.value.state };
+      const got = value === "" ? "it printed nothing" : `its last line was "${excerpt(asText(value))}"`;
+      throw cannotRun(
+        "command_output",
+        `${name} has to print how many times the order was fulfilled, as a whole number or as {"effects": 1, "state": "paid"}; ${got}.`,
+      );
+    },
+  };
+}

@@ -1,0 +1,73 @@
+// The parts that the audit, scenarios and the search share. Each function takes only those that it needs.
+
+import type { Gateway } from "../../gateways/gateway.ts";
+import type { SimulatorInternals } from "../../internals.ts";
+import type { Probed } from "../../shared/config/app.ts";
+import type { Simulator } from "../../simulator.ts";
+import { Application } from "../app/application.ts";
+import type { AppDependencies } from "../app/environment.ts";
+import { Hooks } from "../app/hooks.ts";
+import { createFaults, type Faults } from "../faults/faults.ts";
+import { EffectWatcher } from "../observe/effects.ts";
+import { createProbes } from "../observe/probes.ts";
+import { Orders } from "./orders.ts";
+import { EventSender } from "./sender.ts";
+import type { Traffic } from "./traffic.ts";
+
+export interface TestContext extends AppDependencies {
+  sim: Simulator;
+  internals: SimulatorInternals;
+  /** As the application sees it, once that has made a payment. */
+  readonly gateway: Gateway;
+  /** Set when Hookladder starts the application. */
+  app: Application | undefined;
+  hooks: Hooks;
+  faults: Faults;
+  /** Undefined without a probe. */
+  effects: EffectWatcher | undefined;
+  orders: Orders;
+  sender: EventSender;
+  traffic: Traffic;
+}
+
+export type Parts<Name extends keyof TestContext> = Pick<TestContext, Name>;
+
+function createWatcher(parts: Parts<"settings" | "handlers" | "hooks" | "waiting" | "orders" | "sender" | "faults">) {
+  const { settings, handlers, waiting, orders, sender, faults } = parts;
+  const probe = createProbes(parts);
+  const watcher: EffectWatcher | undefined = probe && new EffectWatcher(probe, settings.app, waiting, sendSentinel);
+
+  async function sendSentinel(endpoint: string): Promise<Probed | undefined> {
+    const handler = handlers.get(endpoint);
+    if (!handler) return undefined;
+    const order = await orders.openOne(handler);
+    // Asked each time: a probe that counts every order says 0 only until one has been fulfilled.
+    await watcher?.requireUnfulfilled([order]);
+    const event = await order.settle();
+    const label = "a later genuine payment, to see that the application has caught up";
+    for (const secret of [handler.secret, ...handler.formerSecrets]) {
+      // It is no part of a scenario, so it must not set off a crash that is waiting for the next delivery.
+      const { answer } = await faults.kill.without(() => sender.sendWhole({ ...handler, secret }, event, label));
+      if (answer.acknowledged) return order;
+    }
+    return undefined;
+  }
+  return watcher;
+}
+
+/** It starts nothing. */
+export function createContext(base: AppDependencies & Parts<"sim" | "internals" | "traffic">): TestContext {
+  const { settings, handlers, internals } = base;
+  const { start } = settings.app;
+  const app = start && handlers.home ? new Application(start, handlers.home.url, base) : undefined;
+  const hooks = new Hooks({ ...base, app });
+  const faults = createFaults({ ...base, app, hooks });
+  const parts = { ...base, app, hooks, faults, orders: new Orders({ ...base, hooks }), sender: new EventSender(base) };
+  return {
+    ...parts,
+    effects: createWatcher(parts),
+    get gateway() {
+      return internals.gateway();
+    },
+  };
+}

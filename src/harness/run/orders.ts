@@ -1,0 +1,113 @@
+import { type GatewayEvent, primaryEvent } from "../../gateways/event.ts";
+import { gatewayFor } from "../../gateways/gateway.ts";
+import type { SimulatorInternals } from "../../internals.ts";
+import type { Probed } from "../../shared/config/app.ts";
+import type { PaymentFacts } from "../../shared/payment.ts";
+import type { Mode, Outcome } from "../../shared/vocabulary.ts";
+import type { Handler } from "../app/handlers.ts";
+import { freshExternalId, type Order, type OrderDependencies, OrderMaker } from "./new-order.ts";
+
+/** An event that the engine has made, and the harness sends. */
+export type HeldEvent = GatewayEvent & {
+  paymentId?: string;
+  /** Those that the gateway sends with it. */
+  companions?: GatewayEvent[];
+};
+
+/** An order whose payment is pending on the simulator, so that a handler that calls back finds it. */
+export interface OpenOrder extends Probed {
+  mode: Mode;
+  amount: number;
+  currency: string;
+  /** Whether the application named the currency, and so knows of more than one. */
+  namesCurrency: boolean;
+  /** Whether the application made the payment, and so chose its mode. */
+  isPending: boolean;
+  /** Ends the payment, and gives the event that the gateway would send. Sending it is up to the caller. */
+  settle(outcome?: Outcome, paid?: { amount?: number; currency?: string }): Promise<HeldEvent>;
+  /** An event that the payment has not had, which leaves it as it is. */
+  invent(outcome: Outcome, changes?: Partial<PaymentFacts>, id?: string): HeldEvent;
+}
+
+/** Makes fresh orders, one batch at a time, since a payment that appears meanwhile is taken for the application's. */
+export class Orders {
+  readonly #dependencies: OrderDependencies & { internals: SimulatorInternals };
+  readonly #maker: OrderMaker | undefined;
+  #isAdapted = false;
+  #last: Promise<unknown> = Promise.resolve();
+
+  constructor(dependencies: OrderDependencies & { internals: SimulatorInternals }) {
+    const { new_order } = dependencies.settings.app;
+    this.#dependencies = dependencies;
+    this.#maker = new_order ? new OrderMaker(new_order, dependencies) : undefined;
+  }
+
+  /** The application's own, or undefined when it has no hook for that. */
+  fromApplication(count: number): Promise<Order[]> | undefined {
+    const [maker, { internals }] = [this.#maker, this.#dependencies];
+    if (!maker) return undefined;
+    return this.#inTurn(async () => {
+      const orders = await maker.make(count);
+      const [{ isPending, payment_id = "" } = {}] = orders;
+      if (isPending && !this.#isAdapted)
+        internals.adapt(gatewayFor(internals.gateway(), internals.payment(payment_id).details));
+      this.#isAdapted ||= Boolean(isPending);
+      return orders;
+    });
+  }
+
+  /** With pending payments: the application's own, unless `isForeign` or it can't make any. */
+  async open(count: number, handler: Handler, isForeign = false): Promise<OpenOrder[]> {
+    const made =
+      (!isForeign && (await this.fromApplication(count))) ||
+      Array.from({ length: count }, (): Order => ({ external_id: freshExternalId() }));
+    return this.#inTurn(() => Promise.all(made.map((order) => this.#open(order, handler))));
+  }
+
+  async openOne(handler: Handler, isForeign = false): Promise<OpenOrder> {
+    return (await this.open(1, handler, isForeign))[0] as OpenOrder;
+  }
+
+  /** A second pending payment for an order. */
+  openAgain({ external_id, amount, currency, mode }: OpenOrder, handler: Handler): Promise<OpenOrder> {
+    return this.#inTurn(() => this.#open({ external_id: external_id || undefined, amount, currency, mode }, handler));
+  }
+
+  /** For when the application may begin its ids again. */
+  forget(): void {
+    this.#maker?.forget();
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.#last.then(work);
+    this.#last = done.catch(() => {});
+    return done;
+  }
+
+  async #open({ isPending, ...order }: Order, handler: Handler): Promise<OpenOrder> {
+    const { sim, internals } = this.#dependencies;
+    const { gateway = internals.gateway(), name: endpoint } = handler;
+    const id =
+      (isPending && order.payment_id) || (await sim.payments.create({ ...order, mode: order.mode ?? handler.mode })).id;
+    if (gateway.testing.begun) await internals.holding.amend(id, { details: gateway.testing.begun });
+    const { mode, amount, currency, externalId } = internals.payment(id);
+    const primaryOf = (events: GatewayEvent[], outcome: Outcome): HeldEvent => {
+      const event = primaryEvent(events);
+      if (!event) throw new Error(`${gateway.name} has no event for the outcome ${outcome}.`);
+      return { ...event, paymentId: id, companions: events.slice(0, events.indexOf(event)) };
+    };
+    return {
+      payment_id: id,
+      external_id: externalId ?? "",
+      endpoint,
+      mode,
+      amount,
+      currency,
+      namesCurrency: !isPending && order.currency !== undefined,
+      isPending: isPending ?? false,
+      invent: (outcome, ...more) => primaryOf(internals.holding.preview(gateway, id, outcome, ...more), outcome),
+      settle: async (outcome = "succeeded", paid) =>
+        primaryOf(await internals.holding.settle(gateway, id, outcome, paid), outcome),
+    };
+  }
+}

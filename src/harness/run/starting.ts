@@ -1,0 +1,61 @@
+// The first requests to a handler, and starting the application afresh.
+
+import { cannotRun } from "../../shared/errors.ts";
+import { whyGone } from "../app/alive.ts";
+import type { Handler } from "../app/handlers.ts";
+import type { Reply } from "../verdict/reply.ts";
+import type { Parts, TestContext } from "./context.ts";
+import type { OpenOrder } from "./orders.ts";
+
+/** A dev server may compile its route at the first request. */
+const WARM_UP_DEADLINES = 3;
+const COLD_SHARE_OF_DEADLINE = 0.5;
+
+/** Sends a real event, unjudged, and waits for it patiently. */
+export async function sendPatiently(
+  { orders, sender, transport }: Parts<"orders" | "sender" | "transport">,
+  handler: Handler,
+  deadlines = WARM_UP_DEADLINES,
+): Promise<{ order: OpenOrder; answer: Reply }> {
+  const order = await orders.openOne(handler);
+  const { answer } = await sender.send(handler, await order.settle(), {}, transport.deadlineMs * deadlines);
+  return { order, answer };
+}
+
+/** Once for each handler. It also shows which mode the application's orders are in. */
+export async function warmUp(context: TestContext, handler: Handler) {
+  const { handlers, app, transport, orders, sender, faults } = context;
+  if (handlers.warmed.has(handler.url)) return undefined;
+  handlers.warmed.add(handler.url);
+  const { order, answer } = await sendPatiently(context, handler);
+  const [{ error }, { home }] = [answer, handlers];
+  // If its first answer is slow, it will be after every start.
+  if (app && home && answer.durationMs > transport.deadlineMs * COLD_SHARE_OF_DEADLINE)
+    app.afterStart = async () => {
+      const event = (await orders.openOne(home, true)).invent("succeeded");
+      await faults.kill.without(() =>
+        sender.send(home, event, { signature: null }, transport.deadlineMs * WARM_UP_DEADLINES),
+      );
+    };
+  handler.mode = order.mode;
+  handlers.mode = order.mode;
+  if (!error || error.code === "timeout" || error.code === "invalid_response") return { order, answer };
+  if (error.code !== "connection_reset") throw cannotRun("handler_unreachable", error.message);
+  const gone = await whyGone(context, handler);
+  if (!gone) return { order, answer };
+  const death = cannotRun("handler_unreachable", `At its first request, a real paid event, ${gone}.`);
+  throw app?.withLastOutput(death) ?? death;
+}
+
+/** A restart after which it may have forgotten its orders. With `wipes`, its scratch folder is emptied too. */
+export async function startAfresh(
+  { app, faults, environment, orders }: Parts<"app" | "faults" | "environment" | "orders">,
+  { wipes }: { wipes: boolean },
+): Promise<void> {
+  if (!app) return;
+  if (faults.outage.isApplied()) await faults.heal();
+  await app.stop();
+  if (wipes) environment.removeScratch({ isRemade: true });
+  orders.forget();
+  await faults.heal();
+}

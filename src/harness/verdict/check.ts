@@ -1,0 +1,124 @@
+// From a check's record to its verdict.
+
+import { counted, excerpt, times } from "../../shared/text.ts";
+import { answered, judgeAnswer } from "./answers.ts";
+import { type Discrepancy, effectsOwed, judge, type KnownStates } from "./judge.ts";
+import type { CheckRecord, CheckReport, Exchange, Finding, Severity, Violation } from "./record.ts";
+import { describeAnswer } from "./reply.ts";
+
+const RATE_LIMITED = "It answered 429, which shows only a rate limiter. Exempt the webhook's route from it.";
+
+/** What the probes have learned of the application. */
+export interface Observed {
+  states: KnownStates;
+  /** How long a missing effect was waited for, in words. */
+  waited: string;
+}
+
+/** What holds for a whole audit. */
+export interface AuditFacts {
+  /** Undefined without a probe. */
+  observed: Observed | undefined;
+  /** The checks with a finding of their own, so that one fault isn't reported as several. */
+  flagged: ReadonlyMap<string, Severity>;
+  /** Why counts can't be used, if so, and whether that stopped the audit. */
+  uncounted: string | undefined;
+  isHalted: boolean;
+  /** The words that repeat the audit, for `--only` to follow. */
+  command: string;
+}
+
+export interface CheckTerms {
+  id: string;
+  consequence: string;
+  fix: string;
+  /** Faults that fail this check too, and are the ones to fix first. */
+  followsFrom?: string[];
+  /** Its status codes can fail it, but only counted effects can pass it. */
+  passesOnEffects?: boolean;
+}
+
+export const worstOf = (violations: Violation[]): Severity =>
+  violations.some(({ verdict }) => verdict === "fail") ? "fail" : "warn";
+
+export const findingOf = ({ label, request, answer }: Exchange): Finding => ({
+  sent: label,
+  request,
+  answer: describeAnswer(answer),
+});
+
+function inWords(found: Discrepancy, { waited }: Observed): string {
+  if (found.kind === "state") return `the order's state became "${excerpt(found.state)}"`;
+  if (found.kind === "lost") return `the order was never fulfilled (${waited})`;
+  if (found.kind === "undone") return "the order lost its fulfilment";
+  return `the order was fulfilled${found.count > 1 ? ` ${times(found.count)}` : ""}`;
+}
+
+export function violationsIn(record: CheckRecord, observed: Observed | undefined): Violation[] {
+  const { fatal, wasLimited, exchanges, orders } = record;
+  if (fatal) return [fatal];
+  const violations: Violation[] = (wasLimited ? [] : exchanges).flatMap((exchange) => {
+    const order = orders.find(({ after }) => after === exchange);
+    const flaw = judgeAnswer(exchange, order);
+    return flaw ? [{ ...flaw, exchange, explainedBy: exchange.explainedBy }] : [];
+  });
+  for (const { history, readings, after, isBelieved, endedState, explainedBy, severity = "fail" } of orders) {
+    const ended = new Set(endedState === undefined ? [] : [endedState]);
+    const found = observed && judge(history, readings, { ...observed.states, ended });
+    if (!observed || !found) continue;
+    const wasRefused = violations.some(({ exchange, verdict }) => exchange === after && verdict === "fail");
+    if ((found.kind === "lost" || found.kind === "undone") && (!isBelieved || wasLimited || wasRefused)) continue;
+    const what = `${answered(after.answer)}, and ${inWords(found, observed)}`;
+    violations.push({ verdict: severity, exchange: after, what, explainedBy });
+  }
+  const all = [...violations, ...record.violations];
+  return record.warnsOnly ? all.map((violation) => ({ ...violation, verdict: "warn" })) : all;
+}
+
+/** What a passing check saw. */
+function seenIn({ exchanges, orders, note }: CheckRecord): string {
+  const judged = exchanges.filter(({ wanted }) => wanted !== "anything");
+  const statuses = [...new Set(judged.map(({ answer }) => answer.status ?? "nothing"))];
+  const believed = orders.filter(({ isBelieved }) => isBelieved);
+  const paid = believed.filter(({ history }) => effectsOwed(history) > 0).length;
+  const parts = [
+    statuses.length > 0 && `answered ${statuses.join(" or ")}`,
+    paid > 0 && (paid === 1 ? "fulfilled the order once" : `fulfilled ${paid} orders once each`),
+    believed.length > paid && `left ${counted(believed.length - paid, "order")} unfulfilled`,
+  ].filter(Boolean);
+  const blind = believed.length < orders.length && "Effects were not counted.";
+  return [note, parts.length > 0 && `It ${parts.join(", and ")}.`, blind].filter(Boolean).join(" ");
+}
+
+export function judgeCheck(check: CheckTerms, record: CheckRecord, facts: AuditFacts): CheckReport {
+  const { id, consequence, fix } = check;
+  const { observed, flagged, uncounted, isHalted } = facts;
+  const all = violationsIn(record, observed);
+  // A warning never explains a failure away.
+  const isExplained = ({ explainedBy = "", verdict }: Violation) =>
+    explainedBy !== id && (flagged.get(explainedBy) === "fail" || flagged.get(explainedBy) === verdict);
+  const own = all.filter((violation) => !isExplained(violation));
+  if (own.length > 0) {
+    const root = check.followsFrom?.find((other) => flagged.get(other) === "fail");
+    const sentences = own.map(({ exchange, what }) => (exchange ? `Sent ${exchange.label}: ${what}.` : what));
+    return {
+      id,
+      verdict: worstOf(own),
+      detail: [...new Set(sentences)].join(" "),
+      findings: own.flatMap(({ exchange }) => (exchange ? [findingOf(exchange)] : [])),
+      consequence: (own.every((each) => each.consequence) && own[0]?.consequence) || consequence,
+      fix: root ? `Fix ${root} first, as this probably follows from it. If it remains: ${fix}` : fix,
+      repeat: `${facts.command} --only ${id}`,
+      follows_from: root,
+    };
+  }
+  const skip = (detail: string): CheckReport => ({ id, verdict: "skip", detail });
+  if (all[0]) return skip(`Its result can't be told apart from that of ${all[0].explainedBy}. Fix that first.`);
+  if (record.wasLimited) return skip(RATE_LIMITED);
+  if (record.skipped) return { ...skip(record.skipped), ...(record.unmet.length > 0 && { waived: true }) };
+  const isBlind = record.orders.some(({ isBelieved }) => !isBelieved);
+  // A user who gave a probe takes a pass to mean that it was used.
+  if (isBlind && (check.passesOnEffects || (isHalted && observed)))
+    return skip(`Its answers were fine, but its effects weren't seen. ${uncounted}`);
+  return { id, verdict: "pass", detail: seenIn(record) };
+}

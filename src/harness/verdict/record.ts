@@ -1,0 +1,91 @@
+// What a check did and saw. It is judged afterwards, from this alone.
+
+import type { History, Reading } from "./judge.ts";
+import type { Reply } from "./reply.ts";
+
+export type Severity = "fail" | "warn";
+
+/** What an answer has to be. `forged` wants a 4xx; `no_error` wants a 2xx or a 4xx. */
+export type Wanted = "accepted" | "forged" | "no_error" | "anything";
+
+export type Need = "new_order" | "probe" | "break" | "start" | "invariant" | "state" | "workers" | "storage";
+
+export interface Exchange {
+  label: string;
+  wanted: Wanted;
+  /** With its token masked. */
+  request: { headers: Record<string, string>; body: string };
+  answer: Reply;
+  /** Another check whose failure would cause this one's. */
+  explainedBy?: string;
+  /** Whether the application called the gateway's API meanwhile. */
+  askedGateway: boolean;
+}
+
+export interface OrderRecord {
+  history: History;
+  readings: Reading[];
+  /** The last request about the order. */
+  after: Exchange;
+  /** Set once the application is known to have caught up, so that a low count means something. */
+  isBelieved?: boolean;
+  /** Its state after it had expired or failed, which a payment has to take it out of. */
+  endedState?: string;
+  explainedBy?: string;
+  severity?: Severity;
+}
+
+export interface Violation {
+  verdict: Severity;
+  /** Undefined when it is about no one request. */
+  exchange: Exchange | undefined;
+  what: string;
+  explainedBy?: string;
+  /** In place of the check's own, which is about something worse. */
+  consequence?: string;
+}
+
+export interface CheckRecord {
+  warnsOnly: boolean;
+  exchanges: Exchange[];
+  orders: OrderRecord[];
+  /** Those that the check has found for itself. */
+  violations: Violation[];
+  /** What a part of it lacked. */
+  unmet: Need[];
+  /** Said before the usual words when it passes. */
+  note?: string;
+  /** Why it could show nothing. */
+  skipped?: string;
+  /** A rate limiter's refusal says nothing of the handler behind it. */
+  wasLimited: boolean;
+  /** Set when the handler was lost during it. */
+  fatal?: Violation;
+}
+
+export type Verdict = "pass" | "fail" | "warn" | "skip" | "n/a";
+
+export interface Finding {
+  /** In words. */
+  sent: string;
+  request: { headers: Record<string, string>; body: string };
+  answer: string;
+}
+
+export interface CheckReport {
+  id: string;
+  verdict: Verdict;
+  detail: string;
+  duration_ms?: number;
+  /** Set on a skip that `--strict` lets by in an audit: `--skip` named it, or it is listed as not tried. */
+  waived?: true;
+  /** These four come with a `fail` or a `warn`. */
+  findings?: Finding[];
+  consequence?: string;
+  fix?: string;
+  repeat?: string;
+  /** The check whose failure probably causes this one's. */
+  follows_from?: string;
+  /** The last lines that the application printed, when it died. */
+  output?: string[];
+}
