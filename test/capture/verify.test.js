@@ -15,7 +15,7 @@ const inSecret = (change) => (given) => ({ ...given, secret: change(given.secret
 const escaped = (pattern) =>
   inBody((body) => body.replace(pattern, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, "0")}`));
 
-const MISHAPS = {
+const ACCIDENTS = {
   body_whitespace: [
     inBody((body) => `${body}\n`),
     inBody((body) => `${body}\r\n`),
@@ -40,7 +40,7 @@ const MISHAPS = {
   no_match: [inSecret((secret) => secret.replace("0", "9"))],
 };
 
-test.each(gatewayNames())("each mishap to a delivery of %s is named, however it was saved", async (name) => {
+test.each(gatewayNames())("each accident to a delivery of %s is named, however it was saved", async (name) => {
   const { sim, arrived } = await gatewayWithShop(name, SECRET);
   for (const external_id of ORDERS) await sim.pay({ external_id });
   const { coversRawBody, formula, signsTimestamp, key } = (await loadGateway(name)).signer.traits;
@@ -50,14 +50,14 @@ test.each(gatewayNames())("each mishap to a delivery of %s is named, however it 
     body,
     secret: SECRET,
   }));
-  const mishaps = [
+  const accidents = [
     [null, (given) => given],
-    ...Object.entries(MISHAPS).flatMap(([cause, all]) => all.map((apply) => [cause, apply])),
+    ...Object.entries(ACCIDENTS).flatMap(([cause, all]) => all.map((apply) => [cause, apply])),
   ];
   const named = new Set();
   const property = fc.asyncProperty(
     fc.constantFrom(...deliveries),
-    fc.constantFrom(...mishaps),
+    fc.constantFrom(...accidents),
     fc.constantFrom(...Object.keys(SAVED_AS)),
     async (delivery, [cause, apply], form) => {
       const { secret, at, ...request } = apply(delivery);

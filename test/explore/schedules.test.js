@@ -33,7 +33,7 @@ test("only what is usable is drawn", () => {
 test("the mix varies: some schedules are mostly duplicates, and some have several kills", () => {
   const all = drawn(1, 500);
   const count = (moves, kinds) =>
-    moves.filter((move) => kinds.includes(move.do) || kinds.includes(move.mishap?.kind)).length;
+    moves.filter((move) => kinds.includes(move.do) || kinds.includes(move.fault?.kind)).length;
   const shares = all.map((moves) => count(moves, ["resend", "duplicate", "lost_ack"]) / moves.length);
   expect([Math.min(...shares), Math.max(...shares) > 0.8]).toEqual([0, true]);
   expect(Math.max(...all.map((moves) => count(moves, ["kill", "crash"])))).toBeGreaterThan(2);
@@ -85,7 +85,7 @@ test.each([
   [
     "midtrans",
     [
-      { do: "end", outcome: "failed", mishap: { kind: "lost_ack" } },
+      { do: "end", outcome: "failed", fault: { kind: "lost_ack" } },
       { do: "end", outcome: "succeeded" },
     ],
     1,
@@ -117,6 +117,14 @@ test("shrinking leaves only what the failure needs", async () => {
     best = { ...best };
     expect(await shrink({ ...best }, { scriptOf: written, fails, isOver: () => false })).toBe(true);
     expect(best.moves.length).toBeLessThanOrEqual(4);
-    expect(best.moves.filter(({ mishap }) => mishap)).toEqual([]);
+    expect(best.moves.filter(({ fault }) => fault)).toEqual([]);
   }
+});
+
+test("shrinking that runs out of time doesn't call its result minimal", async () => {
+  const [moves] = drawn(1, 1);
+  let plays = 0;
+  const fails = async () => ++plays < 0;
+  expect(await shrink(written(moves), { scriptOf: written, fails, isOver: () => plays === 1 })).toBe(false);
+  expect(plays).toBe(1);
 });
