@@ -53,7 +53,7 @@ function report(error: unknown): number {
 }
 
 const program = new Command("hookladder")
-  .description("Plays a payment gateway's side of its webhooks, to prove that your handler is right.")
+  .description("Plays a payment gateway's side of its webhooks, and tests your handler.")
   .version(VERSION)
   .exitOverride()
   .configureOutput({ outputError: (message, write) => write(withoutValues(message)) })

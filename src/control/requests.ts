@@ -3,8 +3,7 @@
 import * as z from "zod";
 import { parseCount } from "../shared/input/amount.ts";
 import * as field from "../shared/input/fields.ts";
-import type { GatewayTerms } from "../shared/input/gateway-fields.ts";
-import { ANY_GATEWAY, gatewayFields } from "../shared/input/gateway-fields.ts";
+import { ANY_GATEWAY, type GatewayTerms, gatewayFields } from "../shared/input/gateway-fields.ts";
 import { parseBoolean } from "../shared/input/scalars.ts";
 import { LIMITS } from "../shared/limits.ts";
 import {

@@ -33,6 +33,7 @@ export const gatewayFacts = z.object({
   description: z.string(),
   profile: z.string().nullable().describe("The path of a user's own profile"),
   currency: z.string().describe("Of a payment that names none"),
+  time_zone: z.object({ name: z.string(), offset_minutes: z.int() }).describe("The one that times are shown in"),
   amount_example: z.string().describe("What the amount 150000 stands for"),
   event_types: z.array(z.string()),
   outcomes: z.array(z.enum(OUTCOMES)).describe("Those that send an event"),

@@ -1,11 +1,11 @@
-import { readableTime, spanBetween } from "../shared/time.ts";
+import { readableTime, spanBetween, type TimeZone } from "../shared/time.ts";
 import type { DeliveryDetail } from "./responses.ts";
 import { failureDetail, rungOf, shortAnswer } from "./words.ts";
 
 /** A delivery's attempts as plain lines. A cause that repeats is given once. */
-export function timeline(delivery: DeliveryDetail, { causes = true } = {}): string[] {
+export function timeline(delivery: DeliveryDetail, zone: TimeZone, { causes = true } = {}): string[] {
   const lineAt = (at: string, text: string) =>
-    `${readableTime(at)}  ${`+${spanBetween(delivery.created_at, at)}`.padEnd(8)}  ${text}`;
+    `${readableTime(at, zone)}  ${`+${spanBetween(delivery.created_at, at)}`.padEnd(8)}  ${text}`;
   let lastCause = "";
   const lines = delivery.attempts.flatMap((attempt) => {
     const fault = attempt.fault ? `  (fault: ${attempt.fault})` : "";

@@ -1,15 +1,12 @@
 // Records as the control API shows them.
 import { amountText, type Gateway } from "../gateways/gateway.ts";
 import { BODY_MARK } from "../shared/mask.ts";
-import type { PaymentRefund, StoredPayment } from "../shared/payment.ts";
-import { checkoutUrl, refundedOf } from "../shared/payment.ts";
+import { checkoutUrl, type PaymentRefund, refundedOf, type StoredPayment } from "../shared/payment.ts";
 import { parseTarget } from "../shared/target.ts";
 import { formatSpan, isoTime, ladderLength } from "../shared/time.ts";
-import type { DeliveryStatus } from "../shared/vocabulary.ts";
-import { OUTCOMES } from "../shared/vocabulary.ts";
+import { type DeliveryStatus, OUTCOMES } from "../shared/vocabulary.ts";
 import type { AttemptRecord } from "../store/attempts.ts";
-import type { EndpointRecord, FaultRecord } from "../store/endpoints.ts";
-import { activeFault, graceEnd } from "../store/endpoints.ts";
+import { activeFault, type EndpointRecord, type FaultRecord, graceEnd } from "../store/endpoints.ts";
 import type { LogRow } from "../store/log.ts";
 import type { DeliveryState } from "../store/queue.ts";
 import type { Attempt, Delivery, Endpoint, EndpointSecret, Fault, GatewayFacts, Payment, Refund } from "./responses.ts";
@@ -156,6 +153,7 @@ export function gatewayView(
     description,
     profile: gateway.file ?? null,
     currency,
+    time_zone: gateway.timeZone,
     amount_example: amountText(gateway, 150_000, currency),
     event_types: [...gateway.eventTypes],
     outcomes: OUTCOMES.filter((outcome) => outcomeTypes[outcome]),

@@ -1,6 +1,6 @@
 // How attempts and deliveries are put into words, the same in a terminal, a report and the dashboard.
 import { counted, excerpt } from "../shared/text.ts";
-import { readableTime, spanBetween } from "../shared/time.ts";
+import { spanBetween, type TimeZone, zonedTime } from "../shared/time.ts";
 import type { Attempt, BulkResend, Delivery, Fault } from "./responses.ts";
 
 export const shortAnswer = ({ status_code, error }: Attempt) => error?.code.replaceAll("_", " ") ?? String(status_code);
@@ -24,11 +24,12 @@ export function describeProgress({ status, next_attempt_at }: Delivery, now: str
 
 export function describeFault(
   { kind, status, copies, by, ends_at, times_left }: Omit<Fault, "endpoint_id" | "endpoint_name" | "mode">,
+  zone: TimeZone,
   touched = "attempt",
 ): string {
   const what = status ? `status ${status}` : copies ? `duplicate, ${copies} copies` : by ? `delay by ${by}` : kind;
   if (times_left !== null) return `${what}, for ${counted(times_left, `more ${touched}`)}`;
-  return `${what}, until ${ends_at ? `${readableTime(ends_at)} WIB` : "cleared"}`;
+  return `${what}, until ${ends_at ? zonedTime(ends_at, zone) : "cleared"}`;
 }
 
 export function describeBulkResend({ count, acknowledged, skipped }: BulkResend): string {

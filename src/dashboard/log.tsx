@@ -56,7 +56,7 @@ function Filters() {
 }
 
 function LogRow({ delivery }: { delivery: Delivery }) {
-  const { go, event, now } = useBoard();
+  const { gateway, go, event, now } = useBoard();
   const { id, event_id, event_type, external_id, endpoint_name, status, attempt_count, max_attempts, created_at } =
     delivery;
   const showLadder = () => {
@@ -75,7 +75,7 @@ function LogRow({ delivery }: { delivery: Delivery }) {
         </button>
       </td>
       <td class="optional quiet wrapped">{event_type}</td>
-      <td class="optional quiet">{readableTime(created_at).slice(5)}</td>
+      <td class="optional quiet">{readableTime(created_at, gateway.time_zone).slice(5)}</td>
       <td class="optional">{nextAttemptIn(delivery, now)}</td>
       <td>
         <button

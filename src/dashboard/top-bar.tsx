@@ -1,6 +1,6 @@
 import { useContext } from "preact/hooks";
 import { messageOf } from "../shared/errors.ts";
-import { isoTime, readableTime } from "../shared/time.ts";
+import { zonedTime } from "../shared/time.ts";
 import { MODES } from "../shared/vocabulary.ts";
 import icon from "./icon.svg";
 import { Action } from "./parts/action.tsx";
@@ -11,7 +11,7 @@ import { MessagesContext } from "./state/messages.ts";
 const SPEEDS: Record<number, string> = { 0: "Paused", 1: "Real time", 60: "1 min a second", 3600: "1 hour a second" };
 
 function Clock() {
-  const { client, clock, now } = useBoard();
+  const { client, clock, gateway, now } = useBoard();
   const { show, refresh } = useContext(MessagesContext);
   // Not an action: the arrow keys change it step by step, and the last step counts.
   const setSpeed = (speed: number) =>
@@ -20,7 +20,7 @@ function Clock() {
   return (
     <section class="clock" aria-label="Clock">
       <p>
-        <time>{readableTime(isoTime(now))} WIB</time>
+        <time>{zonedTime(now, gateway.time_zone)}</time>
         <small>{clock.next_due_at ? `Next due ${dueIn(clock.next_due_at, now)}` : "Nothing due"}</small>
       </p>
       <div class="buttons">

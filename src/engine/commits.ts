@@ -25,9 +25,6 @@ export const closedError = () => cannotRun("closed", "The simulator is shutting 
 
 /** Every write goes through here. Those of one event-loop turn share a transaction, along with the time. */
 export class Commits {
-  readonly #store: Store;
-  readonly #clock: Clock;
-  readonly #notices: Notices;
   #submissions: Submission[] = [];
   #results: Result[] = [];
   #sequels: (() => void)[] = [];
@@ -45,17 +42,17 @@ export class Commits {
   /** Set while results can't be stored. No attempt starts then, or a full disk would become a resend loop. */
   blockedBy: HookladderError | undefined;
 
-  constructor(store: Store, clock: Clock, notices: Notices) {
-    this.#store = store;
-    this.#clock = clock;
-    this.#notices = notices;
-  }
+  constructor(
+    private readonly store: Store,
+    private readonly clock: Clock,
+    private readonly notices: Notices,
+  ) {}
 
   /** Commits at once, then runs `committed`, which is where memory may follow the database. */
   now<T>(write: () => T, committed?: () => void): T {
     const value = this.#transact(write);
     this.guarded(() => committed?.());
-    this.#notices.emit("change");
+    this.notices.emit("change");
     if (this.#damage) throw this.#damage;
     return value;
   }
@@ -79,9 +76,9 @@ export class Commits {
   noteDamage(error: unknown): HookladderError | undefined {
     if (!isDamage(error)) return undefined;
     if (this.#damage) return this.#damage;
-    this.#damage = this.blockedBy = damageIn(this.#store.path, error);
-    this.#notices.emit("damaged", this.#damage);
-    this.#notices.emit("change");
+    this.#damage = this.blockedBy = damageIn(this.store.path, error);
+    this.notices.emit("damaged", this.#damage);
+    this.notices.emit("change");
     return this.#damage;
   }
 
@@ -153,7 +150,7 @@ export class Commits {
     }
     if (withResults) this.discardResults();
     for (const each of group) this.guarded(each.committed);
-    this.#notices.emit("change");
+    this.notices.emit("change");
   }
 
   discardResults(): void {
@@ -182,12 +179,12 @@ export class Commits {
     this.blockedBy = error;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.flush(), STORAGE_RETRY_MS);
-    this.#notices.emit("change");
+    this.notices.emit("change");
   }
 
   #makesRoom(): boolean {
     try {
-      this.#store.checkpoint();
+      this.store.checkpoint();
       return true;
     } catch {
       return false;
@@ -199,8 +196,8 @@ export class Commits {
     if (this.#damage) throw this.#damage;
     try {
       this.#sequels = [];
-      const value = this.#store.transaction(() => {
-        this.#store.clock.save(this.#clock.record());
+      const value = this.store.transaction(() => {
+        this.store.clock.save(this.clock.record());
         return write();
       });
       for (const sequel of this.#sequels.splice(0)) sequel();
@@ -211,7 +208,7 @@ export class Commits {
       const damage = this.noteDamage(error);
       if (damage) throw damage;
       const failure = writeFailure(error);
-      if (!this.#failure) this.#notices.emit("storageFailed", failure);
+      if (!this.#failure) this.notices.emit("storageFailed", failure);
       this.#failure = failure;
       throw failure;
     }

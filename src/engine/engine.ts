@@ -5,16 +5,16 @@ import { clearTimeout, setTimeout } from "../shared/timers.ts";
 import type { Mode } from "../shared/vocabulary.ts";
 import type { AttemptRecord } from "../store/attempts.ts";
 import type { Store } from "../store/store.ts";
+import { ClockAdvances } from "./clock/advances.ts";
 import { Clock } from "./clock/clock.ts";
-import { ClockMoves } from "./clock/moves.ts";
 import { Commits, closedError } from "./commits.ts";
 import type { Context } from "./context.ts";
 import { OnDemand } from "./delivery/on-demand.ts";
 import { Scheduler } from "./delivery/scheduler.ts";
 import { Endpoints } from "./endpoints/endpoints.ts";
 import { heldEvents } from "./held-events.ts";
+import { CopiedLog } from "./log/copies.ts";
 import { DeliveryLog } from "./log/delivery-log.ts";
-import { GuestLog } from "./log/guests.ts";
 import { pruneLog } from "./log/prune.ts";
 import { summarise } from "./log/summary.ts";
 import { Commands } from "./model/commands.ts";
@@ -42,7 +42,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
   const commands = new Commands(context, writer);
   const payments = new Payments(context, commands);
   const log = new DeliveryLog(context, endpoints);
-  const moves = new ClockMoves(context, scheduler);
+  const advances = new ClockAdvances(context, scheduler);
   const apiFaults = new ApiFaults(context);
   const refunds = new Refunds(context, payments);
   const account = new Account(context);
@@ -56,12 +56,12 @@ export function createEngine(store: Store, settings: EngineSettings) {
     commands,
     timers,
     log,
-    clock: moves,
+    clock: advances,
     onDemand: new OnDemand(context, endpoints, scheduler, log),
     apiFaults,
     refunds,
     account,
-    guests: new GuestLog(context, endpoints),
+    copies: new CopiedLog(context, endpoints),
     notices,
     now: () => clock.now(),
     eventBody: store.events.bodyOf,
@@ -99,11 +99,11 @@ export function createEngine(store: Store, settings: EngineSettings) {
         },
         () => {
           clock.restart(time);
-          moves.cancel(interruption);
+          advances.cancel(interruption);
           payments.cancelBatches(interruption);
           timers.release();
           apiFaults.clear();
-          refunds.stage("succeeded");
+          refunds.answerNextWith("succeeded");
           account.restore();
           scheduler.discardOpenAttempts();
         },
@@ -115,7 +115,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
     /** Gives attempts in flight `graceMs` to finish. Those that don't are still due at the next start. */
     async stop(graceMs: number): Promise<void> {
       scheduler.stop();
-      moves.close(closedError());
+      advances.close(closedError());
       payments.cancelBatches(closedError());
       const timer = setTimeout(() => scheduler.failWaiters(closedError()), graceMs);
       await scheduler.until(() => !scheduler.hasOpenAttempt(() => true)).catch(() => {});

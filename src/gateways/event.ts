@@ -1,5 +1,4 @@
-import type { Tree } from "../shared/paths.ts";
-import { withValues } from "../shared/paths.ts";
+import { type Tree, withValues } from "../shared/paths.ts";
 import type { PaymentDetails, PaymentRecord, Refund } from "../shared/payment.ts";
 import type { PaymentStatus } from "../shared/vocabulary.ts";
 

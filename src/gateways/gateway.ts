@@ -1,15 +1,16 @@
 // All that differs from one sender of webhooks to the next. Nothing here does any I/O.
 
 import type * as z from "zod";
-import { formatAmount } from "../shared/input/amount.ts";
 import type { GatewayTerms } from "../shared/input/gateway-fields.ts";
 import type { ValueKind } from "../shared/input/scalars.ts";
 import type { Tree } from "../shared/paths.ts";
 import type { PaymentDetails } from "../shared/payment.ts";
+import type { TimeZone } from "../shared/time.ts";
 import type { Mode } from "../shared/vocabulary.ts";
 import type { PaymentApi } from "./api-host.ts";
 import type { Checkout } from "./checkout.ts";
 import type { GatewayEvent } from "./event.ts";
+import { formatAmount } from "./indonesia.ts";
 import type { Model } from "./model/model.ts";
 import type { BodyFormat } from "./signing/formats.ts";
 import type { Signer } from "./signing/signer.ts";
@@ -85,6 +86,8 @@ export interface Gateway extends GatewayTerms {
   file?: string;
 
   currency: string;
+  /** The one that times are shown in. */
+  timeZone: TimeZone;
   /** For a gateway that is known to count in minor units. */
   formatAmount?(amount: number, currency: string): string;
   ids: { event: IdKind; payment: IdKind };

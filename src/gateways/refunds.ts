@@ -1,8 +1,13 @@
 import { createHash } from "node:crypto";
 import { badInput, conflict } from "../shared/errors.ts";
 import { LIMITS } from "../shared/limits.ts";
-import type { PaymentRecord, PaymentRefund, Refund, StoredPayment } from "../shared/payment.ts";
-import { refundedOf } from "../shared/payment.ts";
+import {
+  type PaymentRecord,
+  type PaymentRefund,
+  type Refund,
+  refundedOf,
+  type StoredPayment,
+} from "../shared/payment.ts";
 import type { ApiHost } from "./api-host.ts";
 import type { GatewayEvent } from "./event.ts";
 

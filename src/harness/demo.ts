@@ -1,12 +1,13 @@
 import type { DeliveryDetail } from "../control/responses.ts";
+import { WIB } from "../gateways/indonesia.ts";
 import { SIGNATURE_HEADER, signatureProblem } from "../receiver/signature.ts";
 import { type Listener, listen } from "../shared/listen.ts";
-import { jakartaTime, unixSeconds } from "../shared/time.ts";
+import { readableTime, unixSeconds } from "../shared/time.ts";
 import { createSimulator } from "../simulator.ts";
 
 export const DEMO_AMOUNT = 150_000;
 
-export const DEMO_STORIES: Record<string, string> = {
+export const DEMO_CASES: Record<string, string> = {
   shop: "is healthy",
   ledger: "is down until 08:00",
   warehouse: "is disabled until noon the next day",
@@ -21,7 +22,7 @@ const verifying = (secret: string) => async (request: Request) => {
 
 /** Plays one payment to four real local receivers, and gives each one's delivery. */
 export async function playDemo(): Promise<DeliveryDetail[]> {
-  const sim = await createSimulator({ start_time: `${jakartaTime(Date.now()).slice(0, 10)}T02:00:00+07:00` });
+  const sim = await createSimulator({ start_time: `${readableTime(Date.now(), WIB).slice(0, 10)}T02:00:00+07:00` });
   const listeners: Listener[] = [];
   const addEndpoint = async (name: string) => {
     const { secret } = await sim.endpoints.add({ name });

@@ -7,11 +7,10 @@ import { mountCheckout } from "./checkout/checkout.ts";
 import { mountControl } from "./control/control.ts";
 import { mountDashboard } from "./dashboard.ts";
 import { refuseOtherSites } from "./guards.ts";
-import type { Lending } from "./lending.ts";
-import { lend } from "./lending.ts";
 import { mountPaymentApi } from "./payment-api.ts";
 import { refusalFor, sendRefusal } from "./refusals.ts";
 import type { RouteSettings } from "./settings.ts";
+import { type Sharing, share } from "./sharing.ts";
 
 const SAFETY_HEADERS = {
   "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
@@ -62,11 +61,11 @@ export function buildApp(engine: Engine, settings: RouteSettings): FastifyInstan
   });
   if (!token) app.addHook("onRequest", refuseOtherSites(publicUrl));
 
-  const lending: Lending = { to: undefined };
+  const sharing: Sharing = { to: undefined };
 
-  void app.register(async (scope) => mountControl(scope, engine, settings, lending), { prefix: "/control" });
-  void app.register((scope) => mountPaymentApi(lend(scope, lending), engine, settings));
-  void app.register(async (scope) => mountCheckout(lend(scope, lending), engine));
+  void app.register(async (scope) => mountControl(scope, engine, settings, sharing), { prefix: "/control" });
+  void app.register((scope) => mountPaymentApi(share(scope, sharing), engine, settings));
+  void app.register(async (scope) => mountCheckout(share(scope, sharing), engine));
   mountDashboard(app);
   return app;
 }

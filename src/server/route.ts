@@ -27,8 +27,13 @@ export interface Route<
 }
 
 export const route = <Query extends z.ZodType, Body extends z.ZodType, Gives extends ResponseName>(
-  definition: Route<Query, Body, Gives>,
-): Route => definition;
+  line: `${Route["method"]} /${string}`,
+  summary: string,
+  definition: Omit<Route<Query, Body, Gives>, "method" | "url" | "summary">,
+): Route => {
+  const [method, url] = line.split(" ") as [Route["method"], string];
+  return { method, url, summary, ...definition };
+};
 
 export function mountRoute(app: FastifyInstance, definition: Route): void {
   const { method, url, query = nothing, body = nothing, status = 200 } = definition;

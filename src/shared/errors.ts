@@ -1,16 +1,15 @@
 /** A refusal or failure with a stable `code`. `status` is its HTTP status, or 0 when no server answered. */
 export class HookladderError extends Error {
   override readonly name = "HookladderError";
-  readonly status: number;
-  readonly code: string;
-  /** Dotted field paths, each with what is wrong with it. */
-  readonly fields: Record<string, string> | undefined;
 
-  constructor(status: number, code: string, message: string, fields?: Record<string, string>) {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+    /** Dotted field paths, each with what is wrong with it. */
+    readonly fields?: Record<string, string>,
+  ) {
     super(message);
-    this.status = status;
-    this.code = code;
-    this.fields = fields;
   }
 }
 

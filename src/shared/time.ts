@@ -3,18 +3,24 @@ export const MINUTE_MS = 60 * SECOND_MS;
 export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
 
-/** Jakarta (WIB) has no daylight saving, so a fixed offset is exact. */
-const JAKARTA_OFFSET_MS = 7 * HOUR_MS;
+export interface TimeZone {
+  name: string;
+  offset_minutes: number;
+}
+
+export const UTC: TimeZone = { name: "UTC", offset_minutes: 0 };
 
 export const unixSeconds = (ms: number) => Math.floor(ms / SECOND_MS);
 
 export const isoTime = (ms: number): string => new Date(ms).toISOString();
 
-/** `2026-12-25T02:00:00`, as a clock in Jakarta reads. */
-export const jakartaTime = (ms: number): string => isoTime(ms + JAKARTA_OFFSET_MS).slice(0, 19);
+/** `2026-12-25 02:00:00`, as a clock in that zone reads. */
+export const readableTime = (at: string | number, zone: TimeZone): string =>
+  isoTime(new Date(at).getTime() + zone.offset_minutes * MINUTE_MS)
+    .slice(0, 19)
+    .replace("T", " ");
 
-/** `2026-12-25 02:00:00`, in Jakarta time. */
-export const readableTime = (iso: string): string => jakartaTime(Date.parse(iso)).replace("T", " ");
+export const zonedTime = (at: string | number, zone: TimeZone): string => `${readableTime(at, zone)} ${zone.name}`;
 
 /** A span as the ladder is written: `0s`, `36m`, `3h06m`, `33h06m`; days only from three on. */
 export function formatSpan(ms: number): string {

@@ -6,8 +6,7 @@ import { packagePath } from "../shared/package-info.ts";
 import { openSqlite } from "../shared/sqlite.ts";
 import { IN_MEMORY } from "../shared/vocabulary.ts";
 import { damageIn, isDamage } from "./failures.ts";
-import type { GatewayClaim } from "./gateway.ts";
-import { claimGateway } from "./gateway.ts";
+import { claimGateway, type GatewayClaim } from "./gateway.ts";
 import { FORMAT, migrate } from "./migrations/migrate.ts";
 
 // As in schema.sql.

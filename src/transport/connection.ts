@@ -53,18 +53,19 @@ function timedOut(deadlineMs: number, status: number | null): Failure {
 
 /** One socket to one handler, carrying one request at a time. */
 export class Connection {
-  readonly #target: Target;
   readonly #deadlineMs: number;
   readonly #watcher: TransportSettings["watcher"];
   readonly #keptBytes: number;
   readonly #client: Client;
   #socket: Socket | undefined;
 
-  constructor(target: Target, settings: TransportSettings) {
+  constructor(
+    private readonly target: Target,
+    settings: TransportSettings,
+  ) {
     const { deadlineMs, secureContext, publicOnly, watcher, keptBytes = LIMITS.storedAnswerBytes } = settings;
     const dialling = { ...bothFamilies(target.hostname), lookup: guardedLookup(publicOnly) };
     const refusal = addressRefusal(target.hostname, publicOnly);
-    this.#target = target;
     this.#watcher = watcher;
     this.#keptBytes = keptBytes;
     this.#deadlineMs = deadlineMs;
@@ -90,7 +91,7 @@ export class Connection {
 
   /** Calls `done` exactly once. After an error the connection is destroyed. */
   send({ method = "POST", headers, body }: OutgoingRequest, keepOpen: boolean, done: (answer: Answer) => void): void {
-    const { path, authorization } = this.#target;
+    const { path, authorization } = this.target;
     const reused = this.isOpen && !this.#socket?.connecting ? this.#socket : undefined;
     const bytesBefore = reused?.bytesRead;
     const startedAt = stopwatchMs();
@@ -112,7 +113,7 @@ export class Connection {
         done({ ...noAnswer(error, durationMs), startedAt, endedAt });
         return;
       }
-      this.#watcher?.("answered", this.#target);
+      this.#watcher?.("answered", this.target);
       const text = size === 0 ? "" : textOf(Buffer.concat(chunks), answerHeaders, this.#keptBytes);
       done({
         status,
@@ -137,7 +138,7 @@ export class Connection {
         reset: !keepOpen,
       },
       {
-        onRequestStart: () => this.#watcher?.("sent", this.#target),
+        onRequestStart: () => this.#watcher?.("sent", this.target),
         onResponseStart(_, statusCode, responseHeaders) {
           if (statusCode < 200) return;
           status = statusCode;
@@ -150,7 +151,7 @@ export class Connection {
         },
         onResponseEnd: () => finish(null),
         onResponseError: (_, error) => {
-          const failure = describeFailure(error, this.#target);
+          const failure = describeFailure(error, this.target);
           const wasStale =
             failure.code === "connection_reset" && reused === this.#socket && reused?.bytesRead === bytesBefore;
           finish(reused && wasStale ? STALE : failure);

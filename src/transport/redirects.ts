@@ -1,7 +1,5 @@
-import type { Target } from "../shared/target.ts";
-import { parseTarget } from "../shared/target.ts";
-import type { Answer } from "./answer.ts";
-import { noAnswer } from "./answer.ts";
+import { parseTarget, type Target } from "../shared/target.ts";
+import { type Answer, noAnswer } from "./answer.ts";
 import type { OutgoingRequest, TransportSettings } from "./connection.ts";
 import { requestOnce } from "./request.ts";
 

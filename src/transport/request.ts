@@ -1,8 +1,7 @@
 import type { Target } from "../shared/target.ts";
 import { nextTurn } from "../shared/timers.ts";
 import type { Answer } from "./answer.ts";
-import type { OutgoingRequest, TransportSettings } from "./connection.ts";
-import { Connection } from "./connection.ts";
+import { Connection, type OutgoingRequest, type TransportSettings } from "./connection.ts";
 import { throwIfOurs } from "./failures.ts";
 
 /** One request on a connection of its own, so no failure is ever a reused socket's. An abort cuts it. */

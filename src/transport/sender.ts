@@ -18,8 +18,6 @@ const QUIET_MS = 1000;
  * So each request gets a new socket, as attempts that are minutes apart would, and only a burst reuses them.
  */
 export class Sender {
-  readonly target: Target;
-  readonly #settings: TransportSettings;
   readonly #socketLimiter: SocketLimiter;
   readonly #idle: Connection[] = [];
   readonly #busy = new Set<Connection>();
@@ -27,11 +25,13 @@ export class Sender {
   #lastAnswerAt = 0;
   #closesEarly = false;
 
-  constructor(target: Target, settings: TransportSettings, onStarved?: (error: HookladderError) => void) {
+  constructor(
+    readonly target: Target,
+    private readonly settings: TransportSettings,
+    onStarved?: (error: HookladderError) => void,
+  ) {
     // By then every other request has ended, so what is still lacking won't come from waiting.
     this.#socketLimiter = new SocketLimiter(settings.deadlineMs + QUIET_MS, onStarved);
-    this.target = target;
-    this.#settings = settings;
   }
 
   send(request: OutgoingRequest, done: (answer: Answer) => void): void {
@@ -47,9 +47,9 @@ export class Sender {
   #sendNow(request: OutgoingRequest, done: (answer: Answer) => void): void {
     if (stopwatchMs() - this.#lastAnswerAt > QUIET_MS) this.#answersInBurst = 0;
     // undici waits on the global setImmediate before it reuses a socket, and a faked one never fires.
-    const isBurst = this.#answersInBurst >= BURST_ANSWERS && !this.#settings.neverReuses;
+    const isBurst = this.#answersInBurst >= BURST_ANSWERS && !this.settings.neverReuses;
     const keepOpen = isBurst && !this.#closesEarly && !areTimersFaked();
-    const connection = (keepOpen && this.#idle.pop()) || new Connection(this.target, this.#settings);
+    const connection = (keepOpen && this.#idle.pop()) || new Connection(this.target, this.settings);
     this.#busy.add(connection);
     connection.send(request, keepOpen, (answer) => {
       this.#busy.delete(connection);
@@ -60,15 +60,15 @@ export class Sender {
         if (keepOpen) this.#idle.push(connection);
         else process.nextTick(() => connection.destroy());
       }
-      if (answer.location === null || !this.#settings.redirects) return done(answer);
-      void followRedirects({ target: this.target, answer }, this.#settings, (next) => this.#sendOn(next, request)).then(
+      if (answer.location === null || !this.settings.redirects) return done(answer);
+      void followRedirects({ target: this.target, answer }, this.settings, (next) => this.#sendOn(next, request)).then(
         done,
       );
     });
   }
 
   async #sendOn(target: Target, request: OutgoingRequest): Promise<Answer> {
-    const connection = new Connection(target, this.#settings);
+    const connection = new Connection(target, this.settings);
     this.#busy.add(connection);
     const answer = await new Promise<Answer>((resolve) => connection.send(request, false, resolve));
     this.#busy.delete(connection);

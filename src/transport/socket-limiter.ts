@@ -9,18 +9,16 @@ const SHARE_KEPT = 0.75;
 /** Holds requests back while this process has no descriptors for them, since that is no failure of the handler. */
 export class SocketLimiter {
   readonly #waiting: (() => void)[] = [];
-  readonly #patienceMs: number;
-  readonly #onStarved: ((error: HookladderError) => void) | undefined;
   #underWay = 0;
   #most = Infinity;
   #shortSince: number | undefined;
   #timer: NodeJS.Timeout | undefined;
 
   /** `onStarved` is told when nothing could be sent for `patienceMs`. The requests go on waiting. */
-  constructor(patienceMs: number, onStarved?: (error: HookladderError) => void) {
-    this.#patienceMs = patienceMs;
-    this.#onStarved = onStarved;
-  }
+  constructor(
+    private readonly patienceMs: number,
+    private readonly onStarved?: (error: HookladderError) => void,
+  ) {}
 
   take(start: () => void): void {
     this.#waiting.push(start);
@@ -44,9 +42,9 @@ export class SocketLimiter {
       this.#timer = undefined;
       this.#release();
     }, RETRY_MS);
-    if (stopwatchMs() - this.#shortSince <= this.#patienceMs) return;
+    if (stopwatchMs() - this.#shortSince <= this.patienceMs) return;
     this.#shortSince = undefined;
-    this.#onStarved?.(cannotRun(code, message));
+    this.onStarved?.(cannotRun(code, message));
   }
 
   dropWaiting(): void {

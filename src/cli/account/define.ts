@@ -1,21 +1,15 @@
 import type { Command } from "commander";
-import { group, lazy, remoteCommand } from "../flags/definitions.ts";
+import { group } from "../flags/definitions.ts";
 
 const load = () => import("./action.ts");
 
 export function defineAccount(program: Command): void {
-  const account = group(
+  const add = group(
     program,
-    "account",
-    "limit or suspend your account at the gateway",
-    "account set suspended=true",
+    ["account", "limit or suspend your account at the gateway", "account set suspended=true"],
+    load,
   );
-  remoteCommand(account, "show", "show its limits and states", "account show").action(lazy(load, "show"));
-  remoteCommand(
-    account,
-    "set <key=value...>",
-    "change some",
-    "account set rate_limit=true disabled_methods=qris",
-  ).action(lazy(load, "set"));
-  remoteCommand(account, "restore", "go back to the config's", "account restore").action(lazy(load, "restore"));
+  add("show", "show its limits and states");
+  add("set <key=value...>", "change some", "rate_limit=true disabled_methods=qris");
+  add("restore", "go back to the config's");
 }

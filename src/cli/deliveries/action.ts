@@ -9,7 +9,7 @@ import { counted, excerpt } from "../../shared/text.ts";
 import { readableTime } from "../../shared/time.ts";
 import type { DeliveryStatus } from "../../shared/vocabulary.ts";
 import { readFlag } from "../flags/read.ts";
-import { clientOf, type RemoteFlags } from "../flags/remote.ts";
+import { clientOf, type RemoteFlags, zoneOf } from "../flags/remote.ts";
 import { answerLines } from "../output/answers.ts";
 import { attemptLine, indent, inStatusColour, print } from "../output/print.ts";
 import { summaryTable } from "../output/summary-table.ts";
@@ -32,18 +32,19 @@ function filterOf({ mode, status, endpoint, event, externalId }: LogFlags): Deli
 export async function list(flags: LogFlags): Promise<void> {
   const paging = { limit: readFlag("--limit", flags.limit, parseCount), starting_after: flags.startingAfter };
   const page = await clientOf(flags).deliveries.list({ ...filterOf(flags), ...paging });
+  const zone = await zoneOf(flags);
   print(flags, page, () =>
     pageTable(
       page,
       "No deliveries.",
-      ["ID", "ENDPOINT", "MODE", "STATUS", "ATTEMPTS", "NEXT (WIB)", "TYPE", "ORDER", "EVENT"],
+      ["ID", "ENDPOINT", "MODE", "STATUS", "ATTEMPTS", `NEXT (${zone.name})`, "TYPE", "ORDER", "EVENT"],
       (each) => [
         each.id,
         each.endpoint_name ?? "(none)",
         each.mode,
         inStatusColour(each),
         `${each.attempt_count} of ${each.max_attempts}`,
-        each.next_attempt_at ? readableTime(each.next_attempt_at) : "",
+        each.next_attempt_at ? readableTime(each.next_attempt_at, zone) : "",
         each.event_type,
         excerpt(each.external_id ?? ""),
         each.event_id,
@@ -54,12 +55,13 @@ export async function list(flags: LogFlags): Promise<void> {
 
 export async function show(id: string, flags: RemoteFlags): Promise<void> {
   const delivery = await clientOf(flags).deliveries.get(id);
+  const zone = await zoneOf(flags);
   const last = delivery.attempts.at(-1);
   const headers = Object.entries(last?.request_headers ?? {}).map(([name, value]) => `${name}: ${value}`);
   print(flags, delivery, () => [
     `${delivery.id}  ${delivery.event_type} → ${delivery.endpoint_name ?? "no endpoint"} (${delivery.mode})  ${inStatusColour(delivery)}`,
     "",
-    ...indent(timeline(delivery)),
+    ...indent(timeline(delivery, zone)),
     "",
     ...(last ? ["Last request:", ...indent([`POST ${last.url}`, ...headers]), ""] : ["Body:"]),
     `  ${last?.request_body ?? delivery.body}`,
@@ -68,13 +70,14 @@ export async function show(id: string, flags: RemoteFlags): Promise<void> {
 }
 
 export async function tail(flags: RemoteFlags): Promise<void> {
+  const zone = await zoneOf(flags);
   const readerLeft = new AbortController();
   process.stdout.once("error", () => readerLeft.abort());
   const onEvent = (event: StreamEvent) => {
     if (event.type === "open") console.error("Waiting for attempts. Ctrl-C stops.");
     if (event.type === "lagged")
       console.error(`${counted(event.data.missed, "attempt")} came too fast to show; the log has them.`);
-    if (event.type === "attempt") console.log(flags.json ? JSON.stringify(event.data) : attemptLine(event.data));
+    if (event.type === "attempt") console.log(flags.json ? JSON.stringify(event.data) : attemptLine(event.data, zone));
   };
   await callerFor(flags.server, flags.token).watch(onEvent, { query: { attempts: true }, signal: readerLeft.signal });
 }

@@ -1,8 +1,8 @@
 import type { Endpoint } from "../../control/responses.ts";
 import { badInput } from "../../shared/errors.ts";
-import { readableTime } from "../../shared/time.ts";
+import { zonedTime } from "../../shared/time.ts";
 import { EXIT } from "../exit-codes.ts";
-import { clientOf, type RemoteFlags } from "../flags/remote.ts";
+import { clientOf, type RemoteFlags, zoneOf } from "../flags/remote.ts";
 import { answerLines } from "../output/answers.ts";
 import { print } from "../output/print.ts";
 import { table } from "../output/table.ts";
@@ -74,10 +74,10 @@ export async function enable(endpoint: string, flags: RemoteFlags): Promise<void
 export async function rotate(endpoint: string, flags: EndpointFlags): Promise<void> {
   const rotated = await endpointsOf(flags).rotate(endpoint, { mode: flags.mode, secret: flags.secret });
   if (rotated.warning) console.error(rotated.warning);
-  const graceEnd = rotated.previous_secret_expires_at;
+  const [graceEnd, zone] = [rotated.previous_secret_expires_at, await zoneOf(flags)];
   print(flags, rotated, () => [
     flags.secret ? "Rotated to the secret that you gave." : `New secret: ${rotated.secret}`,
-    graceEnd ? `The old one also signs until ${readableTime(graceEnd)} WIB.` : "The old one no longer signs.",
+    graceEnd ? `The old one also signs until ${zonedTime(graceEnd, zone)}.` : "The old one no longer signs.",
   ]);
 }
 

@@ -3,12 +3,16 @@ import { describeFault } from "../../control/words.ts";
 import { parseCount } from "../../shared/input/amount.ts";
 import type { FaultKind } from "../../shared/vocabulary.ts";
 import { readFlag } from "../flags/read.ts";
-import { clientOf, type RemoteFlags } from "../flags/remote.ts";
+import { clientOf, type RemoteFlags, zoneOf } from "../flags/remote.ts";
 import { print } from "../output/print.ts";
 
 type FaultFlags = RemoteFlags & Partial<Record<"for" | "times" | "status" | "copies" | "by" | "event", string>>;
 
-const line = (fault: Fault) => `${fault.endpoint_name} (${fault.mode}): ${describeFault(fault)}`;
+async function printFaults(flags: RemoteFlags, value: unknown, faults: Fault[]): Promise<void> {
+  const zone = await zoneOf(flags);
+  const lines = faults.map((fault) => `${fault.endpoint_name} (${fault.mode}): ${describeFault(fault, zone)}`);
+  print(flags, value, () => lines.join("\n") || "No faults.");
+}
 
 async function inForce(endpoint: string | undefined, flags: RemoteFlags): Promise<Fault[]> {
   const { faults, endpoints } = clientOf(flags);
@@ -29,12 +33,12 @@ export async function add(endpoint: string, kind: FaultKind, flags: FaultFlags):
     copies: count("copies"),
   };
   const fault = await clientOf(flags).faults.add(endpoint, request, { mode: flags.mode });
-  print(flags, fault, () => line(fault));
+  await printFaults(flags, fault, [fault]);
 }
 
 export async function list(endpoint: string | undefined, flags: RemoteFlags): Promise<void> {
   const data = await inForce(endpoint, flags);
-  print(flags, { data, has_more: false }, () => (data.length > 0 ? data.map(line) : "No faults."));
+  await printFaults(flags, { data, has_more: false }, data);
 }
 
 export async function clear(endpoint: string | undefined, flags: RemoteFlags): Promise<void> {

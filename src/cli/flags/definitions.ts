@@ -2,6 +2,10 @@
 import { type Command, Option } from "commander";
 import { DEFAULT_PORT } from "../../shared/own-address.ts";
 
+type Action = (...args: never[]) => unknown;
+
+const exampleText = (example: string) => `\nExample:\n  hookladder ${example}`;
+
 export function command(
   parent: Command,
   usage: string,
@@ -13,11 +17,21 @@ export function command(
     .command(usage, { isDefault })
     .description(description)
     .option("--json", "print JSON")
-    .addHelpText("after", `\nExample:\n  hookladder ${example}`);
+    .addHelpText("after", exampleText(example));
 }
 
-export function group(parent: Command, name: string, description: string, example: string): Command {
-  return parent.command(name).description(description).addHelpText("after", `\nExample:\n  hookladder ${example}`);
+/** Gives a way to add its subcommands. Each talks to a running simulator, through the action of its own name. */
+export function group<Name extends string>(
+  parent: Command,
+  [name, description, example]: [string, string, string],
+  load: () => Promise<Record<Name, Action>>,
+) {
+  const all = parent.command(name).description(description).addHelpText("after", exampleText(example));
+  return (usage: NoInfer<Name | `${Name} ${string}`>, does: string, words = "", isDefault = false) => {
+    const action = usage.split(" ")[0] as Name;
+    const shown = isDefault ? name : `${name} ${action} ${words}`.trim();
+    return remoteCommand(all, usage, does, shown, isDefault).action(lazy(load, action));
+  };
 }
 
 export const tokenOption = (description: string) => new Option("--token <token>", description).env("HOOKLADDER_TOKEN");
@@ -53,16 +67,18 @@ export function withServerOptions(definition: Command, defaultPort: string): Com
     .option("--deadline <duration>", "how long a handler has to answer (default: 10s)");
 }
 
+export const withPaging = (list: Command) =>
+  list
+    .option("--limit <n>", "rows on a page (default: 20)")
+    .option("--starting-after <id>", "the last id of the page before");
+
 export const logFormatOption = () =>
   new Option("--log-format <format>", "text, or pino's JSON lines").choices(["text", "json"]);
 
 export const repeatable = (value: string, earlier: string[] = []) => [...earlier, value];
 
 /** An action that loads its module first. */
-export function lazy<Module extends Record<Name, (...args: never[]) => unknown>, Name extends keyof Module>(
-  load: () => Promise<Module>,
-  name: Name,
-) {
+export function lazy<Name extends string>(load: () => Promise<NoInfer<Record<Name, Action>>>, name: Name) {
   return async (...args: unknown[]) => void (await (await load())[name](...(args as never[])));
 }
 

@@ -1,10 +1,8 @@
 import { loadGateway } from "../../gateways/list.ts";
-import type { Project } from "../../harness/project/project.ts";
-import { projectOf, requireConfigFile } from "../../harness/project/project.ts";
+import { type Project, projectOf, requireConfigFile } from "../../harness/project/project.ts";
 import { withSteps } from "../output/progress.ts";
 import type { ReportFlags, Reporting } from "../reporting.ts";
-import type { ServerFlags } from "./server.ts";
-import { settingsOf } from "./server.ts";
+import { type ServerFlags, settingsOf } from "./server.ts";
 
 export interface ProjectFlags extends ServerFlags, ReportFlags {
   appLog?: string;

@@ -11,3 +11,5 @@ export interface RemoteFlags {
 }
 
 export const clientOf = ({ server, token }: RemoteFlags): Client => connect(server, { token });
+
+export const zoneOf = async (flags: RemoteFlags) => (await clientOf(flags).gateway()).time_zone;

@@ -1,7 +1,7 @@
 import chalk from "chalk";
 import type { AttemptNotice, Delivery } from "../../control/responses.ts";
 import { describeProgress, failureDetail, rungOf, shortAnswer } from "../../control/words.ts";
-import { readableTime } from "../../shared/time.ts";
+import { readableTime, type TimeZone } from "../../shared/time.ts";
 import type { DeliveryStatus } from "../../shared/vocabulary.ts";
 
 const STATUS_COLOURS: Record<DeliveryStatus, (text: string) => string> = {
@@ -25,9 +25,9 @@ export function print(flags: { json?: boolean }, value: unknown, inWords: () => 
   process.stdout.write("\n");
 }
 
-export function attemptLine({ delivery, attempt }: AttemptNotice): string {
+export function attemptLine({ delivery, attempt }: AttemptNotice, zone: TimeZone): string {
   return [
-    chalk.dim(readableTime(attempt.at)),
+    chalk.dim(readableTime(attempt.at, zone)),
     chalk.bold(delivery.mode === "live" ? `${delivery.endpoint_name} (live)` : delivery.endpoint_name),
     `${delivery.event_type} ${chalk.dim(delivery.event_id)}`,
     rungOf(attempt, delivery),

@@ -1,6 +1,7 @@
 import chalk from "chalk";
 import type { AttemptNotice } from "../../control/responses.ts";
 import type { ServerLog } from "../../server/settings.ts";
+import type { TimeZone } from "../../shared/time.ts";
 import { attemptLine } from "./print.ts";
 
 /** Collects the lines of one event-loop turn into one write, or a burst would wait on the terminal. */
@@ -31,7 +32,7 @@ export interface LogFlags {
 
 interface Log extends ServerLog {
   info(fields: object, message: string): void;
-  attempt(notice: AttemptNotice): void;
+  attempt(notice: AttemptNotice, zone: TimeZone): void;
 }
 
 export const isJsonLog = ({ json, logFormat }: LogFlags) => (logFormat ? logFormat === "json" : Boolean(json));
@@ -41,7 +42,7 @@ function textLog(write: (text: string) => void): Log {
     info: (_, message) => write(`${message}\n`),
     warn: (message) => write(`${chalk.red("warn: ")}${message}\n`),
     error: (message) => write(`${chalk.red("error: ")}${message}\n`),
-    attempt: (notice) => write(`${attemptLine(notice)}\n`),
+    attempt: (notice, zone) => write(`${attemptLine(notice, zone)}\n`),
   };
 }
 

@@ -3,7 +3,7 @@ import { excerpt } from "../../shared/text.ts";
 import { readableTime } from "../../shared/time.ts";
 import type { PaymentStatus } from "../../shared/vocabulary.ts";
 import { readFlag } from "../flags/read.ts";
-import { clientOf, type RemoteFlags } from "../flags/remote.ts";
+import { clientOf, type RemoteFlags, zoneOf } from "../flags/remote.ts";
 import { print } from "../output/print.ts";
 import { pageTable } from "../output/table.ts";
 
@@ -24,14 +24,15 @@ export async function list(flags: ListFlags): Promise<void> {
     external_id: externalId,
     starting_after: startingAfter,
   });
+  const zone = await zoneOf(flags);
   print(flags, page, () =>
-    pageTable(page, "No payments.", ["ID", "MODE", "STATUS", "AMOUNT", "ORDER", "CREATED (WIB)"], (each) => [
+    pageTable(page, "No payments.", ["ID", "MODE", "STATUS", "AMOUNT", "ORDER", `CREATED (${zone.name})`], (each) => [
       each.id,
       each.mode,
       each.status,
       each.amount_text,
       excerpt(each.external_id ?? ""),
-      readableTime(each.created_at),
+      readableTime(each.created_at, zone),
     ]),
   );
 }

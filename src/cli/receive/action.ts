@@ -8,8 +8,7 @@ import { LIMITS } from "../../shared/limits.ts";
 import { listen } from "../../shared/listen.ts";
 import { excerpt } from "../../shared/text.ts";
 import { checked } from "../flags/server.ts";
-import type { LogFlags } from "../output/server-log.ts";
-import { createServerLog } from "../output/server-log.ts";
+import { createServerLog, type LogFlags } from "../output/server-log.ts";
 import { onStopSignal } from "../signals.ts";
 
 interface ReceiveFlags extends LogFlags {

@@ -1,5 +1,4 @@
-import type { Command } from "commander";
-import { Option } from "commander";
+import { type Command, Option } from "commander";
 import { command, lazy, logFormatOption } from "../flags/definitions.ts";
 
 export function defineReceive(program: Command): void {

@@ -12,8 +12,7 @@ import { gatewayFields } from "../../shared/input/gateway-fields.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { counted } from "../../shared/text.ts";
 import { EXIT } from "../exit-codes.ts";
-import type { CaptureFlags } from "../flags/capture.ts";
-import { captureAt } from "../flags/capture.ts";
+import { type CaptureFlags, captureAt } from "../flags/capture.ts";
 import { checked, checkedFlags } from "../flags/server.ts";
 import { print } from "../output/print.ts";
 

@@ -18,8 +18,7 @@ import { HOUR_MS, ladderLength } from "../../shared/time.ts";
 import { EXIT } from "../exit-codes.ts";
 import { checked, type ServerFlags, settingsOf } from "../flags/server.ts";
 import { clockLine } from "../output/clock-line.ts";
-import type { LogFlags } from "../output/server-log.ts";
-import { createServerLog, isJsonLog } from "../output/server-log.ts";
+import { createServerLog, isJsonLog, type LogFlags } from "../output/server-log.ts";
 import { onStopSignal } from "../signals.ts";
 
 interface ServeFlags extends ServerFlags, LogFlags {
@@ -73,7 +72,7 @@ function banner({ url, engine }: RunningServer, hasToken: boolean): string {
   return [
     `Hookladder is listening on ${chalk.underline(url)} (open it for the dashboard)`,
     `Gateway: ${excerpt(gateway.title)}`,
-    clockLine(engine.clock.read()),
+    clockLine(engine.clock.read(), engine.settings.gateway.timeZone),
     ...(endpoints.length > 0 ? ["", ...endpoints] : []),
     "",
     endpoints.length > 0 ? "Give your handler its secret. Then, in another terminal:" : "Next, in another terminal:",
@@ -110,6 +109,6 @@ export async function serve(flags: ServeFlags, command: Command): Promise<void> 
       { url: server.url, gateway: server.engine.settings.gateway.name },
       isJsonLog(flags) ? "listening" : banner(server, settings.token !== undefined),
     );
-    if (!flags.quiet) server.engine.onAttempt(log.attempt);
+    if (!flags.quiet) server.engine.onAttempt((notice) => log.attempt(notice, server.engine.settings.gateway.timeZone));
   });
 }

@@ -5,8 +5,7 @@ import { MARKS } from "../../harness/report/marks.ts";
 import { badInput } from "../../shared/errors.ts";
 import { counted } from "../../shared/text.ts";
 import { EXIT } from "../exit-codes.ts";
-import type { CaptureFlags } from "../flags/capture.ts";
-import { captureAt, timeFlag, urlFlag } from "../flags/capture.ts";
+import { type CaptureFlags, captureAt, timeFlag, urlFlag } from "../flags/capture.ts";
 import { print } from "../output/print.ts";
 
 interface VerifyFlags extends CaptureFlags {

@@ -46,7 +46,7 @@ function Tools({ delivery }: { delivery: EventCopy }) {
 }
 
 function Contents({ delivery }: { delivery: EventCopy }) {
-  const { view, go } = useBoard();
+  const { gateway, view, go } = useBoard();
   const shown = delivery.attempts.find(({ number }) => String(number) === view.attempt) ?? delivery.attempts.at(-1);
   return (
     <div class="drawer-body" tabIndex={-1}>
@@ -62,7 +62,7 @@ function Contents({ delivery }: { delivery: EventCopy }) {
               >
                 <span>{rungOf(attempt, delivery)}</span>
                 <span class="quiet">
-                  {readableTime(attempt.at).slice(5)}
+                  {readableTime(attempt.at, gateway.time_zone).slice(5)}
                   {attempt.fault && `, fault: ${attempt.fault}`}
                 </span>
                 <Status of={attempt.acknowledged ? "delivered" : "exhausted"} words={shortAnswer(attempt)} />

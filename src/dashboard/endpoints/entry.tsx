@@ -29,7 +29,7 @@ function Conditions({ endpoint, exhausted }: { endpoint: Endpoint; exhausted: nu
       )}
       {fault && !(fault.ends_at && Date.parse(fault.ends_at) <= now) && (
         <p class="condition warning">
-          Fault: {describeFault(fault)} <Action run={clear}>Clear</Action>
+          Fault: {describeFault(fault, gateway.time_zone)} <Action run={clear}>Clear</Action>
         </p>
       )}
       {graceLeft > 0 && <p class="condition">Rotated: the old secret also signs for {roughSpan(graceLeft)}</p>}

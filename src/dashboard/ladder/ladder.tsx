@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { EventCopy } from "../../control/responses.ts";
-import { isoTime, readableTime } from "../../shared/time.ts";
+import { readableTime } from "../../shared/time.ts";
 import { Card } from "../parts/card.tsx";
 import { Command } from "../parts/command.tsx";
 import { Icon } from "../parts/status.tsx";
@@ -11,7 +11,7 @@ import { groupsOf, MARK_PX, Row } from "./row.tsx";
 
 /** When the marks don't fit, it scrolls sideways. */
 function Rails({ copies, start }: { copies: EventCopy[]; start: number }) {
-  const { now } = useBoard();
+  const { gateway, now } = useBoard();
   const track = useRef<HTMLDivElement>(null);
   const [widthPx, setWidthPx] = useState(0);
   useLayoutEffect(() => {
@@ -23,7 +23,7 @@ function Rails({ copies, start }: { copies: EventCopy[]; start: number }) {
   const hasPairs = copies.some((copy) => groupsOf({ copy, axis }).some(({ isBeside, place }) => isBeside && place < 1));
   const ticks = axis.stops.map((stop) => {
     const since = stop === start ? "0" : `+${roughSpan(stop - start)}`;
-    const time = readableTime(isoTime(stop)).slice(11, 16);
+    const time = readableTime(stop, gateway.time_zone).slice(11, 16);
     return { stop, since, time, x: axis.place(stop) * widthPx, text: since.padEnd(time.length) };
   });
   const leastPx = leastWidth(axis, MARK_PX * (hasPairs ? 2 : 1));
@@ -31,7 +31,7 @@ function Rails({ copies, start }: { copies: EventCopy[]; start: number }) {
     <div class="ladder" style={{ "--least-width": `${leastPx}px` }}>
       {widthPx > 0 && widthPx <= leastPx && <small class="scroll-hint">Scroll sideways for the rest.</small>}
       <div class="rail ticks">
-        <small class="rail-name">Since the event, and WIB</small>
+        <small class="rail-name">Since the event, and {gateway.time_zone.name}</small>
         <div class="track" ref={track}>
           {withRoom(ticks).map(({ stop, since, time }) => (
             <span key={stop} class="tick" style={{ left: atShare(axis.place(stop)) }}>
@@ -72,7 +72,7 @@ function FirstSteps() {
 }
 
 export function Ladder() {
-  const { event, mode, loadedFor, go, totals } = useBoard();
+  const { gateway, event, mode, loadedFor, go, totals } = useBoard();
   const [first] = event?.deliveries ?? [];
   if (!event || !first) {
     const isLogEmpty = Object.values(totals.counts).every((count) => count === 0);
@@ -89,7 +89,7 @@ export function Ladder() {
         {first.external_id && <span class="quiet"> for {first.external_id}</span>}
       </h2>
       <small>
-        <code>{event.id}</code> · {readableTime(first.created_at)}
+        <code>{event.id}</code> · {readableTime(first.created_at, gateway.time_zone)}
       </small>
     </div>
   );

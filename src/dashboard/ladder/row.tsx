@@ -67,12 +67,12 @@ function Mark({ copy, group, label }: { copy: EventCopy; group: Group; label: st
 }
 
 function Spans({ copy, axis }: RowProps) {
-  const { now } = useBoard();
+  const { gateway, now } = useBoard();
   return copy.spans.map(({ kind, started_at, ended_at }) => {
     const from = axis.place(Date.parse(started_at));
     const to = ended_at ? axis.place(Date.parse(ended_at)) : 1;
     const words = kind === "held" ? "held" : `fault: ${kind}`;
-    const title = `${words}, from ${readableTime(started_at)}${ended_at ? ` ${Date.parse(ended_at) > now ? "until" : "to"} ${readableTime(ended_at)}` : ""}`;
+    const title = `${words}, from ${readableTime(started_at, gateway.time_zone)}${ended_at ? ` ${Date.parse(ended_at) > now ? "until" : "to"} ${readableTime(ended_at, gateway.time_zone)}` : ""}`;
     return (
       <div
         key={`${kind}${started_at}`}

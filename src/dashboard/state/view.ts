@@ -1,6 +1,5 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
-import type { Mode } from "../../shared/vocabulary.ts";
-import { DELIVERY_STATUSES, type DeliveryStatus, MODES } from "../../shared/vocabulary.ts";
+import { DELIVERY_STATUSES, type DeliveryStatus, MODES, type Mode } from "../../shared/vocabulary.ts";
 
 export const WINDOWS: Record<string, string> = {
   "1h": "Last hour",

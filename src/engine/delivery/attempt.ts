@@ -5,8 +5,7 @@ import { MASK } from "../../shared/mask.ts";
 import type { Target } from "../../shared/target.ts";
 
 import type { AttemptRecord } from "../../store/attempts.ts";
-import type { EndpointRecord, FaultRecord } from "../../store/endpoints.ts";
-import { graceEnd } from "../../store/endpoints.ts";
+import { type EndpointRecord, type FaultRecord, graceEnd } from "../../store/endpoints.ts";
 import type { Job } from "../../store/queue.ts";
 import { type Answer, withoutSecrets } from "../../transport/answer.ts";
 import type { Sender } from "../../transport/sender.ts";

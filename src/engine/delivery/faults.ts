@@ -2,8 +2,7 @@
 
 import type { ValidFault } from "../../control/requests.ts";
 import { setImmediate } from "../../shared/timers.ts";
-import type { EndpointRecord, FaultEffect, FaultRecord } from "../../store/endpoints.ts";
-import { activeFault } from "../../store/endpoints.ts";
+import { activeFault, type EndpointRecord, type FaultEffect, type FaultRecord } from "../../store/endpoints.ts";
 import { type Answer, noAnswer } from "../../transport/answer.ts";
 import type { FailureCode } from "../../transport/failures.ts";
 import type { Context } from "../context.ts";

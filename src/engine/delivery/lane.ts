@@ -23,14 +23,10 @@ const READ_AHEAD = 200;
 
 /** One endpoint's attempts, at bounded concurrency. Lanes share nothing, so a dead endpoint delays no other. */
 export class Lane {
-  readonly endpoint: EndpointRecord;
   readonly openAttempts = new Map<number, OpenAttempt>();
   /** Nothing that is still unread is due before this. */
   wakeAt = 0;
 
-  readonly #context: Context;
-  /** Whether some call is waiting for attempts to end. */
-  readonly #isAwaited: () => boolean;
   /** By URL: attempts to an earlier one may still be in flight. */
   readonly #senders = new Map<string, Sender>();
   /** Due, next one last. */
@@ -42,24 +38,25 @@ export class Lane {
   #awaitingAnswers = 0;
   #stopped = false;
 
-  constructor(context: Context, endpoint: EndpointRecord, isAwaited: () => boolean) {
-    this.#context = context;
-    this.#isAwaited = isAwaited;
-    this.endpoint = endpoint;
-  }
+  constructor(
+    private readonly context: Context,
+    readonly endpoint: EndpointRecord,
+    /** Whether some call is waiting for attempts to end. */
+    private readonly isAwaited: () => boolean,
+  ) {}
 
   get isOpen(): boolean {
     return this.endpoint.enabled && !this.endpoint.removed && !this.#stopped;
   }
 
   get hasBacklog(): boolean {
-    return this.#ready.length > 0 || this.wakeAt <= this.#context.clock.now();
+    return this.#ready.length > 0 || this.wakeAt <= this.context.clock.now();
   }
 
   /** Starts all that is due and fits. */
   fill(): void {
     const { url } = this.endpoint;
-    const { settings, commits } = this.#context;
+    const { settings, commits } = this.context;
     if (!this.isOpen || url === null || commits.blockedBy) return;
     while (this.#awaitingAnswers < settings.concurrency && (this.#startRequested(url) || this.#startDue(url)));
   }
@@ -72,7 +69,7 @@ export class Lane {
 
   /** Takes a new delivery without reading it back, unless one that is still unread should go first. */
   offer(job: Job & { dueAt: number }): void {
-    const isNext = job.dueAt < this.wakeAt && job.dueAt <= this.#context.clock.now();
+    const isNext = job.dueAt < this.wakeAt && job.dueAt <= this.context.clock.now();
     if (isNext && this.isOpen && this.#ready.length < READ_AHEAD) {
       this.#ready.unshift(job);
       this.#lastRead = job;
@@ -129,7 +126,7 @@ export class Lane {
     const index = this.#requested.findIndex(({ deliveryId }) => !this.openAttempts.has(deliveryId));
     const open = index < 0 ? undefined : this.#requested.splice(index, 1)[0];
     if (!open) return false;
-    const job = this.#context.store.queue.job(open.deliveryId);
+    const job = this.context.store.queue.job(open.deliveryId);
     this.#ready = this.#ready.filter(({ id }) => id !== open.deliveryId);
     if (job && (open.manual || job.dueAt !== null)) this.#start(url, job, open);
     else open.report?.(job && []);
@@ -144,7 +141,7 @@ export class Lane {
   }
 
   #readAhead(): void {
-    const { store, clock } = this.#context;
+    const { store, clock } = this.context;
     const now = clock.now();
 
     while (this.#ready.length === 0 && this.wakeAt <= now) {
@@ -156,7 +153,7 @@ export class Lane {
   }
 
   #senderFor(url: string): Sender {
-    const { settings, notices } = this.#context;
+    const { settings, notices } = this.context;
     const sender =
       this.#senders.get(url) ?? new Sender(parseTarget(url), settings, (error) => notices.emit("starved", error));
     this.#senders.set(url, sender);
@@ -164,7 +161,7 @@ export class Lane {
   }
 
   #start(url: string, job: Job, open: OpenAttempt): void {
-    const context = this.#context;
+    const context = this.context;
     const sender = this.#senderFor(url);
     const at = context.clock.now();
     // Somebody is waiting for a ping or a resend, so those are never put off.
@@ -190,7 +187,7 @@ export class Lane {
   }
 
   #finish(open: OpenAttempt, fault: FaultRecord | null, write: () => Recorded): void {
-    const context = this.#context;
+    const context = this.context;
     let recorded: Recorded;
     this.#awaitingAnswers--;
     if (this.hasBacklog) context.commits.guarded(() => this.fill());
@@ -207,7 +204,7 @@ export class Lane {
           open.report?.(recorded.logged.map(({ answer }) => answer));
         },
       },
-      !open.report && (this.hasBacklog || (context.commits.isCrowded && !this.#isAwaited())),
+      !open.report && (this.hasBacklog || (context.commits.isCrowded && !this.isAwaited())),
     );
   }
 }

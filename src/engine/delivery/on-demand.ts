@@ -1,8 +1,7 @@
 import type * as Takes from "../../control/requests.ts";
 import type { BulkResend, DeliveryDetail, EventDetail, SignedRequest } from "../../control/responses.ts";
 import { badInput, conflict, type HookladderError } from "../../shared/errors.ts";
-import type { Tree } from "../../shared/paths.ts";
-import { mapLeaves } from "../../shared/paths.ts";
+import { mapLeaves, type Tree } from "../../shared/paths.ts";
 import { parseTarget } from "../../shared/target.ts";
 import type { EndpointRecord } from "../../store/endpoints.ts";
 import type { NewEvent } from "../../store/events.ts";
@@ -32,20 +31,15 @@ function reachable(endpoint: EndpointRecord | undefined): EndpointRecord {
 
 /** The calls that wait for a handler's answer: pings, resends, and watching an event go out. */
 export class OnDemand {
-  readonly #context: Context;
-  readonly #endpoints: Endpoints;
-  readonly #scheduler: Scheduler;
-  readonly #log: DeliveryLog;
-
-  constructor(context: Context, endpoints: Endpoints, scheduler: Scheduler, log: DeliveryLog) {
-    this.#context = context;
-    this.#endpoints = endpoints;
-    this.#scheduler = scheduler;
-    this.#log = log;
-  }
+  constructor(
+    private readonly context: Context,
+    private readonly endpoints: Endpoints,
+    private readonly scheduler: Scheduler,
+    private readonly log: DeliveryLog,
+  ) {}
 
   async ping(endpoint: EndpointRecord): Promise<DeliveryDetail> {
-    const { clock, settings } = this.#context;
+    const { clock, settings } = this.context;
     const { ping, format, title } = settings.gateway;
     if (!ping) throw badInput(`${title} has no ping. Make a payment instead.`, "no_such_event");
     const { mode } = reachable(endpoint);
@@ -64,10 +58,10 @@ export class OnDemand {
 
   /** Tells one endpoint the same news as a delivery did, in an event with a new id. */
   async resendUnderNewId(deliveryId: string): Promise<DeliveryDetail> {
-    const { store, clock, settings } = this.#context;
+    const { store, clock, settings } = this.context;
     const { format, ids } = settings.gateway;
-    const { id, endpointId, eventId, eventType: type, paymentId: payment, objectId, mode } = this.#log.row(deliveryId);
-    const endpoint = reachable(this.#endpoints.byRowId(endpointId));
+    const { id, endpointId, eventId, eventType: type, paymentId: payment, objectId, mode } = this.log.row(deliveryId);
+    const endpoint = reachable(this.endpoints.byRowId(endpointId));
     const publicId = ids.event.make();
     const payload = mapLeaves(format.decode(store.log.body(id)), (leaf) =>
       leaf === eventId ? publicId : leaf,
@@ -87,21 +81,21 @@ export class OnDemand {
   }
 
   async #sendNew(endpoint: EndpointRecord, event: NewEvent): Promise<DeliveryDetail> {
-    const { store, commits } = this.#context;
+    const { store, commits } = this.context;
     const id = commits.now(() => store.events.insertWithCopies(event, [endpoint]));
-    this.#scheduler.laneOf(endpoint).expect(event.at);
+    this.scheduler.laneOf(endpoint).expect(event.at);
     // One that wasn't sent because its endpoint closed is in the log, and says so itself.
     if (!(await this.#request(endpoint, id, false)) && !whyUnreachable(endpoint)) throw interrupted();
-    return this.#log.detail(id);
+    return this.log.detail(id);
   }
 
   async resend(deliveryId: string): Promise<DeliveryDetail> {
-    const { id, endpointId } = this.#log.row(deliveryId);
-    const endpoint = reachable(this.#endpoints.byRowId(endpointId));
+    const { id, endpointId } = this.log.row(deliveryId);
+    const endpoint = reachable(this.endpoints.byRowId(endpointId));
     if (!(await this.#request(endpoint, id, true))) {
       throw whyUnreachable(endpoint) ?? interrupted();
     }
-    return this.#log.detail(id);
+    return this.log.detail(id);
   }
 
   async resendAll({ pings = true, ...filter }: Takes.BulkResend): Promise<BulkResend> {
@@ -111,8 +105,8 @@ export class OnDemand {
         "validation_failed",
       );
     }
-    const { store, settings } = this.#context;
-    const matches = this.#log.matching(filter).filter(({ id }) => pings || !store.queue.job(id)?.isPing);
+    const { store, settings } = this.context;
+    const matches = this.log.matching(filter).filter(({ id }) => pings || !store.queue.job(id)?.isPing);
     let [count, acknowledged] = [0, 0];
     const resendEach = async (endpoint: EndpointRecord, ids: number[]) => {
       for (let id = ids.pop(); id !== undefined && !whyUnreachable(endpoint); id = ids.pop()) {
@@ -122,7 +116,7 @@ export class OnDemand {
         if (answers?.some(settings.gateway.delivery.acknowledges)) acknowledged++;
       }
     };
-    const workers = this.#endpoints.list().flatMap((endpoint) => {
+    const workers = this.endpoints.list().flatMap((endpoint) => {
       const ids = matches.filter(({ endpointId }) => endpointId === endpoint.id).map(({ id }) => id);
       return Array.from({ length: Math.min(ids.length, settings.concurrency) }, () => resendEach(endpoint, ids));
     });
@@ -132,32 +126,30 @@ export class OnDemand {
 
   /** What an attempt would send now, for somebody to send by hand. It is neither sent nor logged. */
   signedRequest(deliveryId: string): SignedRequest {
-    const { id, endpointId } = this.#log.row(deliveryId);
-    const endpoint = this.#endpoints.byRowId(endpointId);
-    const job = this.#context.store.queue.job(id);
+    const { id, endpointId } = this.log.row(deliveryId);
+    const endpoint = this.endpoints.byRowId(endpointId);
+    const job = this.context.store.queue.job(id);
     if (!endpoint?.url || !job) throw whyUnreachable(endpoint);
-    const start = { at: this.#context.clock.now(), manual: true, fault: null };
-    const { url, request } = prepare(this.#context, endpoint, parseTarget(endpoint.url), job, start);
+    const start = { at: this.context.clock.now(), manual: true, fault: null };
+    const { url, request } = prepare(this.context, endpoint, parseTarget(endpoint.url), job, start);
     return { url, headers: request.headers, body: request.body };
   }
 
   /** With `wait`, answers once every copy has had its first attempt or isn't due. */
   async event(eventId: string, wait: boolean): Promise<EventDetail> {
-    const { clock, store } = this.#context;
-    const copies = this.#log.copiesOf(eventId);
+    const { clock, store } = this.context;
+    const copies = this.log.copiesOf(eventId);
     const awaitsFirstAttempt = ({ id, endpointId }: (typeof copies)[number]) => {
       const job = store.queue.job(id);
-      return (
-        job?.state === "pending" && (job.dueAt ?? 0) <= clock.now() && this.#endpoints.byRowId(endpointId)?.enabled
-      );
+      return job?.state === "pending" && (job.dueAt ?? 0) <= clock.now() && this.endpoints.byRowId(endpointId)?.enabled;
     };
-    if (wait) await this.#scheduler.until(() => !copies.some(awaitsFirstAttempt));
-    return { id: eventId, deliveries: copies.map(({ id }) => this.#log.copy(id)) };
+    if (wait) await this.scheduler.until(() => !copies.some(awaitsFirstAttempt));
+    return { id: eventId, deliveries: copies.map(({ id }) => this.log.copy(id)) };
   }
 
   #request(endpoint: EndpointRecord, deliveryId: number, manual: boolean): Promise<Answer[] | undefined> {
-    const { blockedBy } = this.#context.commits;
+    const { blockedBy } = this.context.commits;
     if (blockedBy) throw blockedBy;
-    return this.#scheduler.laneOf(endpoint).request(deliveryId, manual);
+    return this.scheduler.laneOf(endpoint).request(deliveryId, manual);
   }
 }

@@ -15,17 +15,16 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Keeps the lanes and the timers going: after every commit, and by one timeout for the next due time. It never polls. */
 export class Scheduler {
-  readonly #context: Context;
-  readonly #fireTimers: () => void;
   readonly #lanes = new Map<number, Lane>();
   readonly #waiters = new Set<Waiter>();
   #timeout: NodeJS.Timeout | undefined;
   #timeoutDueAt = Infinity;
   #started = false;
 
-  constructor(context: Context, fireTimers: () => void) {
-    this.#fireTimers = fireTimers;
-    this.#context = context;
+  constructor(
+    private readonly context: Context,
+    private readonly fireTimers: () => void,
+  ) {
     context.notices.on("change", () => this.wake());
     context.notices.on("starved", (error) => this.#failCalls(error));
   }
@@ -45,7 +44,7 @@ export class Scheduler {
   laneOf(endpoint: EndpointRecord): Lane {
     let lane = this.#lanes.get(endpoint.id);
     if (!lane) {
-      lane = new Lane(this.#context, endpoint, () => this.#waiters.size > 0);
+      lane = new Lane(this.context, endpoint, () => this.#waiters.size > 0);
       this.#lanes.set(endpoint.id, lane);
     }
     return lane;
@@ -57,7 +56,7 @@ export class Scheduler {
   }
 
   wake(): void {
-    const { commits } = this.#context;
+    const { commits } = this.context;
     commits.guarded(() => {
       if (this.#started) this.#fillLanes();
       for (const waiter of this.#waiters) {
@@ -89,7 +88,7 @@ export class Scheduler {
   until(isDone: () => boolean): Promise<void> {
     return new Promise((resolve, reject) => {
       this.#waiters.add({ isDone, resolve, reject });
-      this.#context.commits.hurry();
+      this.context.commits.hurry();
       this.wake();
     });
   }
@@ -107,14 +106,14 @@ export class Scheduler {
   /** The first due time of a delivery up to `lastId` that isn't held. */
   nextDueAt(lastId?: number): number {
     return Math.min(
-      ...this.#openLanes().map(({ endpoint }) => this.#context.store.queue.nextDueAt(endpoint.id, -1, lastId)),
+      ...this.#openLanes().map(({ endpoint }) => this.context.store.queue.nextDueAt(endpoint.id, -1, lastId)),
     );
   }
 
   /** Unfinished deliveries that aren't held, counting at most `atMostEach` for an endpoint. */
   backlog(atMostEach: number): number {
     return this.#openLanes().reduce(
-      (sum, { endpoint }) => sum + this.#context.store.queue.unfinished(endpoint.id, atMostEach),
+      (sum, { endpoint }) => sum + this.context.store.queue.unfinished(endpoint.id, atMostEach),
       0,
     );
   }
@@ -126,7 +125,7 @@ export class Scheduler {
 
   discardOpenAttempts(): void {
     for (const lane of this.#lanes.values()) lane.discard();
-    this.#context.commits.discardResults();
+    this.context.commits.discardResults();
   }
 
   /** Every call that waits for a handler hears of our own trouble at once. */
@@ -140,10 +139,10 @@ export class Scheduler {
   }
 
   #fillLanes(): void {
-    const { clock, store } = this.#context;
+    const { clock, store } = this.context;
     const now = clock.now();
     const timerAt = store.timers.nextDueAt();
-    if (timerAt <= now) this.#fireTimers();
+    if (timerAt <= now) this.fireTimers();
     let wakeAt = timerAt > now ? timerAt : Infinity;
     for (const lane of this.#lanes.values()) {
       if (lane.endpoint.removed && lane.openAttempts.size === 0) this.#lanes.delete(lane.endpoint.id);
@@ -159,7 +158,7 @@ export class Scheduler {
     clearTimeout(this.#timeout);
     this.#timeoutDueAt = dueAt;
     if (dueAt === Infinity) return;
-    const { clock } = this.#context;
+    const { clock } = this.context;
     const waitMs = Math.ceil((dueAt - clock.now()) / clock.speed);
     this.#timeout = setTimeout(() => this.retime(), Math.max(0, Math.min(waitMs, LONGEST_TIMER_MS)));
   }

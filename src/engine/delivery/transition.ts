@@ -5,8 +5,7 @@
 import type { Mode } from "../../shared/vocabulary.ts";
 import type { Job, Progress } from "../../store/queue.ts";
 import type { Answer } from "../../transport/answer.ts";
-import type { EngineSettings } from "../settings.ts";
-import { gapsOf } from "../settings.ts";
+import { type EngineSettings, gapsOf } from "../settings.ts";
 
 export interface FinishedAttempt {
   at: number;

@@ -5,8 +5,7 @@ import { spellingHint } from "../../shared/input/spelling.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { PaymentDetails } from "../../shared/payment.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
-import type { EndpointRecord, FaultRecord } from "../../store/endpoints.ts";
-import { isRecipient } from "../../store/endpoints.ts";
+import { type EndpointRecord, type FaultRecord, isRecipient } from "../../store/endpoints.ts";
 import type { Context } from "../context.ts";
 import { newFault } from "../delivery/faults.ts";
 import type { Scheduler } from "../delivery/scheduler.ts";
@@ -18,14 +17,13 @@ export class Endpoints {
   /** Removed ones too, oldest first. */
   readonly all: EndpointRecord[];
   #present: EndpointRecord[];
-  readonly #context: Context;
   readonly #gateway: Gateway;
-  readonly #scheduler: Scheduler;
 
-  constructor(context: Context, scheduler: Scheduler) {
-    this.#context = context;
+  constructor(
+    private readonly context: Context,
+    private readonly scheduler: Scheduler,
+  ) {
     this.#gateway = context.settings.gateway;
-    this.#scheduler = scheduler;
     this.all = context.store.endpoints.loadAll();
     this.#present = this.all.filter(({ removed }) => !removed);
     for (const endpoint of this.list()) scheduler.laneOf(endpoint);
@@ -55,7 +53,7 @@ export class Endpoints {
   }
 
   subscribers(mode: Mode, type: string, named?: PaymentDetails["notify"]): EndpointRecord[] {
-    const notify = this.#context.settings.ignoresRecipients ? undefined : named;
+    const notify = this.context.settings.ignoresRecipients ? undefined : named;
     const { dropsWhileDisabled } = this.#gateway.delivery;
     return this.list(mode).filter(({ url, events, enabled }) => {
       if (url === null || (dropsWhileDisabled && !enabled)) return false;
@@ -65,7 +63,7 @@ export class Endpoints {
 
   /** A URL that a payment names gets an endpoint that subscribes to nothing, unless one has that URL already. */
   admitRecipients(urls: string[], mode: Mode, secret: string): void {
-    const { publicOnly, ignoresRecipients } = this.#context.settings;
+    const { publicOnly, ignoresRecipients } = this.context.settings;
     for (const url of urls) checkUrl(url, publicOnly);
     for (const url of ignoresRecipients ? [] : urls) {
       const known = this.list(mode).find((endpoint) => endpoint.url === url);
@@ -86,7 +84,7 @@ export class Endpoints {
     const endpoint = changed(
       blankEndpoint(this.all.length + 1, mode, name, this.#gateway.signer.newSecret()),
       changes,
-      this.#context.settings.publicOnly,
+      this.context.settings.publicOnly,
     );
     if (secret) Object.assign(endpoint, { secret, secretWasGiven: true });
     checkFits(endpoint, this.#present, this.#gateway.delivery.endpointsPerMode);
@@ -95,7 +93,7 @@ export class Endpoints {
   }
 
   update(endpoint: EndpointRecord, changes: EndpointChanges): void {
-    const { store, clock, settings } = this.#context;
+    const { store, clock, settings } = this.context;
     const draft = changed(endpoint, changes, settings.publicOnly);
     checkFits(draft, this.#present, this.#gateway.delivery.endpointsPerMode);
     this.save([draft], () => {
@@ -109,19 +107,19 @@ export class Endpoints {
     const secret = given ?? this.#gateway.signer.newSecret();
     if (secret === endpoint.secret) throw invalidField("secret", "is the one already in use");
     const { graceMs } = this.#gateway.delivery;
-    const grace = { previousSecret: endpoint.secret, previousSecretExpiresAt: this.#context.clock.now() + graceMs };
+    const grace = { previousSecret: endpoint.secret, previousSecretExpiresAt: this.context.clock.now() + graceMs };
     this.save([{ ...endpoint, secret, secretWasGiven: given !== undefined, ...(graceMs > 0 ? grace : NO_GRACE) }]);
   }
 
   /** Gives the warning, if there is one. */
   warnOfSharedSecret(endpoint: EndpointRecord): string | undefined {
     const warning = sharedSecretWarning(endpoint, this.list());
-    if (warning) this.#context.notices.emit("warning", warning);
+    if (warning) this.context.notices.emit("warning", warning);
     return warning;
   }
 
   startFault(endpoint: EndpointRecord, request: ValidFault): FaultRecord {
-    const fault = newFault(request, this.#context.clock.now());
+    const fault = newFault(request, this.context.clock.now());
     this.save([{ ...endpoint, fault }]);
     // As it began: attempts that were due may have used it already.
     return { ...fault, timesLeft: request.times ?? null };
@@ -141,7 +139,7 @@ export class Endpoints {
       configured: {},
       fault: null,
     };
-    this.save([emptied], () => this.#context.store.queue.failUnfinished(endpoint.id));
+    this.save([emptied], () => this.context.store.queue.failUnfinished(endpoint.id));
   }
 
   /** Brings the endpoints of a config file into being, all or none, matched by mode and by present or former name. */
@@ -156,7 +154,7 @@ export class Endpoints {
         this.#named(mode, name) ??
         renamed ??
         blankEndpoint(all.length + 1, mode, name, this.#gateway.signer.newSecret());
-      const draft = asConfigured(stored, entry, this.#context.settings.publicOnly);
+      const draft = asConfigured(stored, entry, this.context.settings.publicOnly);
       checkFits(draft, all, this.#gateway.delivery.endpointsPerMode);
       all[draft.id - 1] = draft;
       return draft;
@@ -182,13 +180,13 @@ export class Endpoints {
 
   /** Only for an empty log, which names none of them. */
   forgetAll(): void {
-    const { store, commits } = this.#context;
+    const { store, commits } = this.context;
     commits.now(
       () => store.endpoints.deleteAll(),
       () => {
         this.all.length = 0;
         this.#present = [];
-        this.#scheduler.dropLanes();
+        this.scheduler.dropLanes();
       },
     );
   }
@@ -200,7 +198,7 @@ export class Endpoints {
 
   /** Commits new forms of endpoints, together with `alsoWrite`. */
   save(records: EndpointRecord[], alsoWrite?: () => void, alsoCommitted?: () => void): void {
-    const { store, commits } = this.#context;
+    const { store, commits } = this.context;
     commits.now(
       () => {
         for (const record of records) {
@@ -214,7 +212,7 @@ export class Endpoints {
           const endpoint = Object.assign(this.byRowId(record.id) ?? record, record);
           this.all[record.id - 1] = endpoint;
           this.#present = [...new Set([...this.#present, endpoint])].filter(({ removed }) => !removed);
-          this.#scheduler.laneOf(endpoint).refresh();
+          this.scheduler.laneOf(endpoint).refresh();
         }
         alsoCommitted?.();
       },
@@ -222,7 +220,7 @@ export class Endpoints {
   }
 
   #markSpans(before: EndpointRecord | undefined, { id, enabled, fault }: EndpointRecord): void {
-    const { store, clock } = this.#context;
+    const { store, clock } = this.context;
     const now = clock.now();
     if (enabled && before?.enabled === false) store.spans.endHold(id, now);
     if (!enabled && before?.enabled !== false) store.spans.start(id, "held", now, null);

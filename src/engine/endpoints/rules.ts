@@ -1,7 +1,6 @@
 import { conflict, invalidField } from "../../shared/errors.ts";
 import { parseTarget } from "../../shared/target.ts";
-import type { EndpointRecord } from "../../store/endpoints.ts";
-import { isRecipient } from "../../store/endpoints.ts";
+import { type EndpointRecord, isRecipient } from "../../store/endpoints.ts";
 import { addressRefusal } from "../../transport/addresses.ts";
 
 export function checkUrl(url: string, strict: boolean): void {

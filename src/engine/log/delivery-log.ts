@@ -23,13 +23,10 @@ const isSameSegment = (a: Segment, b: Segment) =>
 
 /** Reads the delivery log. */
 export class DeliveryLog {
-  readonly #context: Context;
-  readonly #endpoints: Endpoints;
-
-  constructor(context: Context, endpoints: Endpoints) {
-    this.#context = context;
-    this.#endpoints = endpoints;
-  }
+  constructor(
+    private readonly context: Context,
+    private readonly endpoints: Endpoints,
+  ) {}
 
   list({ limit = DEFAULT_PAGE_SIZE, starting_after, ...filter }: DeliveryQuery): Page<Delivery> {
     const before = starting_after === undefined ? undefined : deliveryRowId(starting_after);
@@ -58,7 +55,7 @@ export class DeliveryLog {
       ? referenced.filter((row) => row.id < before && segments.some((segment) => isSameSegment(segment, row)))
       : segments
           .flatMap((segment) =>
-            this.#context.store.log
+            this.context.store.log
               .idsOn(segment, before, limit, references)
               .map((id) => ({ id, endpointId: segment.endpointId })),
           )
@@ -68,9 +65,9 @@ export class DeliveryLog {
 
   /** With `among`, those of other endpoints may be left out. */
   segments({ mode, endpoint_id, status }: DeliveryFilter, among?: (number | null)[]): Segment[] {
-    const { all } = this.#endpoints;
+    const { all } = this.endpoints;
     const chosen = endpoint_id
-      ? [all.find(({ publicId }) => publicId === endpoint_id) ?? this.#endpoints.find(endpoint_id, mode)]
+      ? [all.find(({ publicId }) => publicId === endpoint_id) ?? this.endpoints.find(endpoint_id, mode)]
       : this.#inUse(among);
     const segments: Segment[] = [
       ...chosen.flatMap((endpoint) =>
@@ -81,22 +78,22 @@ export class DeliveryLog {
     return segments.filter(
       (segment) =>
         (!mode || segment.mode === mode) &&
-        (!status || statusOf(segment.state, this.#endpoints.byRowId(segment.endpointId)) === status),
+        (!status || statusOf(segment.state, this.endpoints.byRowId(segment.endpointId)) === status),
     );
   }
 
   row(id: number | string): LogRow {
-    const row = this.#context.store.log.row(typeof id === "string" ? deliveryRowId(id) : id);
+    const row = this.context.store.log.row(typeof id === "string" ? deliveryRowId(id) : id);
     if (!row) throw notFound(`No delivery ${typeof id === "string" ? id : `dlv_${id}`}.`);
     return row;
   }
 
   bodyOf(id: number): string {
-    return this.#context.store.log.body(id);
+    return this.context.store.log.body(id);
   }
 
   detail(id: number | string): DeliveryDetail {
-    const { store, settings } = this.#context;
+    const { store, settings } = this.context;
     const row = this.row(id);
     const body = store.log.body(row.id);
     const attempts = store.attempts.of(row.id).map((attempt) => attemptView(attempt, body, settings.gateway));
@@ -105,7 +102,7 @@ export class DeliveryLog {
 
   /** A delivery with what a picture of its ladder needs. */
   copy(id: number): EventCopy {
-    const { store } = this.#context;
+    const { store } = this.context;
     const row = this.row(id);
     const { endpointId, createdAt, dueAt, rungsSpent } = row;
     const detail = this.detail(id);
@@ -121,13 +118,13 @@ export class DeliveryLog {
 
   /** An event's copies, oldest first. */
   copiesOf(eventId: string): LogRow[] {
-    const rows = this.#context.store.log.rowsOf("event", eventId);
+    const rows = this.context.store.log.rowsOf("event", eventId);
     if (rows.length === 0) throw notFound(`No event ${eventId}.`);
     return rows.reverse();
   }
 
   noticesOf(deliveryId: number, attempts: AttemptRecord[]): AttemptNotice[] {
-    const { store, settings } = this.#context;
+    const { store, settings } = this.context;
     return attempts.map((attempt) => ({
       delivery: this.#view(this.row(deliveryId)),
       attempt: attemptView(attempt, store.log.body(deliveryId), settings.gateway),
@@ -135,16 +132,16 @@ export class DeliveryLog {
   }
 
   /** Those that are present, and removed ones that the log still names. */
-  #inUse(ids: (number | null)[] = ENDPOINT_STATES.flatMap(this.#context.store.log.endpointIdsIn)): EndpointRecord[] {
-    const logged = ids.flatMap((id) => this.#endpoints.byRowId(id) ?? []);
-    return [...new Set([...logged, ...this.#endpoints.list()])].sort((a, b) => a.id - b.id);
+  #inUse(ids: (number | null)[] = ENDPOINT_STATES.flatMap(this.context.store.log.endpointIdsIn)): EndpointRecord[] {
+    const logged = ids.flatMap((id) => this.endpoints.byRowId(id) ?? []);
+    return [...new Set([...logged, ...this.endpoints.list()])].sort((a, b) => a.id - b.id);
   }
 
   /** The rows of the ids that a filter names. Undefined when it names none, or they are many. */
   #referenced({ event_id, payment_id, external_id }: DeliveryFilter): LogRow[] | undefined {
     const value = event_id ?? payment_id ?? external_id;
     if (value === undefined) return undefined;
-    const rows = this.#context.store.log.rowsOf(event_id ? "event" : payment_id ? "payment" : "order", value, FEW_ROWS);
+    const rows = this.context.store.log.rowsOf(event_id ? "event" : payment_id ? "payment" : "order", value, FEW_ROWS);
     if (rows.length === FEW_ROWS) return undefined;
     return rows.filter(
       (row) => (!payment_id || row.paymentId === payment_id) && (!external_id || row.externalId === external_id),
@@ -152,7 +149,7 @@ export class DeliveryLog {
   }
 
   #gapsOf(row: LogRow): readonly number[] {
-    const { settings, store } = this.#context;
+    const { settings, store } = this.context;
     const lastStatus = () =>
       row.state === "retrying" || row.state === "exhausted"
         ? (store.attempts.of(row.id).findLast(({ rung }) => rung !== null)?.answer.status ?? null)
@@ -161,7 +158,7 @@ export class DeliveryLog {
   }
 
   #view(row: LogRow): Delivery {
-    const { clock } = this.#context;
-    return deliveryView(row, this.#endpoints.byRowId(row.endpointId), this.#gapsOf(row), clock.now());
+    const { clock } = this.context;
+    return deliveryView(row, this.endpoints.byRowId(row.endpointId), this.#gapsOf(row), clock.now());
   }
 }

@@ -1,7 +1,6 @@
 import type { Summary, Tally } from "../../control/responses.ts";
 import { statusOf } from "../../control/views.ts";
-import type { Mode } from "../../shared/vocabulary.ts";
-import { DELIVERY_STATUSES } from "../../shared/vocabulary.ts";
+import { DELIVERY_STATUSES, type Mode } from "../../shared/vocabulary.ts";
 import type { Context } from "../context.ts";
 import type { Endpoints } from "../endpoints/endpoints.ts";
 import type { DeliveryLog } from "./delivery-log.ts";

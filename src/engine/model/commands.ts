@@ -7,21 +7,18 @@ import type { Writer } from "./writer.ts";
 
 /** Runs the gateway's commands. Each is one transaction, so of two at once the second sees what the first wrote. */
 export class Commands {
-  readonly #context: Context;
-  readonly #writer: Writer;
-
-  constructor(context: Context, writer: Writer) {
-    this.#context = context;
-    this.#writer = writer;
-  }
+  constructor(
+    private readonly context: Context,
+    private readonly writer: Writer,
+  ) {}
 
   run<Answer>(command: Command<Answer>): Promise<Answer> {
-    return this.#context.commits.submit(() => this.apply(command));
+    return this.context.commits.submit(() => this.apply(command));
   }
 
   /** With a key that is known, it gives the first answer instead. An answer is stored as JSON. */
   runOnce<Answer>(command: Command<Answer>, idempotency?: Idempotency): Promise<{ answer: Answer; isNew: boolean }> {
-    return this.#context.commits.submit(() => {
+    return this.context.commits.submit(() => {
       const earlier = idempotency && this.earlier<Answer>(idempotency);
       return earlier ? { ...earlier, isNew: false } : { answer: this.apply(command, idempotency), isNew: true };
     });
@@ -29,7 +26,7 @@ export class Commands {
 
   /** It refuses a known key with another request. */
   earlier<Answer>(idempotency: Idempotency): { answer: Answer } | undefined {
-    const earlier = this.#context.store.idempotency.find(idempotency);
+    const earlier = this.context.store.idempotency.find(idempotency);
     if (earlier && !isDeepStrictEqual(earlier.request, idempotency.request ?? null))
       throw conflict("idempotency_conflict", "This Idempotency-Key was used with another body.");
     return earlier && { answer: earlier.answer as Answer };
@@ -37,10 +34,10 @@ export class Commands {
 
   /** Inside the caller's transaction. */
   apply<Answer>(command: Command<Answer>, idempotency?: Idempotency): Answer {
-    const { store, state, clock } = this.#context;
+    const { store, state, clock } = this.context;
     const now = clock.now();
     const { writes, answer } = command(state, now);
-    const paymentId = this.#writer.write(writes, now);
+    const paymentId = this.writer.write(writes, now);
     if (idempotency) store.idempotency.insert(idempotency, answer, paymentId);
     return answer;
   }

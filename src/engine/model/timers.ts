@@ -8,20 +8,18 @@ const SLICE = 200;
 
 /** Fires timers in order: those on the main clock as it moves, and those on another when that is advanced. */
 export class Timers {
-  readonly #context: Context;
-  readonly #writer: Writer;
   #isFiring = false;
 
-  constructor(context: Context, writer: Writer) {
-    this.#context = context;
-    this.#writer = writer;
-  }
+  constructor(
+    private readonly context: Context,
+    private readonly writer: Writer,
+  ) {}
 
   /** On the main clock. */
   fireDue(): void {
     if (this.#isFiring) return;
     this.#isFiring = true;
-    const { clock, commits } = this.#context;
+    const { clock, commits } = this.context;
     commits.keep({ write: () => this.#fireSlice(null, clock.now()), committed: () => this.release() });
   }
 
@@ -32,7 +30,7 @@ export class Timers {
 
   /** Moves one of the other clocks. The events that this makes are delivered on the main one, and not waited for. */
   async advance(clockId: string, to: number): Promise<void> {
-    const { store, commits } = this.#context;
+    const { store, commits } = this.context;
     const step = () => {
       const now = store.clock.timeOn(clockId);
       if (now === undefined) throw notFound(`No clock ${clockId}.`);
@@ -45,14 +43,14 @@ export class Timers {
 
   /** One at a time, since each may set or cancel the next. True when no more are due. */
   #fireSlice(clockId: string | null, until: number): boolean {
-    const { store, state, clock, settings } = this.#context;
+    const { store, state, clock, settings } = this.context;
     for (let fired = 0; fired < SLICE; fired++) {
       const timer = store.timers.firstOn(clockId);
       if (!timer || timer.dueAt > until) return true;
       if (clockId !== null) store.clock.setTimeOn(clockId, timer.dueAt);
       const writes = onTimer(settings.gateway, timer, state, state.timeOn(clockId) ?? until);
       store.timers.change(timer.kind, timer.objectId, clockId, { [timer.name]: null });
-      this.#writer.write(writes, clock.now());
+      this.writer.write(writes, clock.now());
     }
     return false;
   }

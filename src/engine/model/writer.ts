@@ -12,15 +12,11 @@ type Subject = Pick<NewEvent, "mode" | "paymentId" | "objectId"> & Pick<PaymentD
 
 /** Stores what a command or a timer has decided, inside the caller's transaction, and fans its events out. */
 export class Writer {
-  readonly #context: Context;
-  readonly #endpoints: Endpoints;
-  readonly #scheduler: Scheduler;
-
-  constructor(context: Context, endpoints: Endpoints, scheduler: Scheduler) {
-    this.#context = context;
-    this.#endpoints = endpoints;
-    this.#scheduler = scheduler;
-  }
+  constructor(
+    private readonly context: Context,
+    private readonly endpoints: Endpoints,
+    private readonly scheduler: Scheduler,
+  ) {}
 
   /** `now` is on the main clock, which every delivery is on. Gives the row of a payment that it wrote, if any. */
   write(writes: Write[], now: number): number | null {
@@ -28,13 +24,13 @@ export class Writer {
     for (const write of writes) {
       if ("payment" in write) paymentId = this.#payment(write, now);
       else if ("object" in write) this.#object(write, now);
-      else this.#context.store.clock.setTimeOn(write.newClock.id, write.newClock.now);
+      else this.context.store.clock.setTimeOn(write.newClock.id, write.newClock.now);
     }
     return paymentId;
   }
 
   #payment({ payment, refund, withdraws, events = [], timers }: PaymentWrite, now: number): number {
-    const { store } = this.#context;
+    const { store } = this.context;
     const paymentId = payment.id ?? store.payments.insert(payment);
     if (payment.id !== undefined) store.payments.update(paymentId, payment);
     if (refund) store.refunds.save(refund, paymentId);
@@ -45,23 +41,23 @@ export class Writer {
   }
 
   #object({ object, events = [], timers }: ObjectWrite, now: number): void {
-    const { store } = this.#context;
+    const { store } = this.context;
     store.objects.save(object);
     if (timers) store.timers.change(object.kind, object.id, object.clockId, timers);
     this.#fanOut({ paymentId: null, objectId: object.id, mode: object.mode }, events, now);
   }
 
   #fanOut({ paymentId, objectId, mode, notify }: Subject, events: GatewayEvent[], at: number): void {
-    const { store, settings, commits } = this.#context;
+    const { store, settings, commits } = this.context;
     for (const { id, type, payload, context, laterMs = 0 } of events) {
-      const subscribers = this.#endpoints.subscribers(mode, type, notify);
+      const subscribers = this.endpoints.subscribers(mode, type, notify);
       const [body, dueAt] = [settings.gateway.format.encode(payload), at + laterMs];
       const stored = { publicId: id, paymentId, objectId, type, mode, body, context, at, dueAt };
       const firstId = store.events.insertWithCopies(stored, subscribers) - subscribers.length + 1;
       const event = { id, type, body, context: context ?? null };
       commits.whenCommitted(() => {
         for (const [index, endpoint] of subscribers.entries())
-          this.#scheduler.laneOf(endpoint).offer(newJob(firstId + index, event, dueAt));
+          this.scheduler.laneOf(endpoint).offer(newJob(firstId + index, event, dueAt));
       });
     }
   }

@@ -5,15 +5,13 @@ import type { Context } from "../context.ts";
 /** The merchant's account at the gateway. Changes are kept in memory, so a restart goes back to the config. */
 export class Account {
   state: Tree;
-  readonly #context: Context;
 
-  constructor(context: Context) {
-    this.#context = context;
+  constructor(private readonly context: Context) {
     this.state = { ...context.settings.gateway.account?.configured };
   }
 
   read(): Tree {
-    const { account, title } = this.#context.settings.gateway;
+    const { account, title } = this.context.settings.gateway;
     if (!account) throw badInput(`The simulator has no account states for ${title}.`, "not_simulated");
     return this.state;
   }
@@ -23,12 +21,12 @@ export class Account {
   }
 
   restore(): Tree {
-    return this.#replace({ ...this.#context.settings.gateway.account?.configured });
+    return this.#replace({ ...this.context.settings.gateway.account?.configured });
   }
 
   #replace(state: Tree): Tree {
     this.state = state;
-    this.#context.notices.emit("change");
+    this.context.notices.emit("change");
     return state;
   }
 }

@@ -3,25 +3,21 @@ import type { ApiFault } from "../../control/responses.ts";
 import { isoOrNull } from "../../control/views.ts";
 import { badInput } from "../../shared/errors.ts";
 import { isoTime } from "../../shared/time.ts";
-import type { FaultRecord } from "../../store/endpoints.ts";
-import { activeFault } from "../../store/endpoints.ts";
+import { activeFault, type FaultRecord } from "../../store/endpoints.ts";
 import type { Context } from "../context.ts";
 import { newFault, takeFault } from "../delivery/faults.ts";
 
 /** The payment API's one fault. It is kept in memory, so a restart ends it. */
 export class ApiFaults {
   fault: FaultRecord | null = null;
-  readonly #context: Context;
 
-  constructor(context: Context) {
-    this.#context = context;
-  }
+  constructor(private readonly context: Context) {}
 
   start(request: ValidFault): void {
     const {
       settings: { gateway },
       clock,
-    } = this.#context;
+    } = this.context;
     if (!gateway.api) throw badInput(`${gateway.title} has no payment API here.`, "no_payment_api");
     this.#replace(newFault(request, clock.now()));
   }
@@ -32,11 +28,11 @@ export class ApiFaults {
 
   /** The fault that touches a call. */
   take(): FaultRecord | null {
-    return takeFault(this, this.#context.clock.now(), false);
+    return takeFault(this, this.context.clock.now(), false);
   }
 
   inForce(): ApiFault[] {
-    const fault = activeFault(this, this.#context.clock.now());
+    const fault = activeFault(this, this.context.clock.now());
     if (!fault || fault.kind === "delay" || fault.kind === "duplicate") return [];
     const { kind, startedAt, endsAt, timesLeft } = fault;
     return [
@@ -52,6 +48,6 @@ export class ApiFaults {
 
   #replace(fault: FaultRecord | null): void {
     this.fault = fault;
-    this.#context.notices.emit("apiFaultChanged");
+    this.context.notices.emit("apiFaultChanged");
   }
 }

@@ -18,18 +18,16 @@ function unlessReset(payment: StoredPayment | undefined): StoredPayment {
 }
 
 export class Payments {
-  readonly #context: Context;
-  readonly #commands: Commands;
   readonly #batches = new Set<{ cancelledBy?: HookladderError }>();
 
-  constructor(context: Context, commands: Commands) {
-    this.#context = context;
-    this.#commands = commands;
-  }
+  constructor(
+    private readonly context: Context,
+    private readonly commands: Commands,
+  ) {}
 
   /** Makes a payment that has already ended, with its event and deliveries. */
   pay(request: NewPayment): Promise<PaymentReceipt> {
-    return this.#commands.run(this.#settled(request));
+    return this.commands.run(this.#settled(request));
   }
 
   async payBatch({ count, ...request }: NewBatch): Promise<BatchReceipt> {
@@ -41,9 +39,9 @@ export class Payments {
     try {
       while (made < count) {
         const slice = Math.min(BATCH_SLICE, count - made);
-        await this.#context.commits.submit(() => {
+        await this.context.commits.submit(() => {
           if (batch.cancelledBy) throw batch.cancelledBy;
-          for (let index = 0; index < slice; index++) this.#commands.apply(command);
+          for (let index = 0; index < slice; index++) this.commands.apply(command);
         });
         made += slice;
       }
@@ -62,49 +60,49 @@ export class Payments {
 
   /** Makes a payment that waits for its buyer. With an idempotency key that is known, it gives the first one instead. */
   async open(opening: PaymentOpening, idempotency?: Idempotency) {
-    const { answer, isNew } = await this.#commands.runOnce(
-      openPayment(this.#context.settings.gateway, opening),
+    const { answer, isNew } = await this.commands.runOnce(
+      openPayment(this.context.settings.gateway, opening),
       idempotency,
     );
     return { payment: unlessReset(this.lookUp(answer)), isNew };
   }
 
   byKey(idempotency: Idempotency): StoredPayment | undefined {
-    const earlier = this.#commands.earlier<string>(idempotency);
+    const earlier = this.commands.earlier<string>(idempotency);
     return earlier && this.lookUp(earlier.answer);
   }
 
   expireIn(id: string, ms: number): void {
     const command = amendPayment(id, (_, now) => ({ expiresAt: now + ms }));
-    if (this.lookUp(id)) this.#context.commits.now(() => this.#commands.apply(command));
+    if (this.lookUp(id)) this.context.commits.now(() => this.commands.apply(command));
   }
 
   /** Of a payment that the control API makes. */
   detailsOf({ customer, method, source }: Pick<NewPayment, "customer" | "method" | "source">): PaymentDetails {
-    const { gateway, standsInForApp } = this.#context.settings;
+    const { gateway, standsInForApp } = this.context.settings;
     return { customer, method, source: source ?? (standsInForApp ? undefined : gateway.sources?.[0]) };
   }
 
   find(publicId: string, mode?: Mode): StoredPayment {
-    const payment = this.#context.store.payments.byPublicId(publicId);
+    const payment = this.context.store.payments.byPublicId(publicId);
     if (!payment || (mode && payment.mode !== mode)) throw notFound(`No payment ${publicId}.`);
     return payment;
   }
 
   lookUp(publicId: string): StoredPayment | undefined {
-    return this.#context.store.payments.byPublicId(publicId);
+    return this.context.store.payments.byPublicId(publicId);
   }
 
   byRowId(id: number): StoredPayment {
-    return unlessReset(this.#context.store.payments.byRowId(id));
+    return unlessReset(this.context.store.payments.byRowId(id));
   }
 
   byCheckoutToken(token: string): StoredPayment | undefined {
-    return this.#context.store.payments.byCheckoutToken(token);
+    return this.context.store.payments.byCheckoutToken(token);
   }
 
   list(filter: PaymentFilter, limit: number, startingAfter: string | undefined): Page<StoredPayment> {
-    const { payments } = this.#context.store;
+    const { payments } = this.context.store;
     const cursor = startingAfter === undefined ? undefined : payments.byPublicId(startingAfter);
     if (startingAfter !== undefined && (!cursor || cursor.mode !== (filter.mode ?? cursor.mode))) {
       throw invalidField("starting_after", "is not a payment's id", "invalid_cursor");
@@ -118,6 +116,6 @@ export class Payments {
   }
 
   #settled(request: NewPayment) {
-    return settledPayment(this.#context.settings.gateway, { ...request, details: this.detailsOf(request) });
+    return settledPayment(this.context.settings.gateway, { ...request, details: this.detailsOf(request) });
   }
 }

@@ -10,37 +10,35 @@ import type { Payments } from "./payments.ts";
 export class Refunds {
   /** It is kept in memory, so a restart ends it. */
   #nextAnswer: RefundAnswer = "succeeded";
-  readonly #context: Context;
-  readonly #payments: Payments;
 
-  constructor(context: Context, payments: Payments) {
-    this.#context = context;
-    this.#payments = payments;
-  }
+  constructor(
+    private readonly context: Context,
+    private readonly payments: Payments,
+  ) {}
 
   find(id: string, mode?: Mode): PaymentRefund {
-    const place = this.#context.store.refunds.byPublicId(id);
+    const place = this.context.store.refunds.byPublicId(id);
     const found = place && this.#read(place);
     if (!found || (mode && found.payment.mode !== mode)) throw notFound(`No refund ${id}.`);
     return found;
   }
 
   byKey(mode: Mode, key: string): PaymentRefund | undefined {
-    const place = this.#context.store.refunds.byKey(mode, key);
+    const place = this.context.store.refunds.byKey(mode, key);
     return place && this.#read(place);
   }
 
   list(filter: RefundFilter, limit: number): Page<PaymentRefund> {
-    const { refunds } = this.#context.store;
+    const { refunds } = this.context.store;
     if (filter.starting_after !== undefined && !refunds.byPublicId(filter.starting_after))
       throw invalidField("starting_after", "is not a refund's id", "invalid_cursor");
     const places = refunds.list(filter, limit + 1);
     return { data: places.slice(0, limit).map((place) => this.#read(place)), has_more: places.length > limit };
   }
 
-  stage(answer: RefundAnswer): void {
+  answerNextWith(answer: RefundAnswer): void {
     this.#nextAnswer = answer;
-    this.#context.notices.emit("change");
+    this.context.notices.emit("change");
   }
 
   takeAnswer(): RefundAnswer {
@@ -50,7 +48,7 @@ export class Refunds {
   }
 
   #read({ publicId, paymentId }: RefundPlace): PaymentRefund {
-    const payment = this.#payments.byRowId(paymentId);
+    const payment = this.payments.byRowId(paymentId);
     return { payment, refund: refundOf(payment, publicId) };
   }
 }

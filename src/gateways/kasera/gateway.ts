@@ -1,10 +1,11 @@
-// Kasera Pay. docs/fidelity.md says which of these facts are the provider's, and which are ours.
+// Kasera Pay. docs/kasera.md says which of these facts are the provider's, and which are ours.
 
 import { HookladderError } from "../../shared/errors.ts";
 import { isSuccess } from "../../shared/status-codes.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
 import type { Gateway } from "../gateway.ts";
 import { uuidIds } from "../ids.ts";
+import { WIB } from "../indonesia.ts";
 import { JSON_BODY } from "../signing/formats.ts";
 import { METHOD_CODES } from "./methods.ts";
 import { accountChanges, type KaseraOptions, kaseraOptions, ORDINARY_ACCOUNT } from "./options.ts";
@@ -18,6 +19,7 @@ const kaseraWith = (options: KaseraOptions): Gateway => ({
   ...signing,
   description: "Kasera Pay's webhooks, payment API and checkout",
   currency: "IDR",
+  timeZone: WIB,
   ids,
   eventTypes: [EVENT_TYPE_OF.succeeded, EVENT_TYPE_OF.expired, EVENT_TYPE_OF.failed],
   ping: {

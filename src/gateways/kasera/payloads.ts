@@ -1,7 +1,8 @@
 import type { PaymentFacts } from "../../shared/payment.ts";
-import { jakartaTime } from "../../shared/time.ts";
+import { readableTime } from "../../shared/time.ts";
 import type { Mode, Outcome } from "../../shared/vocabulary.ts";
 import type { PayloadShape } from "../gateway.ts";
+import { WIB } from "../indonesia.ts";
 
 export const EVENT_TYPE_OF = {
   succeeded: "payment.paid",
@@ -38,7 +39,7 @@ export const SHAPE: PayloadShape = {
   freeTextPath: "data.customer.name",
 };
 
-export const providerTime = (ms: number) => `${jakartaTime(ms)}+07:00`;
+export const providerTime = (ms: number) => `${readableTime(ms, WIB).replace(" ", "T")}+07:00`;
 
 /** Absent fields are `undefined` here, which leaves them out of the JSON and keeps their place in the key order. */
 export function paymentPayload(id: string, payment: PaymentFacts, outcome: Outcome, at: number) {

@@ -4,19 +4,26 @@ import { isSameSecret } from "../../shared/credentials.ts";
 import { HookladderError, invalidField, notFound } from "../../shared/errors.ts";
 import { validate } from "../../shared/input/validate.ts";
 import type { Tree } from "../../shared/paths.ts";
-import type { StoredPayment } from "../../shared/payment.ts";
-import { checkoutUrl } from "../../shared/payment.ts";
+import { checkoutUrl, type StoredPayment } from "../../shared/payment.ts";
 import type { Mode, PaymentStatus } from "../../shared/vocabulary.ts";
 import type { ApiHost, PaymentApi } from "../api-host.ts";
-import type { ById } from "../api-parts.ts";
-import { answerRefusals, basicKeyOf, firstPayment, modeOfPrefixed } from "../api-parts.ts";
+import { answerRefusals, type ById, basicKeyOf, firstPayment, modeOfPrefixed } from "../api-parts.ts";
 import { asUuid, derivedDigits, derivedHex } from "../ids.ts";
 import { refundPayment } from "../refunds.ts";
 import { notification } from "./notifications.ts";
 import { midtransRefund, readCharge, readOrder } from "./requests.ts";
 import { signatureKeyOf } from "./signing.ts";
-import type { MidtransDetails, MidtransPayment, TransactionStatus } from "./transaction.ts";
-import { CAPTURE_MS, decimal, methodOf, statusAt, transactionIdOf, transactionOf } from "./transaction.ts";
+import {
+  CAPTURE_MS,
+  decimal,
+  type MidtransDetails,
+  type MidtransPayment,
+  methodOf,
+  statusAt,
+  type TransactionStatus,
+  transactionIdOf,
+  transactionOf,
+} from "./transaction.ts";
 
 type Known = StoredPayment & MidtransPayment;
 

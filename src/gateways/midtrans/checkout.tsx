@@ -1,8 +1,7 @@
 import type { StoredPayment } from "../../shared/payment.ts";
 import type { Checkout } from "../checkout.ts";
 import { ItemList, methodChoice } from "../checkout-parts.tsx";
-import type { MidtransPayment } from "./transaction.ts";
-import { methodOf, statusAt, transactionOf } from "./transaction.ts";
+import { type MidtransPayment, methodOf, statusAt, transactionOf } from "./transaction.ts";
 
 const LABELS: Record<string, string> = { qris: "QRIS", bank_transfer: "Bank transfer", credit_card: "Card" };
 

@@ -8,11 +8,11 @@ import { MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
 import { edited } from "../event.ts";
 import type { Gateway, PayloadShape } from "../gateway.ts";
 import { uuidIds } from "../ids.ts";
+import { WIB } from "../indonesia.ts";
 import { midtransChecks } from "./checks.ts";
 import { DASHBOARD_TEST, dashboardTest, NOTIFICATION_IDS, notification, notificationsOf } from "./notifications.ts";
 import { MIDTRANS_FORMAT, signing, wholeAmountSigner } from "./signing.ts";
-import type { MidtransDetails, MidtransPayment } from "./transaction.ts";
-import { MIDTRANS_METHODS, TRANSACTION_STATUSES } from "./transaction.ts";
+import { MIDTRANS_METHODS, type MidtransDetails, type MidtransPayment, TRANSACTION_STATUSES } from "./transaction.ts";
 
 /** The longest gaps. Midtrans draws each at random below these. */
 const LADDER_MS = [2, 10, 30, 90, 210].map((minutes) => minutes * MINUTE_MS);
@@ -27,6 +27,7 @@ function midtransFor({ product, method }: PaymentDetails): Gateway {
     ...signing,
     description: "Midtrans' notifications, Snap, the Core API and refunds",
     currency: "IDR",
+    timeZone: WIB,
     ids: { event: NOTIFICATION_IDS, payment: { ...UUIDS, make: () => `${UUIDS.make().slice(0, -2)}00` } },
     eventTypes: TRANSACTION_STATUSES,
     methods: MIDTRANS_METHODS,

@@ -2,8 +2,14 @@ import { randomUUID } from "node:crypto";
 import type { Outcome } from "../../shared/vocabulary.ts";
 import type { GatewayEvent } from "../event.ts";
 import { uuidIds } from "../ids.ts";
-import type { MidtransPayment, TransactionStatus } from "./transaction.ts";
-import { CAPTURE_MS, MERCHANT_ID, methodOf, transactionOf } from "./transaction.ts";
+import {
+  CAPTURE_MS,
+  MERCHANT_ID,
+  type MidtransPayment,
+  methodOf,
+  type TransactionStatus,
+  transactionOf,
+} from "./transaction.ts";
 
 /** Only the log has these. A notification carries no id. */
 export const NOTIFICATION_IDS = uuidIds("ntf_");

@@ -9,8 +9,7 @@ import { LIMITS } from "../../shared/limits.ts";
 import type { PaymentDetails, PaymentOpening } from "../../shared/payment.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
 import { pageUrl, wholeAmount } from "../api-parts.ts";
-import type { MidtransDetails } from "./transaction.ts";
-import { MIDTRANS_METHODS } from "./transaction.ts";
+import { MIDTRANS_METHODS, type MidtransDetails } from "./transaction.ts";
 
 const UNIT_MS = { second: SECOND_MS, minute: MINUTE_MS, hour: HOUR_MS, day: DAY_MS };
 const MOST_URLS = 3;

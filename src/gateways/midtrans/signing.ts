@@ -1,12 +1,9 @@
 import { randomBytes } from "node:crypto";
 import type { Tree } from "../../shared/paths.ts";
 import type { Signing } from "../gateway.ts";
-import type { BodyFormat } from "../signing/formats.ts";
-import { JSON_BODY } from "../signing/formats.ts";
-import type { Scheme } from "../signing/scheme.ts";
-import { digestOf, HMAC_OF_BODY } from "../signing/scheme.ts";
-import type { Signer } from "../signing/signer.ts";
-import { createSigner } from "../signing/signer.ts";
+import { type BodyFormat, JSON_BODY } from "../signing/formats.ts";
+import { digestOf, HMAC_OF_BODY, type Scheme } from "../signing/scheme.ts";
+import { createSigner, type Signer } from "../signing/signer.ts";
 import { parseTemplate } from "../signing/template.ts";
 
 /** Real bodies have their keys in reverse alphabetical order, the signature's among them. */

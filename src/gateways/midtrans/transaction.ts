@@ -1,11 +1,11 @@
 // A transaction as Midtrans shows it, in a notification and in its status API alike.
 
 import type { Tree } from "../../shared/paths.ts";
-import type { PaymentDetails, PaymentFacts, PaymentRecord } from "../../shared/payment.ts";
-import { refundedOf } from "../../shared/payment.ts";
-import { DAY_MS, jakartaTime } from "../../shared/time.ts";
+import { type PaymentDetails, type PaymentFacts, type PaymentRecord, refundedOf } from "../../shared/payment.ts";
+import { DAY_MS, readableTime } from "../../shared/time.ts";
 import type { Item } from "../checkout-parts.tsx";
 import { derivedDigits } from "../ids.ts";
+import { WIB } from "../indonesia.ts";
 
 export const MIDTRANS_METHODS = ["qris", "bank_transfer", "credit_card"] as const;
 export const MERCHANT_ID = "G000000000";
@@ -43,7 +43,7 @@ const STATUS_CODES = {
 export type TransactionStatus = keyof typeof STATUS_CODES;
 export const TRANSACTION_STATUSES = Object.keys(STATUS_CODES) as [TransactionStatus, ...TransactionStatus[]];
 
-const midtransTime = (ms: number) => jakartaTime(ms).replace("T", " ");
+const midtransTime = (ms: number) => readableTime(ms, WIB);
 export const decimal = (amount: number) => `${amount}.00`;
 export const methodOf = ({ details }: MidtransPayment) => details.method ?? "qris";
 const orderIdOf = ({ externalId, publicId }: PaymentFacts) => externalId ?? publicId;

@@ -1,8 +1,13 @@
 // Every change to a payment other than settling it.
 
 import { badInput, conflict } from "../../shared/errors.ts";
-import type { PaymentDetails, PaymentRefund, Refund, StoredPayment } from "../../shared/payment.ts";
-import { refundOf } from "../../shared/payment.ts";
+import {
+  type PaymentDetails,
+  type PaymentRefund,
+  type Refund,
+  refundOf,
+  type StoredPayment,
+} from "../../shared/payment.ts";
 import type { RefundAnswer, RefundStatus } from "../../shared/vocabulary.ts";
 import type { Amendment } from "../event.ts";
 import type { Gateway } from "../gateway.ts";

@@ -7,8 +7,7 @@ import type { SigningRules } from "../signing/rules.ts";
 import { isHmac } from "../signing/scheme.ts";
 import { parseTemplate, placeholdersOf, uses } from "../signing/template.ts";
 import { bodyValuesOf } from "./events.ts";
-import type { Profile } from "./schema.ts";
-import { EVENT_VALUES, PAYMENT_VALUES } from "./schema.ts";
+import { EVENT_VALUES, PAYMENT_VALUES, type Profile } from "./schema.ts";
 
 type Rule = [isBroken: unknown, key: string, cause: string];
 

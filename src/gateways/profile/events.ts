@@ -1,16 +1,13 @@
 // A profile's events: their types, their bodies, and where things are in them.
 
 import type { ValueKind } from "../../shared/input/scalars.ts";
-import type { Tree } from "../../shared/paths.ts";
-import { entriesBelow, isTree, mapLeaves, valueAt } from "../../shared/paths.ts";
+import { entriesBelow, isTree, mapLeaves, type Tree, valueAt } from "../../shared/paths.ts";
 import { isoTime } from "../../shared/time.ts";
-import type { Mode } from "../../shared/vocabulary.ts";
-import { OUTCOMES } from "../../shared/vocabulary.ts";
+import { type Mode, OUTCOMES } from "../../shared/vocabulary.ts";
 import type { GatewayEvent } from "../event.ts";
 import type { Gateway, PayloadShape } from "../gateway.ts";
 import { asText } from "../signing/formats.ts";
-import type { SigningRules } from "../signing/rules.ts";
-import { timestampOf } from "../signing/rules.ts";
+import { type SigningRules, timestampOf } from "../signing/rules.ts";
 import { fill, parseTemplate, placeholdersOf, soleName, uses } from "../signing/template.ts";
 import type { Profile, ProfileEvent } from "./schema.ts";
 

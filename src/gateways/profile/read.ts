@@ -6,19 +6,17 @@ import { parsedOrUndefined } from "../../shared/json.ts";
 import { valueAt } from "../../shared/paths.ts";
 import { isSuccess } from "../../shared/status-codes.ts";
 import { slugOf } from "../../shared/text.ts";
-import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
+import { HOUR_MS, MINUTE_MS, SECOND_MS, UTC } from "../../shared/time.ts";
 import type { Gateway } from "../gateway.ts";
 import { plainIds } from "../ids.ts";
-import type { BodyFormat } from "../signing/formats.ts";
-import { asText, FORM_BODY, JSON_BODY } from "../signing/formats.ts";
+import { WIB } from "../indonesia.ts";
+import { asText, type BodyFormat, FORM_BODY, JSON_BODY } from "../signing/formats.ts";
 import type { Scheme } from "../signing/scheme.ts";
-import type { Signer } from "../signing/signer.ts";
-import { createSigner } from "../signing/signer.ts";
+import { createSigner, type Signer } from "../signing/signer.ts";
 import { parseTemplate, uses } from "../signing/template.ts";
 import { conflictsIn, headersOf } from "./conflicts.ts";
 import { bodyValuesOf, eventsOf } from "./events.ts";
-import type { Profile } from "./schema.ts";
-import { profileSchema } from "./schema.ts";
+import { type Profile, profileSchema } from "./schema.ts";
 
 // Ours, for a profile that doesn't say.
 const DEFAULT_LADDER_MS = [1, 5, 30, 150, 360, 1440].map((minutes) => minutes * MINUTE_MS);
@@ -94,6 +92,7 @@ export function readProfile(path: string, takenNames: string[]): Gateway {
     title: profile.title ?? name,
     description: profile.description ?? "",
     currency: profile.currency,
+    timeZone: profile.currency === "IDR" ? WIB : UTC,
     ids,
     format,
     signer: signerOf(profile, format, file),

@@ -1,11 +1,8 @@
 import { createHash } from "node:crypto";
-import type { Tree } from "../../shared/paths.ts";
-import { valueAt } from "../../shared/paths.ts";
+import { type Tree, valueAt } from "../../shared/paths.ts";
 import { asText } from "./formats.ts";
-import type { SigningRules } from "./rules.ts";
-import { headerValue } from "./rules.ts";
-import type { Scheme } from "./scheme.ts";
-import { withoutPrefix } from "./scheme.ts";
+import { headerValue, type SigningRules } from "./rules.ts";
+import { type Scheme, withoutPrefix } from "./scheme.ts";
 import { fill } from "./template.ts";
 
 /** The request that a signature is made for, or checked against. */

@@ -1,6 +1,5 @@
 import { parsedOrUndefined } from "../../shared/json.ts";
-import type { Tree } from "../../shared/paths.ts";
-import { isTree } from "../../shared/paths.ts";
+import { isTree, type Tree } from "../../shared/paths.ts";
 
 /** How a payload becomes a request's body. */
 export interface BodyFormat {

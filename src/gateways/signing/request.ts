@@ -1,17 +1,12 @@
 // Turns a stored event into the request of one attempt.
 
 import { BODY_MARK, MASK } from "../../shared/mask.ts";
-import type { Tree } from "../../shared/paths.ts";
-import { withValues } from "../../shared/paths.ts";
-import type { SignedParts } from "./content.ts";
-import { contentOf } from "./content.ts";
+import { type Tree, withValues } from "../../shared/paths.ts";
+import { contentOf, type SignedParts } from "./content.ts";
 import { asText } from "./formats.ts";
-import type { SigningRules } from "./rules.ts";
-import { timestampOf } from "./rules.ts";
-import type { Scheme } from "./scheme.ts";
-import { digestOf } from "./scheme.ts";
-import type { Placeholder } from "./template.ts";
-import { fill, uses } from "./template.ts";
+import { type SigningRules, timestampOf } from "./rules.ts";
+import { digestOf, type Scheme } from "./scheme.ts";
+import { fill, type Placeholder, uses } from "./template.ts";
 
 /** The secret in force, then the one that it replaced while that is still in its grace. */
 export type Secrets = readonly [string, ...string[]];

@@ -3,8 +3,7 @@
 import { isoTime, SECOND_MS, unixSeconds } from "../../shared/time.ts";
 import type { BodyFormat } from "./formats.ts";
 import type { Scheme } from "./scheme.ts";
-import type { Template } from "./template.ts";
-import { fill, placeholdersOf, soleName, uses } from "./template.ts";
+import { fill, placeholdersOf, soleName, type Template, uses } from "./template.ts";
 
 export const TIMESTAMP_FORMATS = ["seconds", "milliseconds", "iso"] as const;
 export type TimestampFormat = (typeof TIMESTAMP_FORMATS)[number];

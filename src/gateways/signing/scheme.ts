@@ -1,8 +1,7 @@
 // One signature: what is signed, with what, and where it goes.
 
 import { createHmac, hash, randomBytes } from "node:crypto";
-import type { Template } from "./template.ts";
-import { parseTemplate } from "./template.ts";
+import { parseTemplate, type Template } from "./template.ts";
 
 export const ALGORITHMS = ["hmac-sha256", "hmac-sha512", "hmac-sha1", "sha256", "sha512", "md5", "token"] as const;
 export const KEY_ENCODINGS = ["text", "base64", "hex"] as const;

@@ -1,12 +1,9 @@
 import { USER_AGENT } from "../../shared/package-info.ts";
 import { SECOND_MS } from "../../shared/time.ts";
-import type { Forging, SignableEvent, Signed, SignedRequest, SignParams } from "./request.ts";
-import { sign } from "./request.ts";
-import type { SigningRules, SigningTraits } from "./rules.ts";
-import { traitsOf } from "./rules.ts";
+import { type Forging, type SignableEvent, type Signed, type SignedRequest, type SignParams, sign } from "./request.ts";
+import { type SigningRules, type SigningTraits, traitsOf } from "./rules.ts";
 import { newSecretFor, secretProblemFor } from "./scheme.ts";
-import type { Examination } from "./verify.ts";
-import { examine, readSignature, refusalOfRequest, valuesIn } from "./verify.ts";
+import { type Examination, examine, readSignature, refusalOfRequest, valuesIn } from "./verify.ts";
 
 export interface Signer {
   traits: SigningTraits;

@@ -6,8 +6,7 @@ import { valueAt } from "../../shared/paths.ts";
 import { contentOf } from "./content.ts";
 import { asText } from "./formats.ts";
 import type { SignedRequest, SignParams } from "./request.ts";
-import type { SigningRules } from "./rules.ts";
-import { headerValue, timeOf, traitsOf } from "./rules.ts";
+import { headerValue, type SigningRules, timeOf, traitsOf } from "./rules.ts";
 import { digestOf } from "./scheme.ts";
 import { unfill } from "./template.ts";
 

@@ -1,8 +1,7 @@
 import type { StoredPayment } from "../../shared/payment.ts";
 import type { Checkout } from "../checkout.ts";
 import { ItemList, methodChoice } from "../checkout-parts.tsx";
-import type { StripePayment } from "./details.ts";
-import { delayedTypeOf } from "./details.ts";
+import { delayedTypeOf, type StripePayment } from "./details.ts";
 import { sessionOf, stageOf } from "./objects.ts";
 
 function offered({ details }: StripePayment): Record<string, string> {

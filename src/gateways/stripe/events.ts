@@ -4,10 +4,8 @@ import { unixSeconds } from "../../shared/time.ts";
 import type { Outcome } from "../../shared/vocabulary.ts";
 import type { GatewayEvent } from "../event.ts";
 import { plainIds } from "../ids.ts";
-import type { StripePayment } from "./details.ts";
-import { isDelayed } from "./details.ts";
-import type { Stage } from "./objects.ts";
-import { chargeOf, intentOf, refundOf, sessionOf } from "./objects.ts";
+import { isDelayed, type StripePayment } from "./details.ts";
+import { chargeOf, intentOf, refundOf, type Stage, sessionOf } from "./objects.ts";
 import type { StripeOptions } from "./options.ts";
 
 export const STRIPE_EVENT_TYPES = [

@@ -2,7 +2,7 @@
 
 import { atEach } from "../../shared/paths.ts";
 import { isSuccess } from "../../shared/status-codes.ts";
-import { HOUR_MS, MINUTE_MS, SECOND_MS, unixSeconds } from "../../shared/time.ts";
+import { HOUR_MS, MINUTE_MS, SECOND_MS, UTC, unixSeconds } from "../../shared/time.ts";
 import type { Gateway, PayloadShape } from "../gateway.ts";
 import { derivedHex, plainIds } from "../ids.ts";
 import { formatAmount } from "./amounts.ts";
@@ -10,8 +10,7 @@ import { stripeChecks } from "./checks.ts";
 import { delayedTypeOf, isDelayed, stemOf } from "./details.ts";
 import { STRIPE_EVENT_IDS, STRIPE_EVENT_TYPES, stripeEvents } from "./events.ts";
 import { intentOf } from "./objects.ts";
-import type { StripeOptions } from "./options.ts";
-import { stripeOptions } from "./options.ts";
+import { type StripeOptions, stripeOptions } from "./options.ts";
 import { compacting, format, signing } from "./signing.ts";
 
 /** Stripe publishes only "exponential, for up to three days", and three retries in a sandbox. These gaps are ours. */
@@ -60,6 +59,7 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
     ...signing,
     description: "Stripe's webhooks, Checkout, payment intents and refunds",
     currency: "USD",
+    timeZone: UTC,
     formatAmount,
     ids: {
       event: STRIPE_EVENT_IDS,

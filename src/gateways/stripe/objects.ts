@@ -2,13 +2,11 @@
 
 import type Stripe from "stripe";
 import type { Tree } from "../../shared/paths.ts";
-import type { PaymentRecord, Refund } from "../../shared/payment.ts";
-import { refundedOf } from "../../shared/payment.ts";
+import { type PaymentRecord, type Refund, refundedOf } from "../../shared/payment.ts";
 import { unixSeconds } from "../../shared/time.ts";
 import type { PaymentStatus } from "../../shared/vocabulary.ts";
 import { derivedHex } from "../ids.ts";
-import type { Metadata, StripePayment } from "./details.ts";
-import { delayedTypeOf, isDelayed, stemOf } from "./details.ts";
+import { delayedTypeOf, isDelayed, type Metadata, type StripePayment, stemOf } from "./details.ts";
 
 /** `waiting` is a delayed payment whose money is still to come. */
 export type Stage = PaymentStatus | "waiting";

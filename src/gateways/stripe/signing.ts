@@ -1,8 +1,7 @@
 import { MINUTE_MS } from "../../shared/time.ts";
 import type { Signing } from "../gateway.ts";
 import { derivedHex } from "../ids.ts";
-import type { BodyFormat } from "../signing/formats.ts";
-import { JSON_BODY } from "../signing/formats.ts";
+import { type BodyFormat, JSON_BODY } from "../signing/formats.ts";
 import { HMAC_OF_BODY } from "../signing/scheme.ts";
 import { createSigner, type Signer } from "../signing/signer.ts";
 import { parseTemplate } from "../signing/template.ts";

@@ -4,8 +4,7 @@ import { isoTime } from "../../shared/time.ts";
 import type { Outcome } from "../../shared/vocabulary.ts";
 import type { GatewayEvent } from "../event.ts";
 import { uuidIds } from "../ids.ts";
-import type { Product, XenditPayment } from "./details.ts";
-import { BUSINESS_ID } from "./details.ts";
+import { BUSINESS_ID, type Product, type XenditPayment } from "./details.ts";
 import { invoiceCallback, xenditRefundOf } from "./invoices.ts";
 import { paymentRequestOf, paymentSessionOf, xenditPaymentOf } from "./payment-requests.ts";
 

@@ -7,11 +7,11 @@ import { isSuccess } from "../../shared/status-codes.ts";
 import { MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
 import type { Gateway, PayloadShape } from "../gateway.ts";
 import { asUuid, derivedHex } from "../ids.ts";
+import { WIB } from "../indonesia.ts";
 import { JSON_BODY } from "../signing/formats.ts";
 import { CALLBACK_IDS, callbackOf, callbacksOf, refundCallback, XENDIT_EVENT_TYPES } from "./callbacks.ts";
 import { xenditChecks } from "./checks.ts";
-import type { Product } from "./details.ts";
-import { newIdOf, PRODUCTS, productOf } from "./details.ts";
+import { newIdOf, PRODUCTS, type Product, productOf } from "./details.ts";
 import { DASHBOARD_INVOICE } from "./invoices.ts";
 import { xenditPaymentOf } from "./payment-requests.ts";
 import { signing } from "./signing.ts";
@@ -53,6 +53,7 @@ function xenditWith(options: XenditOptions): Gateway {
     ...signing,
     description: "Xendit's callbacks, Invoices, payment requests, Sessions and refunds",
     currency: "IDR",
+    timeZone: WIB,
     ids: {
       event: CALLBACK_IDS,
       payment: { pattern: "^((ps-)?[0-9a-f]{24}|pr-[0-9a-f-]{36})$", make: () => newIdOf(product) },

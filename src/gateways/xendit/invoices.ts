@@ -7,8 +7,14 @@ import type { Refund, StoredPayment } from "../../shared/payment.ts";
 import { isoTime } from "../../shared/time.ts";
 import type { Outcome, PaymentStatus } from "../../shared/vocabulary.ts";
 import { derivedDigits } from "../ids.ts";
-import type { Product, XenditPayment } from "./details.ts";
-import { BUSINESS_ID, paymentIdOf, paymentRequestIdOf, referenceOf } from "./details.ts";
+import {
+  BUSINESS_ID,
+  type Product,
+  paymentIdOf,
+  paymentRequestIdOf,
+  referenceOf,
+  type XenditPayment,
+} from "./details.ts";
 
 type Snake<Name> = Name extends `${infer First}${infer Rest}`
   ? `${First extends Lowercase<First> ? First : `_${Lowercase<First>}`}${Snake<Rest>}`

@@ -4,8 +4,7 @@ import type { Tree } from "../../shared/paths.ts";
 import { isoTime } from "../../shared/time.ts";
 import type { PaymentStatus } from "../../shared/vocabulary.ts";
 import { asUuid, derivedDigits, derivedHex } from "../ids.ts";
-import type { XenditPayment } from "./details.ts";
-import { BUSINESS_ID, paymentIdOf, paymentRequestIdOf, referenceOf } from "./details.ts";
+import { BUSINESS_ID, paymentIdOf, paymentRequestIdOf, referenceOf, type XenditPayment } from "./details.ts";
 
 const channelOf = ({ details }: XenditPayment) => details.channelCode ?? "QRIS";
 

@@ -39,18 +39,18 @@ export class Application {
   longestStartMs = 0;
   /** Called after each start, once it is ready. */
   afterStart: (() => Promise<unknown>) | undefined;
-  readonly #command: string;
   readonly #webhook: Target;
-  readonly #dependencies: AppDependencies;
   readonly #logFile: number | undefined;
   #tail = new Tail();
   #running: Running | undefined;
   readonly #explained = new WeakSet<Error>();
 
-  constructor(command: string, webhookUrl: string, dependencies: AppDependencies) {
-    this.#command = command;
+  constructor(
+    private readonly command: string,
+    webhookUrl: string,
+    private readonly dependencies: AppDependencies,
+  ) {
     this.#webhook = parseTarget(webhookUrl);
-    this.#dependencies = dependencies;
     this.#logFile =
       dependencies.settings.appLog === undefined ? undefined : Application.#openLog(dependencies.settings.appLog);
   }
@@ -75,12 +75,12 @@ export class Application {
   }
 
   lastLines(): string[] {
-    return this.#tail.lines(SHOWN_LINES).map((line) => printable(this.#dependencies.environment.mask(line), 300));
+    return this.#tail.lines(SHOWN_LINES).map((line) => printable(this.dependencies.environment.mask(line), 300));
   }
 
   /** Starts it, by default with its endpoint's current secret, unless it is running just so already. */
   async start(given: { env?: AppSettings["env"]; secret?: string; withinMs?: number } = {}): Promise<void> {
-    const env = this.#dependencies.environment.variables(given.secret, given.env);
+    const env = this.dependencies.environment.variables(given.secret, given.env);
     if (!this.death && isDeepStrictEqual(this.#running?.env, env)) return;
     await this.stop();
     await this.#launch(env, given.withinMs);
@@ -88,7 +88,7 @@ export class Application {
   }
 
   async #launch(env: Record<string, string>, withinMs: number | undefined): Promise<void> {
-    const { settings, waiting } = this.#dependencies;
+    const { settings, waiting } = this.dependencies;
     waiting.signal.throwIfAborted();
     if (await this.#isListening()) {
       throw cannotRun(
@@ -104,7 +104,7 @@ export class Application {
     };
     const running: Running = {
       env,
-      group: await startGroup({ command: this.#command, folder: settings.projectFolder, env, onOutput }),
+      group: await startGroup({ command: this.command, folder: settings.projectFolder, env, onOutput }),
     };
     this.#running = running;
     const exited = new AbortController();
@@ -148,7 +148,7 @@ export class Application {
     const running = this.#running;
     this.#running = undefined;
     running?.group.terminate();
-    if (running && !running.how) this.#dependencies.settings.journal?.note("process", "Stopped, with SIGTERM");
+    if (running && !running.how) this.dependencies.settings.journal?.note("process", "Stopped, with SIGTERM");
     await running?.group.closed(STOP_MS);
     await this.#end(running);
   }
@@ -157,7 +157,7 @@ export class Application {
   kill(): Promise<void> {
     const running = this.#running;
     this.#running = undefined;
-    if (running && !running.how) this.#dependencies.settings.journal?.note("process", "Killed, with SIGKILL");
+    if (running && !running.how) this.dependencies.settings.journal?.note("process", "Killed, with SIGKILL");
     return this.#end(running);
   }
 
@@ -191,9 +191,9 @@ export class Application {
   #log(chunk: Buffer): void {
     if (this.#logFile === undefined) return;
     try {
-      writeFileSync(this.#logFile, this.#dependencies.environment.mask(chunk.toString("latin1")), "latin1");
+      writeFileSync(this.#logFile, this.dependencies.environment.mask(chunk.toString("latin1")), "latin1");
     } catch (error) {
-      throw unwritable(this.#dependencies.settings.appLog, error);
+      throw unwritable(this.dependencies.settings.appLog, error);
     }
   }
 
@@ -216,7 +216,7 @@ export class Application {
   }
 
   async #whyNotReady(env: Record<string, string>, withinMs: number, exited: AbortSignal): Promise<string | undefined> {
-    const { settings, waiting, transport } = this.#dependencies;
+    const { settings, waiting, transport } = this.dependencies;
     const { ready } = settings.app;
     const { origin } = this.#webhook;
     if (!(await this.#isListening()))

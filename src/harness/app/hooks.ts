@@ -28,17 +28,14 @@ interface HookCall {
 
 /** Runs the user's shell commands and requests. */
 export class Hooks {
-  readonly #dependencies: AppDependencies & { app: Application | undefined };
   readonly #leftRunning: Group[] = [];
   readonly #checkedOrigins = new Map<string, Promise<void>>();
 
-  constructor(dependencies: AppDependencies & { app: Application | undefined }) {
-    this.#dependencies = dependencies;
-  }
+  constructor(private readonly dependencies: AppDependencies & { app: Application | undefined }) {}
 
   /** It throws when the hook couldn't be run at all. One that ran and said no is a result with a `failure`. */
   async run(role: string, hook: string, call: HookCall = {}): Promise<HookResult> {
-    const { settings, waiting, environment } = this.#dependencies;
+    const { settings, waiting, environment } = this.dependencies;
     const env = { ...environment.variables(), ...call.values };
     const signal = call.isRepair ? undefined : waiting.signal;
     const request = requestIn(hook);
@@ -63,8 +60,8 @@ export class Hooks {
     }
   }
 
-  targetOf(role: string, { address }: HookRequest, env = this.#dependencies.environment.variables()): Target {
-    const { principal } = this.#dependencies.handlers;
+  targetOf(role: string, { address }: HookRequest, env = this.dependencies.environment.variables()): Target {
+    const { principal } = this.dependencies.handlers;
     try {
       return parseTarget(urlOf(address, principal && parseTarget(principal.url).origin, env));
     } catch (error) {
@@ -79,7 +76,7 @@ export class Hooks {
     { mayRedirect }: HookCall,
     signal: AbortSignal | undefined,
   ): Promise<HookResult> {
-    const { settings, transport, environment } = this.#dependencies;
+    const { settings, transport, environment } = this.dependencies;
     const { app } = settings;
     const target = this.targetOf(role, request, env);
     if (!app.allow_remote) {
@@ -100,7 +97,7 @@ export class Hooks {
       signal,
     );
     const asked = `${role} (${request.method} ${excerpt(target.path)})`;
-    if (error && this.#dependencies.app?.isStarted === false)
+    if (error && this.dependencies.app?.isStarted === false)
       throw cannotRun("command_failed", `${asked} got no answer.`);
     if (error)
       throw cannotRun(

@@ -30,9 +30,6 @@ const DEADLINE_AFTER_A_HANG_MS = SECOND_MS;
 
 /** One check's run. It sends, and keeps the record that is judged afterwards. */
 export class CheckRun implements CheckRecord {
-  readonly id: string;
-  readonly warnsOnly: boolean;
-  readonly session: Session;
   readonly context: TestContext;
   readonly exchanges: Exchange[] = [];
   /** `isFinal` is for one that the application no longer knows, so that the check's own reading is the last. */
@@ -45,10 +42,11 @@ export class CheckRun implements CheckRecord {
   fatal: Violation | undefined;
   durationMs = 0;
 
-  constructor(id: string, session: Session, warnsOnly = false) {
-    this.warnsOnly = warnsOnly;
-    this.id = id;
-    this.session = session;
+  constructor(
+    readonly id: string,
+    readonly session: Session,
+    readonly warnsOnly = false,
+  ) {
     this.context = session.context;
   }
 

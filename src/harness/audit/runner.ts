@@ -27,17 +27,14 @@ export class CheckRunner {
   genuineCause: string | undefined;
   /** What kept the audit from going on, after the genuine event had been sent. */
   error: unknown;
-  readonly #session: Session;
   #hasOpened = false;
   #booksAreOff = false;
 
-  constructor(session: Session) {
-    this.#session = session;
-  }
+  constructor(private readonly session: Session) {}
 
   /** Sends the genuine event, and then each of these checks that can be tried. */
   async runChecks(ids: string[]): Promise<void> {
-    const session = this.#session;
+    const session = this.session;
     const { context } = session;
     try {
       await warmUp(context, session.handler);
@@ -61,7 +58,7 @@ export class CheckRunner {
   }
 
   async #runAll(checks: Check[]): Promise<void> {
-    const { context } = this.#session;
+    const { context } = this.session;
     const inPhase = (phase: Check["phase"]) => checks.filter((check) => check.phase === phase);
     const first = this.runs.get(genuine.id);
     await this.#runTogether(inPhase(undefined), first && !this.genuineCause ? [first] : []);
@@ -69,14 +66,14 @@ export class CheckRunner {
       this.#stopCounting("A genuine event is fulfilled more than once, so counts prove nothing. Fix that first.");
     await this.#runTogether(inPhase("junk"));
     for (const check of inPhase("alone")) {
-      if (!this.#session.counting && check.passesOnEffects) continue;
+      if (!this.session.counting && check.passesOnEffects) continue;
       await this.#runTogether([check]);
       context.waiting.signal.throwIfAborted();
     }
   }
 
   async #runTogether(checks: Check[], runs: CheckRun[] = []): Promise<void> {
-    const session = this.#session;
+    const session = this.session;
     const { context } = session;
     for (const check of checks) {
       const run = this.#begin(check);
@@ -110,7 +107,7 @@ export class CheckRunner {
 
   #stopCounting(why: string): void {
     this.uncounted = why;
-    this.#session.counting = undefined;
+    this.session.counting = undefined;
     for (const record of [...this.runs.values()].flatMap(({ id, orders }) => (id === genuine.id ? [] : orders))) {
       record.isBelieved = false;
       if (effectsOwed(record.history) > 0) record.readings = [];
@@ -124,8 +121,8 @@ export class CheckRunner {
   }
 
   #begin({ id, warnsOnly }: Check): CheckRun {
-    const run = new CheckRun(id, this.#session, warnsOnly);
-    const { onProgress, journal } = this.#session.context.settings;
+    const run = new CheckRun(id, this.session, warnsOnly);
+    const { onProgress, journal } = this.session.context.settings;
     onProgress?.(`Audit: ${id}`);
     journal?.keep(`audit:${id}`, journal.begin());
     this.runs.set(id, run);
@@ -134,7 +131,7 @@ export class CheckRunner {
 
   /** A handler that is lost fails whatever comes next, a user's hook included. The blame is its last request's. */
   async #haltFor(error: unknown): Promise<void> {
-    const { context, handler } = this.#session;
+    const { context, handler } = this.session;
     const halt = (why: string) => {
       this.halted = why;
       if (context.effects) this.uncounted = why;

@@ -10,7 +10,6 @@ const LARGEST_BATCH = 8;
 
 /** What the checks of one audit share. */
 export class Session {
-  readonly context: TestContext;
   /** As it is being tested, which a diagnosis may have changed. */
   handler: Handler;
   /** Set once the probe has shown a genuine payment take effect. */
@@ -19,16 +18,17 @@ export class Session {
   firstHang: string | undefined;
   /** Whether the application still has its orders after a restart. */
   remembers: Promise<boolean> | undefined;
-  /** The words that repeat this audit, for `--only` to follow. */
-  readonly command: string;
   readonly #spareOrders: OpenOrder[] = [];
   #batch = 1;
   #takesCurrentAlone: Promise<boolean> | undefined;
 
-  constructor(context: TestContext, handler: Handler, command: string) {
-    this.context = context;
+  constructor(
+    readonly context: TestContext,
+    handler: Handler,
+    /** The words that repeat this audit, for `--only` to follow. */
+    readonly command: string,
+  ) {
     this.handler = handler;
-    this.command = command;
   }
 
   get gateway(): Gateway {

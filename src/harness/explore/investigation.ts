@@ -21,22 +21,19 @@ export class Investigation {
   firstShownIn = 0;
   /** Set when the application could not be got back into a sound state. */
   isStranded = false;
-  readonly #first: Failure;
-  readonly #player: Player;
-  readonly #budgetMs: number;
-  readonly #onProgress: (doing: string) => void;
 
-  constructor(first: Failure, player: Player, budgetMs: number, onProgress: (doing: string) => void) {
+  constructor(
+    private readonly first: Failure,
+    private readonly player: Player,
+    private readonly budgetMs: number,
+    private readonly onProgress: (doing: string) => void,
+  ) {
     this.best = first;
-    this.#first = first;
-    this.#player = player;
-    this.#budgetMs = budgetMs;
-    this.#onProgress = onProgress;
   }
 
   /** `earlier` are the schedules that came just before, which may have left what it needs. */
   async run(earlier: Move[][]): Promise<void> {
-    const { script } = this.#first;
+    const { script } = this.first;
     const isSteady = (await this.#shows(script, 1)) && (await this.#shows(script, 1));
     if (isSteady || (await this.#shows(script, TRIES.first))) {
       await this.#shrink(isSteady ? 1 : TRIES.flaky, false);
@@ -45,12 +42,12 @@ export class Investigation {
     // Either it needs what an earlier schedule left, or the quick shrinking has leant on that.
     for (const moves of [script.moves, joined([...earlier, script.moves])]) {
       if (this.reproduced > 0 || this.#isBlocked) break;
-      if (!(await this.#shows(this.#player.script(moves), TRIES.afresh, true))) continue;
+      if (!(await this.#shows(this.player.script(moves), TRIES.afresh, true))) continue;
       await this.#shrink(1, true);
       await this.#repeat();
     }
     if (this.reproduced > 0) return;
-    this.best = this.#first;
+    this.best = this.first;
     this.isSmallest = false;
     if (this.repeats === 0) await this.#repeat();
   }
@@ -58,7 +55,7 @@ export class Investigation {
   /** For a failure that shows only after a long wait, which leaves time for a few plays and no real shrinking. */
   async tryOnly(scripts: Script[]): Promise<void> {
     for (const script of scripts) {
-      this.#onProgress("Repeating a failure that shows late");
+      this.onProgress("Repeating a failure that shows late");
       const shows = await this.#shows(script, 1, true);
       Object.assign(this, { repeats: 1, reproduced: Number(shows) });
       if (shows) return;
@@ -66,15 +63,15 @@ export class Investigation {
   }
 
   get #isBlocked(): boolean {
-    return this.isStranded || (this.#first.kind === "invariant" && this.#player.areBooksSpoilt);
+    return this.isStranded || (this.first.kind === "invariant" && this.player.areBooksSpoilt);
   }
 
   async #shows(script: Script, tries: number, isAfresh = false): Promise<boolean> {
-    const { kind } = this.#first;
+    const { kind } = this.first;
     for (let left = tries; left > 0 && !this.#isBlocked; left--) {
-      this.isStranded = !(await this.#player.recover(kind)) || (isAfresh && !(await this.#player.startAfresh()));
+      this.isStranded = !(await this.player.recover(kind)) || (isAfresh && !(await this.player.startAfresh()));
       if (this.#isBlocked) break;
-      const failure = (await this.#player.play(script, kind)).find((each) => each.kind === kind);
+      const failure = (await this.player.play(script, kind)).find((each) => each.kind === kind);
       if (!failure) continue;
       this.best = failure;
       return true;
@@ -83,12 +80,12 @@ export class Investigation {
   }
 
   async #shrink(tries: number, isAfresh: boolean): Promise<void> {
-    const giveUpAt = stopwatchMs() + this.#budgetMs;
+    const giveUpAt = stopwatchMs() + this.budgetMs;
     const ended = await shrink(this.best.script, {
-      scriptOf: (moves) => this.#player.script(moves),
+      scriptOf: (moves) => this.player.script(moves),
       isOver: () => this.#isBlocked || stopwatchMs() >= giveUpAt,
       fails: (script) => {
-        this.#onProgress(`Shrinking a failure: ${counted(this.best.script.lines.length, "step")}`);
+        this.onProgress(`Shrinking a failure: ${counted(this.best.script.lines.length, "step")}`);
         return this.#shows(script, tries, isAfresh);
       },
     });
@@ -101,7 +98,7 @@ export class Investigation {
     Object.assign(this, { reproduced: 0, repeats: 0 });
     while (this.repeats < (this.reproduced === this.repeats ? REPEATS.steady : REPEATS.flaky)) {
       if (this.repeats >= REPEATS.steady && stopwatchMs() >= giveUpAt) return;
-      this.#onProgress(`Repeating a failure: ${this.reproduced} of ${this.repeats}`);
+      this.onProgress(`Repeating a failure: ${this.reproduced} of ${this.repeats}`);
       const shows = await this.#shows(this.best.script, 1, this.repeats === 0);
       if (this.#isBlocked) return;
       this.repeats++;

@@ -26,15 +26,13 @@ const LOOK_GAP_MS = SECOND_MS;
 const WATCHED = 10;
 
 export class LateRecheck {
-  readonly #context: TestContext;
-  readonly #lingerMs: number;
   #passed: Passed[] = [];
   #firstAt: number | undefined;
 
-  constructor(context: TestContext, lingerMs: number) {
-    this.#context = context;
-    this.#lingerMs = lingerMs;
-  }
+  constructor(
+    private readonly context: TestContext,
+    private readonly lingerMs: number,
+  ) {}
 
   note(script: Script, orders: Booked[]): void {
     if (!script.moves.some(disturbs)) return;
@@ -50,14 +48,14 @@ export class LateRecheck {
 
   /** Reads those that have had their time. */
   look(): Promise<LateEffect | undefined> {
-    const young = this.#passed.findIndex(({ at }) => stopwatchMs() - at < this.#lingerMs);
+    const young = this.#passed.findIndex(({ at }) => stopwatchMs() - at < this.lingerMs);
     return this.#read(this.#passed.splice(0, young < 0 ? Infinity : young));
   }
 
   /** Reads them all. An application that works in the background first gets the time to show what the oldest left. */
   async lookAtLast(): Promise<LateEffect | undefined> {
-    const { waiting, effects, settings } = this.#context;
-    const until = effects?.workMs ? (this.#firstAt ?? 0) + this.#lingerMs : 0;
+    const { waiting, effects, settings } = this.context;
+    const until = effects?.workMs ? (this.#firstAt ?? 0) + this.lingerMs : 0;
     while (this.#passed.length > 0 && stopwatchMs() < until) {
       settings.onProgress?.("Waiting for late effects");
       const late = await this.#read(this.#passed.slice(0, WATCHED));
@@ -68,7 +66,7 @@ export class LateRecheck {
   }
 
   async #read(schedules: Passed[]): Promise<LateEffect | undefined> {
-    const watcher = this.#context.effects;
+    const watcher = this.context.effects;
     if (!watcher) return undefined;
     for (const { script, orders, at } of schedules) {
       const readings = await watcher.readAll(orders);

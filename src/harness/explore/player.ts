@@ -41,27 +41,27 @@ export class Player {
   /** Set once the books are out and can't be put right. */
   areBooksSpoilt = false;
   readonly lateRecheck: LateRecheck;
-  readonly #context: TestContext;
-  readonly #home: Handler;
   readonly #met = new Set<string>();
   /** The longest that the application has taken to put everything right. */
   #slowestMs = 0;
   #leftBehind: FailureKind[] = [];
 
-  constructor(context: TestContext, home: Handler, lingerMs: number) {
+  constructor(
+    private readonly context: TestContext,
+    private readonly home: Handler,
+    lingerMs: number,
+  ) {
     this.lateRecheck = new LateRecheck(context, lingerMs);
-    this.#context = context;
-    this.#home = home;
   }
 
   script(moves: Move[], afterMs = 0): Script {
-    const { gateway, faults } = this.#context;
+    const { gateway, faults } = this.context;
     return scriptOf(moves, { gateway, repairsByRequest: faults.outage.needsApplication }, afterMs);
   }
 
   /** With `seeking`, a kind that has been seen already, nothing is waited on for long. */
   async play(script: Script, seeking?: FailureKind): Promise<Failure[]> {
-    const context = this.#context;
+    const context = this.context;
     const scenario = loadScenario(
       scenarioOf(script, context.gateway),
       {},
@@ -72,7 +72,7 @@ export class Player {
     const play = new ScenarioState(
       context,
       scenario,
-      applicationBindings(this.#home, { mayExec: () => false, strict: false }),
+      applicationBindings(this.home, { mayExec: () => false, strict: false }),
       {
         brief: { kinds, ms: Math.max(LEAST_BRIEF_MS, 2 * this.#slowestMs) },
         ignoresInvariant,
@@ -89,7 +89,7 @@ export class Player {
 
   /** As a replay will find it: just started, with one payment behind it. False when it no longer starts. */
   async startAfresh(): Promise<boolean> {
-    const context = this.#context;
+    const context = this.context;
     if (!context.app) return true;
     this.lateRecheck.forget();
     try {
@@ -98,7 +98,7 @@ export class Player {
       if (codeOf(error) === "app_exited") return false;
       throw error;
     }
-    await sendPatiently(context, this.#home);
+    await sendPatiently(context, this.home);
     return true;
   }
 
@@ -108,7 +108,7 @@ export class Player {
     const isLasting = this.#leftBehind.some((kind) => LASTING.includes(kind));
     const control = this.script(PLAIN_PAYMENT);
     if (!isLasting && (await this.play(control, seeking)).length === 0) return true;
-    if (!(await this.startAfresh()) || (await whyGone(this.#context, this.#home))) return false;
+    if (!(await this.startAfresh()) || (await whyGone(this.context, this.home))) return false;
     const left = await this.play(control, seeking);
     if (left.some(({ kind }) => kind !== "invariant")) return false;
     this.areBooksSpoilt ||= left.length > 0;

@@ -70,14 +70,11 @@ function faultOf(fault: RequestFault, event: string | undefined): { step: Line["
 
 class Writer {
   readonly script: Script = { moves: [], lines: [] };
-  readonly #setting: Setting;
   readonly #orders = new Map<number, { name: string; told: Told[] }>();
   #isDown = false;
   #isBroken = false;
 
-  constructor(setting: Setting) {
-    this.#setting = setting;
-  }
+  constructor(private readonly setting: Setting) {}
 
   add(given: Move): void {
     const move = isSendMove(given) ? this.#fitted(given) : given;
@@ -124,19 +121,19 @@ class Writer {
     const line = move.do === "end" || move.do === "again" ? this.#end(move) : this.#resend(move);
     if (!line || !move.fault) return line ? [line] : [];
     const isAimed =
-      this.#setting.gateway.testing.hasSeveralEvents && !move.hitsFirst && (move.do === "end" || move.do === "again");
+      this.setting.gateway.testing.hasSeveralEvents && !move.hitsFirst && (move.do === "end" || move.do === "again");
     const { step, words } = faultOf(move.fault, isAimed ? this.#typeOf(move) : undefined);
     this.#isDown = move.fault.kind === "crash";
     return [{ step }, { ...line, words: line.words + words }];
   }
 
   #typeOf({ outcome, method }: SendMove): string | undefined {
-    const { gateway } = this.#setting;
+    const { gateway } = this.setting;
     return (method ? gatewayFor(gateway, { method }) : gateway).model.outcomeTypes[outcome];
   }
 
   #mayComeAfterPaid(outcome: Outcome): boolean {
-    return outcome === "succeeded" || unpaidRules(this.#setting.gateway, outcome).afterPaid === "fail";
+    return outcome === "succeeded" || unpaidRules(this.setting.gateway, outcome).afterPaid === "fail";
   }
 
   /** Whether the gateway could end an order so after all that, and a handler would have to cope. */
@@ -146,7 +143,7 @@ class Writer {
     return told.every(
       ({ outcome, isBehindUs }) =>
         outcome !== "succeeded" &&
-        unpaidRules(this.#setting.gateway, outcome).thenPaid === "fail" &&
+        unpaidRules(this.setting.gateway, outcome).thenPaid === "fail" &&
         (isBehindUs || this.#mayComeAfterPaid(outcome)),
     );
   }
@@ -213,7 +210,7 @@ class Writer {
         return wasDown ? [] : [{ step: "kill", words: "killed" }];
       case "restart":
         if (wasDown) return [];
-        this.#isDown = wasBroken && !this.#setting.repairsByRequest;
+        this.#isDown = wasBroken && !this.setting.repairsByRequest;
         return [this.#isDown ? { step: "stop", words: "stopped" } : { step: "restart", words: "restarted" }];
       case "break":
         this.#isBroken ||= !wasDown;
@@ -227,7 +224,7 @@ class Writer {
           ...(wasDown ? [start] : []),
           ...(wasBroken ? [{ step: "repair", words: "the outage ended" }] : []),
         ];
-        return this.#setting.repairsByRequest ? lines : lines.reverse();
+        return this.setting.repairsByRequest ? lines : lines.reverse();
       }
     }
   }

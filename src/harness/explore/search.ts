@@ -46,18 +46,16 @@ const LATE_MARGIN_MS = 2 * SECOND_MS;
 
 class Search {
   readonly result: ExploreResult;
-  readonly #context: TestContext;
-  readonly #home: Handler;
-  readonly #choices: SearchChoices;
   readonly #player: Player;
   /** The ways in which it may end the application. */
   #endings: Move[] = [];
   readonly #startedAt = stopwatchMs();
 
-  constructor(context: TestContext, home: Handler, choices: SearchChoices) {
-    this.#context = context;
-    this.#home = home;
-    this.#choices = choices;
+  constructor(
+    private readonly context: TestContext,
+    private readonly home: Handler,
+    private readonly choices: SearchChoices,
+  ) {
     this.#player = new Player(context, home, choices.lingerMs);
     this.result = {
       ok: false,
@@ -75,12 +73,12 @@ class Search {
   }
 
   async run(watcher: EffectWatcher): Promise<void> {
-    const [context, player, result] = [this.#context, this.#player, this.result];
-    const { seed, runs = Infinity, forMs = Infinity, skip, bail } = this.#choices;
+    const [context, player, result] = [this.context, this.#player, this.result];
+    const { seed, runs = Infinity, forMs = Infinity, skip, bail } = this.choices;
     if (!(await this.#open())) return;
     const traits = await learnTraits(
       context,
-      this.#home,
+      this.home,
       watcher,
       !skip.includes("kills") || !skip.includes("restarts"),
     );
@@ -123,13 +121,13 @@ class Search {
 
   /** Shows that an application which nothing has been done to passes. False when there is no point in going on. */
   async #open(): Promise<boolean> {
-    const [context, player] = [this.#context, this.#player];
+    const [context, player] = [this.context, this.#player];
     context.settings.onProgress?.("Search: a plain payment first");
-    if (this.#choices.isUsed) {
+    if (this.choices.isUsed) {
       await player.startAfresh();
       player.areBooksSpoilt = (await imbalance(context)) !== undefined;
     }
-    const isOutAlready = !this.#choices.isUsed && (await imbalance(context)) !== undefined;
+    const isOutAlready = !this.choices.isUsed && (await imbalance(context)) !== undefined;
     const [failure] = await player.play(player.script(PLAIN_PAYMENT));
     if (!failure) return true;
     const isBooks = failure.kind === "invariant";
@@ -144,13 +142,13 @@ class Search {
     const investigation = new Investigation({ ...failure, ...told }, player, 0, () => {});
     this.#report(Object.assign(investigation, { isSmallest: true }));
     if (isBooks) return player.recover();
-    this.result.stopped = `Even a plain payment goes wrong, so nothing was searched. "${this.#choices.command} --only genuine" looks for the cause.${ownOrdersAdvice(context.settings)}`;
+    this.result.stopped = `Even a plain payment goes wrong, so nothing was searched. "${this.choices.command} --only genuine" looks for the cause.${ownOrdersAdvice(context.settings)}`;
     return false;
   }
 
   #investigation(failure: Failure): Investigation {
-    return new Investigation(failure, this.#player, this.#choices.shrinkMs, (doing) =>
-      this.#context.settings.onProgress?.(doing),
+    return new Investigation(failure, this.#player, this.choices.shrinkMs, (doing) =>
+      this.context.settings.onProgress?.(doing),
     );
   }
 
@@ -197,17 +195,17 @@ class Search {
   }
 
   #report(investigation: Investigation): void {
-    const { out, seed, command } = this.#choices;
+    const { out, seed, command } = this.choices;
     const {
       best: { kind, summary, script, detail, output, timeline },
       reproduced,
       repeats,
       isSmallest: minimal,
     } = investigation;
-    const file = saveFailure(out, seed, investigation, this.#context.gateway);
+    const file = saveFailure(out, seed, investigation, this.context.gateway);
     const replay = `${command} ${quote(relative("", file).startsWith("..") ? file : relative("", file))}`;
     this.#player.known.add(kind);
-    this.#context.settings.journal?.keep(`search:${kind}`, timeline);
+    this.context.settings.journal?.keep(`search:${kind}`, timeline);
     this.result.failures = this.result.failures.filter((each) => each.kind !== kind);
     this.result.failures.push({
       kind,

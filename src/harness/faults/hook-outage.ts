@@ -11,18 +11,16 @@ const REQUEST_SCRIPT = "const [, method, url] = process.argv; await fetch(url, {
 
 /** The `break` and `repair` hooks. What has been broken is repaired on every way out. */
 export class HookOutage implements Fault {
-  readonly #hooks: Hooks;
-  readonly #dependencies: AppDependencies;
   /** Set while something is broken. */
   #dismissLastResort: (() => void) | undefined;
 
-  constructor(hooks: Hooks, dependencies: AppDependencies) {
-    this.#hooks = hooks;
-    this.#dependencies = dependencies;
-  }
+  constructor(
+    private readonly hooks: Hooks,
+    private readonly dependencies: AppDependencies,
+  ) {}
 
   get needsApplication(): boolean {
-    return requestIn(this.#dependencies.settings.app.repair) !== undefined;
+    return requestIn(this.dependencies.settings.app.repair) !== undefined;
   }
 
   isApplied(): boolean {
@@ -31,16 +29,16 @@ export class HookOutage implements Fault {
 
   async apply(): Promise<void> {
     const { onExit } = await import("signal-exit");
-    this.#dependencies.waiting.signal.throwIfAborted();
+    this.dependencies.waiting.signal.throwIfAborted();
     // From before it runs, since a break that fails half-way may have broken something.
     this.#dismissLastResort ??= onExit(() => this.#repairAtExit());
     await this.#run("break");
-    this.#dependencies.settings.journal?.note("outage", "Its dependency is broken");
+    this.dependencies.settings.journal?.note("outage", "Its dependency is broken");
   }
 
   async undo(): Promise<void> {
     await this.#run("repair");
-    this.#dependencies.settings.journal?.note("outage", "Its dependency is repaired");
+    this.dependencies.settings.journal?.note("outage", "Its dependency is repaired");
     this.forget();
   }
 
@@ -50,22 +48,22 @@ export class HookOutage implements Fault {
   }
 
   async #run(role: "break" | "repair"): Promise<void> {
-    const { settings } = this.#dependencies;
+    const { settings } = this.dependencies;
     const hook = settings.app[role];
     if (typeof hook !== "string") return void (await hook?.());
     outputOf(
-      await this.#hooks.run(settingName(settings, role), hook, { isRepair: role === "repair", mayRedirect: true }),
+      await this.hooks.run(settingName(settings, role), hook, { isRepair: role === "repair", mayRedirect: true }),
     );
   }
 
   /** The process is ending and can't wait for anything, so this blocks. */
   #repairAtExit(): void {
-    const { app, projectFolder } = this.#dependencies.settings;
+    const { app, projectFolder } = this.dependencies.settings;
     if (typeof app.repair !== "string") return void app.repair?.();
     const request = requestIn(app.repair);
     const options = {
       cwd: projectFolder,
-      env: { ...process.env, ...this.#dependencies.environment.variables() },
+      env: { ...process.env, ...this.dependencies.environment.variables() },
       stdio: "ignore",
       timeout: app.hook_timeout ?? LIMITS.requestHookMs,
     } as const;
@@ -73,7 +71,7 @@ export class HookOutage implements Fault {
     else
       spawnSync(
         process.execPath,
-        ["--input-type=module", "-e", REQUEST_SCRIPT, request.method, this.#hooks.targetOf("repair", request).bare],
+        ["--input-type=module", "-e", REQUEST_SCRIPT, request.method, this.hooks.targetOf("repair", request).bare],
         options,
       );
   }

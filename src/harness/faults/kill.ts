@@ -9,24 +9,21 @@ export interface CrashPlan {
 
 /** Kills the application: now, or at a set time after a request leaves for it, or after its answer. */
 export class Kill implements Fault {
-  readonly #app: Application | undefined;
   #plan: CrashPlan | undefined;
   #underWay: Promise<void> = Promise.resolve();
 
-  constructor(app: Application | undefined) {
-    this.#app = app;
-  }
+  constructor(private readonly app: Application | undefined) {}
 
   async apply(): Promise<void> {
-    await this.#app?.kill();
+    await this.app?.kill();
   }
 
   async undo(secret?: string): Promise<void> {
-    await this.#app?.start({ secret });
+    await this.app?.start({ secret });
   }
 
   isApplied(): boolean {
-    return this.#app?.isStarted === false;
+    return this.app?.isStarted === false;
   }
 
   callOff(): Promise<void> {

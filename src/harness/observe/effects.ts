@@ -40,22 +40,21 @@ export type SentinelSender = (endpoint: string) => Promise<Probed | undefined>;
 
 export class EffectWatcher {
   readonly states: KnownStates & Record<"unpaid" | "paid", Set<string>> = { unpaid: new Set(), paid: new Set() };
-  readonly probe: Probe;
   readonly limitMs: number;
   readonly #floorMs: number;
-  readonly #waiting: Waiting;
-  readonly #sendSentinel: SentinelSender;
   /** The longest that a sentinel has taken. Zero for a handler that works before it answers. */
   #delayMs = 0;
   /** Endpoints at which no sentinel has ever taken effect. Waiting for another would only cost time. */
   readonly #everWorked = new Map<string, boolean>();
 
-  constructor(probe: Probe, app: AppSettings, waiting: Waiting, sendSentinel: SentinelSender) {
-    this.probe = probe;
+  constructor(
+    readonly probe: Probe,
+    app: AppSettings,
+    private readonly waiting: Waiting,
+    private readonly sendSentinel: SentinelSender,
+  ) {
     this.limitMs = app.effect_timeout ?? DEFAULT_EFFECT_MS;
     this.#floorMs = app.settle ?? 0;
-    this.#waiting = waiting;
-    this.#sendSentinel = sendSentinel;
   }
 
   /** How long an effect has been seen to take after its answer. */
@@ -149,7 +148,7 @@ export class EffectWatcher {
     const sentinels: Watched[] = [];
     let doubt: Doubt | undefined;
     for (const endpoint of endpoints) {
-      const sentinel = this.#everWorked.get(endpoint) === false ? undefined : await this.#sendSentinel(endpoint);
+      const sentinel = this.#everWorked.get(endpoint) === false ? undefined : await this.sendSentinel(endpoint);
       if (sentinel) sentinels.push(awaitingEffect(sentinel));
       else doubt = "refused";
     }
@@ -170,7 +169,7 @@ export class EffectWatcher {
   async #await(orders: Watched[], withinMs: number): Promise<{ missing: Watched[]; wereLate: boolean }> {
     let missing = orders.filter(({ isAwaited }) => isAwaited);
     let atFirstLook: number | undefined;
-    await this.#waiting.until(async () => {
+    await this.waiting.until(async () => {
       const readings = await this.readAll(missing);
       missing = missing.filter(({ isAwaited }, index) => readings[index] && isAwaited?.(readings[index]));
       atFirstLook ??= missing.length;
@@ -184,7 +183,7 @@ export class EffectWatcher {
     let readings = await this.readAll(orders);
     if (quietMs === 0) return readings;
     for (let waits = 0; waits < MOST_WAITS; waits++) {
-      await this.#waiting.sleep(quietMs);
+      await this.waiting.sleep(quietMs);
       const before = readings;
       readings = await this.readAll(orders);
       if (isDeepStrictEqual(readings, before)) return readings;

@@ -49,16 +49,15 @@ export type OrderDependencies = { settings: RunSettings; hooks: Hooks; sim: Clie
 
 /** Makes orders in the user's application, with its `new_order` hook. */
 export class OrderMaker {
-  readonly #hook: NewOrderHook;
   readonly #name: string;
-  readonly #dependencies: OrderDependencies;
   readonly #seen = new Set<string>();
   #atOnce = HOOKS_AT_ONCE;
 
-  constructor(hook: NewOrderHook, dependencies: OrderDependencies) {
-    this.#hook = hook;
+  constructor(
+    private readonly hook: NewOrderHook,
+    private readonly dependencies: OrderDependencies,
+  ) {
     this.#name = settingName(dependencies.settings, "new_order");
-    this.#dependencies = dependencies;
   }
 
   /** Nothing else may make a payment meanwhile, since the new ones on the simulator are taken for the application's. */
@@ -83,7 +82,7 @@ export class OrderMaker {
   }
 
   async #makeBatch(count: number): Promise<Order[]> {
-    const { sim, traffic, settings } = this.#dependencies;
+    const { sim, traffic, settings } = this.dependencies;
     const [newestBefore] = (await sim.payments.list({ limit: 1 })).data;
     const callsBefore = traffic.apiCalls;
     const outputs = await pMap(Array.from({ length: count }), () => this.#runHook(callsBefore), {
@@ -125,9 +124,9 @@ export class OrderMaker {
   }
 
   async #runHook(callsBefore: number): Promise<unknown> {
-    const { sim, hooks } = this.#dependencies;
-    if (typeof this.#hook !== "string") return this.#hook(sim.url);
-    const { output, failure } = await hooks.run(this.#name, this.#hook, { mayRedirect: true });
+    const { sim, hooks } = this.dependencies;
+    if (typeof this.hook !== "string") return this.hook(sim.url);
+    const { output, failure } = await hooks.run(this.#name, this.hook, { mayRedirect: true });
     if (failure) throw cannotRun("command_failed", [failure, this.#apiHint(callsBefore)].filter(Boolean).join("\n"));
     return output;
   }
@@ -149,7 +148,7 @@ export class OrderMaker {
 
   /** What the payment API has to say about an order that wasn't made. */
   #apiHint(callsBefore: number): string | undefined {
-    const { sim, traffic, settings } = this.#dependencies;
+    const { sim, traffic, settings } = this.dependencies;
     const [{ simulator, server }, { apiCalls: count, lastApiCall: last }] = [settings, traffic];
     if (!simulator.gateway.api) return undefined;
     if (count === callsBefore || !last) {

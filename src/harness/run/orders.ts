@@ -31,20 +31,18 @@ export interface OpenOrder extends Probed {
 
 /** Makes fresh orders, one batch at a time, since a payment that appears meanwhile is taken for the application's. */
 export class Orders {
-  readonly #dependencies: OrderDependencies & { internals: SimulatorInternals };
   readonly #maker: OrderMaker | undefined;
   #isAdapted = false;
   #last: Promise<unknown> = Promise.resolve();
 
-  constructor(dependencies: OrderDependencies & { internals: SimulatorInternals }) {
+  constructor(private readonly dependencies: OrderDependencies & { internals: SimulatorInternals }) {
     const { new_order } = dependencies.settings.app;
-    this.#dependencies = dependencies;
     this.#maker = new_order ? new OrderMaker(new_order, dependencies) : undefined;
   }
 
   /** The application's own, or undefined when it has no hook for that. */
   fromApplication(count: number): Promise<Order[]> | undefined {
-    const [maker, { internals }] = [this.#maker, this.#dependencies];
+    const [maker, { internals }] = [this.#maker, this.dependencies];
     if (!maker) return undefined;
     return this.#inTurn(async () => {
       const orders = await maker.make(count);
@@ -85,7 +83,7 @@ export class Orders {
   }
 
   async #open({ isPending, ...order }: Order, handler: Handler): Promise<OpenOrder> {
-    const { sim, internals } = this.#dependencies;
+    const { sim, internals } = this.dependencies;
     const { gateway = internals.gateway(), name: endpoint } = handler;
     const id =
       (isPending && order.payment_id) || (await sim.payments.create({ ...order, mode: order.mode ?? handler.mode })).id;

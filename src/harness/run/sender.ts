@@ -20,19 +20,16 @@ export class EventSender {
   knowsPrimaryEvent = false;
   /** Gets a copy of every request. */
   sharedServer: SharedServer | undefined;
-  readonly #dependencies: SenderDependencies;
 
-  constructor(dependencies: SenderDependencies) {
-    this.#dependencies = dependencies;
-  }
+  constructor(private readonly dependencies: SenderDependencies) {}
 
   async send(
     handler: Handler,
     event: HeldEvent,
     tampering: Tampering = {},
-    deadlineMs = this.#dependencies.transport.deadlineMs,
+    deadlineMs = this.dependencies.transport.deadlineMs,
   ): Promise<Sent> {
-    const { internals, transport, waiting, environment } = this.#dependencies;
+    const { internals, transport, waiting, environment } = this.dependencies;
     const { gateway = internals.gateway(), secret, skewMs = 0 } = handler;
     const target = parseTarget(handler.url);
     const { request, shown, signed } = buildRequest(
@@ -71,7 +68,7 @@ export class EventSender {
     const {
       settings: { journal },
       internals,
-    } = this.#dependencies;
+    } = this.dependencies;
     if (!journal) return;
     const { headers, body } = request;
     const unlogged = { number: 1, rung: null, manual: false, at: internals.now(), fault: null, body: null };

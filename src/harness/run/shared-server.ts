@@ -1,8 +1,8 @@
-// With `--server`: borrows a running simulator's address, and copies this run's traffic into its log.
+// With `--server`: shares a running simulator's address, and copies this run's traffic into its log.
 
 import type { Client } from "../../control/client/client.ts";
 import { callerFor, connect } from "../../control/client/connect.ts";
-import type { GuestDelivery } from "../../control/guests.ts";
+import type { CopiedDelivery } from "../../control/copied-delivery.ts";
 import { attemptView } from "../../control/views.ts";
 import { badInput } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
@@ -29,10 +29,13 @@ export async function shareServer(server: string, { simulator }: RunSettings, si
     throw badInput(`The simulator at ${server} plays "${name}", and this run is for "${simulator.gateway.name}".`);
 
   const leaving = new AbortController();
-  const loan = { body: { port: Number(new URL(sim.url).port) }, signal: leaving.signal };
-  await new Promise((onOpen, onRefusal) => void caller.watch(onOpen, loan, "POST", "/loan").catch(onRefusal));
+  const sharing = { body: { port: Number(new URL(sim.url).port) }, signal: leaving.signal };
+  await new Promise((onOpen, onRefusal) => void caller.watch(onOpen, sharing, "POST", "/loan").catch(onRefusal));
 
-  async function record(delivery: Omit<GuestDelivery, "payment">, paymentId: string | null | undefined): Promise<void> {
+  async function record(
+    delivery: Omit<CopiedDelivery, "payment">,
+    paymentId: string | null | undefined,
+  ): Promise<void> {
     const payment = paymentId ? await sim.payments.get(paymentId) : null;
     await caller.call("POST", "/guest-deliveries", { body: { ...delivery, payment } });
   }

@@ -99,7 +99,7 @@ export async function judgeEffects(
           ? `left as "${excerpt(actual)}"`
           : `${fulfilled(actual)}${key === "forwarded" ? " by the second system" : ""}`;
       const advice = !order.builtIn && actual === 0 ? ownOrdersAdvice(context.settings) : "";
-      const timeline = timelineOf(await play.sim.deliveries.get(order.deliveryId));
+      const timeline = timelineOf(play, await play.sim.deliveries.get(order.deliveryId));
       return {
         verdict: "fail",
         message: `The order was ${what}. ${key}: expected ${expected}, actual ${actual}.${advice}`,

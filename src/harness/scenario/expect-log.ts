@@ -38,11 +38,11 @@ async function comparisons(play: ScenarioState, delivery: DeliveryDetail, wanted
   ];
 }
 
-export function timelineOf(delivery: DeliveryDetail): string[] {
+export function timelineOf({ gateway }: ScenarioState, delivery: DeliveryDetail): string[] {
   const { event_type, external_id, endpoint_name, status } = delivery;
   return [
     `${event_type}${external_id ? ` of ${external_id}` : ""} to ${endpoint_name ?? "no endpoint"}: ${status}`,
-    ...timeline(delivery),
+    ...timeline(delivery, gateway.timeZone),
   ];
 }
 
@@ -51,7 +51,7 @@ export async function judgeLog(play: ScenarioState, selected: Delivery[], wanted
   if (wanted.count === undefined ? selected.length === 0 : selected.length !== wanted.count) {
     const expected = wanted.count ?? "at least 1";
     const [first] = selected;
-    const shown = first && timelineOf(await play.sim.deliveries.get(first.id));
+    const shown = first && timelineOf(play, await play.sim.deliveries.get(first.id));
     const message = `It selects ${counted(selected.length, "delivery", "deliveries")}; expected ${expected}.`;
     return { verdict: "fail", message, expected, actual: selected.length, timeline: shown };
   }
@@ -64,7 +64,7 @@ export async function judgeLog(play: ScenarioState, selected: Delivery[], wanted
       return {
         verdict: "fail",
         message: `The handler answered 2xx with a fatal error, so the event is lost: ${fatal}`,
-        timeline: timelineOf(delivery),
+        timeline: timelineOf(play, delivery),
       };
     const wrong = (await comparisons(play, delivery, wanted)).filter(
       ([, expected, actual]) => expected !== undefined && expected !== actual,
@@ -83,7 +83,7 @@ export async function judgeLog(play: ScenarioState, selected: Delivery[], wanted
       message: message + hint,
       expected: wrong[0][1],
       actual: wrong[0][2],
-      timeline: timelineOf(delivery),
+      timeline: timelineOf(play, delivery),
     };
   }
   return { verdict: "pass" };

@@ -7,8 +7,14 @@ import type { Problem } from "../../shared/input/validate.ts";
 import { YamlFile } from "../../shared/input/yaml-file.ts";
 import { slugOf } from "../../shared/text.ts";
 import { findScenarioFiles } from "./find.ts";
-import type { ScenarioInput, Step } from "./schema.ts";
-import { type EndpointSpec, requirements, type ScenarioContents, scenarioSchema } from "./schema.ts";
+import {
+  type EndpointSpec,
+  requirements,
+  type ScenarioContents,
+  type ScenarioInput,
+  type Step,
+  scenarioSchema,
+} from "./schema.ts";
 
 export interface PlacedStep {
   step: Step;

@@ -132,7 +132,9 @@ async function timelineFor(play: ScenarioState, { paymentIds, endpoint }: Booked
   const deliveries = (await play.select({ endpoint })).filter(({ payment_id }) =>
     paymentIds.includes(payment_id ?? ""),
   );
-  return (await Promise.all(deliveries.map(({ id }) => play.sim.deliveries.get(id)))).flatMap(timelineOf);
+  return (await Promise.all(deliveries.map(({ id }) => play.sim.deliveries.get(id)))).flatMap((each) =>
+    timelineOf(play, each),
+  );
 }
 
 export async function reconcile(play: ScenarioState, afterMs = 0): Promise<Judgement> {

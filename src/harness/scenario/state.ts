@@ -37,10 +37,7 @@ export interface ScenarioOrder {
 
 /** One play of a scenario: what its names stand for. */
 export class ScenarioState {
-  readonly context: TestContext;
   readonly sim: Simulator;
-  readonly scenario: Scenario;
-  readonly bindings: Bindings;
   readonly outline: Outline;
   /** Removed ones too, oldest first. */
   readonly endpoints: ScenarioEndpoint[] = [];
@@ -64,7 +61,6 @@ export class ScenarioState {
   readonly underWay: Promise<unknown>[] = [];
   /** Whether the last step left its answers, and perhaps a crash, still to come. */
   isHurried = false;
-  readonly reconcileOptions: ReconcileOptions;
   /** What the last `reconcile` found. */
   reconciled: Reconciliation | undefined;
   /** What happened, when a journal is kept. */
@@ -72,12 +68,13 @@ export class ScenarioState {
   readonly #builtIns: BuiltIn[] = [];
   readonly #forwarders: BuiltIn[] = [];
 
-  constructor(context: TestContext, scenario: Scenario, bindings: Bindings, reconcileOptions: ReconcileOptions = {}) {
-    this.reconcileOptions = reconcileOptions;
-    this.context = context;
+  constructor(
+    readonly context: TestContext,
+    readonly scenario: Scenario,
+    readonly bindings: Bindings,
+    readonly reconcileOptions: ReconcileOptions = {},
+  ) {
     this.sim = context.sim;
-    this.scenario = scenario;
-    this.bindings = bindings;
     this.outline = outlineOf(scenario, bindings);
   }
 

@@ -2,14 +2,14 @@ import { createHash } from "node:crypto";
 import { render } from "preact-render-to-string";
 import type { Checkout, CheckoutState } from "../../gateways/checkout.ts";
 import { amountText, type Gateway } from "../../gateways/gateway.ts";
-import { isoTime, readableTime } from "../../shared/time.ts";
+import { zonedTime } from "../../shared/time.ts";
 import { STYLE } from "./style.ts";
 
 type Known = CheckoutState & { checkout: Checkout | undefined; isOpen: boolean };
 
 export const PAGE_POLICY = `default-src 'none'; style-src 'sha256-${createHash("sha256").update(STYLE).digest("base64")}'; base-uri 'none'; frame-ancestors 'none'`;
 
-function PayForm({ checkout, isOpen: _, ...state }: Known) {
+function PayForm({ checkout, gateway, isOpen: _, ...state }: Known & { gateway: Gateway }) {
   return (
     <form method="post">
       {checkout && <checkout.Fields {...state} />}
@@ -31,7 +31,7 @@ function PayForm({ checkout, isOpen: _, ...state }: Known) {
         </button>
       </p>
       <p>
-        <small>Expires at {readableTime(isoTime(state.payment.expiresAt))} WIB, simulated time.</small>
+        <small>Expires at {zonedTime(state.payment.expiresAt, gateway.timeZone)}, simulated time.</small>
       </p>
     </form>
   );
@@ -58,7 +58,7 @@ function Payment({ gateway, ...state }: Known & { gateway: Gateway }) {
           This payment has {status === "canceled" ? "been canceled" : status}.{isOpen && " You can try again."}
         </h2>
       )}
-      {isOpen && <PayForm {...state} />}
+      {isOpen && <PayForm gateway={gateway} {...state} />}
       {status !== "pending" && back && <a href={back}>Back to the shop</a>}
     </>
   );

@@ -3,20 +3,15 @@ import type { Engine } from "../../engine/engine.ts";
 import { type Route, route } from "../route.ts";
 
 export function accountRoutes({ account }: Engine, checked: CheckedRequests): Route[] {
-  const common = { url: "/account", gives: "account" } as const;
   return [
-    route({ ...common, method: "GET", summary: "Read the account's limits and states", handle: () => account.read() }),
-    route({
-      ...common,
-      method: "PATCH",
-      summary: "Change some of the account's limits and states",
+    route("GET /account", "Read the account's limits and states", { gives: "account", handle: () => account.read() }),
+    route("PATCH /account", "Change some of the account's limits and states", {
+      gives: "account",
       body: checked.accountChanges,
       handle: ({ body }) => account.change(body),
     }),
-    route({
-      ...common,
-      method: "DELETE",
-      summary: "Put the account back as the config has it",
+    route("DELETE /account", "Put the account back as the config has it", {
+      gives: "account",
       handle: () => account.restore(),
     }),
   ];

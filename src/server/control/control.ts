@@ -5,11 +5,9 @@ import type { Engine } from "../../engine/engine.ts";
 import { validate } from "../../shared/input/validate.ts";
 import { VERSION } from "../../shared/package-info.ts";
 import { requireToken } from "../guards.ts";
-import type { Lending } from "../lending.ts";
-import { mountLoan } from "../lending.ts";
-import type { Route } from "../route.ts";
-import { mountRoute, route } from "../route.ts";
+import { mountRoute, type Route, route } from "../route.ts";
 import type { RouteSettings } from "../settings.ts";
+import { mountSharing, type Sharing } from "../sharing.ts";
 import { accountRoutes } from "./account.ts";
 import { clockRoutes } from "./clock.ts";
 import { deliveryRoutes } from "./deliveries.ts";
@@ -20,10 +18,7 @@ import { refundRoutes } from "./refunds.ts";
 import { mountStream } from "./stream.ts";
 
 export function controlRoutes(engine: Engine, baseUrl: RouteSettings["baseUrl"]): Route[] {
-  const health = route({
-    method: "GET",
-    url: "/health",
-    summary: "Whether the simulator can work",
+  const health = route("GET /health", "Whether the simulator can work", {
     gives: "health",
     handle() {
       const failure = engine.storageFailure();
@@ -32,10 +27,7 @@ export function controlRoutes(engine: Engine, baseUrl: RouteSettings["baseUrl"])
     },
   });
   const { settings } = engine;
-  const gateway = route({
-    method: "GET",
-    url: "/gateway",
-    summary: "Read the facts of the gateway that is played",
+  const gateway = route("GET /gateway", "Read the facts of the gateway that is played", {
     gives: "gatewayFacts",
     handle: () => gatewayView(settings.gateway, settings),
   });
@@ -58,15 +50,15 @@ export function mountControl(
   app: FastifyInstance,
   engine: Engine,
   { token, baseUrl }: RouteSettings,
-  lending: Lending,
+  sharing: Sharing,
 ): void {
   const routes = controlRoutes(engine, baseUrl);
   if (token) app.addHook("onRequest", requireToken(token));
   for (const definition of routes) mountRoute(app, definition);
   mountStream(app, engine);
-  mountLoan(app, lending);
+  mountSharing(app, sharing);
   app.post("/guest-deliveries", async ({ body }) =>
-    engine.guests.record(validate((await import("../../control/guests.ts")).guestDelivery, body)),
+    engine.copies.record(validate((await import("../../control/copied-delivery.ts")).copiedDelivery, body)),
   );
   app.get("/openapi.json", async () => (await import("./openapi.ts")).openApiDocument(routes, engine.settings.gateway));
 }

@@ -12,10 +12,7 @@ export function endpointRoutes(
 ): Route[] {
   const view = (endpoint: EndpointRecord) => endpointView(endpoint, now(), settings.gateway);
   return [
-    route({
-      method: "POST",
-      url: "/endpoints",
-      summary: "Add an endpoint",
+    route("POST /endpoints", "Add an endpoint", {
       body: checked.newEndpoint,
       gives: "endpointWithSecret",
       status: 201,
@@ -24,10 +21,7 @@ export function endpointRoutes(
         return { ...view(endpoint), secret: endpoint.secret, warning: endpoints.warnOfSharedSecret(endpoint) };
       },
     }),
-    route({
-      method: "GET",
-      url: "/endpoints",
-      summary: "List endpoints, newest first",
+    route("GET /endpoints", "List endpoints, newest first", {
       query: requests.endpointQuery,
       gives: "endpointPage",
       handle({ query: { mode, limit = DEFAULT_PAGE_SIZE, starting_after } }) {
@@ -41,18 +35,12 @@ export function endpointRoutes(
         return { data: rest.slice(0, limit).map(view), has_more: rest.length > limit };
       },
     }),
-    route({
-      method: "GET",
-      url: "/endpoints/:id",
-      summary: "Read an endpoint, by id or by name",
+    route("GET /endpoints/:id", "Read an endpoint, by id or by name", {
       query: requests.inMode,
       gives: "endpoint",
       handle: ({ id, query }) => view(endpoints.find(id, query.mode)),
     }),
-    route({
-      method: "PATCH",
-      url: "/endpoints/:id",
-      summary: "Change, disable or enable an endpoint",
+    route("PATCH /endpoints/:id", "Change, disable or enable an endpoint", {
       query: requests.inMode,
       body: checked.endpointChanges,
       gives: "endpoint",
@@ -62,10 +50,7 @@ export function endpointRoutes(
         return view(endpoint);
       },
     }),
-    route({
-      method: "DELETE",
-      url: "/endpoints/:id",
-      summary: "Remove an endpoint and fail its unfinished deliveries",
+    route("DELETE /endpoints/:id", "Remove an endpoint and fail its unfinished deliveries", {
       query: requests.inMode,
       gives: "endpoint",
       handle({ id, query }) {
@@ -75,18 +60,12 @@ export function endpointRoutes(
         return lastView;
       },
     }),
-    route({
-      method: "GET",
-      url: "/endpoints/:id/secret",
-      summary: "Read an endpoint's secret",
+    route("GET /endpoints/:id/secret", "Read an endpoint's secret", {
       query: requests.inMode,
       gives: "endpointSecret",
       handle: ({ id, query }) => secretView(endpoints.find(id, query.mode), now()),
     }),
-    route({
-      method: "POST",
-      url: "/endpoints/:id/rotate",
-      summary: "Replace the secret; both sign for the gateway's grace",
+    route("POST /endpoints/:id/rotate", "Replace the secret; both sign for the gateway's grace", {
       query: requests.inMode,
       body: checked.rotation,
       gives: "endpointSecret",
@@ -96,10 +75,7 @@ export function endpointRoutes(
         return { ...secretView(endpoint, now()), warning: endpoints.warnOfSharedSecret(endpoint) };
       },
     }),
-    route({
-      method: "POST",
-      url: "/endpoints/:id/ping",
-      summary: "Send the gateway's ping and wait for the answer",
+    route("POST /endpoints/:id/ping", "Send the gateway's ping and wait for the answer", {
       query: requests.inMode,
       gives: "deliveryDetail",
       handle: ({ id, query }) => onDemand.ping(endpoints.find(id, query.mode)),

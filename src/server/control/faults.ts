@@ -2,21 +2,17 @@ import * as requests from "../../control/requests.ts";
 import { faultView } from "../../control/views.ts";
 import type { Engine } from "../../engine/engine.ts";
 import { invalidField } from "../../shared/errors.ts";
-import type { EndpointRecord } from "../../store/endpoints.ts";
-import { activeFault } from "../../store/endpoints.ts";
+import { activeFault, type EndpointRecord } from "../../store/endpoints.ts";
 import { type Route, route } from "../route.ts";
 
 export function faultRoutes({ endpoints, now }: Engine, checked: requests.CheckedRequests): Route[] {
-  const common = { url: "/endpoints/:id/faults", query: requests.inMode };
   const pageOf = (endpoint: EndpointRecord) => {
     const fault = activeFault(endpoint, now());
     return { data: fault ? [faultView(endpoint, fault)] : [], has_more: false };
   };
   return [
-    route({
-      ...common,
-      method: "POST",
-      summary: "Start a fault, replacing the endpoint's last",
+    route("POST /endpoints/:id/faults", "Start a fault, replacing the endpoint's last", {
+      query: requests.inMode,
       body: checked.newFault,
       gives: "fault",
       status: 201,
@@ -25,17 +21,13 @@ export function faultRoutes({ endpoints, now }: Engine, checked: requests.Checke
         return faultView(endpoint, endpoints.startFault(endpoint, body));
       },
     }),
-    route({
-      ...common,
-      method: "GET",
-      summary: "List the fault in force, if any",
+    route("GET /endpoints/:id/faults", "List the fault in force, if any", {
+      query: requests.inMode,
       gives: "faultPage",
       handle: ({ id, query }) => pageOf(endpoints.find(id, query.mode)),
     }),
-    route({
-      ...common,
-      method: "DELETE",
-      summary: "Clear the fault, and list what was cleared",
+    route("DELETE /endpoints/:id/faults", "Clear the fault, and list what was cleared", {
+      query: requests.inMode,
       gives: "faultPage",
       handle({ id, query }) {
         const endpoint = endpoints.find(id, query.mode);
@@ -48,13 +40,9 @@ export function faultRoutes({ endpoints, now }: Engine, checked: requests.Checke
 }
 
 export function apiFaultRoutes({ apiFaults }: Engine): Route[] {
-  const url = "/api-faults";
   const page = () => ({ data: apiFaults.inForce(), has_more: false });
   return [
-    route({
-      method: "POST",
-      url,
-      summary: "Start a fault on the payment API, replacing its last",
+    route("POST /api-faults", "Start a fault on the payment API, replacing its last", {
       body: requests.newApiFault,
       gives: "apiFault",
       status: 201,
@@ -65,11 +53,8 @@ export function apiFaultRoutes({ apiFaults }: Engine): Route[] {
         return fault;
       },
     }),
-    route({ method: "GET", url, summary: "List the payment API's fault, if any", gives: "apiFaultPage", handle: page }),
-    route({
-      method: "DELETE",
-      url,
-      summary: "Clear the payment API's fault, and list what was cleared",
+    route("GET /api-faults", "List the payment API's fault, if any", { gives: "apiFaultPage", handle: page }),
+    route("DELETE /api-faults", "Clear the payment API's fault, and list what was cleared", {
       gives: "apiFaultPage",
       handle() {
         const cleared = page();

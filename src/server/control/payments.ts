@@ -16,10 +16,7 @@ export function paymentRoutes(
 ): Route[] {
   const view = (payment: StoredPayment) => paymentView(payment, baseUrl(), settings.gateway);
   return [
-    route({
-      method: "GET",
-      url: "/payments",
-      summary: "List payments, newest first",
+    route("GET /payments", "List payments, newest first", {
       query: requests.paymentQuery,
       gives: "paymentPage",
       handle({ query: { limit = DEFAULT_PAGE_SIZE, starting_after, ...filter } }) {
@@ -27,17 +24,11 @@ export function paymentRoutes(
         return { data: data.map(view), has_more };
       },
     }),
-    route({
-      method: "GET",
-      url: "/payments/:id",
-      summary: "Read a payment",
+    route("GET /payments/:id", "Read a payment", {
       gives: "payment",
       handle: ({ id }) => view(payments.find(id)),
     }),
-    route({
-      method: "POST",
-      url: "/payments/pending",
-      summary: "Make a payment that waits for its buyer",
+    route("POST /payments/pending", "Make a payment that waits for its buyer", {
       body: checked.pendingPayment,
       gives: "payment",
       status: 201,
@@ -46,17 +37,11 @@ export function paymentRoutes(
           (await payments.open({ ...opening, details: payments.detailsOf(opening), expiresInMs: expires_in })).payment,
         ),
     }),
-    route({
-      method: "POST",
-      url: "/payments/:id/cancel",
-      summary: "Cancel a pending payment, which sends no event",
+    route("POST /payments/:id/cancel", "Cancel a pending payment, which sends no event", {
       gives: "payment",
       handle: async ({ id }) => view(await commands.run(cancelPayment(settings.gateway, id))),
     }),
-    route({
-      method: "POST",
-      url: "/payments/:id/settle",
-      summary: "End a pending payment, or pay an ended one late",
+    route("POST /payments/:id/settle", "End a pending payment, or pay an ended one late", {
       body: checked.settlement,
       gives: "paymentReceipt",
       async handle({ id, body }) {
@@ -65,19 +50,13 @@ export function paymentRoutes(
         return { payment_id: id, event_id: eventId ?? "" };
       },
     }),
-    route({
-      method: "POST",
-      url: "/payments",
-      summary: "Make a payment and its event, without waiting for delivery",
+    route("POST /payments", "Make a payment and its event, without waiting for delivery", {
       body: checked.newPayment,
       gives: "paymentReceipt",
       status: 201,
       handle: ({ body }) => payments.pay(body),
     }),
-    route({
-      method: "POST",
-      url: "/payments/batch",
-      summary: "Make many payments",
+    route("POST /payments/batch", "Make many payments", {
       body: checked.newBatch,
       gives: "batchReceipt",
       status: 201,

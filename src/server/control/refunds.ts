@@ -9,10 +9,7 @@ import { type Route, route } from "../route.ts";
 export function refundRoutes({ refunds, commands, settings }: Engine): Route[] {
   const view = (made: PaymentRefund) => refundView(made, settings.gateway);
   return [
-    route({
-      method: "GET",
-      url: "/refunds",
-      summary: "List refunds, newest first",
+    route("GET /refunds", "List refunds, newest first", {
       query: requests.refundQuery,
       gives: "refundPage",
       handle({ query: { limit = DEFAULT_PAGE_SIZE, ...filter } }) {
@@ -20,22 +17,16 @@ export function refundRoutes({ refunds, commands, settings }: Engine): Route[] {
         return { data: data.map(view), has_more };
       },
     }),
-    route({
-      method: "POST",
-      url: "/refunds/next",
-      summary: "Choose what the processor answers to the next refund",
+    route("POST /refunds/next", "Choose what the processor answers to the next refund", {
       body: requests.nextRefund,
       gives: "nextRefund",
       handle({ body }) {
         requireRefundAnswer(settings.gateway, body.answer);
-        refunds.stage(body.answer);
+        refunds.answerNextWith(body.answer);
         return body;
       },
     }),
-    route({
-      method: "POST",
-      url: "/refunds/:id/resolve",
-      summary: "End a pending refund",
+    route("POST /refunds/:id/resolve", "End a pending refund", {
       body: requests.resolution,
       gives: "refund",
       async handle({ id, body }) {

@@ -70,5 +70,4 @@ export const appOptions = accessOptions
       refuse("secret", "is required without `start`: give the one that the running application verifies with");
   });
 
-export type AccessSettings = z.output<typeof accessOptions>;
 export type AppSettings = Partial<z.output<typeof appOptions>>;

@@ -3,8 +3,7 @@
 import * as z from "zod";
 import { parseCount } from "../input/amount.ts";
 import * as field from "../input/fields.ts";
-import type { GatewayFields } from "../input/gateway-fields.ts";
-import { ANY_GATEWAY } from "../input/gateway-fields.ts";
+import { ANY_GATEWAY, type GatewayFields } from "../input/gateway-fields.ts";
 import { parseBoolean, parseSpeed } from "../input/scalars.ts";
 import { parsedBy } from "../input/validate.ts";
 import { LIMITS } from "../limits.ts";

@@ -28,7 +28,3 @@ export function parseAmount(text: string): number {
   }
   return parseCount(whole);
 }
-
-/** Only rupiah are known to be whole. Another currency's number is shown as it is sent. */
-export const formatAmount = (amount: number, currency: string) =>
-  currency === "IDR" ? `Rp${amount.toLocaleString("id-ID")}` : `${amount} (${currency})`;

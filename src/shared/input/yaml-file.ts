@@ -43,14 +43,15 @@ function readText(path: string): string {
 
 /** A YAML or JSON file that can point at the line and column of whatever is wrong with it. */
 export class YamlFile {
-  readonly path: string;
   readonly #text: string;
   readonly #lines = new LineCounter();
   readonly #document: Document;
 
   /** With `hasPlaceholders`, `{name}` is meant as text, where YAML reads a mapping. With `text`, `path` is only a name. */
-  constructor(path: string, { hasPlaceholders, text }: { hasPlaceholders?: boolean; text?: string } = {}) {
-    this.path = path;
+  constructor(
+    readonly path: string,
+    { hasPlaceholders, text }: { hasPlaceholders?: boolean; text?: string } = {},
+  ) {
     this.#text = text ?? readText(path);
     // Every scalar stays text until its field reads it: YAML's own typing makes 150 of 150.000 and 123 of 00123.
     const options = { schema: "failsafe", customTags: ["null" as const], merge: true, prettyErrors: false };

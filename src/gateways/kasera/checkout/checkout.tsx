@@ -1,5 +1,5 @@
-import { formatAmount } from "../../../shared/input/amount.ts";
 import type { Checkout, CheckoutState } from "../../checkout.ts";
+import { formatAmount } from "../../indonesia.ts";
 import { CONTACT_FIELDS, type Transaction } from "../details.ts";
 import { methodOf } from "../methods.ts";
 import { INPUTS, type Input, isNeeded, methodsToChooseFrom, readForm, storedValue } from "./form.ts";

@@ -1,8 +1,14 @@
 import { check } from "../../../shared/input/validate.ts";
 import type { CheckoutForm } from "../../checkout.ts";
 import { customerSchema } from "../api/requests.ts";
-import type { BuyerField, Customer, Transaction, TransactionDetails } from "../details.ts";
-import { ADDRESS_PARTS, CONTACT_FIELDS } from "../details.ts";
+import {
+  ADDRESS_PARTS,
+  type BuyerField,
+  CONTACT_FIELDS,
+  type Customer,
+  type Transaction,
+  type TransactionDetails,
+} from "../details.ts";
 import { type Method, methodOf, offeredMethods } from "../methods.ts";
 
 export const INPUTS = [...CONTACT_FIELDS, ...ADDRESS_PARTS];

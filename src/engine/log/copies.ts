@@ -1,22 +1,19 @@
-import type { GuestDelivery } from "../../control/guests.ts";
+import type { CopiedDelivery } from "../../control/copied-delivery.ts";
 import type { Answer } from "../../transport/answer.ts";
 import type { Context } from "../context.ts";
 import type { Endpoints } from "../endpoints/endpoints.ts";
 
 /** Logs deliveries that another simulator made. They are finished, and their endpoints are removed, so nothing is sent. */
-export class GuestLog {
-  readonly #context: Context;
-  readonly #endpoints: Endpoints;
+export class CopiedLog {
+  constructor(
+    private readonly context: Context,
+    private readonly endpoints: Endpoints,
+  ) {}
 
-  constructor(context: Context, endpoints: Endpoints) {
-    this.#context = context;
-    this.#endpoints = endpoints;
-  }
-
-  record(delivery: GuestDelivery): Promise<{ id: string }> {
-    const { store, clock, commits } = this.#context;
+  record(delivery: CopiedDelivery): Promise<{ id: string }> {
+    const { store, clock, commits } = this.context;
     const { event_id: publicId, event_type: type, mode, body, status, attempts } = delivery;
-    const endpoint = this.#endpoints.removedNamed(delivery.endpoint_name, mode);
+    const endpoint = this.endpoints.removedNamed(delivery.endpoint_name, mode);
     return commits.submit(() => {
       // The log is in order of age, so the delivery starts now, and its attempts keep their distances.
       const at = clock.now();
@@ -54,9 +51,9 @@ export class GuestLog {
     });
   }
 
-  #paymentOf({ payment, mode }: GuestDelivery, at: number): number | null {
+  #paymentOf({ payment, mode }: CopiedDelivery, at: number): number | null {
     if (!payment) return null;
-    const { payments } = this.#context.store;
+    const { payments } = this.context.store;
     const { id: publicId, amount, currency, external_id: externalId } = payment;
     // A pending one would expire here, and tell this simulator's own endpoints.
     const status = payment.status === "pending" ? "canceled" : payment.status;

@@ -8,8 +8,8 @@ import { badInput, conflict } from "../shared/errors.ts";
 import { validate } from "../shared/input/validate.ts";
 import { reachOf } from "../transport/addresses.ts";
 
-export interface Lending {
-  /** The origin of the borrower's simulator. */
+export interface Sharing {
+  /** The origin of the run's simulator. */
   to: string | undefined;
 }
 
@@ -25,27 +25,27 @@ function passOn(origin: string, { raw, method, headers, url }: FastifyRequest, r
   raw.pipe(passed.on("error", () => answer.destroy()));
 }
 
-/** Has a scope's routes passed on while there is a loan. */
-export function lend(scope: FastifyInstance, lending: Lending): FastifyInstance {
+/** Has a scope's routes passed on while the server is shared. */
+export function share(scope: FastifyInstance, sharing: Sharing): FastifyInstance {
   return scope.addHook("onRequest", (request, reply, done) => {
-    if (lending.to === undefined) return done();
-    passOn(lending.to, request, reply);
+    if (sharing.to === undefined) return done();
+    passOn(sharing.to, request, reply);
   });
 }
 
-/** The loan lasts while this request stays open, so it also ends when the borrower is killed. */
-export function mountLoan(app: FastifyInstance, lending: Lending): void {
-  const loan = z.strictObject({ port: z.int().min(1).max(65_535) });
+/** It is shared while this request stays open, so that also ends when the run is killed. */
+export function mountSharing(app: FastifyInstance, sharing: Sharing): void {
+  const asked = z.strictObject({ port: z.int().min(1).max(65_535) });
   app.post("/loan", (request, reply) => {
-    const { port } = validate(loan, request.body);
+    const { port } = validate(asked, request.body);
     if (reachOf(request.ip) !== "loopback")
       throw badInput("--server has to be a simulator on the same machine, outside any container.", "loan_refused");
-    if (lending.to !== undefined)
+    if (sharing.to !== undefined)
       throw conflict("loan_refused", "Another run is using this simulator. Wait for it to end.");
-    lending.to = `http://127.0.0.1:${port}`;
+    sharing.to = `http://127.0.0.1:${port}`;
     const { raw } = reply.hijack();
     raw.on("close", () => {
-      lending.to = undefined;
+      sharing.to = undefined;
     });
     raw.writeHead(200, { "Content-Type": "text/event-stream" }).write("event: open\ndata: {}\n\n");
   });

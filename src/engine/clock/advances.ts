@@ -12,7 +12,7 @@ import type { Scheduler } from "../delivery/scheduler.ts";
 const NEWCOMERS = 50;
 const COUNTED_BACKLOG = 10_000;
 
-interface Move {
+interface Advance {
   /** The last delivery that existed at its start. */
   lastAtStart: number;
   /** The last delivery that it waits for. */
@@ -21,20 +21,18 @@ interface Move {
 }
 
 /** Moves time by steps, and only while nothing that is due is in flight. Moves queue behind one another. */
-export class ClockMoves {
-  readonly #context: Context;
-  readonly #scheduler: Scheduler;
-  readonly #open = new Set<Move>();
+export class ClockAdvances {
+  readonly #open = new Set<Advance>();
   #last: Promise<unknown> = Promise.resolve();
   #closedBy: HookladderError | undefined;
 
-  constructor(context: Context, scheduler: Scheduler) {
-    this.#context = context;
-    this.#scheduler = scheduler;
-  }
+  constructor(
+    private readonly context: Context,
+    private readonly scheduler: Scheduler,
+  ) {}
 
   read(): ClockReading {
-    const { clock, commits } = this.#context;
+    const { clock, commits } = this.context;
     const now = clock.now();
     // Downtime counts at speed 1, so a faster clock would come back from a crash earlier than it was last seen.
     if (clock.speed > 1) commits.saveTime();
@@ -47,45 +45,45 @@ export class ClockMoves {
   }
 
   setSpeed(speed: number): ClockReading {
-    const { clock, commits, store } = this.#context;
+    const { clock, commits, store } = this.context;
     commits.now(
       () => store.clock.save({ ...clock.record(), speed }),
       () => clock.setSpeed(speed),
     );
-    this.#scheduler.retime();
+    this.scheduler.retime();
     return this.read();
   }
 
   advance(byMs: number): Promise<ClockReading> {
-    return this.#queue(async (move) => {
-      const target = this.#context.clock.now() + byMs;
+    return this.#queue(async (advance) => {
+      const target = this.context.clock.now() + byMs;
       if (target > LIMITS.lastInstantMs)
         throw invalidField("by", "would take the clock past the year 9000; reset it first");
-      await this.#runTo(move, target);
+      await this.#runTo(advance, target);
     });
   }
 
   next(): Promise<ClockReading> {
-    return this.#queue(async (move) => {
-      const dueAt = this.#nextDueAt(move.horizon);
-      if (dueAt !== Infinity) await this.#runTo(move, dueAt);
+    return this.#queue(async (advance) => {
+      const dueAt = this.#nextDueAt(advance.horizon);
+      if (dueAt !== Infinity) await this.#runTo(advance, dueAt);
     });
   }
 
   drain(): Promise<ClockReading> {
-    return this.#queue(async (move) => {
+    return this.#queue(async (advance) => {
       for (;;) {
-        const dueAt = this.#scheduler.nextDueAt(move.lastAtStart);
+        const dueAt = this.scheduler.nextDueAt(advance.lastAtStart);
         if (dueAt > LIMITS.lastInstantMs) return;
-        await this.#runTo(move, dueAt, Infinity);
+        await this.#runTo(advance, dueAt, Infinity);
       }
     });
   }
 
   /** Fails the move under way and those queued behind it. */
   cancel(error: HookladderError): void {
-    for (const move of this.#open) move.cancelledBy = error;
-    this.#scheduler.failWaiters(error);
+    for (const advance of this.#open) advance.cancelledBy = error;
+    this.scheduler.failWaiters(error);
   }
 
   /** Also refuses every move from now on. */
@@ -94,39 +92,39 @@ export class ClockMoves {
     this.cancel(error);
   }
 
-  #queue(run: (move: Move) => Promise<void>): Promise<ClockReading> {
-    const move: Move = { lastAtStart: 0, horizon: 0, cancelledBy: this.#closedBy };
-    this.#open.add(move);
-    const done = this.#last.then(() => this.#perform(move, run)).finally(() => this.#open.delete(move));
+  #queue(run: (advance: Advance) => Promise<void>): Promise<ClockReading> {
+    const advance: Advance = { lastAtStart: 0, horizon: 0, cancelledBy: this.#closedBy };
+    this.#open.add(advance);
+    const done = this.#last.then(() => this.#perform(advance, run)).finally(() => this.#open.delete(advance));
     this.#last = done.catch(() => {});
     return done;
   }
 
-  async #perform(move: Move, run: (move: Move) => Promise<void>): Promise<ClockReading> {
-    const { clock, store, commits } = this.#context;
-    if (move.cancelledBy) throw move.cancelledBy;
-    move.lastAtStart = store.queue.lastId();
-    move.horizon = move.lastAtStart + this.#scheduler.backlog(COUNTED_BACKLOG) + NEWCOMERS;
+  async #perform(advance: Advance, run: (advance: Advance) => Promise<void>): Promise<ClockReading> {
+    const { clock, store, commits } = this.context;
+    if (advance.cancelledBy) throw advance.cancelledBy;
+    advance.lastAtStart = store.queue.lastId();
+    advance.horizon = advance.lastAtStart + this.scheduler.backlog(COUNTED_BACKLOG) + NEWCOMERS;
     clock.setSuspended(true);
     try {
-      const inFlight = new Set(this.#scheduler.openAttempts());
-      await this.#until(move, () => !this.#scheduler.hasOpenAttempt((open) => inFlight.has(open)));
-      await this.#quiesce(move);
-      await run(move);
+      const inFlight = new Set(this.scheduler.openAttempts());
+      await this.#until(advance, () => !this.scheduler.hasOpenAttempt((open) => inFlight.has(open)));
+      await this.#quiesce(advance);
+      await run(advance);
       commits.now(() => {});
       return this.read();
     } finally {
       clock.setSuspended(false);
-      this.#scheduler.retime();
+      this.scheduler.retime();
     }
   }
 
-  async #runTo(move: Move, target: number, latest = target): Promise<void> {
-    const { clock } = this.#context;
+  async #runTo(advance: Advance, target: number, latest = target): Promise<void> {
+    const { clock } = this.context;
     do {
-      clock.moveTo(Math.min(this.#nextDueAt(move.horizon), target));
-      if (clock.speed > 0) await this.#overlap(move, latest);
-      await this.#quiesce(move);
+      clock.moveTo(Math.min(this.#nextDueAt(advance.horizon), target));
+      if (clock.speed > 0) await this.#overlap(advance, latest);
+      await this.#quiesce(advance);
     } while (clock.now() < Math.min(target, LIMITS.lastInstantMs));
   }
 
@@ -134,14 +132,14 @@ export class ClockMoves {
    * A running clock leaves due times a few milliseconds apart, and waiting out each would send them one by one. So those
    * of the next moments start too, each at its own time, before the answers are in. No retry can fall among them.
    */
-  async #overlap(move: Move, latest: number): Promise<void> {
-    const [{ clock, settings, store }, scheduler] = [this.#context, this.#scheduler];
+  async #overlap(advance: Advance, latest: number): Promise<void> {
+    const [{ clock, settings, store }, scheduler] = [this.context, this.scheduler];
     const end = Math.min(
       latest,
       clock.now() + Math.min(SECOND_MS * Math.max(1, clock.speed), ...settings.ladderMs) - 1,
     );
     for (;;) {
-      await this.#until(move, () => scheduler.hasCaughtUp || scheduler.nextDueAt(move.horizon) > clock.now());
+      await this.#until(advance, () => scheduler.hasCaughtUp || scheduler.nextDueAt(advance.horizon) > clock.now());
       const next = scheduler.nextStartAt;
       if (next <= clock.now() || next > end || next >= store.timers.nextDueAt()) return;
       clock.moveTo(next);
@@ -149,26 +147,26 @@ export class ClockMoves {
   }
 
   #nextDueAt(horizon?: number): number {
-    return Math.min(this.#scheduler.nextDueAt(horizon), this.#context.store.timers.nextDueAt());
+    return Math.min(this.scheduler.nextDueAt(horizon), this.context.store.timers.nextDueAt());
   }
 
-  async #quiesce(move: Move): Promise<void> {
-    const { clock, store } = this.#context;
+  async #quiesce(advance: Advance): Promise<void> {
+    const { clock, store } = this.context;
     if (store.timers.nextDueAt() <= clock.now()) {
-      await this.#until(move, () => store.timers.nextDueAt() > clock.now());
+      await this.#until(advance, () => store.timers.nextDueAt() > clock.now());
       // The move itself made these events, so it waits for all of them.
-      move.horizon = Math.max(move.horizon, store.queue.lastId());
+      advance.horizon = Math.max(advance.horizon, store.queue.lastId());
     }
     await this.#until(
-      move,
+      advance,
       () =>
-        !this.#scheduler.hasOpenAttempt(({ deliveryId, manual }) => !manual && deliveryId <= move.horizon) &&
-        this.#scheduler.nextDueAt(move.horizon) > clock.now(),
+        !this.scheduler.hasOpenAttempt(({ deliveryId, manual }) => !manual && deliveryId <= advance.horizon) &&
+        this.scheduler.nextDueAt(advance.horizon) > clock.now(),
     );
   }
 
-  async #until(move: Move, isDone: () => boolean): Promise<void> {
-    if (!move.cancelledBy) await this.#scheduler.until(isDone);
-    if (move.cancelledBy) throw move.cancelledBy;
+  async #until(advance: Advance, isDone: () => boolean): Promise<void> {
+    if (!advance.cancelledBy) await this.scheduler.until(isDone);
+    if (advance.cancelledBy) throw advance.cancelledBy;
   }
 }

@@ -4,7 +4,7 @@ import * as field from "../shared/input/fields.ts";
 import { DELIVERY_STATUSES } from "../shared/vocabulary.ts";
 import { attempt, payment } from "./responses.ts";
 
-export const guestDelivery = z.object({
+export const copiedDelivery = z.object({
   endpoint_name: field.endpointName,
   mode: field.mode,
   event_id: z.string(),
@@ -16,4 +16,4 @@ export const guestDelivery = z.object({
   attempts: z.array(attempt.omit({ acknowledged: true })),
 });
 
-export type GuestDelivery = z.output<typeof guestDelivery>;
+export type CopiedDelivery = z.output<typeof copiedDelivery>;
