@@ -1,9 +1,11 @@
 import { expect, onTestFinished, test } from "vitest";
 import { gateway } from "../../src/gateways/kasera/gateway.ts";
+import { gatewayNames, loadGateway } from "../../src/gateways/list.ts";
 import { checksFor } from "../../src/harness/audit/checks/all.ts";
 import { audit } from "../../src/index.ts";
 import { createReceiver } from "../../src/receiver/receiver.ts";
 import { BUGS } from "../apps/designs/bugs.js";
+import { BUGS as GATEWAY_BUGS, NAMED_BY } from "../apps/gateways/bugs.js";
 import { auditShop, objected, served, unpassed } from "../support/auditing.js";
 import { exampleShop, paymentApi } from "../support/payment-api.js";
 import { closedPortUrl, http } from "../support/servers.js";
@@ -112,24 +114,28 @@ test("an answer that misses the deadline fails answer-time", async () => {
 
 test("an answer that takes over a fifth of the deadline is a warning", async () => {
   const findingsAfter = async (durationMs) => {
-    const trial = {
-      session: { rig: { transport: { deadlineMs: 10_000 } } },
-      violations: [],
-      mustAccept: async () => ({ after: { answer: { durationMs } } }),
-    };
-    await CHECKS.find(({ id }) => id === "answer-time").run(trial);
-    return trial.violations.map(({ verdict, what }) => `${verdict}: ${what}`);
+    const context = { transport: { deadlineMs: 10_000 } };
+    const run = { context, session: { context }, violations: [], mustAccept: async () => ({ answer: { durationMs } }) };
+    await CHECKS.find(({ id }) => id === "answer-time").run(run);
+    return run.violations.map(({ verdict, what }) => `${verdict}: ${what}`);
   };
   expect([await findingsAfter(2000), await findingsAfter(3000)]).toEqual([[], ["warn: took 3s of the 10s allowed"]]);
 });
 
-test("every check has a variant", () => {
-  const covered = new Set([
-    ...VARIANTS.map(([, id]) => id),
-    ...Object.values(BUGS).flatMap(Object.values),
-    "answer-time",
-  ]);
-  expect(CHECKS.map(({ id }) => id).filter((id) => !covered.has(id))).toEqual([]);
+test.each(gatewayNames())("under %s, every check has a variant", async (name) => {
+  const own = Object.entries(GATEWAY_BUGS)
+    .filter(([design]) => design.startsWith(name))
+    .flatMap(([, bugs]) => Object.keys(bugs).map((bug) => NAMED_BY[bug]));
+  const common = [...VARIANTS.map(([, id]) => id), ...Object.values(BUGS).flatMap(Object.values), "answer-time"];
+  const loaded = await loadGateway(name);
+  const lacking = [loaded, ...(loaded.testing.alternatives?.() ?? [])].flatMap((each) =>
+    checksFor(each).filter(({ id, notApplicable }) => {
+      // Cases of a gateway's own need a bug in a handler of that gateway.
+      const hasOwnCases = each.testing.checks?.some((check) => check.id === id && check.cases?.length > 0);
+      return !notApplicable && !own.includes(id) && (hasOwnCases || !common.includes(id));
+    }),
+  );
+  expect(lacking.map(({ id }) => id)).toEqual([]);
 });
 
 test.each([400, 401, 403])("a correct handler that rejects with %d passes every check", async (rejection) => {

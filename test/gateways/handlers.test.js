@@ -1,7 +1,7 @@
 // Handlers on the official SDKs, written from each gateway's guide without sight of the checks.
 import { describe, expect, test } from "vitest";
 import { run, test as testApplication } from "../../src/index.ts";
-import { BUGS } from "../apps/gateways/bugs.js";
+import { BUGS, NAMED_BY } from "../apps/gateways/bugs.js";
 import { inProject } from "../support/processes.js";
 import { shop } from "../support/projects.js";
 
@@ -9,31 +9,7 @@ const SLOW = { timeout: 240_000 };
 /** The common checks that restart an application are tried on the example shops. */
 const RESTARTS = ["crash-after-ack", "crash-mid-request", "duplicate-after-restart", "no-secret"];
 
-const NAMED_BY = {
-  "reserializes-body": "genuine",
-  "ships-unpaid-session": "async-payment",
-  "ignores-async-success": "async-payment",
-  "dedupes-by-event-id": "second-event",
-  "checks-before-retrieving": "concurrent-duplicate",
-  "signature-optional": "unsigned",
-  "failure-is-final": "event-order",
-  "ships-on-both-events": "second-event",
-  "ignores-status-code": "status-swap",
-  "hashes-plain-amount": "genuine",
-  "ships-on-capture-and-settlement": "capture-then-settlement",
-  "deny-is-final": "retry-after-deny",
-  "requires-fraud-status": "extra-fields",
-  "late-pending-reopens": "event-order",
-  "status-from-body": "unsigned",
-  "order-from-body": "wrong-secret",
-  "token-optional": "unsigned",
-  "ships-on-any-callback": "not-paid",
-  "ignores-amount": "wrong-amount",
-  "expiry-overwrites-paid": "event-order",
-  "fails-dashboard-test": "ping",
-  "ships-on-capture-too": "second-event",
-  "answers-200-on-error": "dependency-down",
-};
+const ONLY_WARNED_OF = ["compares-unequal-lengths"];
 const CAUSES = {
   "reserializes-body": "Stripe's JSON is indented",
   "hashes-plain-amount": 'Midtrans signs "150000.00"',
@@ -57,7 +33,7 @@ describe.concurrent.each(Object.entries(BUGS))("the %s shop", (design, bugs) => 
 
   test.each(Object.keys(bugs))("with %s fails the check that names it", SLOW, async (bug) => {
     const { audit } = await testApplication({ gateway, app: shop(design, bug, "2s"), only: [NAMED_BY[bug]] });
-    const failed = audit.checks.filter(({ verdict }) => verdict === "fail");
+    const failed = audit.checks.filter(({ verdict }) => verdict === (ONLY_WARNED_OF.includes(bug) ? "warn" : "fail"));
     expect(failed).toMatchObject([{ id: NAMED_BY[bug], detail: expect.stringContaining(CAUSES[bug] ?? "") }]);
   });
 });

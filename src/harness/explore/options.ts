@@ -5,8 +5,8 @@ import { parseCount } from "../../shared/input/amount.ts";
 import * as field from "../../shared/input/fields.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
+import type { RunSettings } from "../app/settings.ts";
 import { DEFAULT_EFFECT_MS } from "../observe/effects.ts";
-import type { Project } from "../project/project.ts";
 import { featuresNamed } from "./features.ts";
 import type { SearchChoices } from "./search.ts";
 
@@ -36,7 +36,7 @@ export const searchOptions = z.strictObject({
 });
 
 export function searchChoices(
-  { settings }: Project,
+  { settings }: { settings: RunSettings & { projectFolder: string } },
   given: z.output<typeof searchOptions>,
   command: string,
   lingerMs = DEFAULT_EFFECT_MS,

@@ -8,6 +8,7 @@ export const BUGS = {
     "checks-before-retrieving": "looks for a shipment before it awaits the session, so parallel deliveries all ship",
   },
   "stripe-intents": {
+    "takes-any-scheme": "reads a v0 entry of Stripe-Signature as if it were v1",
     "signature-optional": "trusts the body when there is no Stripe-Signature header",
     "failure-is-final": "ignores an intent that succeeds after a declined card",
     "ships-on-both-events": "ships for payment_intent.succeeded and again for checkout.session.completed",
@@ -18,6 +19,8 @@ export const BUGS = {
     "ships-on-capture-and-settlement": "ships a card payment at capture and again at settlement",
     "deny-is-final": "ignores a second attempt that settles after a denied one",
     "requires-fraud-status": "ignores a settlement that has no fraud_status",
+    "compares-unequal-lengths": "gives timingSafeEqual a signature_key of any type and length, so it throws",
+    "pending-ships": "takes a pending notification for a payment",
     "late-pending-reopens": "lets a late pending notification turn a paid order back to pending",
   },
   "midtrans-asks": {
@@ -26,6 +29,7 @@ export const BUGS = {
   },
   xendit: {
     "token-optional": "compares x-callback-token only when one is sent",
+    "token-prefix": "takes any token that starts with the right one",
     "ships-on-any-callback": "takes every callback for a payment, EXPIRED included",
     "ignores-amount": "ships whatever amount was paid",
     "expiry-overwrites-paid": "lets a late EXPIRED turn a paid order to expired",
@@ -36,4 +40,35 @@ export const BUGS = {
     "failure-is-final": "ignores a session that is completed after a failed try",
     "answers-200-on-error": "answers 200 when its database fails, so Xendit never retries",
   },
+};
+
+/** The check that has to name each. */
+export const NAMED_BY = {
+  "reserializes-body": "genuine",
+  "ships-unpaid-session": "async-payment",
+  "ignores-async-success": "async-payment",
+  "dedupes-by-event-id": "second-event",
+  "checks-before-retrieving": "concurrent-duplicate",
+  "signature-optional": "unsigned",
+  "failure-is-final": "event-order",
+  "ships-on-both-events": "second-event",
+  "ignores-status-code": "status-swap",
+  "hashes-plain-amount": "genuine",
+  "ships-on-capture-and-settlement": "capture-then-settlement",
+  "deny-is-final": "retry-after-deny",
+  "requires-fraud-status": "extra-fields",
+  "late-pending-reopens": "event-order",
+  "status-from-body": "unsigned",
+  "order-from-body": "wrong-secret",
+  "token-optional": "unsigned",
+  "ships-on-any-callback": "not-paid",
+  "ignores-amount": "wrong-amount",
+  "expiry-overwrites-paid": "event-order",
+  "fails-dashboard-test": "ping",
+  "ships-on-capture-too": "second-event",
+  "answers-200-on-error": "dependency-down",
+  "takes-any-scheme": "legacy-downgrade",
+  "compares-unequal-lengths": "malformed-header",
+  "pending-ships": "not-paid",
+  "token-prefix": "wrong-secret",
 };

@@ -31,6 +31,7 @@ const UNPAID_STATES = new Map([
 const REVERSALS = ["deny", "cancel", "refund", "chargeback"];
 
 function isPaid({ transaction_status, status_code, fraud_status }) {
+  if (transaction_status === "pending" && bug("pending-ships")) return true;
   if (transaction_status !== "settlement" && transaction_status !== "capture") return false;
   // The hash covers status_code but not transaction_status.
   if (status_code !== "200" && !bug("ignores-status-code")) return false;

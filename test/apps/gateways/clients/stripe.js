@@ -26,7 +26,8 @@ export function createCheckoutSession(order, extra = {}) {
 }
 
 export function verifiedEvent(rawBody, headers) {
-  const signature = headers["stripe-signature"];
+  const given = headers["stripe-signature"];
+  const signature = bug("takes-any-scheme") ? given?.replaceAll("v0=", "v1=") : given;
   if (bug("signature-optional") && !signature) return parseObject(rawBody);
   const payload = bug("reserializes-body") ? JSON.stringify(parseObject(rawBody)) : rawBody;
   try {

@@ -1,5 +1,5 @@
 // Snap, with notifications verified by signature_key and no call to the status API.
-import { createHash } from "node:crypto";
+import { createHash, timingSafeEqual } from "node:crypto";
 import { applyTransaction, connect, transactionDetails } from "../clients/midtrans.js";
 import { bug, SECRET } from "../config.js";
 import { parseObject, Refusal, sameSecret } from "../untrusted.js";
@@ -22,5 +22,6 @@ function isSigned({ order_id, status_code, gross_amount, signature_key }) {
   if (![order_id, status_code, gross_amount].every((field) => typeof field === "string")) return false;
   const amount = bug("hashes-plain-amount") ? Number(gross_amount) : gross_amount;
   const expected = createHash("sha512").update(`${order_id}${status_code}${amount}${SECRET}`).digest("hex");
+  if (bug("compares-unequal-lengths")) return timingSafeEqual(Buffer.from(signature_key), Buffer.from(expected));
   return sameSecret(signature_key, expected);
 }
