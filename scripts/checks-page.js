@@ -22,7 +22,7 @@ export function checksPage(gateway, others) {
       .map((check) => `${section(check)}- Only for ${other.title}.\n`);
   return [
     "# Audit checks\n",
-    "What [`hookladder audit`](audit.md) tries, in Kasera Pay's terms. For another gateway it uses that one's, and a check that means nothing there is `n/a`.\n",
+    "What [`hookladder audit`](test.md#the-audit-alone) tries, in Kasera Pay's terms. For another gateway it uses that one's, and a check that means nothing there is `n/a`.\n",
     "`npm run generate` writes this page from `src/harness/audit/checks/`.\n",
     ...common.map(section),
     ...others.flatMap(ownOf),

@@ -70,12 +70,12 @@ export class CheckRun implements CheckRecord {
     if (isUnderStrain) return exchange;
     if (sent.answer.status === 429 && this.id !== "genuine") this.wasLimited = true;
     if (sent.answer.error?.code === "timeout") await this.#afterHang(exchange);
-    else if (sent.answer.error) await this.requireAlive();
+    else if (sent.answer.error) await this.requireAlive({ wasCut: true });
     return exchange;
   }
 
-  async requireAlive(): Promise<void> {
-    const gone = await whyGone(this.context, this.session.handler);
+  async requireAlive(after?: { wasCut: boolean }): Promise<void> {
+    const gone = await whyGone(this.context, this.session.handler, after);
     if (gone) throw new HandlerLost(gone);
   }
 

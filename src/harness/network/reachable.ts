@@ -11,7 +11,7 @@ import { bothFamilies } from "../../transport/families.ts";
 import { guardedLookup } from "../../transport/lookup.ts";
 import { Waiting } from "../waiting.ts";
 
-const HOLD_MS = 100;
+export const HOLD_MS = 100;
 const CONNECT_MS = 5000;
 
 /** Connects and sends nothing, so the handler sees no request that the log lacks. */

@@ -82,7 +82,7 @@ export async function testProject(project: Project, given: TestChoices): Promise
       parts.run = await runScenarios(context, scenarios, bindingsTo(home.url, home.secret), (each) =>
         played.push(each),
       );
-    const isHandlerLost = !context.app && home && (await whyGone(context, home, 0));
+    const isHandlerLost = !context.app && home && (await whyGone(context, home, { withinMs: 0 }));
     if (isSearched && context.effects && parts.run?.counts.error === 0 && !isHandlerLost && !waiting.wasInterrupted)
       parts.explore = await search(context, { ...searching, isUsed: true });
     return parts.explore?.error;

@@ -41,7 +41,7 @@ export async function warmUp(context: TestContext, handler: Handler) {
   handlers.mode = order.mode;
   if (!error || error.code === "timeout" || error.code === "invalid_response") return { order, answer };
   if (error.code !== "connection_reset") throw cannotRun("handler_unreachable", error.message);
-  const gone = await whyGone(context, handler);
+  const gone = await whyGone(context, handler, { wasCut: true });
   if (!gone) return { order, answer };
   const death = cannotRun("handler_unreachable", `At its first request, a real paid event, ${gone}.`);
   throw app?.withLastOutput(death) ?? death;

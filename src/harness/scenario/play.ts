@@ -92,12 +92,13 @@ async function playStep(play: ScenarioState, step: Step, index: number): Promise
 async function deathOf(
   { context, outline, bindings }: ScenarioState,
   wentWrong: boolean,
+  wasCut = false,
 ): Promise<Judgement | undefined> {
   if (!context.app?.death && (!wentWrong || (context.app ? !context.app.isStarted : context.faults.outage.isApplied())))
     return undefined;
   if (!context.app && outline.runsCommands) return undefined;
   for (const handler of context.handlers.values()) {
-    const gone = bindings.targets.get(handler.name) === handler.url && (await whyGone(context, handler));
+    const gone = bindings.targets.get(handler.name) === handler.url && (await whyGone(context, handler, { wasCut }));
     if (gone)
       return {
         verdict: "fail",
@@ -145,7 +146,7 @@ async function playAndExplain(
   const has = (wanted: Titled["verdict"]) => results.some(({ verdict }) => verdict === wanted);
   // A request that is cut is heard of before the exit that cut it.
   const wasCut = context.app !== undefined && step.wait !== false && context.traffic.unanswered > unanswered;
-  const death = await deathOf(play, wasCut || results.some(({ verdict }) => verdict !== "pass"));
+  const death = await deathOf(play, wasCut || results.some(({ verdict }) => verdict !== "pass"), wasCut);
   if (death) return { results: [{ title, ...death }], stops: true };
   return { results, stops: has("error") || (has("fail") && !isAssertion(step)) };
 }

@@ -60,7 +60,7 @@ export function outages(gateway: Gateway): Check[] {
         const isUnaffected = during.answer.acknowledged && (await tookEffect(session, order, outageMs(session)));
         if (!during.answer.acknowledged && context.effects?.delayMs) await context.waiting.sleep(outageMs(session));
         await context.faults.heal();
-        if (await whyGone(context, session.handler, REPAIR_MS)) {
+        if (await whyGone(context, session.handler, { withinMs: REPAIR_MS })) {
           throw cannotRun(
             "handler_unreachable",
             `The handler wasn't listening after ${settingName(context.settings, "repair")}. If it needs longer, raise ${settingName(context.settings, "wait")}.`,
