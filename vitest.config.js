@@ -8,6 +8,8 @@ export const shared = {
   globalSetup: "test/support/build.js",
 };
 
+export const isolated = { ...shared, globalSetup: ["test/support/require-isolation.js", shared.globalSetup] };
+
 export default defineConfig({
-  test: { ...shared, include: ["test/**/*.test.js", "examples/**/*.test.js"], exclude: ["test/browser/**"] },
+  test: { ...shared, include: ["test/**/*.test.js", "examples/**/*.test.js"], exclude: ["test/{browser,isolated}/**"] },
 });

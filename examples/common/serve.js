@@ -5,7 +5,7 @@ import { addTestRoutes } from "./test-routes.js";
 
 export const orders = openOrders(process.env.DATABASE);
 
-/** Anyone could sign with an empty secret, and an SDK without a base URL would call the real gateway. */
+/** Anyone could sign with an empty secret. */
 export function required(name) {
   if (!process.env[name]) throw new Error(`${name} isn't set.`);
   return process.env[name];

@@ -5,9 +5,6 @@ import { jsonIn, orders, required, serve } from "../common/serve.js";
 const PRICE = 150_000;
 
 const serverKey = required("MIDTRANS_SERVER_KEY");
-// The SDK has no setting for its host. In a real shop, leave this line out and let hookladder.yaml turn on the preload.
-if (!process.env.NODE_OPTIONS?.includes("preload"))
-  throw new Error("Without the preload, the SDK would call Midtrans.");
 const snap = new midtrans.Snap({ isProduction: false, serverKey });
 
 function isAuthentic({ order_id, status_code, gross_amount, signature_key }) {

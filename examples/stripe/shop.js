@@ -5,14 +5,7 @@ const PRICE = 2500;
 const PAID_EVENTS = ["checkout.session.completed", "checkout.session.async_payment_succeeded"];
 
 const secret = required("STRIPE_WEBHOOK_SECRET");
-const { hostname, port, protocol } = new URL(required("STRIPE_BASE_URL"));
-const stripe = new Stripe(required("STRIPE_SECRET_KEY"), {
-  host: hostname,
-  port: port || undefined,
-  protocol: protocol.slice(0, -1),
-  timeout: 3000,
-  maxNetworkRetries: 0,
-});
+const stripe = new Stripe(required("STRIPE_SECRET_KEY"), { timeout: 3000, maxNetworkRetries: 0 });
 
 await serve({
   async checkout(returnUrlOf) {

@@ -2,11 +2,11 @@ gateway: xendit
 app:
   start: node shop.js
   env:
-    XENDIT_BASE_URL: ${HOOKLADDER_URL}
     XENDIT_SECRET_KEY: ${HOOKLADDER_API_KEY}
     XENDIT_CALLBACK_TOKEN: ${HOOKLADDER_SECRET}
     DATABASE: ${HOOKLADDER_TMP}/shop.db
     TEST_ROUTES: "on"
+  offline: true
   webhook: /webhook
   new_order: POST /orders
   probe: GET /test/orders/${HOOKLADDER_EXTERNAL_ID}

@@ -6,7 +6,7 @@ const PRICE = 150_000;
 
 const digestOf = (text) => createHash("sha256").update(text).digest();
 const token = digestOf(required("XENDIT_CALLBACK_TOKEN"));
-const { Invoice } = new Xendit({ secretKey: required("XENDIT_SECRET_KEY"), xenditURL: required("XENDIT_BASE_URL") });
+const { Invoice } = new Xendit({ secretKey: required("XENDIT_SECRET_KEY") });
 
 await serve({
   async checkout(returnUrlOf) {

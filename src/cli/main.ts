@@ -10,6 +10,7 @@ import { defineClock } from "./clock/define.ts";
 import { defineDeliveries } from "./deliveries/define.ts";
 import { defineDemo } from "./demo/define.ts";
 import { defineEndpoints } from "./endpoints/define.ts";
+import { defineExec } from "./exec/define.ts";
 import { EXIT } from "./exit-codes.ts";
 import { defineExplore } from "./explore/define.ts";
 import { defineFaults } from "./faults/define.ts";
@@ -68,6 +69,7 @@ for (const define of [
   defineInit,
   defineDemo,
   defineServe,
+  defineExec,
   defineGateways,
   defineReceive,
   defineAudit,

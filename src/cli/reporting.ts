@@ -73,7 +73,7 @@ export async function reporting(flags: ReportFlags, work: (run: Reporting) => Pr
   const { junit, html } = flags;
   const stopping = abortOnSignal();
   const journal = html === undefined ? undefined : new Journal();
-  journal?.hideSecretsIn(process.env);
+  journal?.masker.hideSecretsIn(process.env);
   async function write(suites: JunitSuite[], page: (() => ReportPage) | undefined): Promise<void> {
     if (junit !== undefined)
       writeReport("--junit", junit, (await import("../harness/report/junit.ts")).junitXml(suites));

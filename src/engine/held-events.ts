@@ -28,7 +28,7 @@ export function heldEvents({ clock, settings, store, commits }: Context, payment
     },
     ping: ({ ping }: Gateway, mode: Mode) => ping?.event(mode, now()),
     /** Changes a payment without an event. */
-    amend: (id: string, change: Pick<Amendment, "status" | "details">): Promise<unknown> =>
+    amend: (id: string, change: Pick<Amendment, "status" | "details" | "externalId">): Promise<unknown> =>
       commands.run(amendPayment(id, () => change)),
     /** Lets the payment API find an event, as it was sent. */
     publish: ({ id, type }: GatewayEvent, body: string) => commits.now(() => store.events.insertAlone(id, type, body)),

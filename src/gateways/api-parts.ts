@@ -1,6 +1,6 @@
 // What the payment APIs of Stripe, Midtrans and Xendit have in common.
 
-import type { FastifyInstance, FastifyRequest } from "fastify";
+import type { FastifyInstance } from "fastify";
 import * as z from "zod";
 import { isSameSecret } from "../shared/credentials.ts";
 import { HookladderError } from "../shared/errors.ts";
@@ -20,14 +20,6 @@ export const pageUrl = z
   .refine((url) => URL.canParse(url) && !/^\s*(?:javascript|data|vbscript):/i.test(url), "must be a URL");
 
 export const wholeAmount = field.orText((text) => (/^\d+(?:\.0+)?$/.test(text) ? Number(text) : text), field.amount);
-
-/** The user name of Basic authentication. */
-export function basicKeyOf({ headers: { authorization = "" } }: FastifyRequest): string {
-  const [, encoded = ""] = /^Basic +(\S+)$/i.exec(authorization) ?? [];
-  return Buffer.from(encoded, "base64")
-    .toString()
-    .replace(/:[^:]*$/, "");
-}
 
 /** A key is one of the prefixes and then anything, or the simulator's token if it has one. */
 export function modeOfPrefixed(key: string, prefixes: Record<string, Mode>, token: string | undefined): Mode {

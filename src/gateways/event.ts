@@ -15,6 +15,7 @@ export interface GatewayEvent {
 export interface Amendment {
   status?: PaymentStatus;
   expiresAt?: number;
+  externalId?: string;
   details?: PaymentDetails;
   /** A new one, or a new form of one that the payment has. */
   refund?: Refund;

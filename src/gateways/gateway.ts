@@ -70,6 +70,10 @@ export interface GatewayApi {
   hosts: readonly string[];
   /** Finds its libraries among a project's dependencies. */
   sdkPattern: RegExp;
+  /** How its keys begin. */
+  keyPrefixes: Readonly<Record<string, Mode>>;
+  /** The parameters that are reported when a call has them, since the simulator ignores them. */
+  ignored?: string;
   /** A key that it takes. */
   key(mode: Mode, token: string | undefined, secret: string | undefined): string;
   /** For a Node SDK with no setting for its host: the shipped script that points it at the simulator. */

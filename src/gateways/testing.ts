@@ -60,6 +60,10 @@ export interface GatewayTesting<Variant> {
   misreadings?: { cause: string; signer: Signer }[];
   /** What a payment needs, for its API to know it. The audit's payments are given this. */
   begun?: PaymentDetails;
+  /** For a gateway that has no one field for the order. Its events then don't depend on a payment's `externalId`. */
+  orderFields?(payment: PaymentFacts): { own?: string; others: Record<string, string> };
+  /** What an application would send again, with a second payment for the same order. */
+  repeatedDetails?(first: PaymentDetails): PaymentDetails;
   /** The methods that a buyer may choose, and that make a difference to a handler. */
   methods?: readonly string[];
   /** How soon it asks handlers to answer. */

@@ -1,9 +1,11 @@
 import type { FastifyError, FastifyInstance, FastifyRequest } from "fastify";
 import type { Engine } from "../engine/engine.ts";
 import type { ApiHost } from "../gateways/api-host.ts";
+import { ignoredFinder } from "../gateways/ignored.ts";
 import { amendPayment } from "../gateways/model/amend.ts";
 import { settlePayment } from "../gateways/model/settle.ts";
 import { HookladderError } from "../shared/errors.ts";
+import type { ApiCall } from "../shared/payment.ts";
 import { isRecipient } from "../store/endpoints.ts";
 import { refusalFor } from "./refusals.ts";
 import type { RouteSettings } from "./settings.ts";
@@ -30,6 +32,24 @@ function stageFaults(scope: FastifyInstance, { apiFaults, notices }: Engine): vo
   scope.addHook("onSend", async (request, { raw }) => void (losingAnswers.has(request) && raw.destroy()));
 }
 
+/** Every refusal of what the real gateway would take says so with this word. */
+const UNSIMULATED = /\b(?:simulated|doesn't simulate)\b/;
+
+function announceCalls(scope: FastifyInstance, { notices, settings }: Engine): void {
+  const refusals = new WeakMap<FastifyRequest, ApiCall["refusal"]>();
+  const ignoredIn = ignoredFinder(settings.gateway.api?.ignored ?? "");
+  scope.addHook("onError", async (request, _, { message }) => {
+    refusals.set(request, { message, isUnsimulated: UNSIMULATED.test(message) });
+  });
+  // Before the answer leaves, so that whoever has it also knows of the call.
+  scope.addHook("onSend", async (request, { statusCode: status }) => {
+    if (!isApiCall(request) || notices.listenerCount("apiCall") === 0) return;
+    const { method, url } = request;
+    const refusal = refusals.get(request);
+    notices.emit("apiCall", { method, url, status, refusal, ignored: refusal ? [] : ignoredIn(request) });
+  });
+}
+
 export async function mountPaymentApi(
   scope: FastifyInstance,
   engine: Engine,
@@ -38,11 +58,7 @@ export async function mountPaymentApi(
   const { gateway } = engine.settings;
   const mount = await gateway.api?.load();
   stageFaults(scope, engine);
-  // Before the answer leaves, so that whoever has it also knows of the call.
-  scope.addHook("onSend", async (request, { statusCode }) => {
-    const { method, url } = request;
-    if (isApiCall(request)) engine.notices.emit("apiCall", { method, url, status: statusCode });
-  });
+  announceCalls(scope, engine);
   const { commands, refunds, settings } = engine;
   const host: ApiHost = {
     token,

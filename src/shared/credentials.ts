@@ -7,3 +7,11 @@ export const isSameSecret = (a: string, b: string) => timingSafeEqual(sha256(a),
 
 export const bearerOf = ({ authorization }: IncomingHttpHeaders) =>
   /^Bearer +(\S+)$/i.exec(authorization ?? "")?.[1] ?? "";
+
+/** The user name of Basic authentication. */
+export function basicKeyOf({ authorization = "" }: IncomingHttpHeaders): string {
+  const [, encoded = ""] = /^Basic +(\S+)$/i.exec(authorization) ?? [];
+  return Buffer.from(encoded, "base64")
+    .toString()
+    .replace(/:[^:]*$/, "");
+}

@@ -11,6 +11,8 @@ export const LIMITS = {
   storedAnswerBytes: 16 * 1024,
   /** A page's first words may come after all of its styles. */
   readAnswerBytes: 512 * 1024,
+  /** A page with a form may bring all of its scripts and data. */
+  hookAnswerBytes: 8 * 1024 * 1024,
   answerHeaderBytes: 256 * 1024,
   /** What may wait for one slow reader of the stream. */
   streamBufferBytes: 1024 * 1024,

@@ -107,4 +107,7 @@ export interface ApiCall {
   url: string;
   /** 0 when a fault kept the answer back. */
   status: number;
+  refusal?: { message: string; isUnsimulated: boolean };
+  /** Parameters that could change the money or the flow, and that nothing read. */
+  ignored?: string[];
 }

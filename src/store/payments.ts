@@ -37,7 +37,7 @@ export function paymentTable(db: Database) {
       created_at, expires_at, paid_at)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`);
   const update = db.prepare(
-    "UPDATE payments SET status = ?, amount = ?, currency = ?, details = ?, expires_at = ?, paid_at = ? WHERE id = ?",
+    "UPDATE payments SET status = ?, amount = ?, currency = ?, external_id = ?, details = ?, expires_at = ?, paid_at = ? WHERE id = ?",
   );
   const selectByPublicId = db.prepare<[string], Row>(`${SELECT} WHERE public_id = ?`);
   const selectByRowId = db.prepare<[number], Row>(`${SELECT} WHERE id = ?`);
@@ -62,8 +62,10 @@ export function paymentTable(db: Database) {
       ];
       return Number(insert.run(row).lastInsertRowid);
     },
-    update: (id: number, { status, amount, currency, details, expiresAt, paidAt }: Omit<PaymentRecord, "id">) =>
-      void update.run(status, amount, currency, JSON.stringify(details), expiresAt, paidAt, id),
+    update: (
+      id: number,
+      { status, amount, currency, externalId, details, expiresAt, paidAt }: Omit<PaymentRecord, "id">,
+    ) => void update.run(status, amount, currency, externalId, JSON.stringify(details), expiresAt, paidAt, id),
 
     byPublicId: (publicId: string) => one(selectByPublicId.get(publicId)),
     byRowId: (id: number) => one(selectByRowId.get(id)),

@@ -30,7 +30,7 @@ export interface TransportSettings {
 }
 
 export interface OutgoingRequest {
-  method?: "GET" | "POST";
+  method?: string;
   /** Offers to keep the connection, to see whether the server does. */
   offersKeepAlive?: boolean;
   headers: Record<string, string>;

@@ -1,6 +1,6 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { newPage, overflowsSideways } from "../support/browser.js";
-import { inProject, startListening } from "../support/processes.js";
+import { inProject, MAIN, startListening } from "../support/processes.js";
 import { simulator } from "../support/servers.js";
 
 const SECRET = "SB-Mid-server-example";
@@ -10,17 +10,17 @@ async function atCheckout(gateway) {
   const env = {
     PORT: "0",
     HOOKLADDER_URL: sim.url,
-    NODE_OPTIONS: `--require "${inProject("preload/midtrans.cjs")}"`,
-    STRIPE_BASE_URL: sim.url,
     STRIPE_SECRET_KEY: "sk_test_x",
     STRIPE_WEBHOOK_SECRET: SECRET,
     MIDTRANS_SERVER_KEY: SECRET,
-    XENDIT_BASE_URL: sim.url,
     XENDIT_SECRET_KEY: "xnd_development_x",
     XENDIT_CALLBACK_TOKEN: SECRET,
   };
-  const { url } = await startListening([inProject(`examples/${gateway}/shop.js`)], { env });
-  await sim.endpoints.add({ name: "shop", url: `${url}/webhook`, secret: SECRET });
+  await sim.endpoints.add({ name: "shop", secret: SECRET });
+  const shop = await startListening([MAIN, "exec", "--", "node", inProject(`examples/${gateway}/shop.js`)], { env });
+  const { url } = shop;
+  onTestFinished(() => shop.stop("SIGTERM"));
+  await sim.endpoints.update("shop", { url: `${url}/webhook` });
   const page = await newPage({ viewport: { width: 340, height: 700 } });
   await page.goto(url);
   const press = (name) => page.getByRole("button", { name, exact: true }).click();

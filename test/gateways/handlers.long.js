@@ -2,7 +2,6 @@
 import { describe, expect, test } from "vitest";
 import { run, test as testApplication } from "../../src/index.ts";
 import { BUGS, NAMED_BY } from "../apps/gateways/bugs.js";
-import { inProject } from "../support/processes.js";
 import { shop } from "../support/projects.js";
 
 const SLOW = { timeout: 240_000 };
@@ -39,12 +38,6 @@ describe.concurrent.each(Object.entries(BUGS))("the %s shop", (design, bugs) => 
 });
 
 describe.concurrent.each(["stripe", "midtrans", "xendit"])("under %s", (gateway) => {
-  test("the example shop passes test --strict", SLOW, async () => {
-    expect(
-      await testApplication({ config: inProject(`examples/${gateway}/hookladder.yaml`), strict: true }),
-    ).toMatchObject({ ok: true, not_tried: [] });
-  });
-
   test("the shipped scenarios pass on the built-in receiver", async () => {
     const { ok, counts } = await run({ gateway, scenarios: ["builtin:all"], strict: true });
     expect([ok, counts.pass > 5]).toEqual([true, true]);

@@ -29,7 +29,7 @@ test.each([
   ["Python", "kasera", "flask --app app", { "app.py": "import flask" }],
   ["Go", "xendit", "go run .", { "go.mod": "module stripe-free\nrequire github.com/xendit/xendit-go v7" }],
   ["Rails", "kasera", "bin/rails server", { Gemfile: 'gem "rails"', "package.json": "{}" }],
-  [null, "kasera", "start-server", {}],
+  [null, "kasera", "FILL_IN", {}],
 ])("a %s folder that uses %s gets a file that reads", async (stack, gateway, start, files) => {
   const folder = folderWith(files);
   expect(await initProject(folder)).toMatchObject({ stack, gateway });

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import type { Gateway } from "../../gateways/gateway.ts";
+import { notTriedSuites, unsimulatedAsNotTried } from "../../harness/report/calls.ts";
 import { withContext } from "../../harness/run/with-context.ts";
 import { type Bindings, checkBindings, endpointNames, usesRealHandler } from "../../harness/scenario/bindings.ts";
 import { loadScenarios, type Scenario } from "../../harness/scenario/load.ts";
@@ -92,6 +93,10 @@ export function run(sources: string[], flags: RunFlags): Promise<void> {
         scenarios.some((scenario) => usesRealHandler(scenario, bindings)),
       ),
     );
-    return { suites: junitSuites(result, bindings.strict), ok: result.ok, couldNotRun: result.counts.error > 0 };
+    const suites = [
+      ...junitSuites(result, bindings.strict),
+      ...notTriedSuites(unsimulatedAsNotTried(result), bindings.strict),
+    ];
+    return { suites, ok: result.ok, couldNotRun: result.counts.error > 0 };
   });
 }

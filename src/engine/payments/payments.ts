@@ -78,9 +78,23 @@ export class Payments {
   }
 
   /** Of a payment that the control API makes. */
-  detailsOf({ customer, method, source }: Pick<NewPayment, "customer" | "method" | "source">): PaymentDetails {
+  detailsOf({
+    customer,
+    method,
+    source,
+    external_id,
+  }: Pick<NewPayment, "customer" | "method" | "source" | "external_id">): PaymentDetails {
     const { gateway, standsInForApp } = this.context.settings;
-    return { customer, method, source: source ?? (standsInForApp ? undefined : gateway.sources?.[0]) };
+    const { repeatedDetails } = gateway.testing;
+    const [earlier] =
+      standsInForApp && repeatedDetails && external_id ? this.list({ external_id }, 1, undefined).data : [];
+    const repeated = earlier && repeatedDetails?.(earlier.details);
+    return {
+      ...repeated,
+      customer: customer ?? repeated?.customer,
+      method,
+      source: source ?? (standsInForApp ? undefined : gateway.sources?.[0]),
+    };
   }
 
   find(publicId: string, mode?: Mode): StoredPayment {

@@ -63,6 +63,7 @@ const kaseraWith = (options: KaseraOptions): Gateway => ({
   },
   api: {
     hosts: ["pay.kasera.id"],
+    keyPrefixes: { kp_test_: "test", kp_live_: "live" },
     sdkPattern: /kasera/i,
     key: (mode, token = "hookladder") => `kp_${mode}_${token}`,
     load: async () => (await import("./api/routes.ts")).mountPaymentApi,

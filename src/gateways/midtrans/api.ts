@@ -1,15 +1,16 @@
 import { randomUUID } from "node:crypto";
 import type { FastifyInstance, FastifyRequest } from "fastify";
-import { isSameSecret } from "../../shared/credentials.ts";
+import { basicKeyOf, isSameSecret } from "../../shared/credentials.ts";
 import { HookladderError, invalidField, notFound } from "../../shared/errors.ts";
 import { validate } from "../../shared/input/validate.ts";
 import type { Tree } from "../../shared/paths.ts";
 import { checkoutUrl, type StoredPayment } from "../../shared/payment.ts";
 import type { Mode, PaymentStatus } from "../../shared/vocabulary.ts";
 import type { ApiHost, PaymentApi } from "../api-host.ts";
-import { answerRefusals, type ById, basicKeyOf, firstPayment, modeOfPrefixed } from "../api-parts.ts";
+import { answerRefusals, type ById, firstPayment, modeOfPrefixed } from "../api-parts.ts";
 import { asUuid, derivedDigits, derivedHex } from "../ids.ts";
 import { refundPayment } from "../refunds.ts";
+import { KEY_PREFIXES } from "./calls.ts";
 import { notification } from "./notifications.ts";
 import { midtransRefund, readCharge, readOrder } from "./requests.ts";
 import { signatureKeyOf } from "./signing.ts";
@@ -27,7 +28,6 @@ import {
 
 type Known = StoredPayment & MidtransPayment;
 
-const KEY_PREFIXES = { "SB-Mid-server-": "test", "Mid-server-": "live" } as const;
 const REUSABLE: PaymentStatus[] = ["expired", "canceled", "failed"];
 
 const wrongState = (status: string) =>
@@ -63,7 +63,7 @@ function modeOfServerKey(host: ApiHost, key: string): Mode {
 }
 
 function mountRoutes(app: FastifyInstance, host: ApiHost): void {
-  const modeOf = (request: FastifyRequest) => modeOfServerKey(host, basicKeyOf(request));
+  const modeOf = (request: FastifyRequest) => modeOfServerKey(host, basicKeyOf(request.headers));
   const newestFor = (external_id: string, mode: Mode) =>
     host.payments.list({ external_id, mode }, 1, undefined).data[0];
   app.addHook("onRequest", async (request) => void modeOf(request));
@@ -103,7 +103,7 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
       if (earlier && !REUSABLE.includes(earlier.status)) throw taken;
     }
     admit();
-    host.admitRecipients(opening.details?.notify?.urls ?? [], mode, basicKeyOf(request));
+    host.admitRecipients(opening.details?.notify?.urls ?? [], mode, basicKeyOf(request.headers));
     return (await host.payments.open({ ...opening, mode, admit })).payment;
   }
 
@@ -160,7 +160,7 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
 
   app.get<ById>("/v2/:id/status", (request) => {
     const transaction = view(find(request), "Success, transaction is found");
-    return { ...transaction, signature_key: signatureKeyOf(transaction, basicKeyOf(request)) };
+    return { ...transaction, signature_key: signatureKeyOf(transaction, basicKeyOf(request.headers)) };
   });
   app.post<ById>("/v2/:id/expire", async (request) =>
     view(await end(request, "expired", ["pending"]), "Success, transaction has expired"),

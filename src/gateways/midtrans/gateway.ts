@@ -9,6 +9,7 @@ import { edited } from "../event.ts";
 import type { Gateway, PayloadShape } from "../gateway.ts";
 import { uuidIds } from "../ids.ts";
 import { WIB } from "../indonesia.ts";
+import { IGNORED, KEY_PREFIXES } from "./calls.ts";
 import { midtransChecks } from "./checks.ts";
 import { DASHBOARD_TEST, dashboardTest, NOTIFICATION_IDS, notification, notificationsOf } from "./notifications.ts";
 import { MIDTRANS_FORMAT, signing, wholeAmountSigner } from "./signing.ts";
@@ -76,6 +77,8 @@ function midtransFor({ product, method }: PaymentDetails): Gateway {
     },
     api: {
       hosts: ["api.sandbox.midtrans.com", "app.sandbox.midtrans.com", "api.midtrans.com", "app.midtrans.com"],
+      keyPrefixes: KEY_PREFIXES,
+      ignored: IGNORED,
       sdkPattern: /midtrans|veritrans/i,
       // One server key signs notifications and opens the API.
       key: (mode, token = "hookladder", secret) => secret ?? `${mode === "test" ? "SB-" : ""}Mid-server-${token}`,

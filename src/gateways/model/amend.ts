@@ -27,13 +27,14 @@ export const amendPayment =
     const {
       status = before.status,
       expiresAt = before.expiresAt,
+      externalId = before.externalId,
       details,
       refund,
       events,
       withdraws,
     } = decide(before, now);
     const paidAt = status === "succeeded" ? (before.paidAt ?? now) : before.paidAt;
-    const payment = { ...before, status, expiresAt, paidAt, details: { ...before.details, ...details } };
+    const payment = { ...before, status, expiresAt, externalId, paidAt, details: { ...before.details, ...details } };
     if (refund) payment.details.refunds = withRefund(before.details.refunds, refund);
     const timers = expiryOf(payment, before.status);
     return { writes: [{ payment, refund, withdraws, timers, events: events?.(payment, now) }], answer: payment };

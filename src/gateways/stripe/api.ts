@@ -1,22 +1,22 @@
 import type { FastifyInstance, FastifyRequest } from "fastify";
-import { bearerOf } from "../../shared/credentials.ts";
+import { basicKeyOf, bearerOf } from "../../shared/credentials.ts";
 import { badInput, HookladderError, invalidField } from "../../shared/errors.ts";
 import { validate } from "../../shared/input/validate.ts";
 import type { Tree } from "../../shared/paths.ts";
 import { checkoutUrl, type PaymentOpening, type StoredPayment } from "../../shared/payment.ts";
 import { excerpt } from "../../shared/text.ts";
 import type { ApiHost, PaymentApi } from "../api-host.ts";
-import { answerRefusals, type ById, basicKeyOf, firstPayment, modeOfPrefixed } from "../api-parts.ts";
+import { answerRefusals, type ById, firstPayment, modeOfPrefixed } from "../api-parts.ts";
 import { plainIds } from "../ids.ts";
 import { refundPayment } from "../refunds.ts";
 import { JSON_BODY } from "../signing/formats.ts";
+import { KEY_PREFIXES } from "./calls.ts";
 import { idsWithStem, type StripeDetails, type StripePayment, stemOf } from "./details.ts";
 import { stripeEvents } from "./events.ts";
 import { chargeOf, intentOf, lineItemsOf, refundOf, sessionOf, stageOf } from "./objects.ts";
 import type { StripeOptions } from "./options.ts";
 import { expansion, parseForm, readIntent, readSession, refundRequest } from "./requests.ts";
 
-const KEY_PREFIXES = { sk_test_: "test", sk_live_: "live", rk_test_: "test", rk_live_: "live" } as const;
 const PAYMENT_IDS = plainIds("");
 const CODES: Record<string, string | undefined> = {
   validation_failed: undefined,
@@ -46,7 +46,7 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
   const options = host.options as StripeOptions;
   const { events, refundEvents } = stripeEvents(options);
   const modeOf = (request: FastifyRequest) =>
-    modeOfPrefixed(bearerOf(request.headers) || basicKeyOf(request), KEY_PREFIXES, host.token);
+    modeOfPrefixed(bearerOf(request.headers) || basicKeyOf(request.headers), KEY_PREFIXES, host.token);
   const keyOf = ({ headers }: FastifyRequest) => headers["idempotency-key"]?.toString();
   app.addHook("onRequest", async (request) => void modeOf(request));
 

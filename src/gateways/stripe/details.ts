@@ -12,6 +12,8 @@ export type Metadata = Record<string, string>;
 export interface StripeDetails extends PaymentDetails {
   reference?: string;
   metadata?: Metadata;
+  /** Set on a second payment that the harness makes for an order of the application's. */
+  isRepeat?: boolean;
   intentMetadata?: Metadata;
   description?: string;
   lines?: Line[];
@@ -40,6 +42,25 @@ const DELAYED_TYPES = [
 /** The type that a delayed payment has, unless the application allows none. */
 export const delayedTypeOf = ({ methodTypes }: StripeDetails) =>
   DELAYED_TYPES.find((type) => methodTypes?.includes(type) ?? true);
+
+/** Stripe has no one field for the order. Those that speak of one come first, which is our guess. */
+export function orderFieldsOf({ reference, metadata, intentMetadata }: StripeDetails) {
+  const entries = [metadata, intentMetadata].flatMap((each, index) =>
+    Object.entries(each ?? {}).map(([key, value]) => [`metadata${index}.${key}`, value] as const),
+  );
+  const speaksOfOrder = ([key]: readonly string[]) => Number(/order/i.test(key ?? ""));
+  return { own: reference, others: Object.fromEntries(entries.sort((a, b) => speaksOfOrder(b) - speaksOfOrder(a))) };
+}
+
+export const repeatedDetailsOf = ({
+  product,
+  isRepeat,
+  reference,
+  metadata,
+  intentMetadata,
+  customer,
+}: StripeDetails): StripeDetails =>
+  product || isRepeat ? { isRepeat: true, reference, metadata, intentMetadata, customer } : {};
 
 export const isDelayed = ({ details }: StripePayment) => details.method === "delayed";
 

@@ -6,8 +6,9 @@ import { HOUR_MS, MINUTE_MS, SECOND_MS, UTC, unixSeconds } from "../../shared/ti
 import type { Gateway, PayloadShape } from "../gateway.ts";
 import { derivedHex, plainIds } from "../ids.ts";
 import { formatAmount } from "./amounts.ts";
+import { IGNORED, KEY_PREFIXES } from "./calls.ts";
 import { stripeChecks } from "./checks.ts";
-import { delayedTypeOf, isDelayed, stemOf } from "./details.ts";
+import { delayedTypeOf, isDelayed, orderFieldsOf, repeatedDetailsOf, stemOf } from "./details.ts";
 import { STRIPE_EVENT_IDS, STRIPE_EVENT_TYPES, stripeEvents } from "./events.ts";
 import { intentOf } from "./objects.ts";
 import { type StripeOptions, stripeOptions } from "./options.ts";
@@ -117,11 +118,15 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
     },
     api: {
       hosts: ["api.stripe.com"],
+      keyPrefixes: KEY_PREFIXES,
+      ignored: IGNORED,
       sdkPattern: /stripe|laravel\/cashier"/i,
       key: (mode, token = "hookladder") => `sk_${mode}_${token}`,
       load: async () => (await import("./api.ts")).mountStripeApi,
     },
     testing: {
+      orderFields: ({ details }) => orderFieldsOf(details),
+      repeatedDetails: repeatedDetailsOf,
       // Checkout holds the buyer back for this long, waiting for the answer.
       advisedAnswerMs: 10 * SECOND_MS,
       // A session that has expired is never paid. Its order may be, in a second session.

@@ -27,7 +27,7 @@ const typesOf = (payment: StripePayment) =>
 
 /** A payment that the API didn't make has its order's id where handlers look. */
 const metadataOf = ({ details, externalId }: StripePayment, given: Metadata | undefined): Metadata =>
-  given ?? (details.product || externalId === null ? {} : { order_id: externalId });
+  given ?? (details.product || details.isRepeat || externalId === null ? {} : { order_id: externalId });
 
 /** The documented order: the id, the kind of object, and the rest by name. */
 const inOrder = <T extends { id: string; object: string }>({ id, object, ...rest }: T): Tree => ({
@@ -52,7 +52,7 @@ export function sessionOf(payment: StripePayment, stage: Stage, url: string | nu
     amount_total: amount,
     automatic_tax: { enabled: false, liability: null, provider: null, status: null },
     cancel_url: details.cancelUrl ?? null,
-    client_reference_id: details.product ? (details.reference ?? null) : externalId,
+    client_reference_id: details.product || details.isRepeat ? (details.reference ?? null) : externalId,
     custom_fields: [],
     custom_text: { after_submit: null, shipping_address: null, submit: null, terms_of_service_acceptance: null },
     customer_details: isComplete

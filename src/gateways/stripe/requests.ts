@@ -11,7 +11,7 @@ import type { PaymentOpening } from "../../shared/payment.ts";
 import { excerpt } from "../../shared/text.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
 import { pageUrl } from "../api-parts.ts";
-import type { Metadata, StripeDetails } from "./details.ts";
+import { orderFieldsOf, type StripeDetails } from "./details.ts";
 import type { StripeOptions } from "./options.ts";
 
 const LIFETIME_MS = { least: 30 * MINUTE_MS, most: 24 * HOUR_MS };
@@ -94,10 +94,9 @@ export const refundRequest = z.object({
   metadata,
 });
 
-/** Stripe has no one field for the order, so this is our guess at the one that a probe will want. */
-function orderIdIn(...all: (Metadata | undefined)[]): string | undefined {
-  const entries = all.flatMap((each) => Object.entries(each ?? {}));
-  return (entries.find(([key]) => /order/i.test(key)) ?? entries[0])?.[1];
+function orderIdIn(details: StripeDetails): string | undefined {
+  const { own, others } = orderFieldsOf(details);
+  return own ?? Object.values(others)[0];
 }
 
 function lineOf({ quantity, price, price_data }: z.output<typeof lineItem>, index: number, { prices }: StripeOptions) {
@@ -155,7 +154,7 @@ export function readSession(body: unknown, options: StripeOptions): PaymentOpeni
   return {
     amount: total,
     currency: lines[0]?.currency,
-    external_id: given.client_reference_id ?? orderIdIn(given.metadata, intentMetadata),
+    external_id: orderIdIn(details),
     expiresInMs,
     details,
   };
@@ -170,5 +169,5 @@ export function readIntent(body: unknown): PaymentOpening {
     methodTypes: payment_method_types,
   };
   // An intent waits for ever.
-  return { amount, currency, external_id: orderIdIn(metadata), expiresInMs: LIMITS.durationMs, details };
+  return { amount, currency, external_id: orderIdIn(details), expiresInMs: LIMITS.durationMs, details };
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import * as z from "zod";
+import { basicKeyOf } from "../../shared/credentials.ts";
 import { HookladderError, invalidField } from "../../shared/errors.ts";
 import { validate } from "../../shared/input/validate.ts";
 import { LIMITS } from "../../shared/limits.ts";
@@ -8,15 +9,15 @@ import type { Tree } from "../../shared/paths.ts";
 import { checkoutUrl, type StoredPayment } from "../../shared/payment.ts";
 import { excerpt } from "../../shared/text.ts";
 import type { ApiHost, PaymentApi } from "../api-host.ts";
-import { answerRefusals, type ById, basicKeyOf, firstPayment, modeOfPrefixed } from "../api-parts.ts";
+import { answerRefusals, type ById, firstPayment, modeOfPrefixed } from "../api-parts.ts";
 import { refundPayment } from "../refunds.ts";
 import { callbacksOf, refundCallback } from "./callbacks.ts";
+import { KEY_PREFIXES } from "./calls.ts";
 import { idsBehind, newIdOf, type Product, productOf } from "./details.ts";
 import { invoiceOf, xenditRefundOf } from "./invoices.ts";
 import { paymentRequestOf, paymentSessionOf } from "./payment-requests.ts";
 import { XENDIT_READERS, xenditRefund } from "./requests.ts";
 
-const KEY_PREFIXES = { xnd_development_: "test", xnd_production_: "live" } as const;
 const API_VERSION = "2024-11-11";
 
 const ERRORS: Record<string, [status: number, code: string]> = {
@@ -53,7 +54,7 @@ const invoiceQuery = z.strictObject({
 
 function mountRoutes(app: FastifyInstance, host: ApiHost): void {
   const usual = host.options.product as Product;
-  const modeOf = (request: FastifyRequest) => modeOfPrefixed(basicKeyOf(request), KEY_PREFIXES, host.token);
+  const modeOf = (request: FastifyRequest) => modeOfPrefixed(basicKeyOf(request.headers), KEY_PREFIXES, host.token);
   app.addHook("onRequest", async (request) => {
     modeOf(request);
     if (request.url.startsWith("/v3/") && request.headers["api-version"] !== API_VERSION)

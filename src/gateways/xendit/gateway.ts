@@ -10,6 +10,7 @@ import { asUuid, derivedHex } from "../ids.ts";
 import { WIB } from "../indonesia.ts";
 import { JSON_BODY } from "../signing/formats.ts";
 import { CALLBACK_IDS, callbackOf, callbacksOf, refundCallback, XENDIT_EVENT_TYPES } from "./callbacks.ts";
+import { IGNORED, KEY_PREFIXES } from "./calls.ts";
 import { xenditChecks } from "./checks.ts";
 import { newIdOf, PRODUCTS, type Product, productOf } from "./details.ts";
 import { DASHBOARD_INVOICE } from "./invoices.ts";
@@ -103,6 +104,8 @@ function xenditWith(options: XenditOptions): Gateway {
     },
     api: {
       hosts: ["api.xendit.co"],
+      keyPrefixes: KEY_PREFIXES,
+      ignored: IGNORED,
       sdkPattern: /xendit/i,
       key: (mode, token = "hookladder") => `xnd_${mode === "test" ? "development" : "production"}_${token}`,
       load: async () => (await import("./api.ts")).mountXenditApi,

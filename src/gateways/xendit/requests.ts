@@ -13,10 +13,7 @@ import type { Product, XenditDetails } from "./details.ts";
 const SESSION_MS = 30 * MINUTE_MS;
 
 const reference = z.string().min(1).max(255);
-const amount = z
-  .number()
-  .pipe(z.int("must be a whole number, since the simulator keeps no fractions"))
-  .pipe(field.amount);
+const amount = z.number().pipe(z.int("must be a whole number, since fractions aren't simulated")).pipe(field.amount);
 const country = z.string().regex(/^[A-Z]{2}$/, "must be two capital letters");
 const object = z
   .record(z.string(), z.unknown())

@@ -2,19 +2,19 @@ import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { AppSettings } from "../../shared/config/app.ts";
+import { requestIn } from "../../shared/config/steps.ts";
 import { cannotRun, HookladderError, messageOf } from "../../shared/errors.ts";
 import { isSuccess } from "../../shared/status-codes.ts";
 import { parseTarget, type Target } from "../../shared/target.ts";
-import { printable } from "../../shared/text.ts";
 import { formatSpan, MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import { requestOnce } from "../../transport/request.ts";
 import { whyNotListening } from "../network/reachable.ts";
 import { Waiting } from "../waiting.ts";
 import type { AppDependencies } from "./environment.ts";
-import { requestIn, urlOf } from "./hook-text.ts";
+import { urlOf } from "./hook-text.ts";
+import { Output } from "./output.ts";
 import { type Group, startGroup } from "./process-group.ts";
-import { Tail } from "./tail.ts";
 
 const DEFAULT_READY_MS = MINUTE_MS;
 /** For a graceful stop, before it is killed. */
@@ -22,7 +22,6 @@ const STOP_MS = 5 * SECOND_MS;
 /** For the kernel to close a killed process's sockets and pipes. */
 const AFTER_KILL_MS = 3 * SECOND_MS;
 const READY_GAP_MS = 25;
-const SHOWN_LINES = 15;
 
 const unwritable = (path: string | undefined, error: unknown) =>
   cannotRun("report_unwritable", `--app-log: can't write ${path}: ${messageOf(error)}`);
@@ -41,8 +40,9 @@ export class Application {
   afterStart: (() => Promise<unknown>) | undefined;
   readonly #webhook: Target;
   readonly #logFile: number | undefined;
-  #tail = new Tail();
+  readonly output = new Output((text) => this.dependencies.environment.mask(text));
   #running: Running | undefined;
+  #hasRun = false;
   readonly #explained = new WeakSet<Error>();
 
   constructor(
@@ -75,7 +75,7 @@ export class Application {
   }
 
   lastLines(): string[] {
-    return this.#tail.lines(SHOWN_LINES).map((line) => printable(this.dependencies.environment.mask(line), 300));
+    return this.output.lastLines();
   }
 
   /** Starts it, by default with its endpoint's current secret, unless it is running just so already. */
@@ -88,7 +88,7 @@ export class Application {
   }
 
   async #launch(env: Record<string, string>, withinMs: number | undefined): Promise<void> {
-    const { settings, waiting } = this.dependencies;
+    const { settings, waiting, environment } = this.dependencies;
     waiting.signal.throwIfAborted();
     if (await this.#isListening()) {
       throw cannotRun(
@@ -96,17 +96,20 @@ export class Application {
         `Something already listens at ${this.#webhook.origin}, where the application is to start. Stop it, or write webhook as a path and listen on $PORT.`,
       );
     }
-    this.#tail = new Tail();
+    this.output.restart();
     const onOutput = (chunk: Buffer) => {
-      this.#tail.add(chunk);
+      this.output.add(chunk);
       settings.journal?.noteOutput(chunk);
       this.#log(chunk);
     };
+    // Python would keep its log lines back, since they go to a pipe.
+    const all = environment.intercepted({ PYTHONUNBUFFERED: "1", ...env });
     const running: Running = {
       env,
-      group: await startGroup({ command: this.command, folder: settings.projectFolder, env, onOutput }),
+      group: await startGroup({ command: this.command, folder: settings.projectFolder, env: all, onOutput }),
     };
     this.#running = running;
+    this.#hasRun = true;
     const exited = new AbortController();
     void running.group.exited.then(({ how }) => {
       running.how = how;
@@ -168,8 +171,9 @@ export class Application {
   /** An error that it may have caused, with what it last printed. */
   withLastOutput(error: unknown): unknown {
     const mayBeItsFault =
-      error instanceof HookladderError && ["command_failed", "handler_unreachable"].includes(error.code);
-    if (!mayBeItsFault || this.#explained.has(error)) return error;
+      error instanceof HookladderError &&
+      ["command_failed", "command_output", "not_redirected", "handler_unreachable"].includes(error.code);
+    if (!mayBeItsFault || this.#explained.has(error) || !this.#hasRun) return error;
     const death = this.death ? `\nThe application has ended with ${this.death}.` : "";
     const explained = this.#failure(error.code, error.message + death);
     this.#explained.add(explained);

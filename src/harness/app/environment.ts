@@ -3,13 +3,15 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { AppSettings } from "../../shared/config/app.ts";
 import { expandVariables } from "../../shared/input/variables.ts";
-import { maskSecret } from "../../shared/mask.ts";
 import { packagePath } from "../../shared/package-info.ts";
 import type { TransportSettings } from "../../transport/connection.ts";
+import type { Interception } from "../network/interception.ts";
 import { freePort } from "../network/reachable.ts";
 import type { Waiting } from "../waiting.ts";
 import type { Handlers } from "./handlers.ts";
-import type { RunSettings } from "./settings.ts";
+import { Masker } from "./masker.ts";
+import { isIntercepted, type RunSettings } from "./settings.ts";
+import type { Buyers } from "./steps/visitor.ts";
 
 /** Only a probe is told these. */
 export const PROBE_VARIABLES = ["HOOKLADDER_EXTERNAL_ID", "HOOKLADDER_PAYMENT_ID", "HOOKLADDER_ENDPOINT"];
@@ -18,6 +20,7 @@ interface Provided {
   simulatorUrl: string;
   port?: number;
   scratchFolder?: string;
+  interception?: Pick<Interception, "provided">;
 }
 
 function ownVariables(settings: RunSettings, provided: Provided, secret: string | undefined): Record<string, string> {
@@ -37,20 +40,27 @@ function ownVariables(settings: RunSettings, provided: Provided, secret: string 
         NODE_OPTIONS:
           `${process.env.NODE_OPTIONS ?? ""} --require ${JSON.stringify(packagePath(gateway.api?.preload.file))}`.trim(),
       }),
+    ...provided.interception?.provided,
     ...(scratchFolder && { HOOKLADDER_TMP: scratchFolder }),
   };
 }
 
+const needsProxy = (settings: RunSettings) => isIntercepted(settings) || settings.app.offline;
+
 /** Stand-ins for the variables of a run, for checking text before anything is started. */
 export function exampleVariables(settings: RunSettings): Record<string, string> {
   const ofProject = settings.projectFolder !== undefined && { port: 1, scratchFolder: "folder" };
-  return ownVariables(settings, { simulatorUrl: "http://127.0.0.1:1", ...ofProject }, "secret");
+  const provided = { HOOKLADDER_PROXY: "http://127.0.0.1:1", HOOKLADDER_CA_FILE: "file" };
+  const ofProxy = needsProxy(settings) && { interception: { provided } };
+  return ownVariables(settings, { simulatorUrl: "http://127.0.0.1:1", ...ofProject, ...ofProxy }, "secret");
 }
 
 /** What the application and its hooks are given: variables, and in a project a port and a scratch folder. */
 export class Environment {
   /** Every one that has been given out. */
   readonly secrets = new Set<string>();
+  readonly masker: Masker;
+  interception: Interception | undefined;
   readonly #settings: RunSettings;
   readonly #handlers: Handlers;
   readonly #provided: Provided;
@@ -59,11 +69,46 @@ export class Environment {
     this.#settings = settings;
     this.#handlers = handlers;
     this.#provided = { simulatorUrl };
+    this.masker = settings.journal?.masker ?? new Masker();
+    this.masker.hideSecretsIn(process.env);
+    this.masker.hideKeys(["whsec_", ...Object.keys(settings.simulator.gateway.api?.keyPrefixes ?? {})]);
   }
 
   async prepareProject(): Promise<void> {
     this.#provided.port = await freePort();
     this.#provided.scratchFolder = mkdtempSync(join(tmpdir(), "hookladder-"));
+  }
+
+  async startProxy(secret: string): Promise<void> {
+    const { app, simulator } = this.#settings;
+    const { gateway, token } = simulator;
+    if (!needsProxy(this.#settings)) return;
+    const { intercept } = await import("../network/interception.ts");
+    // What names the proxy can't be known yet, and is no setting of the user's own proxy.
+    const given = Object.entries(app.env ?? {}).filter(([, value]) => !/HOOKLADDER_(?:PROXY|CA_FILE)/.test(value));
+    const own = ownVariables(this.#settings, this.#provided, secret);
+    this.interception = await intercept({
+      gateway,
+      command: app.start ?? "",
+      gatewayHosts: (isIntercepted(this.#settings) && gateway.api?.hosts) || [],
+      simulatorUrl: this.#provided.simulatorUrl,
+      isOffline: app.offline ?? false,
+      allowedHosts: app.allow_hosts ?? [],
+      folder: this.#settings.projectFolder ?? ".",
+      env: {
+        ...process.env,
+        ...Object.fromEntries(given.map(([name, value]) => [name, expandVariables(value, process.env, own)])),
+      },
+      keyFor: (mode) => gateway.api?.key(mode, token, this.#handlers.principal?.secret) ?? "",
+      secrets: this.secrets,
+      onForeignKey: (key) => this.masker.hide(key),
+    });
+    this.#provided.interception = this.interception;
+  }
+
+  /** The same, with what makes a process's calls go through the proxy. */
+  intercepted(variables: Record<string, string>): Record<string, string> {
+    return { ...variables, ...this.interception?.variablesFor({ ...process.env, ...variables }) };
   }
 
   /** The user's come last. Their values may use ours, and the environment. */
@@ -73,12 +118,12 @@ export class Environment {
     const all = { ...own };
     for (const [name, value] of Object.entries({ ...this.#settings.app.env, ...more }))
       all[name] = expandVariables(value, process.env, own);
-    this.#settings.journal?.hideSecretsIn(all);
+    this.masker.hideSecretsIn(all);
     return all;
   }
 
   mask(text: string): string {
-    return [...this.secrets].reduce(maskSecret, text);
+    return this.masker.mask(text);
   }
 
   removeScratch({ isRemade = false } = {}): void {
@@ -93,6 +138,7 @@ export interface AppDependencies {
   settings: RunSettings;
   environment: Environment;
   handlers: Handlers;
+  buyers: Buyers;
   waiting: Waiting;
   transport: TransportSettings;
 }

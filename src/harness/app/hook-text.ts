@@ -1,25 +1,16 @@
-// Reading a hook: a request, or else a shell command.
+// Reading a hook's address, and what it printed.
 import { badInput } from "../../shared/errors.ts";
 import { expandVariables } from "../../shared/input/variables.ts";
 import { parsedOrUndefined } from "../../shared/json.ts";
 import { isTree } from "../../shared/paths.ts";
 import { parseTarget, withScheme } from "../../shared/target.ts";
 
-export interface HookRequest {
-  method: "GET" | "POST";
-  /** A path or a URL, with its variables still in it. */
-  address: string;
-}
-
-export function requestIn(hook: unknown): HookRequest | undefined {
-  const [, method, address] = (typeof hook === "string" && /^(GET|POST)\s+(.+)$/is.exec(hook.trim())) || [];
-  return method && address ? { method: method.toUpperCase() === "GET" ? "GET" : "POST", address } : undefined;
-}
-
 /** Values are URL-encoded, so that they stay text, but for one at the very start, which is the base URL. */
 export function urlOf(address: string, origin: string | undefined, own: Record<string, string>): string {
   if (/\s/.test(address))
-    throw badInput("a request is just GET or POST and a path or URL; for a body or headers, use a curl command");
+    throw badInput(
+      "a request is just a method and a path or URL; for a body or headers, write a step with json, form or headers",
+    );
   const bare = /(?<!\$)\$(HOOKLADDER_\w+|PORT\b)/.exec(address)?.[1];
   if (bare) throw badInput(`in a request, write $${bare} as \${${bare}}`);
   const expanded = expandVariables(address, process.env, own, (value, offset) =>

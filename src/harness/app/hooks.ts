@@ -1,18 +1,27 @@
-import { badInput, cannotRun, messageOf } from "../../shared/errors.ts";
+import type { Hook } from "../../shared/config/app.ts";
+import { type HookRequest, requestIn } from "../../shared/config/steps.ts";
+import { badInput, cannotRun, HookladderError, messageOf } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { USER_AGENT } from "../../shared/package-info.ts";
 import { isSuccess } from "../../shared/status-codes.ts";
 import { parseTarget, type Target } from "../../shared/target.ts";
 import { excerpt } from "../../shared/text.ts";
 import { formatSpan } from "../../shared/time.ts";
+import type { Answer } from "../../transport/answer.ts";
+import type { OutgoingRequest } from "../../transport/connection.ts";
 import { requestOnce } from "../../transport/request.ts";
 import { requireLocal } from "../network/locality.ts";
 import { gistOf } from "../verdict/reply.ts";
 import type { Application } from "./application.ts";
 import type { AppDependencies } from "./environment.ts";
-import { type HookRequest, requestIn, urlOf } from "./hook-text.ts";
+import { urlOf } from "./hook-text.ts";
 import type { Group } from "./process-group.ts";
-import { type HookResult, runShell } from "./shell.ts";
+import { settingName } from "./settings.ts";
+import { type HookResult, outputOf, runShell } from "./shell.ts";
+import { Browser } from "./steps/browser.ts";
+import { asVariables, type Values } from "./steps/requests.ts";
+import { playSteps, type StepsResult } from "./steps/steps.ts";
+import { Visitor } from "./steps/visitor.ts";
 
 /** Enough to hide their latency, and few enough for a development server. */
 export const HOOKS_AT_ONCE = 4;
@@ -20,36 +29,64 @@ export const HOOKS_AT_ONCE = 4;
 interface HookCall {
   /** More variables, for this call. */
   values?: Record<string, string>;
+  /** Default: a new one. */
+  visitor?: Visitor;
   /** A repair has to finish whatever happens, and what it starts has to stay. */
   isRepair?: boolean;
   /** Whether a redirect shows that it worked, as one to a checkout page does. */
   mayRedirect?: boolean;
 }
 
-/** Runs the user's shell commands and requests. */
+/** Runs the user's shell commands, requests and steps. */
 export class Hooks {
   readonly #leftRunning: Group[] = [];
   readonly #checkedOrigins = new Map<string, Promise<void>>();
+  /** By `setup` and `seed`, for every later hook. */
+  readonly #saved: Values = {};
 
   constructor(private readonly dependencies: AppDependencies & { app: Application | undefined }) {}
 
   /** It throws when the hook couldn't be run at all. One that ran and said no is a result with a `failure`. */
-  async run(role: string, hook: string, call: HookCall = {}): Promise<HookResult> {
-    const { settings, waiting, environment } = this.dependencies;
-    const env = { ...environment.variables(), ...call.values };
-    const signal = call.isRepair ? undefined : waiting.signal;
-    const request = requestIn(hook);
-    const adopt = call.isRepair ? undefined : (group: Group) => void this.#leftRunning.push(group);
-    const { output, failure } = request
-      ? await this.#request(role, request, env, call, signal)
-      : await runShell(role, hook, {
-          folder: settings.projectFolder,
-          env,
-          limitMs: settings.app.hook_timeout,
-          signal,
-          adopt,
-        });
-    return { output, failure: failure && environment.mask(failure) };
+  async run(role: string, hook: Hook<never>, call: HookCall = {}): Promise<StepsResult> {
+    const { environment, app } = this.dependencies;
+    const { visitor = new Visitor(), mayRedirect = false } = call;
+    const values = {
+      ...environment.variables(),
+      ...this.#saved,
+      HOOKLADDER_EMAIL: visitor.email,
+      ...visitor.saved,
+      ...call.values,
+    };
+    const named = typeof hook === "string" ? role : undefined;
+    const browser = new Browser(visitor, (target, request) => this.#ask(named, target, request, call), this.#origin);
+    app?.output.endRequest();
+    const running =
+      typeof hook === "string"
+        ? this.#runLine(role, hook, asVariables(values), browser, call)
+        : playSteps(role, hook, values, {
+            browser,
+            mayRedirect,
+            onSave: (saved) => environment.masker.hideSaved(asVariables(saved)),
+            urlOf: (address, variables) => urlOf(address, this.#origin, variables),
+            shell: (command, variables) => this.#shell("step's", command, variables, call),
+          });
+    const result = await running.catch((error) => {
+      if (error instanceof HookladderError) error.message = environment.mask(error.message);
+      throw error;
+    });
+    return { ...result, failure: result.failure && environment.mask(result.failure) };
+  }
+
+  /** Runs the hook of that name, if there is one. */
+  async prepare(name: "setup" | "seed"): Promise<void> {
+    const { settings } = this.dependencies;
+    const [hook, role] = [settings.app[name], settingName(settings, name)];
+    if (hook) settings.onProgress?.(`Running ${role}`);
+    if (hook === undefined || typeof hook === "function") return void (await hook?.());
+    const result = await this.run(role, hook, { mayRedirect: true });
+    outputOf(result);
+    this.dependencies.environment.masker.hideSecretsIn(asVariables(result.saved));
+    Object.assign(this.#saved, result.saved);
   }
 
   /** Ends what commands have left running, or lets it be. */
@@ -60,54 +97,92 @@ export class Hooks {
     }
   }
 
-  targetOf(role: string, { address }: HookRequest, env = this.dependencies.environment.variables()): Target {
-    const { principal } = this.dependencies.handlers;
+  urlOf(role: string, { address }: HookRequest, env = this.dependencies.environment.variables()): string {
     try {
-      return parseTarget(urlOf(address, principal && parseTarget(principal.url).origin, env));
+      return urlOf(address, this.#origin, env);
     } catch (error) {
       throw badInput(`${role}: ${messageOf(error)}`);
     }
   }
 
-  async #request(
+  get #origin(): string | undefined {
+    const { principal } = this.dependencies.handlers;
+    return principal && parseTarget(principal.url).origin;
+  }
+
+  /** A hook of one line. As a request, it follows no redirect. */
+  async #runLine(
     role: string,
-    request: HookRequest,
+    line: string,
     env: Record<string, string>,
-    { mayRedirect }: HookCall,
-    signal: AbortSignal | undefined,
-  ): Promise<HookResult> {
-    const { settings, transport, environment } = this.dependencies;
-    const { app } = settings;
-    const target = this.targetOf(role, request, env);
-    if (!app.allow_remote) {
+    browser: Browser,
+    call: HookCall,
+  ): Promise<StepsResult> {
+    const request = requestIn(line);
+    if (!request) return { ...(await this.#shell(role, line, env, call)), saved: {}, trail: [], urls: [] };
+    const [{ method }, url] = [request, this.urlOf(role, request, env)];
+    const { status, body, location } = await browser.fetch({
+      method,
+      url,
+      headers: { accept: "application/json, */*" },
+      body: "",
+    });
+    const isFine = isSuccess(status) || (call.mayRedirect && location !== null);
+    const asked = `${method} ${excerpt(parseTarget(url).path)}`;
+    const answered = `answered ${status}${location ? `, to ${excerpt(location)}` : body ? `: ${gistOf(body)}` : "."}`;
+    return {
+      output: body?.trim() ?? "",
+      failure: isFine ? undefined : `${role} (${asked}) ${answered}`,
+      saved: {},
+      trail: [
+        `${asked} ${answered}${location?.startsWith("/") ? ". Only a step follows that, so write the hook as a list." : ""}`,
+      ],
+      urls: location ? [location] : [],
+    };
+  }
+
+  #shell(role: string, command: string, env: Record<string, string>, { isRepair }: HookCall): Promise<HookResult> {
+    const { settings, waiting, environment } = this.dependencies;
+    const own = {
+      env: environment.intercepted(env),
+      signal: waiting.signal,
+      adopt: (group: Group) => void this.#leftRunning.push(group),
+    };
+    // What a repair starts outlives the run, and so the run's proxy.
+    return runShell(role, command, {
+      folder: settings.projectFolder,
+      limitMs: settings.app.hook_timeout,
+      ...(isRepair ? { env } : own),
+    });
+  }
+
+  /** Without a `role`, the caller says whose request it was. */
+  async #ask(
+    role: string | undefined,
+    target: Target,
+    request: OutgoingRequest,
+    { isRepair }: HookCall,
+  ): Promise<Answer> {
+    const { settings, transport, waiting, app } = this.dependencies;
+    if (!settings.app.allow_remote) {
       if (!this.#checkedOrigins.has(target.origin))
         this.#checkedOrigins.set(target.origin, requireLocal(target.origin));
       await this.#checkedOrigins.get(target.origin);
     }
-    const outgoing = {
-      method: request.method,
-      headers: { Accept: "application/json, */*", "User-Agent": USER_AGENT },
-      body: "",
-    };
-    const deadlineMs = app.hook_timeout ?? LIMITS.requestHookMs;
-    const { status, body, error, location } = await requestOnce(
+    const deadlineMs = settings.app.hook_timeout ?? LIMITS.requestHookMs;
+    const answer = await requestOnce(
       target,
-      outgoing,
-      { ...transport, watcher: undefined, deadlineMs },
-      signal,
+      { ...request, headers: { "user-agent": USER_AGENT, ...request.headers } },
+      { ...transport, watcher: undefined, deadlineMs, keptBytes: LIMITS.hookAnswerBytes },
+      isRepair ? undefined : waiting.signal,
     );
-    const asked = `${role} (${request.method} ${excerpt(target.path)})`;
-    if (error && this.dependencies.app?.isStarted === false)
-      throw cannotRun("command_failed", `${asked} got no answer.`);
-    if (error)
-      throw cannotRun(
-        "command_failed",
-        environment.mask(
-          `${asked} got no answer${error.code === "timeout" ? ` within ${formatSpan(deadlineMs)}.` : `. ${error.message}`}`,
-        ),
-      );
-    const isFine = isSuccess(status) || (mayRedirect && location !== null);
-    const said = location ? `, to ${excerpt(location)}` : body ? `: ${gistOf(body)}` : ".";
-    return { output: body?.trim() ?? "", failure: isFine ? undefined : `${asked} answered ${status}${said}` };
+    const { error } = answer;
+    if (!error) return answer;
+    const line = `${request.method} ${excerpt(target.path)}`;
+    const why = error.code === "timeout" ? ` within ${formatSpan(deadlineMs)}.` : `. ${error.message}`;
+    throw cannotRun(
+      "command_failed",
+      `${role ? `${role} (${line})` : line} got no answer${app?.isStarted === false ? "." : why}`,
+    );
   }
 }

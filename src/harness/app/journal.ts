@@ -3,24 +3,21 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Happening, LoggedRequest, Moment, Timeline } from "../../control/report.ts";
 import type { Probed } from "../../shared/config/app.ts";
-import { MASK, maskSecret } from "../../shared/mask.ts";
 import { mapLeaves } from "../../shared/paths.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import type { Answer } from "../../transport/answer.ts";
 import { effectsOf, type Reading } from "../verdict/judge.ts";
+import { Masker } from "./masker.ts";
 
 type Timing = Pick<Answer, "startedAt" | "endedAt">;
 
 const KEPT_MOMENTS = 500;
 const KEPT_CHARACTERS = 8000;
-/** A password in a URL, or what follows the scheme of an Authorization header. */
-const CREDENTIAL = /(:\/\/[^\s:/@]{0,200}:(?=[^\s/@]{1,200}@)|\b(?:Basic|Bearer) (?=[\w+/.=-]{16}))[^\s@"']+/g;
-const SECRET_NAME = /secret|token|key|pass/i;
 
 export class Journal {
   /** Those that a report may ask for, by `audit:ID`, `scenario:INDEX` or `search:KIND`. */
   readonly kept = new Map<string, Timeline>();
-  readonly #secrets = new Set<string>();
+  readonly masker = new Masker();
   /** An order is often counted long after its own check has ended. */
   readonly #orders = new Map<string, { timeline: Timeline; lastRead?: string }>();
   readonly #decoder = new TextDecoder();
@@ -41,19 +38,10 @@ export class Journal {
     if (timeline) this.kept.set(key, timeline);
   }
 
-  hideSecretsIn(variables: Record<string, string | undefined>): void {
-    for (const [name, value = ""] of Object.entries(variables)) {
-      if (SECRET_NAME.test(name)) this.#secrets.add(value);
-      this.#secrets.add(/:\/\/[^:/@]*:([^@]+)@/.exec(value)?.[1] ?? "");
-    }
-  }
-
   masked<T>(tree: T, mostCharacters = Infinity): T {
-    // The longest first, since a key may hold a token.
-    const secrets = [...this.#secrets].sort((a, b) => b.length - a.length);
     return mapLeaves(tree, (leaf) => {
       if (typeof leaf !== "string") return leaf;
-      const text = secrets.reduce(maskSecret, leaf).replace(CREDENTIAL, `$1${MASK}`);
+      const text = this.masker.mask(leaf);
       return text.length > mostCharacters ? `${text.slice(0, mostCharacters)}… (cut short)` : text;
     }) as T;
   }

@@ -1,49 +1,37 @@
 // What is wrong with an application's settings, found before anything is started.
 
 import type { AppSettings } from "../../shared/config/app.ts";
-import { badInput, messageOf } from "../../shared/errors.ts";
+import { requestIn } from "../../shared/config/steps.ts";
+import { badInput } from "../../shared/errors.ts";
 import type { Problem } from "../../shared/input/validate.ts";
 import { expandVariables } from "../../shared/input/variables.ts";
-import { exampleVariables, PROBE_VARIABLES } from "./environment.ts";
-import { requestIn, urlOf } from "./hook-text.ts";
+import { exampleVariables } from "./environment.ts";
+import { hookProblems, problemIn, requestProblems } from "./hook-problems.ts";
 import type { RunSettings } from "./settings.ts";
-
-const HOOK_NAMES = ["new_order", "probe", "invariant", "break", "repair"] as const;
 
 const BARE_PATH = /^(?!localhost\b)[\w-]+(?:\/|$|\.php$)/;
 
-export function problemIn(path: Problem["path"], attempt: () => unknown): Problem[] {
-  try {
-    attempt();
-    return [];
-  } catch (error) {
-    return [{ path, cause: messageOf(error) }];
-  }
+/** What `init` writes where it found nothing. */
+export const FILL_IN = "FILL_IN";
+
+function unfilled({ start, webhook, env }: AppSettings): Problem[] {
+  const left = (what: string, ...path: string[]) => ({ path, cause: `is still to fill in: ${what}` });
+  return [
+    ...(start === FILL_IN ? [left("the command that starts your application on $PORT", "start")] : []),
+    ...(webhook === FILL_IN ? [left("the path of your webhook handler, such as /webhook", "webhook")] : []),
+    ...Object.keys(env ?? {})
+      .filter((name) => name.startsWith(`${FILL_IN}_`))
+      .map((name) => ({
+        ...left("rename it to the variable that your application reads, or take it out", "env", name),
+        isKey: true,
+      })),
+  ];
 }
 
 export const variableProblems = (settings: RunSettings, path: Problem["path"], env: AppSettings["env"]): Problem[] =>
   Object.entries(env ?? {}).flatMap(([name, value]) =>
     problemIn([...path, name], () => expandVariables(value, process.env, exampleVariables(settings))),
   );
-
-export function requestProblems(
-  settings: RunSettings,
-  path: Problem["path"],
-  address: string | undefined,
-  more: string[] = [],
-): Problem[] {
-  const users = Object.fromEntries(
-    [...Object.keys(settings.app.env ?? {}), ...more].map((name) => [name, "localhost:1"]),
-  );
-  const isPort = (name: string) => address?.includes(`:\${${name}}`);
-  const variables = Object.fromEntries(
-    Object.entries({ ...users, ...exampleVariables(settings) }).map(([name, value]) => [
-      name,
-      isPort(name) ? "1" : value,
-    ]),
-  );
-  return address === undefined ? [] : problemIn(path, () => urlOf(address, "http://localhost:1", variables));
-}
 
 /** Paths count from the `app` section. */
 export function appProblems(settings: RunSettings): Problem[] {
@@ -53,6 +41,7 @@ export function appProblems(settings: RunSettings): Problem[] {
     if (problem) throw badInput(problem);
   };
   const { secret } = app;
+  if (unfilled(app).length > 0) return unfilled(app);
   return [
     ...variableProblems(settings, ["env"], app.env),
     ...(app.preload && !simulator.gateway.api?.preload
@@ -67,8 +56,6 @@ export function appProblems(settings: RunSettings): Problem[] {
     ...(settings.projectFolder === undefined ? [] : requestProblems(settings, ["webhook"], app.webhook)),
     ...requestProblems(settings, ["ready"], requestIn(app.ready)?.address ?? app.ready),
     ...(secret && settings.projectFolder !== undefined ? problemIn(["secret"], () => secretProblem(secret)) : []),
-    ...HOOK_NAMES.flatMap((name) =>
-      requestProblems(settings, [name], requestIn(app[name])?.address, name === "probe" ? PROBE_VARIABLES : []),
-    ),
+    ...hookProblems(settings),
   ];
 }

@@ -19,6 +19,10 @@ export interface RunSettings {
   onProgress?(doing: string): void;
 }
 
+/** Whether a call to the gateway's real host reaches the simulator. */
+export const isIntercepted = ({ app, simulator }: RunSettings) =>
+  app.start !== undefined && app.intercept !== false && simulator.gateway.api !== undefined;
+
 /** A setting as the user would write it. */
 export const settingName = ({ projectFolder }: RunSettings, key: keyof AppSettings) =>
   projectFolder === undefined ? `--${key.replace("_", "-")}` : `app.${key}`;

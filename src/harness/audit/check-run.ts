@@ -5,6 +5,7 @@ import type { TestContext } from "../run/context.ts";
 import type { HeldEvent, OpenOrder } from "../run/orders.ts";
 import type { Tampering } from "../run/requests.ts";
 import { sendPatiently } from "../run/starting.ts";
+import { judgeAnswer } from "../verdict/answers.ts";
 import type { History } from "../verdict/judge.ts";
 import type { CheckRecord, Exchange, Need, OrderRecord, Violation, Wanted } from "../verdict/record.ts";
 import type { Session } from "./session.ts";
@@ -27,6 +28,9 @@ export class HandlerLost extends Error {}
 const RETRY_GAPS_MS = [0, SECOND_MS / 2, SECOND_MS, 2 * SECOND_MS];
 /** After one request has gone unanswered, the others that a handler may refuse don't each cost a whole deadline. */
 const DEADLINE_AFTER_A_HANG_MS = SECOND_MS;
+
+/** Time for what a server logs just after its answer. Only a wrong answer is worth it. */
+const LAST_LINE_MS = 30;
 
 /** One check's run. It sends, and keeps the record that is judged afterwards. */
 export class CheckRun implements CheckRecord {
@@ -68,6 +72,7 @@ export class CheckRun implements CheckRecord {
     const exchange: Exchange = { label, wanted, ...sent, explainedBy, askedGateway: traffic.apiCalls > callsBefore };
     this.exchanges.push(exchange);
     if (isUnderStrain) return exchange;
+    if (sent.logged && judgeAnswer(exchange, undefined)) await this.context.waiting.sleep(LAST_LINE_MS);
     if (sent.answer.status === 429 && this.id !== "genuine") this.wasLimited = true;
     if (sent.answer.error?.code === "timeout") await this.#afterHang(exchange);
     else if (sent.answer.error) await this.requireAlive({ wasCut: true });

@@ -1,8 +1,8 @@
 import type { AppSettings } from "../../shared/config/app.ts";
 import { type RunSettings, settingName } from "../app/settings.ts";
+import type { NotTried } from "../report/calls.ts";
 import type { Parts } from "../run/context.ts";
 import type { Need } from "../verdict/record.ts";
-import type { NotTried } from "./result.ts";
 
 export function howToMeet(need: Need, settings: RunSettings): string {
   switch (need) {

@@ -1,20 +1,26 @@
 import chalk from "chalk";
 import { counted, excerpt } from "../../shared/text.ts";
+import { callNotes, notTriedLines } from "../report/calls.ts";
 import { MARKS, notApplicable, outputLines } from "../report/marks.ts";
-import { JUNIT_VERDICTS, type JunitCase, type JunitSuite, uncheckedSuites } from "../report/suites.ts";
+import { JUNIT_VERDICTS, type JunitSuite, uncheckedSuites } from "../report/suites.ts";
 import type { CheckReport, Finding, Verdict } from "../verdict/record.ts";
-import type { AuditResult, NotTried } from "./result.ts";
+import type { AuditResult } from "./result.ts";
 import { failsStrictly } from "./run.ts";
 
 /** --json has all of them. */
 const SHOWN_FINDINGS = 3;
 
-function findingLines({ sent, request: { headers, body }, answer }: Finding, index: number): string[] {
+function findingLines({ sent, request: { headers, body }, answer, logged }: Finding, index: number): string[] {
   const ownHeaders = Object.entries(headers).filter(([name]) => !/^(?:content-type|user-agent)$/i.test(name));
   const signatures = ownHeaders.map(([name, value]) => `${name}: ${value}`);
   // The first shows the request whole; --json has all of them.
   const request = index === 0 ? [...signatures, excerpt(body, 600)].map((line) => `        ${line}`) : [];
-  return [`Sent    ${sent}`, ...request, `Got     ${answer}`];
+  return [
+    `Sent    ${sent}`,
+    ...request,
+    `Got     ${answer}`,
+    ...logged.map((line, at) => `${at === 0 ? "Logged  " : "        "}${line}`),
+  ];
 }
 
 function explanation({ findings = [], consequence, fix, repeat, detail, output = [] }: CheckReport): string[] {
@@ -67,24 +73,6 @@ export function checkLines({ checks }: AuditResult): string[] {
   ];
 }
 
-/** Those that need the same thing share a line. */
-export function notTriedLines(notTried: NotTried[]): string[] {
-  const ways = [...new Set(notTried.map(({ how }) => how))];
-  const idsFor = (way: string) =>
-    notTried
-      .filter(({ how }) => how === way)
-      .map(({ id }) => id)
-      .join(", ");
-  return ways.map((way) => chalk.yellow(`Not tried: ${idsFor(way)}. ${way}`));
-}
-
-export function notTriedSuites(notTried: NotTried[], fails: boolean): JunitSuite[] {
-  const cases = notTried.map(
-    ({ id, how }): JunitCase => ({ name: id, verdict: fails ? "fail" : "skip", message: how }),
-  );
-  return cases.length > 0 ? [{ name: "Not tried", cases }] : [];
-}
-
 export function auditLines(result: AuditResult): string[] {
   const { ok, counts, checks, unchecked, not_tried, interrupted } = result;
   const byStrict = interrupted
@@ -98,7 +86,7 @@ export function auditLines(result: AuditResult): string[] {
     "",
     `${counted(checks.length, "check")}: ${counts.pass} passed, ${counts.fail} failed, ${counts.warn} warned, ${counts.skip} skipped${notApplicable(counts)}.${byStrict}`,
     ...notTriedLines(not_tried),
-    ...unchecked.map((line) => chalk.yellow(line)),
+    ...[...unchecked, ...callNotes(result)].map((line) => chalk.yellow(line)),
   ];
 }
 

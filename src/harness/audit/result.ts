@@ -1,16 +1,9 @@
 // The one value that every report of an audit is made from. It is also what `--json` prints.
 
+import type { Calls, NotTried } from "../report/calls.ts";
 import type { CheckReport, Verdict } from "../verdict/record.ts";
 
-/** A check, or a part of one, that needs something which wasn't given. */
-export interface NotTried {
-  id: string;
-  needs: string;
-  /** How to turn it on, in words. */
-  how: string;
-}
-
-export interface AuditResult {
+export interface AuditResult extends Calls {
   ok: boolean;
   counts: Record<Verdict, number>;
   checks: CheckReport[];

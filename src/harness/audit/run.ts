@@ -3,7 +3,8 @@ import { badInput } from "../../shared/errors.ts";
 import { spellingHint } from "../../shared/input/spelling.ts";
 import { maskSecret } from "../../shared/mask.ts";
 import { fulfilmentUnchecked } from "../app/settings.ts";
-import type { TestContext } from "../run/context.ts";
+import { unsimulatedAsNotTried } from "../report/calls.ts";
+import { callsOf, type TestContext } from "../run/context.ts";
 import type { CheckReport } from "../verdict/record.ts";
 import type { Check } from "./check.ts";
 import { checksFor } from "./checks/all.ts";
@@ -80,7 +81,15 @@ export async function runAudit(
   );
   const ok =
     counts.fail === 0 && !(choices.strict && (checks.some(failsStrictly) || (unchecked.length > 0 && !isWaived)));
-  const result = { ok, counts, checks, unchecked, not_tried };
+  const calls = callsOf(context);
+  const result = {
+    ok,
+    counts,
+    checks,
+    unchecked,
+    not_tried: [...not_tried, ...unsimulatedAsNotTried(calls)],
+    ...calls,
+  };
   if (runner.error) {
     onCutShort?.({ ...result, ok: false });
     throw runner.error;

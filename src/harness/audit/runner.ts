@@ -7,7 +7,7 @@ import { violationsIn } from "../verdict/check.ts";
 import { effectsOwed } from "../verdict/judge.ts";
 import type { Check } from "./check.ts";
 import { CheckRun, HandlerLost } from "./check-run.ts";
-import { genuine } from "./checks/accepting.ts";
+import { genuine, mispriced } from "./checks/accepting.ts";
 import { checksFor } from "./checks/all.ts";
 import { blameStuckQueue, countOrders, hasDoubled, observedIn } from "./counting.ts";
 import { lacking } from "./needs.ts";
@@ -42,6 +42,8 @@ export class CheckRunner {
       const { cause, halt, uncounted } = await openAudit(session, () => this.#begin(genuine));
       [this.genuineCause, this.halted, this.uncounted] = [cause, halt, uncounted];
       this.#hasOpened = true;
+      const { mispricing } = context.orders;
+      if (mispricing) this.runs.get(genuine.id)?.violations.push(mispriced(mispricing));
       if (before)
         this.#blameBooks(
           this.runs.get(genuine.id),

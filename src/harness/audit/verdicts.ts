@@ -1,5 +1,6 @@
 // A report for each check, also for one that never ran.
 
+import type { NotTried } from "../report/calls.ts";
 import { findingOf, judgeCheck, violationsIn, worstOf } from "../verdict/check.ts";
 import type { CheckReport, Exchange, Severity } from "../verdict/record.ts";
 import type { Check } from "./check.ts";
@@ -8,7 +9,6 @@ import { genuine } from "./checks/accepting.ts";
 import { checksFor } from "./checks/all.ts";
 import { observedIn } from "./counting.ts";
 import { lacking, notTried } from "./needs.ts";
-import type { NotTried } from "./result.ts";
 import type { CheckRunner } from "./runner.ts";
 import type { Session } from "./session.ts";
 

@@ -4,7 +4,7 @@ import { type Gateway, unpaidOutcomesOf, unpaidRules } from "../../gateways/gate
 import { badInput } from "../../shared/errors.ts";
 import { spellingHint } from "../../shared/input/spelling.ts";
 import { notTried } from "../audit/needs.ts";
-import type { NotTried } from "../audit/result.ts";
+import type { NotTried } from "../report/calls.ts";
 import type { TestContext } from "../run/context.ts";
 
 /** What has been learned of the application, before the search. */

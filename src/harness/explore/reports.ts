@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import chalk from "chalk";
 import { counted, printable } from "../../shared/text.ts";
 import { formatSpan } from "../../shared/time.ts";
-import { notTriedLines, notTriedSuites } from "../audit/reports.ts";
+import { callNotes, notTriedLines, notTriedSuites } from "../report/calls.ts";
 import { MARKS, outputLines } from "../report/marks.ts";
 import { type JunitCase, type JunitSuite, unfinishedSuite } from "../report/suites.ts";
 import type { ExploreFailure, ExploreResult } from "./result.ts";
@@ -47,6 +47,7 @@ export function exploreLines(result: ExploreResult): string[] {
     searchTotal(result),
     coverageLine(result),
     ...notTriedLines(not_tried),
+    ...callNotes(result).map((line) => chalk.yellow(line)),
   ];
 }
 

@@ -1,6 +1,6 @@
 // The one value that every report of a search is made from. It is also what `--json` prints.
 
-import type { NotTried } from "../audit/result.ts";
+import type { Calls, NotTried } from "../report/calls.ts";
 import type { FailureKind } from "./player.ts";
 
 export interface ExploreFailure {
@@ -37,7 +37,7 @@ export interface Coverage {
   outages: number;
 }
 
-export interface ExploreResult {
+export interface ExploreResult extends Calls {
   ok: boolean;
   seed: number;
   runs: number;

@@ -9,7 +9,8 @@ import { ownOrdersAdvice } from "../app/settings.ts";
 import { notTried } from "../audit/needs.ts";
 import type { EffectWatcher } from "../observe/effects.ts";
 import { imbalance } from "../observe/invariant.ts";
-import type { TestContext } from "../run/context.ts";
+import { NO_CALLS, unsimulatedAsNotTried } from "../report/calls.ts";
+import { callsOf, type TestContext } from "../run/context.ts";
 import { cover, noCoverage } from "./coverage.ts";
 import { availableFeatures, type Feature } from "./features.ts";
 import { schedules } from "./generate.ts";
@@ -58,6 +59,7 @@ class Search {
   ) {
     this.#player = new Player(context, home, choices.lingerMs);
     this.result = {
+      ...NO_CALLS,
       ok: false,
       seed: choices.seed,
       runs: 0,
@@ -243,8 +245,11 @@ export async function search(context: TestContext, choices: SearchChoices): Prom
       result.error = { code: error.code, message: error.message };
     else throw error;
   }
+  const calls = callsOf(context);
   return {
     ...result,
+    ...calls,
+    not_tried: [...result.not_tried, ...unsimulatedAsNotTried(calls)],
     ok: result.failures.length === 0 && !result.interrupted && !result.error,
     duration_ms: searching.elapsedMs,
   };

@@ -1,13 +1,18 @@
 import { spawnSync } from "node:child_process";
+import type { Hook } from "../../shared/config/app.ts";
+import { type HookStep, requestIn } from "../../shared/config/steps.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import { parseTarget } from "../../shared/target.ts";
 import type { AppDependencies } from "../app/environment.ts";
-import { requestIn } from "../app/hook-text.ts";
 import type { Hooks } from "../app/hooks.ts";
 import { settingName } from "../app/settings.ts";
 import { outputOf } from "../app/shell.ts";
 import type { Fault } from "./fault.ts";
 
 const REQUEST_SCRIPT = "const [, method, url] = process.argv; await fetch(url, { method, redirect: 'manual' })";
+
+const stepsOf = (hook: Hook | undefined): HookStep[] =>
+  typeof hook === "string" ? [requestIn(hook) ? { request: hook } : { run: hook }] : Array.isArray(hook) ? hook : [];
 
 /** The `break` and `repair` hooks. What has been broken is repaired on every way out. */
 export class HookOutage implements Fault {
@@ -20,7 +25,7 @@ export class HookOutage implements Fault {
   ) {}
 
   get needsApplication(): boolean {
-    return requestIn(this.dependencies.settings.app.repair) !== undefined;
+    return stepsOf(this.dependencies.settings.app.repair).some(({ run }) => run === undefined);
   }
 
   isApplied(): boolean {
@@ -50,29 +55,27 @@ export class HookOutage implements Fault {
   async #run(role: "break" | "repair"): Promise<void> {
     const { settings } = this.dependencies;
     const hook = settings.app[role];
-    if (typeof hook !== "string") return void (await hook?.());
+    if (hook === undefined || typeof hook === "function") return void (await hook?.());
     outputOf(
       await this.hooks.run(settingName(settings, role), hook, { isRepair: role === "repair", mayRedirect: true }),
     );
   }
 
-  /** The process is ending and can't wait for anything, so this blocks. */
+  /** The process is ending and can't wait for anything, so this blocks, and a request goes bare. */
   #repairAtExit(): void {
     const { app, projectFolder } = this.dependencies.settings;
-    if (typeof app.repair !== "string") return void app.repair?.();
-    const request = requestIn(app.repair);
+    if (typeof app.repair === "function") return void app.repair();
     const options = {
       cwd: projectFolder,
       env: { ...process.env, ...this.dependencies.environment.variables() },
       stdio: "ignore",
       timeout: app.hook_timeout ?? LIMITS.requestHookMs,
     } as const;
-    if (!request) spawnSync(app.repair, { ...options, shell: true });
-    else
-      spawnSync(
-        process.execPath,
-        ["--input-type=module", "-e", REQUEST_SCRIPT, request.method, this.hooks.targetOf("repair", request).bare],
-        options,
-      );
+    for (const step of stepsOf(app.repair)) {
+      const request = requestIn(step.request);
+      const words = request && [request.method, parseTarget(this.hooks.urlOf("repair", request)).bare];
+      if (words) spawnSync(process.execPath, ["--input-type=module", "-e", REQUEST_SCRIPT, ...words], options);
+      else if (step.run) spawnSync(step.run, { ...options, shell: true });
+    }
   }
 }

@@ -1,11 +1,16 @@
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { stringify } from "yaml";
-import { DEFAULT_GATEWAY, gatewayNames, loadGateway } from "../../gateways/list.ts";
+import { quote } from "shlex";
+import type { Gateway } from "../../gateways/gateway.ts";
+import { DEFAULT_GATEWAY, gatewaysUsedBy, loadGateway } from "../../gateways/list.ts";
 import { badInput, cannotRun, messageOf } from "../../shared/errors.ts";
 import { CONFIG_NAMES } from "../../shared/vocabulary.ts";
-import { gatewaysOf, type Stack, stackOf } from "./stacks.ts";
+import { FILL_IN } from "../app/problems.ts";
+import { configText } from "./config-text.ts";
+import { checkoutPath, fixedPort, webhookPaths } from "./routes.ts";
+import { exampleEnvOf, foldersOf, readerOf, sourcesOf } from "./sources.ts";
+import { gatewaysOf, stackOf } from "./stacks.ts";
+import { signsWithKey, valuesFor, variablesIn } from "./variables.ts";
 
 export interface InitResult {
   file: string;
@@ -15,98 +20,93 @@ export interface InitResult {
   todo: string[];
 }
 
-const scalar = (text: string) => stringify(text, { lineWidth: 0 }).trim();
+const MOST_FOLDERS = 20;
 
-function configText(stack: Stack | undefined, gateway: string, hasApi: boolean, usesPreload: boolean): string {
-  const api = `    # Your application has to call the simulator in place of the gateway.
-    GATEWAY_BASE_URL: \${HOOKLADDER_URL}
-    GATEWAY_API_KEY: \${HOOKLADDER_API_KEY}
-`;
-  return `# How \`hookladder test\` starts your application and sees inside it.
-
-# \`hookladder gateways\` lists the choices. For any other sender, give a profile's path.
-gateway: ${scalar(gateway)}
-
-app:
-  # It has to stay in the foreground, and listen on the port in $PORT.${stack?.note ? ` ${stack.note}` : ""}
-  start: ${scalar(stack?.start ?? "./start-server")}
-
-  # Rename these to the variables that your application reads.
-  env:
-    WEBHOOK_SECRET: \${HOOKLADDER_SECRET}
-${hasApi ? api : ""}    # A folder that lasts for one run, and through its restarts.
-    # DATABASE: \${HOOKLADDER_TMP}/test.db
-
-${usesPreload ? "  # Points the gateway's Node SDK at the simulator. It has no setting for that.\n  preload: true\n\n" : ""}  # The path of your webhook handler.
-  webhook: /webhook
-
-  # A path that answers 2xx once it is ready. Without one, it is ready when the port accepts.
-  # ready: /health
-
-  # Each hook below is GET or POST with a path, or a shell command.
-
-  # Makes one unpaid order. ${hasApi ? "Unless that creates a payment at the gateway, it" : "It"} has to answer
-  # {"external_id": "order-1", "amount": 150000}.
-  # new_order: POST /test/orders
-
-  # Says how often an order was fulfilled, and its status: {"effects": 1, "state": "paid"}.
-  # Count shipments or credits, not a flag: a flag can't say 2.
-  # probe: GET /test/orders/\${HOOKLADDER_EXTERNAL_ID}
-
-  # Succeeds when your books balance.
-  # invariant: GET /test/books-balance
-
-  # Take your database away, and bring it back.
-  # break: docker compose stop db
-  # repair: docker compose start db
-
-# Scenario files or folders of your own.
-# scenarios: [scenarios/]
-`;
+async function study(root: string, folder: string, chosen: Gateway | undefined) {
+  const read = readerOf(join(root, folder));
+  const sources = sourcesOf(join(root, folder));
+  const exampleEnv = exampleEnvOf(read) || exampleEnvOf(readerOf(root));
+  const names = variablesIn(sources, exampleEnv);
+  const byLibrary = await gatewaysOf(read);
+  // An application may call the API with no library.
+  const hosts = sources.flatMap(({ text }) => text.match(/https:\/\/(?:api|app|pay)\.[\w.]+/g) ?? []);
+  const gateways = byLibrary.length > 0 ? byLibrary : await gatewaysUsedBy([...names, ...hosts].join("\n"));
+  const gateway = chosen ?? (await loadGateway(gateways[0]));
+  const webhooks = webhookPaths(sources, gateway.api?.sdkPattern ?? /\bsvix\b|webhook-id/i);
+  const stack = stackOf(read);
+  const score = (stack ? 1 + 2 * Number(webhooks.length > 0) : 0) + 2 * Number(byLibrary.length > 0);
+  return { folder, sources, exampleEnv, names, gateways, gateway, webhooks, stack, score };
 }
 
-/** Writes a config file for the project in `folder`. It never replaces one. */
-export async function initProject(folder: string, chosen: string | undefined): Promise<InitResult> {
-  const read = (name: string) => {
-    const path = join(folder, name);
-    return statSync(path, { throwIfNoEntry: false })?.isFile()
-      ? legacyHookDecode(readFileSync(path), "utf-8")
-      : undefined;
-  };
-  const existing = CONFIG_NAMES.find((name) => existsSync(join(folder, name)));
+/** The folder that holds the server. A front end depends on a gateway's library too, but has no handler. */
+async function findApplication(root: string, chosen: Gateway | undefined) {
+  let best = await study(root, ".", chosen);
+  for (const folder of foldersOf(root).slice(1, MOST_FOLDERS)) {
+    const other = await study(root, folder, chosen);
+    if (other.score > best.score) best = other;
+  }
+  return best;
+}
+
+/** Writes a config file for the project in `root`. It never replaces one. */
+export async function initProject(root: string, chosen: string | undefined): Promise<InitResult> {
+  const existing = CONFIG_NAMES.find((name) => existsSync(join(root, name)));
   if (existing)
     throw badInput(
       `${existing} already exists, and is left as it is. Move it away to have a new one written.`,
       "file_exists",
     );
 
-  const stack = stackOf(read);
-  const [found, ...others] = await gatewaysOf(read);
-  const gateway = chosen ?? found ?? DEFAULT_GATEWAY;
-  const isPlayed = chosen !== undefined || gatewayNames().includes(gateway);
-  const played = isPlayed ? await loadGateway(gateway) : undefined;
-  const [hasApi, usesPreload] = [
-    played?.api !== undefined,
-    played?.api?.preload !== undefined && stack?.name === "Node",
-  ];
+  const found = await findApplication(root, chosen === undefined ? undefined : await loadGateway(chosen));
+  const { folder, sources, names, gateways, webhooks, stack } = found;
+  const { api } = found.gateway;
+  const gateway = chosen ?? gateways[0] ?? DEFAULT_GATEWAY;
+  const inFolder = (command: string | undefined) =>
+    command && (folder === "." ? command : `cd ${quote(folder)} && ${command}`);
+
+  const env = { ...valuesFor(names, found.gateway), ...stack?.env };
+  const lacking = ["SECRET", ...(api && !signsWithKey(api) ? ["API_KEY"] : [])].filter(
+    (kind) => !Object.values(env).includes(`\${HOOKLADDER_${kind}}`),
+  );
+  for (const kind of lacking) env[`${FILL_IN}_${kind}`] = `\${HOOKLADDER_${kind}}`;
+  const takesPort = stack?.start.includes("$PORT") || names.includes("PORT") || Object.values(env).includes(`\${PORT}`);
+  const port = takesPort ? undefined : fixedPort(sources);
+  for (const [name, value] of Object.entries(env)) if (port) env[name] = value.replace(`\${PORT}`, port);
+  const [path, ...otherPaths] = webhooks;
+  const checkout = checkoutPath(sources);
+
   const [file] = CONFIG_NAMES;
+  const text = configText({
+    gateway,
+    hasApi: api !== undefined,
+    start: inFolder(stack?.start) ?? FILL_IN,
+    startNote: stack?.note,
+    setup: inFolder(stack?.setup),
+    env,
+    otherNames: variablesIn([], found.exampleEnv).filter((name) => !(name in env) && name !== "PORT"),
+    webhook: path === undefined ? FILL_IN : port ? `localhost:${port}${path}` : path,
+    checkout,
+  });
   try {
-    writeFileSync(join(folder, file), configText(stack, gateway, hasApi, usesPreload), { flag: "wx" });
+    writeFileSync(join(root, file), text, { flag: "wx" });
   } catch (error) {
     throw cannotRun("file_unwritable", `Can't write ${file}: ${messageOf(error)}`);
   }
 
   const todo = [
-    !chosen && !found && `gateway: no gateway's library was found, so this is the default. Check it.`,
+    !chosen && gateways.length === 0 && "gateway: no gateway's library was found, so this is the default. Check it.",
     !chosen &&
-      others.length > 0 &&
-      `gateway: the project also uses ${others.join(" and ")}. Each needs a config file of its own.`,
-    !isPlayed && `gateway: ${gateway} isn't built in. Describe it in a profile, and give that file's path.`,
+      gateways.length > 1 &&
+      `gateway: the project also uses ${gateways.slice(1).join(" and ")}. Each needs a config file of its own.`,
     !stack?.isSure &&
       `app.start: ${stack ? "this is a guess. Check it." : "the command that starts your application on $PORT."}`,
-    "app.env: the names of the variables that your application reads.",
-    "app.webhook: the path of your handler.",
-    "app.new_order and app.probe: without them, nothing can see an order fulfilled twice, or never.",
+    ...lacking.map(
+      (kind) =>
+        `app.env: rename ${FILL_IN}_${kind} to the variable that holds your ${kind === "SECRET" ? "webhook secret" : "API key"}.`,
+    ),
+    path === undefined && "app.webhook: the path of your handler.",
+    otherPaths.length > 0 && `app.webhook: this is a guess. It could also be ${otherPaths.slice(0, 3).join(" or ")}.`,
+    `app.new_order and app.probe: without them, nothing can see an order fulfilled twice, or never.${checkout ? ` A payment seems to be made at ${checkout}.` : ""}`,
   ];
   return { file, stack: stack?.name ?? null, gateway, todo: todo.filter((line) => typeof line === "string") };
 }

@@ -1,9 +1,9 @@
 // What a project's folder gives away about how to start it, and which gateway it uses.
 
-import { basename } from "node:path";
 import { gatewaysUsedBy } from "../../gateways/list.ts";
 import { parsedOrUndefined } from "../../shared/json.ts";
 import { valueAt } from "../../shared/paths.ts";
+import type { Reader } from "./sources.ts";
 
 export interface Stack {
   name: string;
@@ -11,10 +11,9 @@ export interface Stack {
   /** Whether the start command is more than a guess. */
   isSure: boolean;
   note?: string;
+  setup?: string;
+  env?: Record<string, string>;
 }
-
-/** The text of a file in the project's folder, or undefined. */
-type Reader = (name: string) => string | undefined;
 
 const firstOf = (read: Reader, ...names: string[]) => names.find((name) => read(name) !== undefined);
 
@@ -22,17 +21,38 @@ const PHP_WORKERS = "PHP_CLI_SERVER_WORKERS=4";
 
 function node(read: Reader): Stack | undefined {
   const manifest = read("package.json");
-  const main = firstOf(read, "server.js", "server.mjs", "app.js", "index.js", "src/server.js", "src/index.js");
+  const field = (path: string) => String(valueAt(parsedOrUndefined(manifest ?? ""), path) ?? "");
+  const main = firstOf(
+    read,
+    ...["server.js", "server.mjs", "app.js", field("main"), "index.js", "src/server.js", "src/index.js"].filter(
+      Boolean,
+    ),
+  );
   if (manifest === undefined && !main) return undefined;
-  const script = ["start", "dev"].find((name) => valueAt(parsedOrUndefined(manifest ?? ""), `scripts.${name}`));
-  if (script) return { name: "Node", start: script === "start" ? "npm start" : "npm run dev", isSure: true };
-  return { name: "Node", start: `node ${main ?? "server.js"}`, isSure: main !== undefined };
+  // Such a start needs a build first.
+  const needsBuild = /\b(?:next|nuxt|remix-serve)\b|\b(?:dist|build)\b/.test(field("scripts.start"));
+  const script = (needsBuild ? ["dev", "start:dev", "start"] : ["start", "dev"]).find((name) =>
+    field(`scripts.${name}`),
+  );
+  const setup = ["migrate", "db:migrate", "db:push"]
+    .filter((name) => field(`scripts.${name}`))
+    .map((name) => `npm run ${name}`)[0];
+  if (script)
+    return { name: "Node", start: script === "start" ? "npm start" : `npm run ${script}`, isSure: true, setup };
+  return { name: "Node", start: `node ${main ?? "server.js"}`, isSure: main !== undefined, setup };
 }
 
 function php(read: Reader): Stack | undefined {
   const note = "Several workers let races show.";
   if (firstOf(read, "artisan"))
-    return { name: "Laravel", start: `${PHP_WORKERS} php artisan serve --no-reload --port $PORT`, isSure: true, note };
+    return {
+      name: "Laravel",
+      start: `${PHP_WORKERS} php artisan serve --no-reload --port $PORT`,
+      isSure: true,
+      note,
+      setup: "php artisan migrate",
+      env: { LOG_CHANNEL: "stderr" },
+    };
   const entry = firstOf(read, "public/index.php", "index.php");
   if (!entry && !firstOf(read, "composer.json")) return undefined;
   const root = entry === "public/index.php" ? " -t public" : "";
@@ -41,17 +61,22 @@ function php(read: Reader): Stack | undefined {
 
 function python(read: Reader): Stack | undefined {
   if (firstOf(read, "manage.py"))
-    return { name: "Django", start: "python3 manage.py runserver --noreload 127.0.0.1:$PORT", isSure: true };
-  const main = firstOf(read, "app.py", "main.py");
+    return {
+      name: "Django",
+      start: "python3 manage.py runserver --noreload 127.0.0.1:$PORT",
+      isSure: true,
+      setup: "python3 manage.py migrate",
+    };
+  const main = firstOf(read, "app.py", "main.py", "server.py", "run.py", "app/main.py");
   const dependencies = ["requirements.txt", "pyproject.toml", "Pipfile"].flatMap((name) => read(name) ?? []);
   if (!main && dependencies.length === 0) return undefined;
-  const module = basename(main ?? "app.py", ".py");
+  const module = (main ?? "app.py").slice(0, -".py".length).replace("/", ".");
   const uses = (name: RegExp) => name.test([...dependencies, main && read(main)].join("\n"));
   if (uses(/fastapi/i))
     return { name: "Python", start: `python3 -m uvicorn ${module}:app --port $PORT`, isSure: false };
   return {
     name: "Python",
-    start: uses(/flask/i) ? `python3 -m flask --app ${module} run --port $PORT` : `python3 ${module}.py`,
+    start: uses(/flask/i) ? `python3 -m flask --app ${module} run --port $PORT` : `python3 ${main ?? "app.py"}`,
     isSure: false,
   };
 }
@@ -60,7 +85,12 @@ function rails(read: Reader): Stack | undefined {
   const isRails = firstOf(read, "bin/rails") ?? /\brails\b/.test(read("Gemfile") ?? "");
   // A killed server leaves its pid file behind, which would stop the next one.
   return isRails
-    ? { name: "Rails", start: "bin/rails server --port $PORT --pid $HOOKLADDER_TMP/server.pid", isSure: true }
+    ? {
+        name: "Rails",
+        start: "bin/rails server --port $PORT --pid $HOOKLADDER_TMP/server.pid",
+        isSure: true,
+        setup: "bin/rails db:prepare",
+      }
     : undefined;
 }
 
@@ -69,9 +99,17 @@ const go = (read: Reader): Stack | undefined =>
     ? { name: "Go", start: "go run .", isSure: firstOf(read, "main.go") !== undefined }
     : undefined;
 
+function java(read: Reader): Stack | undefined {
+  if (firstOf(read, "pom.xml"))
+    return { name: "Java", start: "SERVER_PORT=$PORT mvn --offline spring-boot:run", isSure: false };
+  return firstOf(read, "build.gradle", "build.gradle.kts")
+    ? { name: "Java", start: "SERVER_PORT=$PORT ./gradlew --offline --no-daemon bootRun", isSure: false }
+    : undefined;
+}
+
 /** Node comes last, since most other projects have a package.json for their front end. */
 export const stackOf = (read: Reader): Stack | undefined =>
-  [rails, php, go, python, node].map((recognise) => recognise(read)).find((stack) => stack !== undefined);
+  [rails, php, go, java, python, node].map((recognise) => recognise(read)).find((stack) => stack !== undefined);
 
 /** The gateways whose libraries the project depends on. */
 export function gatewaysOf(read: Reader): Promise<string[]> {
@@ -80,9 +118,16 @@ export function gatewaysOf(read: Reader): Promise<string[]> {
   const dependencies = [
     ...named("package.json", ["dependencies", "devDependencies"]),
     ...named("composer.json", ["require", "require-dev"]),
-    ...["requirements.txt", "pyproject.toml", "Pipfile", "go.mod", "Gemfile"].map((file) =>
-      read(file)?.replace(/^\s*(?:#|\/\/|module |name ?=|description ?=).*/gm, ""),
-    ),
+    ...[
+      "requirements.txt",
+      "pyproject.toml",
+      "Pipfile",
+      "go.mod",
+      "Gemfile",
+      "pom.xml",
+      "build.gradle",
+      "build.gradle.kts",
+    ].map((file) => read(file)?.replace(/^\s*(?:#|\/\/|module |name ?=|description ?=).*/gm, "")),
   ].join("\n");
   return gatewaysUsedBy(dependencies);
 }

@@ -23,12 +23,13 @@ const probeAnswer = z.union([
 ]);
 
 /** Reads orders with the user's `probe` hook. */
-export function hookProbe({ settings, hooks, handlers }: ProbeDependencies): Probe | undefined {
+export function hookProbe({ settings, hooks, handlers, buyers }: ProbeDependencies): Probe | undefined {
   const [hook, name] = [settings.app.probe, settingName(settings, "probe")];
   if (!hook) return undefined;
   return {
     name,
-    async read({ external_id, payment_id, endpoint }) {
+    async read({ external_id: key, payment_id, endpoint }) {
+      const { name: external_id = key, visitor } = buyers.get(key || payment_id) ?? {};
       const secret = handlers.get(endpoint)?.secret;
       const values = {
         HOOKLADDER_EXTERNAL_ID: external_id,
@@ -36,11 +37,10 @@ export function hookProbe({ settings, hooks, handlers }: ProbeDependencies): Pro
         HOOKLADDER_ENDPOINT: endpoint,
         ...(secret !== undefined && { HOOKLADDER_SECRET: secret }),
       };
+      const ran = typeof hook === "function" ? undefined : await hooks.run(name, hook, { values, visitor });
       const given =
-        typeof hook === "string"
-          ? outputOf(await hooks.run(name, hook, { values }))
-          : await hook({ external_id, payment_id, endpoint });
-      const value = typeof given === "string" ? valueIn(given) : given;
+        typeof hook === "function" ? await hook({ external_id, payment_id, endpoint }) : ran && outputOf(ran);
+      const value = ran && "effects" in ran.saved ? ran.saved : typeof given === "string" ? valueIn(given) : given;
       const result = check(probeAnswer, value);
       if ("value" in result) return { counts: { [name]: result.value.effects }, state: result.value.state };
       const got = value === "" ? "it printed nothing" : `its last line was "${excerpt(asText(value))}"`;

@@ -1,4 +1,4 @@
-import type { ActionHook } from "../../shared/config/app.ts";
+import type { Hook } from "../../shared/config/app.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { excerpt } from "../../shared/text.ts";
 import { settingName } from "../app/settings.ts";
@@ -20,8 +20,8 @@ export async function imbalance({
 }: InvariantDependencies): Promise<string | undefined> {
   const [{ invariant }, name] = [settings.app, settingName(settings, "invariant")];
   if (!invariant) return undefined;
-  async function ask(hook: ActionHook): Promise<string | undefined> {
-    if (typeof hook === "string") return (await hooks.run(name, hook)).failure;
+  async function ask(hook: Hook): Promise<string | undefined> {
+    if (typeof hook !== "function") return (await hooks.run(name, hook)).failure;
     try {
       return (await hook()) === false ? `${name} gave false.` : undefined;
     } catch (error) {

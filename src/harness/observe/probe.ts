@@ -10,4 +10,4 @@ export interface Probe {
   read(order: Probed): Promise<Reading>;
 }
 
-export type ProbeDependencies = Pick<AppDependencies, "settings" | "handlers"> & { hooks: Hooks };
+export type ProbeDependencies = Pick<AppDependencies, "settings" | "handlers" | "buyers"> & { hooks: Hooks };

@@ -2,10 +2,10 @@
 
 import { stripVTControlCharacters as plain } from "node:util";
 import type { PageFinding, PageRow, ReportPage } from "../../control/report.ts";
-import { notTriedLines } from "../audit/reports.ts";
 import type { AuditResult } from "../audit/result.ts";
 import { coverageLine, howOften, searchTotal } from "../explore/reports.ts";
 import type { ExploreResult } from "../explore/result.ts";
+import { callNotes, notTriedLines } from "../report/calls.ts";
 import type { RunResult, ScenarioResult } from "../scenario/result.ts";
 import { totalOf } from "./report.ts";
 import type { TestResult } from "./result.ts";
@@ -75,7 +75,7 @@ function pageOf(result: Omit<TestResult, `${string}_ms`>, headline: string): Rep
     headline: plain(headline),
     stopped: error?.message,
     findings: findings.toSorted((a, b) => Number(a.verdict === "warn") - Number(b.verdict === "warn")),
-    notTried: [...notTriedLines(not_tried).map((line) => plain(line)), ...unchecked],
+    notTried: [...notTriedLines(not_tried).map((line) => plain(line)), ...unchecked, ...callNotes(result)],
     sections: [
       { name: "Audit", rows: audit?.checks.map(({ id, verdict, detail }) => ({ verdict, name: id, detail })) ?? [] },
       { name: "Scenarios", rows: scenarios?.scenarios.map(scenarioRow) ?? [] },

@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import type { readConfigFile } from "../../shared/config/config-file.ts";
 import { findConfigFile } from "../../shared/config/find.ts";
 import { badInput } from "../../shared/errors.ts";
+import type { Problem } from "../../shared/input/validate.ts";
 import { appProblems } from "../app/problems.ts";
 import type { RunSettings } from "../app/settings.ts";
 import type { ScenarioInput } from "../scenario/schema.ts";
@@ -24,7 +25,7 @@ export function projectOf(
       `${file.path} has no \`app\` section, so there is no application to test. "hookladder init" in an empty folder shows one.`,
     );
   const settings = { simulator, app, projectFolder: dirname(resolve(file.path)) };
-  const problems = appProblems(settings).map(({ path, cause }) => ({ path: ["app", ...path], cause }));
+  const problems: Problem[] = appProblems(settings).map((problem) => ({ ...problem, path: ["app", ...problem.path] }));
   const missing = scenarios.findIndex((source) => !source.startsWith("builtin:") && !existsSync(source));
   if (missing >= 0) problems.push({ path: ["scenarios", missing], cause: `there is no ${scenarios[missing]}` });
   if (problems.length > 0) throw file.refuse(problems);

@@ -1,7 +1,8 @@
 import chalk from "chalk";
 import { formatSpan } from "../../shared/time.ts";
-import { auditSuites, checkLines, findingBlocks, notTriedLines, notTriedSuites } from "../audit/reports.ts";
+import { auditSuites, checkLines, findingBlocks } from "../audit/reports.ts";
 import { coverageLine, failureLines, searchSuite } from "../explore/reports.ts";
+import { callNotes, notTriedLines, notTriedSuites } from "../report/calls.ts";
 import { MARKS } from "../report/marks.ts";
 import { type JunitSuite, unfinishedSuite } from "../report/suites.ts";
 import { junitSuites, scenarioLines } from "../scenario/reports.ts";
@@ -70,7 +71,9 @@ export function testLines(result: TestResult): string[] {
     ...(result.error ? [result.error.message, ""] : []),
     totalOf(result),
     ...notTriedLines(not_tried),
-    ...[...unchecked].map((line) => chalk.yellow(line)),
+    ...[...unchecked, ...callNotes(result).filter((note) => !result.error?.message.includes(note))].map((line) =>
+      chalk.yellow(line),
+    ),
   ];
 }
 

@@ -1,10 +1,11 @@
 // The one value that every report of a test is made from. It is also what `--json` prints.
 
-import type { AuditResult, NotTried } from "../audit/result.ts";
+import type { AuditResult } from "../audit/result.ts";
 import type { ExploreResult } from "../explore/result.ts";
+import { type Calls, NO_CALLS, type NotTried, SIMULATION, unsimulatedAsNotTried } from "../report/calls.ts";
 import type { RunResult } from "../scenario/result.ts";
 
-export interface TestResult {
+export interface TestResult extends Calls {
   ok: boolean;
   /** Null for a part that wasn't run. */
   audit: AuditResult | null;
@@ -27,6 +28,7 @@ interface TestParts {
   audit?: AuditResult;
   run?: RunResult;
   explore?: ExploreResult;
+  calls?: Calls;
   planned: { scenarios: boolean; search: boolean; hasProbe: boolean };
   strict: boolean;
   error?: TestResult["error"];
@@ -34,7 +36,7 @@ interface TestParts {
 }
 
 export function summarize(parts: TestParts): Omit<TestResult, `${string}_ms`> {
-  const { audit = null, run = null, explore = null, planned, strict, error, wasInterrupted } = parts;
+  const { audit = null, run = null, explore = null, calls = NO_CALLS, planned, strict, error, wasInterrupted } = parts;
   const [needs, how] = wasInterrupted
     ? ["time", "The run was interrupted."]
     : error
@@ -43,12 +45,13 @@ export function summarize(parts: TestParts): Omit<TestResult, `${string}_ms`> {
         ? ["scenarios", "Mend what stopped the scenarios first."]
         : ["genuine", "Mend genuine first."];
   const not_tried = [
-    ...(audit?.not_tried ?? []),
+    ...(audit?.not_tried.filter(({ needs }) => needs !== SIMULATION) ?? []),
     ...(planned.scenarios && !run ? [{ id: "scenarios", needs, how }] : []),
     ...(planned.search && !explore && planned.hasProbe ? [{ id: SEARCH, needs, how }] : []),
     ...(planned.search && !planned.hasProbe ? [{ id: SEARCH, needs: "probe", how: "Add app.probe." }] : []),
     // The audit has said what else the search lacks, under the names that `--skip` takes.
     ...(explore?.not_tried.filter(({ needs }) => needs === "balanced books") ?? []),
+    ...unsimulatedAsNotTried(calls),
   ];
   const isPassed = [audit, run, explore].every((part) => part?.ok ?? true);
   const ok = isPassed && !(strict && not_tried.length > 0) && !wasInterrupted && !error;
@@ -58,6 +61,7 @@ export function summarize(parts: TestParts): Omit<TestResult, `${string}_ms`> {
     scenarios: run,
     explore,
     not_tried,
+    ...calls,
     ...(wasInterrupted && { interrupted: true }),
     ...(error && { error }),
   };

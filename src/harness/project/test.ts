@@ -10,6 +10,8 @@ import { featuresOfChecks } from "../explore/features.ts";
 import { searchChoices } from "../explore/options.ts";
 import type { ExploreResult } from "../explore/result.ts";
 import { search } from "../explore/search.ts";
+import type { Calls } from "../report/calls.ts";
+import { callsOf, type TestContext } from "../run/context.ts";
 import { withContext } from "../run/with-context.ts";
 import { applicationBindings, checkBindings } from "../scenario/bindings.ts";
 import { findScenarioFiles } from "../scenario/find.ts";
@@ -70,9 +72,9 @@ export async function testProject(project: Project, given: TestChoices): Promise
 
   await requireCaptures(scenarios.filter(({ notApplicable }) => !notApplicable));
 
-  const parts: { audit?: AuditResult; run?: RunResult; explore?: ExploreResult; waiting?: Waiting } = {};
+  const parts: { audit?: AuditResult; run?: RunResult; explore?: ExploreResult; waiting?: Waiting; calls?: Calls } = {};
   const played: ScenarioResult[] = [];
-  const error = await withContext(settings, async (context) => {
+  async function playParts(context: TestContext) {
     const [{ home }, { waiting }] = [context.handlers, context];
     parts.waiting = waiting;
     if (isAudited) parts.audit = await runAudit(context, choices, (audit) => Object.assign(parts, { audit }));
@@ -86,7 +88,10 @@ export async function testProject(project: Project, given: TestChoices): Promise
     if (isSearched && context.effects && parts.run?.counts.error === 0 && !isHandlerLost && !waiting.wasInterrupted)
       parts.explore = await search(context, { ...searching, isUsed: true });
     return parts.explore?.error;
-  }).catch((error) => {
+  }
+  const error = await withContext(settings, (context) =>
+    playParts(context).finally(() => Object.assign(parts, { calls: callsOf(context) })),
+  ).catch((error) => {
     const hasResults = parts.audit !== undefined || played.length > 0;
     if (!hasResults || !(error instanceof HookladderError) || error.status < 500) throw error;
     return { code: error.code, message: error.message };

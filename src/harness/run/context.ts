@@ -10,6 +10,7 @@ import { Hooks } from "../app/hooks.ts";
 import { createFaults, type Faults } from "../faults/faults.ts";
 import { EffectWatcher } from "../observe/effects.ts";
 import { createProbes } from "../observe/probes.ts";
+import type { Calls } from "../report/calls.ts";
 import { Orders } from "./orders.ts";
 import { EventSender } from "./sender.ts";
 import type { Traffic } from "./traffic.ts";
@@ -32,7 +33,16 @@ export interface TestContext extends AppDependencies {
 
 export type Parts<Name extends keyof TestContext> = Pick<TestContext, Name>;
 
-function createWatcher(parts: Parts<"settings" | "handlers" | "hooks" | "waiting" | "orders" | "sender" | "faults">) {
+/** What the application has called so far. */
+export const callsOf = ({ traffic, environment: { interception } }: Parts<"traffic" | "environment">): Calls => ({
+  unsimulated: traffic.unsimulated,
+  other_hosts: interception?.otherHosts() ?? [],
+  warnings: [...(interception?.warnings ?? [])],
+});
+
+function createWatcher(
+  parts: Parts<"settings" | "handlers" | "buyers" | "hooks" | "waiting" | "orders" | "sender" | "faults">,
+) {
   const { settings, handlers, waiting, orders, sender, faults } = parts;
   const probe = createProbes(parts);
   const watcher: EffectWatcher | undefined = probe && new EffectWatcher(probe, settings.app, waiting, sendSentinel);
@@ -62,7 +72,14 @@ export function createContext(base: AppDependencies & Parts<"sim" | "internals" 
   const app = start && handlers.home ? new Application(start, handlers.home.url, base) : undefined;
   const hooks = new Hooks({ ...base, app });
   const faults = createFaults({ ...base, app, hooks });
-  const parts = { ...base, app, hooks, faults, orders: new Orders({ ...base, hooks }), sender: new EventSender(base) };
+  const parts = {
+    ...base,
+    app,
+    hooks,
+    faults,
+    orders: new Orders({ ...base, hooks }),
+    sender: new EventSender({ ...base, app }),
+  };
   return {
     ...parts,
     effects: createWatcher(parts),

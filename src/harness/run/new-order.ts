@@ -1,76 +1,66 @@
 import { randomBytes } from "node:crypto";
 import pMap from "p-map";
-import * as z from "zod";
 import type { Client } from "../../control/client/client.ts";
-import type { NewOrderHook } from "../../shared/config/app.ts";
-import { cannotRun, codeOf } from "../../shared/errors.ts";
-import { parseAmount } from "../../shared/input/amount.ts";
-import * as field from "../../shared/input/fields.ts";
-import { parseBoolean } from "../../shared/input/scalars.ts";
-import { check, refusalOf } from "../../shared/input/validate.ts";
-import { isTree } from "../../shared/paths.ts";
-import { isSuccess } from "../../shared/status-codes.ts";
+import type { SimulatorInternals } from "../../internals.ts";
+import type { Hook, NewOrderCall } from "../../shared/config/app.ts";
+import { cannotRun, codeOf, HookladderError } from "../../shared/errors.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import type { StoredPayment } from "../../shared/payment.ts";
 import { excerpt } from "../../shared/text.ts";
-import type { Mode } from "../../shared/vocabulary.ts";
-import { valueIn } from "../app/hook-text.ts";
+import type { AppDependencies } from "../app/environment.ts";
 import { HOOKS_AT_ONCE, type Hooks } from "../app/hooks.ts";
-import { type RunSettings, settingName } from "../app/settings.ts";
-import { howToRedirect, requireNoCallElsewhere } from "./redirection.ts";
+import { settingName } from "../app/settings.ts";
+import { outputOf } from "../app/shell.ts";
+import { Visitor } from "../app/steps/visitor.ts";
+import { explainCalls, requireNoCallElsewhere } from "./no-payment.ts";
+import { OrderFields } from "./order-fields.ts";
+import { disagreement, type HookRun, type Order, orderStatedBy, paymentsOf, statedIdOf } from "./printed-order.ts";
 import type { Traffic } from "./traffic.ts";
-
-/** An unpaid order in the user's application. */
-export interface Order {
-  external_id?: string;
-  payment_id?: string;
-  amount?: number;
-  currency?: string;
-  mode?: Mode;
-  /** Set when the application has made the payment on the simulator. */
-  isPending?: boolean;
-}
 
 const ORDERS_IN_BATCH = 200;
 /** A hook that repeats an order does so soon, and a search may go on for hours. */
 const REMEMBERED_ORDERS = 10_000;
 
-const printedOrder = z.object({
-  external_id: z.union([field.label.min(1), z.int().transform(String)]),
-  // A DECIMAL column prints as "150000.00".
-  amount: field.orText((text) => parseAmount(text.replace(/^(\d{4,})\.00$/, "$1")), field.amount),
-  payment_id: field.paymentId.nullish().transform((id) => id ?? undefined),
-  currency: field.currency.nullish().transform((code) => code ?? undefined),
-  livemode: field.orText(parseBoolean, z.boolean()).nullish(),
-});
-
 /** A real handler remembers the last run's ids. */
 export const freshExternalId = () => `hookladder-${randomBytes(8).toString("hex")}`;
 
-export type OrderDependencies = { settings: RunSettings; hooks: Hooks; sim: Client; traffic: Traffic };
+export type OrderDependencies = AppDependencies & {
+  hooks: Hooks;
+  sim: Client;
+  internals: SimulatorInternals;
+  traffic: Traffic;
+};
 
-/** Makes orders in the user's application, with its `new_order` hook. */
+type Made = { run: HookRun; payment?: StoredPayment };
+
+/** Makes orders in the user's application, with its `new_order` hook. An order is the payment that its hook made. */
 export class OrderMaker {
+  /** How the first order whose payment had another price differed from it. */
+  mispricing: string | undefined;
   readonly #name: string;
   readonly #seen = new Set<string>();
-  #atOnce = HOOKS_AT_ONCE;
+  readonly #fields: OrderFields;
+  /** Undefined until the first order has shown whether several can be told apart. */
+  #atOnce: number | undefined;
 
   constructor(
-    private readonly hook: NewOrderHook,
+    private readonly hook: Hook<NewOrderCall>,
     private readonly dependencies: OrderDependencies,
   ) {
     this.#name = settingName(dependencies.settings, "new_order");
+    this.#fields = new OrderFields(dependencies.internals.gateway);
   }
 
   /** Nothing else may make a payment meanwhile, since the new ones on the simulator are taken for the application's. */
   async make(count: number): Promise<Order[]> {
     const orders: Order[] = [];
     while (orders.length < count) {
-      const size = Math.min(count - orders.length, ORDERS_IN_BATCH);
+      const size = this.#atOnce === HOOKS_AT_ONCE ? Math.min(count - orders.length, ORDERS_IN_BATCH) : 1;
       try {
         orders.push(...(await this.#makeBatch(size)));
       } catch (error) {
         // A hook that can't run beside itself, such as one that names orders by the second, gets to take turns.
-        if (size === 1 || this.#atOnce === 1 || ["interrupted", "not_redirected"].includes(codeOf(error) ?? ""))
-          throw error;
+        if (size === 1 || ["interrupted", "not_redirected"].includes(codeOf(error) ?? "")) throw error;
         this.#atOnce = 1;
       }
     }
@@ -82,81 +72,111 @@ export class OrderMaker {
   }
 
   async #makeBatch(count: number): Promise<Order[]> {
-    const { sim, traffic, settings } = this.dependencies;
+    const callsBefore = this.dependencies.traffic.apiCalls;
+    const made = await this.#run(count, callsBefore);
+    const { run, payment } = made[0] as Made;
+    this.#atOnce ??= payment && this.#isPersonal(run) && paymentsOf(run, [payment]).length === 0 ? 1 : HOOKS_AT_ONCE;
+    // The second order stays unpaid.
+    const compared =
+      payment && !statedIdOf(run) && this.#fields.isInDoubt(payment) ? await this.#run(1, callsBefore) : [];
+    this.#fields.learn([...made, ...compared].flatMap((each) => each.payment ?? []));
+    return Promise.all(made.map((each) => this.#orderOf(each, callsBefore)));
+  }
+
+  async #run(count: number, callsBefore: number): Promise<Made[]> {
+    const { sim, internals, traffic, settings } = this.dependencies;
     const [newestBefore] = (await sim.payments.list({ limit: 1 })).data;
-    const callsBefore = traffic.apiCalls;
-    const outputs = await pMap(Array.from({ length: count }), () => this.#runHook(callsBefore), {
-      concurrency: this.#atOnce,
-      stopOnError: this.#atOnce === 1,
+    const runs = await pMap(Array.from({ length: count }), () => this.#runHook(callsBefore), {
+      concurrency: HOOKS_AT_ONCE,
+      stopOnError: false,
     }).catch((error) => Promise.reject(error instanceof AggregateError ? error.errors[0] : error));
-    const { data } = await sim.payments.list({ limit: count + 1 });
+    const { data } = await sim.payments.list({ limit: Math.min(count * 4, LIMITS.pageSize) });
     const end = data.findIndex(({ id }) => id === newestBefore?.id);
-    const made = (end < 0 ? data : data.slice(0, end)).reverse();
-    if (made.length > 0 && (made.length !== count || made.some(({ status }) => status !== "pending"))) {
+    const payments = (end < 0 ? data : data.slice(0, end)).reverse().map(({ id }) => internals.payment(id));
+    if (traffic.apiCalls === 0) requireNoCallElsewhere(settings, runs[0]?.output);
+    if (payments.length === 0) return runs.map((run) => ({ run }));
+
+    const isAnyOnes = payments.length === count && (count === 1 || !runs.some((run) => this.#isPersonal(run)));
+    const made = runs.map((run, index) => {
+      // A checkout page may make a payment each time that it is shown, and the buyer pays the last.
+      const named = isAnyOnes ? [payments[index]] : paymentsOf(run, payments);
+      return { run, payment: count === 1 || named.length === 1 ? named.at(-1) : undefined };
+    });
+    const pending = new Set(made.flatMap(({ payment }) => (payment?.status === "pending" ? [payment] : [])));
+    if (pending.size === count) return made;
+    throw cannotRun(
+      "command_output",
+      `${this.#name} has to create one payment and leave it unpaid; it created several, or paid one.`,
+    );
+  }
+
+  /** Whether it matters which of several payments is this run's. */
+  #isPersonal(run: HookRun): boolean {
+    const { hasCookies, saved } = run.visitor;
+    const { probe } = this.dependencies.settings.app;
+    const usesEmail = JSON.stringify([this.hook, probe]).includes("HOOKLADDER_EMAIL");
+    return hasCookies || usesEmail || Object.keys(saved).length > 0 || statedIdOf(run) !== undefined;
+  }
+
+  async #runHook(callsBefore: number): Promise<HookRun> {
+    const { sim, hooks } = this.dependencies;
+    const visitor = new Visitor();
+    if (typeof this.hook === "function") return { output: await this.hook(sim.url), visitor, trail: [], urls: [] };
+    try {
+      const result = await hooks.run(this.#name, this.hook, { visitor, mayRedirect: true });
+      Object.assign(visitor.saved, result.saved);
+      return { ...result, output: outputOf(result), visitor };
+    } catch (error) {
+      if (error instanceof HookladderError && error.code === "command_failed")
+        error.message = [error.message, ...this.#explainCalls(callsBefore)].join("\n");
+      throw error;
+    }
+  }
+
+  async #orderOf({ run, payment }: Made, callsBefore: number): Promise<Order> {
+    const order = payment ? await this.#pendingOrder(run, payment) : this.#statedOrder(run, callsBefore);
+    const key = order.external_id ?? order.payment_id ?? "";
+    const name = statedIdOf(run) ?? key;
+    const repeated = [name, key].find((id) => this.#seen.has(id));
+    if (repeated !== undefined)
       throw cannotRun(
         "command_output",
-        `${this.#name} has to create one payment and leave it unpaid; it created several, or paid one.`,
+        `${this.#name} gave the order "${excerpt(repeated)}" twice. It has to make a fresh one each time.`,
       );
-    }
-    if (traffic.apiCalls === 0) requireNoCallElsewhere(settings, outputs[0]);
-    const orders: Order[] =
-      made.length === 0
-        ? outputs.map((output) => this.#read(output, callsBefore))
-        : made.map(({ id, external_id, amount, currency, mode }) => ({
-            payment_id: id,
-            external_id: external_id ?? undefined,
-            amount,
-            currency,
-            mode,
-            isPending: true,
-          }));
-    for (const { external_id, payment_id = "" } of orders) {
-      const id = external_id ?? payment_id;
-      if (this.#seen.has(id))
-        throw cannotRun(
-          "command_output",
-          `${this.#name} gave the order "${excerpt(id)}" twice. It has to make a fresh one each time.`,
-        );
-      if (this.#seen.size === REMEMBERED_ORDERS) this.forget();
-      this.#seen.add(id);
-    }
-    return orders;
+    if (this.#seen.size >= REMEMBERED_ORDERS) this.forget();
+    this.#seen.add(name).add(key);
+    if (this.#isPersonal(run) || !order.external_id) this.dependencies.buyers.add(key, { name, visitor: run.visitor });
+    return order;
   }
 
-  async #runHook(callsBefore: number): Promise<unknown> {
-    const { sim, hooks } = this.dependencies;
-    if (typeof this.hook !== "string") return this.hook(sim.url);
-    const { output, failure } = await hooks.run(this.#name, this.hook, { mayRedirect: true });
-    if (failure) throw cannotRun("command_failed", [failure, this.#apiHint(callsBefore)].filter(Boolean).join("\n"));
-    return output;
+  async #pendingOrder(run: HookRun, payment: StoredPayment): Promise<Order> {
+    const { publicId: payment_id, amount, currency, mode } = payment;
+    let { externalId } = payment;
+    if (this.#fields.of(payment)) {
+      externalId = statedIdOf(run) ?? this.#fields.valueIn(payment) ?? payment_id;
+      if (externalId !== payment.externalId)
+        await this.dependencies.internals.holding.amend(payment_id, { externalId });
+    }
+    const differing = disagreement(run, payment);
+    this.mispricing ??= differing && `${this.#name} ${differing}`;
+    return { payment_id, external_id: externalId ?? undefined, amount, currency, mode, isPending: true };
   }
 
-  #read(given: unknown, callsBefore: number): Order {
-    const value = typeof given === "string" ? valueIn(given) : given;
-    const result = check(printedOrder, value);
-    if ("value" in result) {
-      const { livemode, ...order } = result.value;
-      return { ...order, mode: livemode === undefined || livemode === null ? undefined : livemode ? "live" : "test" };
-    }
-    const cause = isTree(value)
-      ? refusalOf(result.problems).message.replaceAll("\n", "; ")
-      : `it was "${excerpt(String(value))}"`;
-    const wanted = `${this.#name} has to end with a line like {"external_id": "order-1", "amount": 150000}; ${cause}`;
-    const hint = this.#apiHint(callsBefore);
-    throw cannotRun("command_output", hint ? `${hint}\nOtherwise, ${wanted}` : wanted);
+  #statedOrder(run: HookRun, callsBefore: number): Order {
+    const order = orderStatedBy(run);
+    if (typeof order !== "string") return order;
+    const wanted = `${this.#name} has to end with a line like {"external_id": "order-1", "amount": 150000}; ${order}`;
+    const calls = this.#explainCalls(callsBefore);
+    const trail = run.trail.map((line) => `  ${line}`);
+    const lines = [
+      ...(calls.length > 0 ? [`${this.#name} made no payment${trail.length > 0 ? ":" : "."}`, ...trail, ...calls] : []),
+      calls.length > 0 ? `Otherwise, ${wanted}` : wanted,
+    ];
+    throw cannotRun("command_output", this.dependencies.environment.mask(lines.join("\n")));
   }
 
-  /** What the payment API has to say about an order that wasn't made. */
-  #apiHint(callsBefore: number): string | undefined {
-    const { sim, traffic, settings } = this.dependencies;
-    const [{ simulator, server }, { apiCalls: count, lastApiCall: last }] = [settings, traffic];
-    if (!simulator.gateway.api) return undefined;
-    if (count === callsBefore || !last) {
-      return `No request reached this simulator at ${server ?? sim.url}. If the application creates its payments at the gateway, ${howToRedirect(settings)}.`;
-    }
-    const call = `${last.method} ${excerpt(last.url)} with ${last.status}`;
-    if (!isSuccess(last.status))
-      return `The simulator refused the application's ${call}.${last.status === 401 ? " Its key should be HOOKLADDER_API_KEY." : ""}`;
-    return `The simulator answered the application's ${call}. If it is the host in the checkout link that it objects to, set that with --public-url.`;
+  #explainCalls(callsBefore: number): string[] {
+    const { settings, sim, traffic } = this.dependencies;
+    return explainCalls(settings, sim.url, traffic.callsSince(callsBefore));
   }
 }

@@ -1,11 +1,11 @@
 import { type GatewayEvent, primaryEvent } from "../../gateways/event.ts";
 import { gatewayFor } from "../../gateways/gateway.ts";
-import type { SimulatorInternals } from "../../internals.ts";
 import type { Probed } from "../../shared/config/app.ts";
 import type { PaymentFacts } from "../../shared/payment.ts";
 import type { Mode, Outcome } from "../../shared/vocabulary.ts";
 import type { Handler } from "../app/handlers.ts";
-import { freshExternalId, type Order, type OrderDependencies, OrderMaker } from "./new-order.ts";
+import { freshExternalId, type OrderDependencies, OrderMaker } from "./new-order.ts";
+import type { Order } from "./printed-order.ts";
 
 /** An event that the engine has made, and the harness sends. */
 export type HeldEvent = GatewayEvent & {
@@ -35,9 +35,13 @@ export class Orders {
   #isAdapted = false;
   #last: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly dependencies: OrderDependencies & { internals: SimulatorInternals }) {
+  constructor(private readonly dependencies: OrderDependencies) {
     const { new_order } = dependencies.settings.app;
     this.#maker = new_order ? new OrderMaker(new_order, dependencies) : undefined;
+  }
+
+  get mispricing(): string | undefined {
+    return this.#maker?.mispricing;
   }
 
   /** The application's own, or undefined when it has no hook for that. */

@@ -60,6 +60,8 @@ export function buildRequest(
 }
 
 export interface Sent {
+  /** What the application printed meanwhile, if Hookladder started it. */
+  logged?(): string[];
   /** With its token masked. */
   request: SignedRequest;
   /** What was signed, as the log keeps it. */

@@ -6,6 +6,7 @@ import { LIMITS } from "../../shared/limits.ts";
 import { parseTarget } from "../../shared/target.ts";
 import { withoutSecrets } from "../../transport/answer.ts";
 import { requestFollowing } from "../../transport/redirects.ts";
+import type { Application } from "../app/application.ts";
 import type { AppDependencies } from "../app/environment.ts";
 import type { Handler } from "../app/handlers.ts";
 import { fatalErrorIn } from "../verdict/reply.ts";
@@ -13,13 +14,14 @@ import type { HeldEvent } from "./orders.ts";
 import { buildRequest, isGenuine, type Sent, type Tampering } from "./requests.ts";
 import type { SharedServer } from "./shared-server.ts";
 
-type SenderDependencies = AppDependencies & { internals: SimulatorInternals };
+type SenderDependencies = AppDependencies & { internals: SimulatorInternals; app: Application | undefined };
 
 export class EventSender {
   /** Set once it is known which of a payment's events the handler goes by. */
   knowsPrimaryEvent = false;
   /** Gets a copy of every request. */
   sharedServer: SharedServer | undefined;
+  #inFlight = 0;
 
   constructor(private readonly dependencies: SenderDependencies) {}
 
@@ -29,7 +31,7 @@ export class EventSender {
     tampering: Tampering = {},
     deadlineMs = this.dependencies.transport.deadlineMs,
   ): Promise<Sent> {
-    const { internals, transport, waiting, environment } = this.dependencies;
+    const { internals, transport, waiting, environment, app } = this.dependencies;
     const { gateway = internals.gateway(), secret, skewMs = 0 } = handler;
     const target = parseTarget(handler.url);
     const { request, shown, signed } = buildRequest(
@@ -40,12 +42,15 @@ export class EventSender {
     );
     if (gateway.api && isGenuine(gateway, secret, tampering)) internals.holding.publish(event, request.body);
     const settings = { ...transport, deadlineMs, keptBytes: LIMITS.readAnswerBytes };
-    const answer = await requestFollowing(target, request, settings, waiting.signal);
+    const logged = app?.output.beginRequest(this.#inFlight > 0);
+    this.#inFlight++;
+    const answer = await requestFollowing(target, request, settings, waiting.signal).finally(() => this.#inFlight--);
     const acknowledged = gateway.delivery.acknowledges(answer);
     const fatalError = acknowledged ? fatalErrorIn(answer.body) : undefined;
     const sent = {
       request: shown,
       signed,
+      logged,
       answer: {
         ...withoutSecrets(answer, [secret, ...handler.formerSecrets, ...environment.secrets]),
         acknowledged,

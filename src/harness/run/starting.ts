@@ -49,13 +49,14 @@ export async function warmUp(context: TestContext, handler: Handler) {
 
 /** A restart after which it may have forgotten its orders. With `wipes`, its scratch folder is emptied too. */
 export async function startAfresh(
-  { app, faults, environment, orders }: Parts<"app" | "faults" | "environment" | "orders">,
+  { settings, app, faults, environment, orders }: Parts<"settings" | "app" | "faults" | "environment" | "orders">,
   { wipes }: { wipes: boolean },
 ): Promise<void> {
   if (!app) return;
   if (faults.outage.isApplied()) await faults.heal();
   await app.stop();
-  if (wipes) environment.removeScratch({ isRemade: true });
+  // These run once, so what they have made has to stay.
+  if (wipes && !settings.app.setup && !settings.app.seed) environment.removeScratch({ isRemade: true });
   orders.forget();
   await faults.heal();
 }

@@ -1,6 +1,6 @@
 import { rungOf } from "../../control/words.ts";
 import type { AppSettings } from "../../shared/config/app.ts";
-import { badInput, interruption, messageOf } from "../../shared/errors.ts";
+import { badInput, HookladderError, interruption, messageOf } from "../../shared/errors.ts";
 import { expandVariables } from "../../shared/input/variables.ts";
 import { parseBaseUrl, parseTarget } from "../../shared/target.ts";
 import { startSimulator } from "../../simulator.ts";
@@ -12,11 +12,13 @@ import { APP_ENDPOINT, type Handler, Handlers } from "../app/handlers.ts";
 import { urlOf } from "../app/hook-text.ts";
 import { appProblems } from "../app/problems.ts";
 import { type RunSettings, settingName } from "../app/settings.ts";
+import { Buyers } from "../app/steps/visitor.ts";
 import { requireLocal, whyNotLocal } from "../network/locality.ts";
+import { callNotes } from "../report/calls.ts";
 import { Waiting } from "../waiting.ts";
-import { createContext, type Parts, type TestContext } from "./context.ts";
+import { callsOf, createContext, type Parts, type TestContext } from "./context.ts";
 import { shareServer } from "./shared-server.ts";
-import type { Traffic } from "./traffic.ts";
+import { Traffic } from "./traffic.ts";
 
 function requireSound(settings: RunSettings): void {
   if (Boolean(settings.app.break) !== Boolean(settings.app.repair))
@@ -35,6 +37,7 @@ async function homeOf(settings: RunSettings, environment: Environment): Promise<
   if (projectFolder !== undefined) {
     await environment.prepareProject();
     secret = expandVariables(secret, process.env);
+    await environment.startProxy(secret);
     const env = environment.variables(secret);
     url = urlOf(url, `http://localhost:${env.PORT}`, env);
   }
@@ -60,7 +63,7 @@ export async function withContext<T>(given: RunSettings, work: (context: TestCon
   const shared =
     server === undefined ? {} : { port: 0, host: undefined, public_url: simulator.public_url ?? parseBaseUrl(server) };
   const settings = { ...given, simulator: { ...simulator, ...shared } };
-  const [handlers, waiting, traffic] = [new Handlers(), new Waiting(), { apiCalls: 0, unanswered: 0 } as Traffic];
+  const [handlers, waiting, traffic] = [new Handlers(), new Waiting(), new Traffic()];
   handlers.mode = app.mode ?? "test";
   let context: TestContext | undefined;
 
@@ -89,7 +92,7 @@ export async function withContext<T>(given: RunSettings, work: (context: TestCon
   const { deadlineMs, redirects } = internals.gateway().delivery;
   const transport = { ...transportSettings({ ...simulator, strict_urls: false }, deadlineMs), redirects, ...watching };
   const environment = new Environment(settings, handlers, sim.url);
-  internals.onApiCall((lastApiCall) => Object.assign(traffic, { lastApiCall, apiCalls: traffic.apiCalls + 1 }));
+  internals.onApiCall((call) => traffic.noteCall(call));
   recordRequests({ internals, settings });
 
   const interrupt = () => {
@@ -114,6 +117,7 @@ export async function withContext<T>(given: RunSettings, work: (context: TestCon
       () => context?.app?.close(),
       () => context?.hooks.close(projectFolder !== undefined || waiting.wasInterrupted),
       () => context?.sender.sharedServer?.close(),
+      () => environment.interception?.close(),
       () => sim.close(),
       () => environment.removeScratch(),
       () => dismiss?.(),
@@ -127,13 +131,27 @@ export async function withContext<T>(given: RunSettings, work: (context: TestCon
   let result: T;
   try {
     handlers.home = await homeOf(settings, environment);
-    context = createContext({ settings, sim, internals, handlers, environment, waiting, transport, traffic });
+    context = createContext({
+      settings,
+      sim,
+      internals,
+      handlers,
+      buyers: new Buyers(),
+      environment,
+      waiting,
+      transport,
+      traffic,
+    });
     if (server !== undefined) context.sender.sharedServer = await shareServer(server, settings, sim);
+    await context.hooks.prepare("setup");
     if (context.app) settings.onProgress?.("Starting the application");
     if (handlers.home) await (context.app?.start() ?? waitForHandler(context, handlers.home.url, app.wait ?? 0));
+    await context.hooks.prepare("seed");
     result = await work(context);
   } catch (error) {
     const cause = waiting.wasInterrupted ? interruption() : (context?.app?.withLastOutput(error) ?? error);
+    if (cause instanceof HookladderError && cause.status >= 500 && !waiting.wasInterrupted)
+      cause.message = [cause.message, ...callNotes(callsOf({ traffic, environment }))].join("\n");
     await close().catch((alsoFailed) => {
       if (cause instanceof Error && messageOf(alsoFailed) !== cause.message)
         cause.message += `\nCleaning up failed too. ${messageOf(alsoFailed)}`;

@@ -1,9 +1,10 @@
+import { requestIn } from "../../shared/config/steps.ts";
 import { badInput } from "../../shared/errors.ts";
 import { spellingHint } from "../../shared/input/spelling.ts";
 import type { Problem } from "../../shared/input/validate.ts";
 import { APP_ENDPOINT } from "../app/handlers.ts";
-import { requestIn } from "../app/hook-text.ts";
-import { requestProblems, variableProblems } from "../app/problems.ts";
+import { requestProblems } from "../app/hook-problems.ts";
+import { variableProblems } from "../app/problems.ts";
 import { type RunSettings, settingName } from "../app/settings.ts";
 import type { PlacedStep, Scenario } from "./load.ts";
 import { actionOf, type EndpointSpec, LATER } from "./schema.ts";

@@ -178,7 +178,10 @@ export async function playSteps(play: ScenarioState): Promise<CheckResult[]> {
     const once = () => playAndExplain(play, step, index, isFinal);
     const { results, stops } = await (isFinal ? play.context.waiting.undisturbed(once) : once());
     const duration_ms = Math.round((stopwatchMs() - startedAt) / results.length);
-    checks.push(...results.map((result) => ({ line, ...result, duration_ms })));
+    for (const result of results) {
+      const logged = result.verdict === "fail" ? (play.context.app?.output.scenarioLines() ?? []) : [];
+      checks.push({ line, ...(logged.length > 0 && { output: logged }), ...result, duration_ms });
+    }
     for (const { verdict, message = "" } of results) if (verdict === "fail") journal?.note("failure", message);
     if (stops) stoppedAt = line;
   }

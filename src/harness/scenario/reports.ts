@@ -1,6 +1,7 @@
 import { isAbsolute, relative } from "node:path";
 import chalk from "chalk";
 import { counted, excerpt, printable } from "../../shared/text.ts";
+import { notTriedLines, unsimulatedAsNotTried } from "../report/calls.ts";
 import { MARKS, notApplicable, outputLines } from "../report/marks.ts";
 import { JUNIT_VERDICTS, type JunitSuite, uncheckedSuites } from "../report/suites.ts";
 import type { CheckResult, RunResult, ScenarioResult } from "./result.ts";
@@ -23,10 +24,8 @@ export function scenarioLines({ name, file, verdict, checks }: ScenarioResult): 
   return [`${MARKS[verdict]} ${excerpt(name, 300)}`, ...checks.flatMap((check) => checkLines(file, check))];
 }
 
-export function summaryLines(
-  { ok, counts, scenarios, unchecked, interrupted }: RunResult,
-  usedRealHandler: boolean,
-): string[] {
+export function summaryLines(result: RunResult, usedRealHandler: boolean): string[] {
+  const { ok, counts, scenarios, unchecked, interrupted } = result;
   const errors = counts.error > 0 ? `, ${counts.error} couldn't run` : "";
   const byStrict =
     !ok && !interrupted && counts.fail + counts.error === 0 ? " --strict fails on what wasn't checked." : "";
@@ -36,6 +35,7 @@ export function summaryLines(
     ...(usedRealHandler
       ? []
       : ["Every endpoint was the built-in receiver. To test your own handler, add --target NAME=URL."]),
+    ...notTriedLines(unsimulatedAsNotTried(result)),
     ...unchecked.map((line) => chalk.yellow(line)),
   ];
 }

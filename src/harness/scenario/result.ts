@@ -1,5 +1,7 @@
 // The one value that every report of a run is made from. It is also what `--json` prints.
 
+import type { Calls } from "../report/calls.ts";
+
 export interface CheckResult {
   line: number;
   title: string;
@@ -28,7 +30,7 @@ export interface ScenarioResult {
   checks: CheckResult[];
 }
 
-export interface RunResult {
+export interface RunResult extends Calls {
   ok: boolean;
   /** Of checks. */
   counts: Record<CheckResult["verdict"], number>;

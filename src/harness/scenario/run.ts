@@ -5,8 +5,9 @@ import { stopwatchMs } from "../../shared/timers.ts";
 import { waitForHandler } from "../app/alive.ts";
 import { fulfilmentUnchecked } from "../app/settings.ts";
 import { requireLocal } from "../network/locality.ts";
+import { NO_CALLS } from "../report/calls.ts";
 import { catchAllCause } from "../run/catch-all.ts";
-import type { TestContext } from "../run/context.ts";
+import { callsOf, type TestContext } from "../run/context.ts";
 import { warmUp } from "../run/starting.ts";
 import { watchArrivals } from "./arrivals.ts";
 import { type Bindings, realUrlOf, secretOf, usesRealHandler } from "./bindings.ts";
@@ -79,6 +80,7 @@ export async function playScenario(play: ScenarioState, met: Set<string>): Promi
     if (message) return [{ line: 1, title: "the handler", verdict: "fail", message, handler_lost: true }];
     context.handlers.clear();
     play.timeline = journal?.begin();
+    context.app?.output.beginScenario();
     context.internals.startOver(scenario.start);
     await addEndpoints(play);
     const stopWatching = watchArrivals(play);
@@ -145,11 +147,12 @@ export async function runScenarios(
     if (verdict === "error" || isHandlerLost || context.waiting.wasInterrupted) break;
   }
 
-  const result = summed(results, scenarios.length);
-  const { counts, unchecked } = result;
+  const result = { ...summed(results, scenarios.length), ...callsOf(context) };
+  const { counts, unchecked, unsimulated } = result;
   if (!context.effects && scenarios.some((scenario) => usesRealHandler(scenario, bindings)))
     unchecked.push(fulfilmentUnchecked(context.settings));
-  result.ok = counts.fail + counts.error === 0 && !(bindings.strict && counts.skip + unchecked.length > 0);
+  result.ok =
+    counts.fail + counts.error === 0 && !(bindings.strict && counts.skip + unchecked.length + unsimulated.length > 0);
   return context.waiting.wasInterrupted ? { ...result, ok: false, interrupted: true } : result;
 }
 
@@ -158,5 +161,11 @@ export function summed(scenarios: ScenarioResult[], planned: number): RunResult 
   const counts = { pass: 0, fail: 0, skip: 0, error: 0, "n/a": 0 };
   for (const { verdict } of scenarios.flatMap(({ checks }) => checks)) counts[verdict]++;
   const left = planned - scenarios.length;
-  return { ok: false, counts, scenarios, unchecked: left > 0 ? [`${counted(left, "more scenario")} didn't run.`] : [] };
+  return {
+    ...NO_CALLS,
+    ok: false,
+    counts,
+    scenarios,
+    unchecked: left > 0 ? [`${counted(left, "more scenario")} didn't run.`] : [],
+  };
 }

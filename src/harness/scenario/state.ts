@@ -7,7 +7,7 @@ import type { Mode } from "../../shared/vocabulary.ts";
 import type { Simulator } from "../../simulator.ts";
 import type { TestContext } from "../run/context.ts";
 import { allDeliveries } from "../run/log.ts";
-import type { Order } from "../run/new-order.ts";
+import type { Order } from "../run/printed-order.ts";
 import type { History } from "../verdict/judge.ts";
 import { type Bindings, realUrlOf, secretOf } from "./bindings.ts";
 import { type BuiltIn, startBuiltIn } from "./built-in.ts";

@@ -41,10 +41,11 @@ export interface CheckTerms {
 export const worstOf = (violations: Violation[]): Severity =>
   violations.some(({ verdict }) => verdict === "fail") ? "fail" : "warn";
 
-export const findingOf = ({ label, request, answer }: Exchange): Finding => ({
+export const findingOf = ({ label, request, answer, logged }: Exchange): Finding => ({
   sent: label,
   request,
   answer: describeAnswer(answer),
+  logged: logged?.() ?? [],
 });
 
 function inWords(found: Discrepancy, { waited }: Observed): string {
@@ -91,7 +92,7 @@ function seenIn({ exchanges, orders, note }: CheckRecord): string {
 }
 
 export function judgeCheck(check: CheckTerms, record: CheckRecord, facts: AuditFacts): CheckReport {
-  const { id, consequence, fix } = check;
+  const { id, consequence } = check;
   const { observed, flagged, uncounted, isHalted } = facts;
   const all = violationsIn(record, observed);
   // A warning never explains a failure away.
@@ -99,6 +100,7 @@ export function judgeCheck(check: CheckTerms, record: CheckRecord, facts: AuditF
     explainedBy !== id && (flagged.get(explainedBy) === "fail" || flagged.get(explainedBy) === verdict);
   const own = all.filter((violation) => !isExplained(violation));
   if (own.length > 0) {
+    const fix = (own.every((each) => each.fix) && own[0]?.fix) || check.fix;
     const root = check.followsFrom?.find((other) => flagged.get(other) === "fail");
     const sentences = own.map(({ exchange, what }) => (exchange ? `Sent ${exchange.label}: ${what}.` : what));
     return {

@@ -16,6 +16,7 @@ export interface Exchange {
   /** With its token masked. */
   request: { headers: Record<string, string>; body: string };
   answer: Reply;
+  logged?(): string[];
   /** Another check whose failure would cause this one's. */
   explainedBy?: string;
   /** Whether the application called the gateway's API meanwhile. */
@@ -41,8 +42,9 @@ export interface Violation {
   exchange: Exchange | undefined;
   what: string;
   explainedBy?: string;
-  /** In place of the check's own, which is about something worse. */
+  /** In place of the check's own, which are about something else. */
   consequence?: string;
+  fix?: string;
 }
 
 export interface CheckRecord {
@@ -70,6 +72,8 @@ export interface Finding {
   sent: string;
   request: { headers: Record<string, string>; body: string };
   answer: string;
+  /** What the application printed for it, with secrets masked. */
+  logged: string[];
 }
 
 export interface CheckReport {

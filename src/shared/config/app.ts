@@ -2,6 +2,7 @@
 import * as z from "zod";
 import * as field from "../input/fields.ts";
 import { parseBoolean } from "../input/scalars.ts";
+import { type HookStep, hookSteps, scalarText, variableName } from "./steps.ts";
 
 /** The order that a probe is asked about. */
 export interface Probed {
@@ -16,54 +17,74 @@ export interface ProbeAnswer {
   state?: string;
 }
 
-export type NewOrderHook = string | ((simulatorUrl: string) => unknown);
-export type ProbeHook = string | ((order: Probed) => number | ProbeAnswer | Promise<number | ProbeAnswer>);
-export type ActionHook = string | (() => unknown);
+/** A shell command, a request or a list of steps; from the library also a function. */
+export type Hook<Call = () => unknown> = string | HookStep[] | Call;
 
-/** A shell command or a request; from the library also a function. */
-const hook = <T>() =>
+export type NewOrderCall = (simulatorUrl: string) => unknown;
+type ProbeCall = (order: Probed) => number | ProbeAnswer | Promise<number | ProbeAnswer>;
+
+export const HOOK_NAMES = ["setup", "seed", "new_order", "probe", "invariant", "break", "repair"] as const;
+
+const NO_HOOK = "must be a shell command, a request such as POST /orders, or a list of steps";
+
+const hook = <Call = () => unknown>() =>
   z
-    .custom<T>(
-      (value) => typeof value === "function" || (typeof value === "string" && value.trim() !== ""),
-      "must be a shell command, or GET or POST with a path or URL",
-    )
+    .union([
+      z.string(NO_HOOK).refine((line) => line.trim() !== "", NO_HOOK),
+      ...hookSteps.options,
+      z.custom<Call>((value) => typeof value === "function", NO_HOOK),
+    ])
     .optional();
 
-export const environment = z.record(
-  z.string().regex(/^[A-Za-z_]\w*$/, "is not a variable's name"),
-  z.union([z.string(), z.number(), z.boolean(), z.null()]).transform((value) => String(value ?? "")),
-);
+const yesOrNo = field.orText(parseBoolean, z.boolean()).optional();
+
+export const environment = z.record(variableName, scalarText);
 
 /** What `audit` and `run` take too. */
 export const accessOptions = z.strictObject({
   mode: field.mode.optional(),
-  new_order: hook<NewOrderHook>(),
-  probe: hook<ProbeHook>(),
-  invariant: hook<ActionHook>(),
-  break: hook<ActionHook>(),
-  repair: hook<ActionHook>(),
+  new_order: hook<NewOrderCall>(),
+  probe: hook<ProbeCall>(),
+  invariant: hook(),
+  break: hook(),
+  repair: hook(),
   settle: field.duration.optional(),
   wait: field.duration.optional(),
   effect_timeout: field.duration.optional(),
   hook_timeout: field.positiveDuration.optional(),
-  allow_remote: field.orText(parseBoolean, z.boolean()).optional(),
+  allow_remote: yesOrNo,
 });
 
 export const appOptions = accessOptions
   .extend({
     start: z.string().trim().min(1).optional(),
+    setup: hook(),
+    seed: hook(),
+    intercept: yesOrNo,
+    offline: yesOrNo,
+    allow_hosts: z
+      .array(
+        z
+          .string()
+          .trim()
+          .toLowerCase()
+          .regex(/^[\w.-]+$/, "must be a host's name alone, with no port or scheme"),
+      )
+      .optional(),
     env: environment.nullish(),
     webhook: z.string().trim().min(1),
     ready: z.string().trim().min(1).optional(),
     secret: field.secret.optional(),
-    preload: field.orText(parseBoolean, z.boolean()).optional(),
-    offline_orders: field.orText(parseBoolean, z.boolean()).optional(),
+    preload: yesOrNo,
+    offline_orders: yesOrNo,
   })
   .superRefine((app, context) => {
     const refuse = (key: string, message: string) => context.addIssue({ code: "custom", path: [key], message });
     if (app.break && !app.repair) refuse("break", "needs `repair` too: what is broken has to be repaired");
     if (app.repair && !app.break) refuse("repair", "goes with `break`");
     if (app.start) return;
+    for (const key of ["intercept", "offline"] as const)
+      if (app[key]) refuse(key, "needs `start`. For an application that you start yourself, use `hookladder exec`");
     if (app.webhook.startsWith("/"))
       refuse("webhook", "without `start` there is no PORT, so give a whole URL, such as localhost:3000/webhook");
     if (!app.secret)

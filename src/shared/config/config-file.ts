@@ -2,7 +2,7 @@ import { dirname, relative, resolve } from "node:path";
 import * as z from "zod";
 import { YamlFile } from "../input/yaml-file.ts";
 import { IN_MEMORY } from "../vocabulary.ts";
-import { appOptions } from "./app.ts";
+import { appOptions, HOOK_NAMES } from "./app.ts";
 import { options } from "./options.ts";
 import { isProfilePath } from "./profile-path.ts";
 
@@ -24,6 +24,7 @@ export function readConfigFile(path: string, env: NodeJS.ProcessEnv) {
   const file = new YamlFile(path);
   // The rest of `app` is expanded when it is used, since it may name what only a run knows.
   file.expandVariables(env, ([section]) => section !== "app");
+  for (const name of HOOK_NAMES) file.typeValues(["app", name], "json");
   const { app, scenarios, ...settings } = file.read(projectOptions);
   const beside = (other: string) => resolve(dirname(path), other);
   if (settings.ca_file) settings.ca_file = beside(settings.ca_file);

@@ -79,12 +79,16 @@ export class YamlFile {
     });
   }
 
-  /** Gives the values below `path` the types that JSON would, unless they are quoted or would lose a digit. */
-  typeValues(path: Problem["path"]): void {
+  /**
+   * Gives the values below `path` the types that JSON would, unless they are quoted or would lose a digit.
+   * With `under`, only those that are also below a key of that name.
+   */
+  typeValues(path: Problem["path"], under?: string): void {
     const node = this.#document.getIn(path, true);
     if (!isNode(node)) return;
     visit(node, {
-      Scalar(role, scalar) {
+      Scalar(role, scalar, ancestors) {
+        if (under && !ancestors.some((each) => isPair(each) && String(each.key) === under)) return;
         const { type, value } = scalar;
         if (role === "key" || type !== "PLAIN" || typeof value !== "string") return;
         if (/^(?:true|false)$/i.test(value)) scalar.value = value.toLowerCase() === "true";

@@ -28,6 +28,9 @@ function mountKeyedRoutes(app: FastifyInstance, host: ApiHost): void {
   mountTransactions(app, host);
   mountRefunds(app, host);
   app.get("/payment_methods", () => ({ data: enabledMethods(accountOf(host)).map(methodView) }));
+  app.all("/*", ({ method, url }) => {
+    throw notFound(`No route ${method} ${url.split("?")[0]}. It isn't simulated.`);
+  });
 }
 
 export const mountPaymentApi: PaymentApi = (app, host) => {

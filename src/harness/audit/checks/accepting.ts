@@ -4,7 +4,7 @@ import { edited } from "../../../gateways/event.ts";
 import type { Gateway } from "../../../gateways/gateway.ts";
 import { atEach, withValues } from "../../../shared/paths.ts";
 import { formatSpan, MINUTE_MS, SECOND_MS } from "../../../shared/time.ts";
-import type { Exchange } from "../../verdict/record.ts";
+import type { Exchange, Violation } from "../../verdict/record.ts";
 import type { Check } from "../check.ts";
 import { dataPathOf, retriesOf, withoutTimestamp } from "./fairness.ts";
 
@@ -12,6 +12,14 @@ import { dataPathOf, retriesOf, withoutTimestamp } from "./fairness.ts";
 const SHARE_OF_TOLERANCE = 0.8;
 /** A handler that needs more of the deadline than this on a quiet machine will miss it under load. */
 const SHARE_OF_DEADLINE = 0.2;
+
+export const mispriced = (what: string): Violation => ({
+  verdict: "fail",
+  exchange: undefined,
+  what,
+  consequence: "The buyer is charged another price than the order's.",
+  fix: "Give the gateway the amount in its own unit for that currency: not every currency has cents. If the payment is right, have the hook give its amount in that unit.",
+});
 
 export const genuine: Check = {
   id: "genuine",

@@ -1,0 +1,20 @@
+gateway: stripe
+app:
+  start: python3 shop.py
+  env:
+    STRIPE_SECRET_KEY: ${HOOKLADDER_API_KEY}
+    STRIPE_WEBHOOK_SECRET: ${HOOKLADDER_SECRET}
+    DATABASE: ${HOOKLADDER_TMP}/shop.db
+  offline: true
+  webhook: /webhook
+  new_order:
+    - submit: /login
+      form: { email: "${HOOKLADDER_EMAIL}", password: correct horse }
+      button: Create an account
+    # The login has led to the shop's front page.
+    - submit: .
+      form: { quantity: 2 }
+  # The buyer's own page, which takes the cookie from their login.
+  probe:
+    - request: GET /orders/${HOOKLADDER_EXTERNAL_ID}
+      save: { effects: parcels.length, state: status }

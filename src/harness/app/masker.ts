@@ -1,0 +1,45 @@
+import { MASK, maskSecret } from "../../shared/mask.ts";
+
+/** A password in a URL, or what follows the scheme of an Authorization header. */
+const CREDENTIAL = /(:\/\/[^\s:/@]{0,200}:(?=[^\s/@]{1,200}@)|\b(?:Basic|Bearer) (?=[\w+/.=-]{16}))[^\s@"']+/g;
+const SECRET_NAME = /secret|token|key|pass/i;
+/** A long search saves a token for every order, and only the latest are still in use. */
+const MOST_PASSING = 100;
+
+/** Takes secrets out of what an application or a hook has said. */
+export class Masker {
+  readonly #lasting = new Set<string>();
+  #passing: string[] = [];
+  readonly #keys: RegExp[] = [];
+  /** The longest first, since a key may hold a token. */
+  #sorted: string[] | undefined;
+
+  hide(secret: string): void {
+    if (this.#lasting.has(secret)) return;
+    this.#lasting.add(secret);
+    this.#sorted = undefined;
+  }
+
+  /** Any word that begins so, since a key may be printed before it is first used. */
+  hideKeys(prefixes: string[]): void {
+    if (prefixes.length > 0) this.#keys.push(new RegExp(`\\b(${prefixes.join("|")})[\\w+/=-]{8,}`, "g"));
+  }
+
+  hideSecretsIn(variables: Record<string, string | undefined>): void {
+    for (const [name, value = ""] of Object.entries(variables)) {
+      if (SECRET_NAME.test(name)) this.hide(value);
+      this.hide(/:\/\/[^:/@]*:([^@]+)@/.exec(value)?.[1] ?? "");
+    }
+  }
+
+  hideSaved(values: Record<string, string>): void {
+    const secrets = Object.entries(values).flatMap(([name, value]) => (SECRET_NAME.test(name) ? [value] : []));
+    this.#passing = [...this.#passing, ...secrets].slice(-MOST_PASSING);
+  }
+
+  mask(text: string): string {
+    this.#sorted ??= [...this.#lasting].sort((a, b) => b.length - a.length);
+    const masked = [...this.#passing, ...this.#sorted].reduce(maskSecret, text);
+    return [CREDENTIAL, ...this.#keys].reduce((all, pattern) => all.replace(pattern, `$1${MASK}`), masked);
+  }
+}

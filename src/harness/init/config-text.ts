@@ -1,0 +1,86 @@
+import { stringify } from "yaml";
+
+export interface Found {
+  gateway: string;
+  hasApi: boolean;
+  start: string;
+  startNote: string | undefined;
+  setup: string | undefined;
+  env: Record<string, string>;
+  /** Named by the example file, and given no value here. */
+  otherNames: string[];
+  webhook: string;
+  checkout: string | undefined;
+}
+
+const SHOWN_NAMES = 30;
+
+const scalar = (text: string) => stringify(text, { lineWidth: 0 }).trim();
+
+export function configText({
+  gateway,
+  hasApi,
+  start,
+  startNote,
+  setup,
+  env,
+  otherNames,
+  webhook,
+  checkout,
+}: Found): string {
+  const variables = [
+    ...Object.entries(env).map(([name, value]) => `${name}: ${scalar(value)}`),
+    ...(otherNames.length > 0
+      ? ["# Its other variables:", ...otherNames.slice(0, SHOWN_NAMES).map((name) => `# ${name}:`)]
+      : []),
+  ];
+  return `# How \`hookladder test\` starts your application and sees inside it.
+
+# \`hookladder gateways\` lists the choices. For any other sender, give a profile's path.
+gateway: ${scalar(gateway)}
+
+app:
+  # Runs once before the first start. Check that it reaches a database for tests.
+  # setup: ${scalar(setup ?? "./migrate")}
+
+  # It has to stay in the foreground.${startNote ? ` ${startNote}` : ""}
+  start: ${scalar(start)}
+
+  # \${HOOKLADDER_TMP} is a folder that lasts for one run, as for a SQLite file.
+  env:
+${variables.map((line) => `    ${line}`).join("\n")}
+
+  # Refuses its calls to other hosts, so that made-up orders send no real mail.
+  offline: true
+
+  # Your webhook handler: a path on $PORT, or a whole URL.
+  webhook: ${scalar(webhook)}
+
+  # A path that answers 2xx once it is ready. Without one, it is ready when the port accepts.
+  # ready: /health
+
+  # Each hook below is a request, a shell command, or a list of steps that share cookies.
+
+  # Makes one unpaid order, as a buyer would. ${hasApi ? "Unless that creates a payment at the gateway, it" : "It"} has to
+  # answer {"external_id": "order-1", "amount": 150000}.
+  # new_order:
+  #   - submit: /login
+  #     form: { email: "\${HOOKLADDER_EMAIL}", password: secret }
+  #   - request: POST ${checkout ?? "/orders"}
+  #     json: { quantity: 1 }
+
+  # Says how often an order was fulfilled, and its status: {"effects": 1, "state": "paid"}.
+  # Count shipments or credits, not a flag: a flag can't say 2.
+  # probe: GET /test/orders/\${HOOKLADDER_EXTERNAL_ID}
+
+  # Succeeds when your books balance.
+  # invariant: GET /test/books-balance
+
+  # Take your database away, and bring it back.
+  # break: docker compose stop db
+  # repair: docker compose start db
+
+# Scenario files or folders of your own.
+# scenarios: [scenarios/]
+`;
+}

@@ -1,0 +1,23 @@
+import { expect, test } from "vitest";
+import { test as testApplication } from "../../src/index.ts";
+import { inProject } from "../support/processes.js";
+
+const config = (name) => inProject(`examples/${name}/hookladder.yaml`);
+// Debian's Python is the one that has Debian's libraries.
+process.env.PATH = `${process.execPath.replace(/\/node$/, "")}:/usr/bin:${process.env.PATH}`;
+
+test.each(["stripe", "midtrans", "xendit"])("the %s shop, on the official SDK, passes test --strict", async (name) => {
+  expect(await testApplication({ config: config(name), strict: true })).toMatchObject({
+    ok: true,
+    not_tried: [],
+    other_hosts: [],
+    warnings: [],
+  });
+});
+
+test.each(["php", "python"])("the %s shop passes, through its login and its form", async (name) => {
+  const { ok, audit, not_tried, explore } = await testApplication({ config: config(name) });
+  expect(audit.checks.filter(({ verdict }) => verdict === "fail" || verdict === "warn")).toEqual([]);
+  expect(audit.checks[0]).toMatchObject({ id: "genuine", detail: expect.stringContaining("fulfilled the order once") });
+  expect([ok, explore.ok, not_tried.map(({ needs }) => needs)]).toEqual([true, true, ["invariant", "break"]]);
+});
