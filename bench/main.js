@@ -5,6 +5,7 @@ import { drain } from "./drain.js";
 import { gateways } from "./gateways.js";
 import { growth } from "./growth.js";
 import { startReceiver } from "./harness.js";
+import { interception } from "./interception.js";
 import { isolation } from "./isolation.js";
 import { posted } from "./posted.js";
 import { project } from "./project.js";
@@ -22,6 +23,7 @@ const SUITES = {
   isolation,
   dashboard,
   project,
+  interception,
   search,
   "search-memory": searchMemory,
 };

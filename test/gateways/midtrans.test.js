@@ -228,7 +228,7 @@ test("the preload points the SDK at the simulator, in production too, and needs 
 test("an application whose first order doesn't reach the simulator is stopped there", async () => {
   const shop = await handler();
   const new_order = `echo >> orders; echo '{"external_id": "o'$$'", "amount": 5}'`;
-  const folder = project({ intercept: false, webhook: shop.url, secret: KEY, new_order });
+  const folder = project({ webhook: shop.url, secret: KEY, new_order });
   writeFileSync(join(folder.cwd, "package.json"), '{"dependencies": {"midtrans-client": "1"}}');
   const { code, stdout, stderr } = await folder.test("--gateway", "midtrans").ended;
   expect([code, stdout + stderr]).toEqual([3, expect.stringMatching(/never reached the simulator.*app\.preload/)]);

@@ -44,3 +44,85 @@ test("it says what is left to fill in, and never overwrites a file", async () =>
   expect(await cli(["init"], { cwd })).toMatchObject({ code: 2, stderr: expect.stringContaining("already exists") });
   expect(readFileSync(join(cwd, "hookladder.yaml"), "utf8")).toBe("mine");
 });
+
+const STRIPE = '{"scripts": {"start": "node server.js"}, "dependencies": {"stripe": "1"}}';
+const [SECRET, KEY] = ["${HOOKLADDER_SECRET}", "${HOOKLADDER_API_KEY}"];
+
+test.each([
+  [
+    "Express under backend/, beside a front end",
+    {
+      start: "cd backend && npm start",
+      webhook: "/api/payments/events",
+      env: { STRIPE_SK: KEY, STRIPE_ENDPOINT_SECRET: SECRET, CLIENT_URL: "http://localhost:${PORT}" },
+    },
+    {
+      "package.json": "{}",
+      "app/package.json": '{"scripts": {"start": "vite"}, "dependencies": {"@stripe/stripe-js": "1"}}',
+      "backend/package.json": STRIPE,
+      "backend/.env.example": "STRIPE_SK=\nSTRIPE_PUBLISHABLE_KEY=\nCLERK_WEBHOOK_SECRET=\nexport CLIENT_URL=x",
+      "backend/server.js":
+        'import payments from "./routes/payments.js";\napp.use("/api/payments", raw(), payments);\napp.listen(process.env.PORT)',
+      "backend/routes/payments.js":
+        'const { STRIPE_ENDPOINT_SECRET } = process.env;\nrouter.post("/pay", pay);\nrouter.post("/events", () => stripe.webhooks.constructEvent())',
+    },
+  ],
+  [
+    "Next.js",
+    {
+      start: "npm run dev",
+      webhook: "/api/webhooks/stripe",
+      env: { STRIPE_SECRET_KEY: KEY, STRIPE_WEBHOOK_SECRET: SECRET },
+    },
+    {
+      "package.json": '{"scripts": {"dev": "next dev", "start": "next start"}, "dependencies": {"stripe": "1"}}',
+      "src/app/api/webhooks/clerk/route.ts": "svix-signature",
+      "src/app/(shop)/api/webhooks/stripe/route.ts":
+        "constructEvent(process.env.STRIPE_WEBHOOK_SECRET!, process.env['STRIPE_SECRET_KEY'])",
+    },
+  ],
+  [
+    "a server with a port of its own",
+    { webhook: "localhost:4242/webhook", env: { STRIPE_KEY: KEY, WEBHOOK_SECRET: SECRET } },
+    {
+      "package.json": STRIPE,
+      "server.js": "process.env.STRIPE_KEY; app.post('/webhook', process.env.WEBHOOK_SECRET); app.listen(4242)",
+    },
+  ],
+  [
+    "Laravel",
+    { webhook: "/api/midtrans/callback", env: { MIDTRANS_SERVER_KEY: SECRET, LOG_CHANNEL: "stderr" } },
+    {
+      artisan: "",
+      "composer.json": '{"require": {"midtrans/midtrans-php": "2"}}',
+      "config/midtrans.php": "<?php return [env('MIDTRANS_SERVER_KEY'), env('MIDTRANS_CLIENT_KEY')];",
+      "routes/api.php": "Route::post('/login', 'a');\nRoute::post('midtrans/callback', [Payments::class, 'take']);",
+    },
+  ],
+  [
+    "Django",
+    { webhook: "/pay/webhook/", env: { XENDIT_API_KEY: KEY, XENDIT_CALLBACK_TOKEN: SECRET } },
+    {
+      "manage.py": "",
+      "site/settings.py": 'os.environ["XENDIT_API_KEY"], os.getenv("XENDIT_CALLBACK_TOKEN")',
+      "site/urls.py": "path('pay/', include('payments.urls')),",
+      "payments/urls.py": "path('', views.pay),\npath('webhook/', views.hook),",
+    },
+  ],
+])("it reads %s", async (_, wanted, files) => {
+  const folder = folderWith({ ...files, ".env": "STRIPE_OTHER_SECRET=sk_live_neverRead" });
+  await initProject(folder);
+  const { app } = readConfigFile(join(folder, "hookladder.yaml"), {});
+  expect([app, app.env]).toEqual([expect.objectContaining({ ...wanted, offline: true }), wanted.env]);
+  expect(readFileSync(join(folder, "hookladder.yaml"), "utf8")).not.toMatch(/OTHER|neverRead/);
+});
+
+test("test names all that init couldn't find", async () => {
+  const cwd = folderWith({});
+  await cli(["init"], { cwd });
+  const { code, stderr } = await cli(["test"], { cwd });
+  expect([code, stderr.match(/\w+(?=: is still to fill in)/g)]).toEqual([
+    2,
+    ["start", "webhook", "FILL_IN_SECRET", "FILL_IN_API_KEY"],
+  ]);
+});

@@ -30,8 +30,8 @@ cp "$root"/test/apps/sequences/*.js shop
   echo '{"private": true, "type": "module", "scripts": {"start": "node server.js"}}' >package.json
   PATH="$project/node_modules/.bin:$PATH"
   hookladder init
-  sed -i -e 's/ WEBHOOK_SECRET:/ SECRET:/; s/# DATABASE:/DATABASE:/' \
-    -e 's/# \(new_order\|probe\): \([A-Z]*\) \/test/\1: \2 /' hookladder.yaml
+  sed -i -e 's/FILL_IN_SECRET:/SECRET:/; s/FILL_IN_API_KEY:.*/DATABASE: ${HOOKLADDER_TMP}\/shop.db/' \
+    -e 's/# new_order:/new_order: POST \/orders/; s/# probe: GET \/test/probe: GET /' hookladder.yaml
   hookladder test --html report.html | tee output.txt | tail -8
   grep -q '^pass  *concurrent-duplicate' output.txt
   grep -q 'concurrent-duplicate' report.html

@@ -16,9 +16,9 @@ function howToRedirect(settings: RunSettings): string {
   if (projectFolder === undefined) return "give the simulator a fixed --port and point the application there";
   if (isIntercepted(settings))
     return `and not from Node, PHP, Python, Ruby, Go, Java or curl on this machine, ${BY_VARIABLE}. Or have it use the proxy in \${HOOKLADDER_PROXY} and trust \${HOOKLADDER_CA_FILE}`;
-  if (!app.start) return `start it with \`hookladder exec\`, or ${BY_VARIABLE}`;
   const sdk = simulator.gateway.api?.preload?.sdk;
-  return `take out app.intercept, ${sdk ? `set app.preload to true for ${sdk}, ` : ""}or ${BY_VARIABLE}`;
+  const first = app.start ? "take out app.intercept" : "give app.start";
+  return `${first}, ${sdk ? `set app.preload to true for ${sdk}, ` : ""}or ${BY_VARIABLE}`;
 }
 
 const describeCall = ({ method, url, status, refusal }: ApiCall) =>

@@ -1,6 +1,7 @@
 // What a browser would send for one of a page's forms.
 
 import { load } from "cheerio/slim";
+import { parseDocument } from "htmlparser2";
 import { excerpt } from "../../../shared/text.ts";
 
 export interface Submission {
@@ -18,7 +19,8 @@ export const csrfTokenIn = (html: string) => load(html)("meta[name=csrf-token]")
 
 /** `label` is a button's text, value, name or id. Gives the reason in words when there is nothing to send. */
 export function submissionOf(html: string, pageUrl: string, label: string | undefined): Submission | string {
-  const $ = load(html);
+  // Cheerio's own, older parser leaves the entities in a textarea as they are.
+  const $ = load(parseDocument(html));
   $("template, noscript").remove();
   const placedElsewhere = $(CONTROLS).filter("[form]").toArray();
   const forms = $("form")
@@ -69,6 +71,8 @@ export function submissionOf(html: string, pageUrl: string, label: string | unde
   const url = URL.parse(setting("action") || pageUrl, URL.parse($("base[href]").attr("href") ?? "", pageUrl)?.href);
   if (!url?.protocol.startsWith("http"))
     return `has a form that only a script can send: its action is "${excerpt(setting("action"))}"`;
+  // Cheerio sends the texts of a multiple choice.
+  for (const option of $("select[multiple] option[value]")) $(option).text(option.attribs.value ?? "");
   const fields = $(form.own)
     .not("fieldset[disabled] *")
     .serializeArray()
