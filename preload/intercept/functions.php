@@ -15,6 +15,20 @@ if (!function_exists('hookladder_setting')) {
         return ['http' => ['proxy' => 'tcp://127.0.0.1:' . hookladder_setting(0)[0], 'request_fulluri' => true]];
     }
 
+    /** Undoes a list of authorities or a proxy that the application has set itself. */
+    function hookladder_route($curl): void
+    {
+        $host = strtolower((string) parse_url(curl_getinfo($curl, CURLINFO_EFFECTIVE_URL), PHP_URL_HOST));
+        $isGateway = $host !== '' && in_array($host, hookladder_setting(3), true);
+        if ($isGateway) {
+            curl_setopt($curl, CURLOPT_CAINFO, ini_get('curl.cainfo'));
+        }
+        if ($isGateway || hookladder_setting(2) === ['offline']) {
+            curl_setopt($curl, CURLOPT_PROXY, 'http://127.0.0.1:' . hookladder_setting(0)[0]);
+            curl_setopt($curl, CURLOPT_NOPROXY, 'localhost,127.0.0.1,::1');
+        }
+    }
+
     function hookladder_connect(string $address, &$code, &$message, ?float $timeout)
     {
         $url = str_contains($address, '://') ? $address : "tcp://$address";
@@ -38,7 +52,6 @@ if (!function_exists('hookladder_setting')) {
     }
 }
 
-// Stripe's and Midtrans' SDKs name their own list of authorities here.
 if (function_exists('curl_setopt') && !function_exists('curl_setopt_array')) {
     function curl_setopt_array($handle, array $options): bool
     {
@@ -47,12 +60,29 @@ if (function_exists('curl_setopt') && !function_exists('curl_setopt_array')) {
                 return false;
             }
         }
-        $host = strtolower((string) parse_url(curl_getinfo($handle, CURLINFO_EFFECTIVE_URL), PHP_URL_HOST));
-        if ($host !== '' && in_array($host, hookladder_setting(3), true)) {
-            curl_setopt($handle, CURLOPT_CAINFO, ini_get('curl.cainfo'));
-            curl_setopt($handle, CURLOPT_PROXY, 'http://127.0.0.1:' . hookladder_setting(0)[0]);
-        }
+        hookladder_route($handle);
         return true;
+    }
+}
+
+if (function_exists('curl_multi_exec') && !function_exists('curl_exec')) {
+    function curl_exec($handle)
+    {
+        // It holds the handle's connections between calls.
+        static $pools;
+        $pools = $pools ?? new WeakMap();
+        $pool = $pools[$handle] = $pools[$handle] ?? curl_multi_init();
+        hookladder_route($handle);
+        curl_multi_add_handle($pool, $handle);
+        try {
+            while (curl_multi_exec($pool, $isRunning) === CURLM_OK && $isRunning) {
+                curl_multi_select($pool) < 0 && usleep(1000);
+            }
+            $isDone = (curl_multi_info_read($pool)['result'] ?? null) === CURLE_OK;
+            return $isDone ? curl_multi_getcontent($handle) ?? true : false;
+        } finally {
+            curl_multi_remove_handle($pool, $handle);
+        }
     }
 }
 

@@ -67,6 +67,13 @@ test("a saved value is escaped for each place that it goes to, and keeps its typ
   expect(readFileSync(join(cwd, "saved"), "utf8")).toBe(odd);
 });
 
+test("a value that is saved from a page loses its entities", async () => {
+  const steps = `    - { request: GET /page, save: { next: '/href="(.*?)"/' } }\n    - GET \${next}`;
+  expect((await play(steps, { "/page": page('<a href="/next?a=1&amp;b=2">On</a>') })).requests[1].url).toBe(
+    "/next?a=1&b=2",
+  );
+});
+
 test("a form is sent as a browser would, through redirects, until one leaves the application", async () => {
   const cookies = ["sid=1; Path=/; Secure; HttpOnly", "XSRF-TOKEN=a%3D; Path=/", "elsewhere=1; Path=/admin"];
   const { requests, origin, stderr } = await play(
@@ -129,6 +136,14 @@ test.each([
     "go=Buy",
   ],
   ["<input name=a value=1></form><input form=f name=b value=2><input name=c value=3>", "a=1&b=2"],
+  [
+    "<select name=a><optgroup label=x><option value=7>S</optgroup></select><select name=b><option disabled>sold<option>ok</select>",
+    "a=7&b=ok",
+  ],
+  [
+    "<select name=a><option disabled selected value=x></select><textarea name=b>\n</textarea><input type=image name=c>",
+    "b=&c.x=0&c.y=0",
+  ],
 ])("the form %s sends %s", (inside, sent) => {
   const { fields } = submissionOf(`<form id=f method=post>${inside}</form>`, "http://localhost/", undefined);
   expect(String(new URLSearchParams(fields))).toBe(sent);
@@ -141,6 +156,7 @@ test.each([
   ["add to cart", { url: "http://localhost/cart", method: "POST", fields: [["do", "add"]] }],
   ["Buy", { url: "http://localhost/now", fields: [] }],
   ["quick", { url: "http://localhost/now" }],
+  ["/search", { url: "http://localhost/search" }],
   ["later", { url: "http://localhost/search", method: "GET" }],
 ])("the button %s chooses its form", (button, submission) => {
   expect(submissionOf(SEVERAL, "http://localhost/shop", button)).toMatchObject(submission);
@@ -158,6 +174,7 @@ test.each([
   ],
   ["- { submit: /several, button: Pay }", /has no button "Pay". Its forms are:\n {2}GET \/search/],
   ["- { request: GET /data, save: { id: data.id } }", /can't save id: the answer has no data.id. It has: order.id/],
+  ["- { request: GET /big, save: { id: id } }", /id has more digits than a JSON number keeps/],
   ["- GET /loop", /step 1: GET \/loop answered 302/],
   ["- GET /huge", /step 1: GET \/huge: the answer is over the limit of 8388608 bytes/],
   ["- run: echo oh >&2; exit 4", /step 1: echo oh >&2; exit 4\n.*exit code 4: oh/],
@@ -171,6 +188,7 @@ test.each([
     "/none": page("<p>Hello"),
     "/several": page(SEVERAL),
     "/data": json({ order: { id: 1 }, text: "a\r\nB: c" }),
+    "/big": page('{"id": 12345678901234567890}'),
     "/loop": redirect(302, "/loop"),
     "/huge": page("x".repeat(9_000_000)),
   });

@@ -109,6 +109,34 @@ test.each([
       "payments/urls.py": "path('', views.pay),\npath('webhook/', views.hook),",
     },
   ],
+  [
+    "Laravel's groups",
+    { webhook: "/api/v1/callback", env: { MIDTRANS_KEY: SECRET, LOG_CHANNEL: "stderr" } },
+    {
+      artisan: "",
+      ".env.example": "MIDTRANS_KEY=",
+      "routes/api.php":
+        "Route::prefix('admin')->group(function () {\nRoute::get('/{id}', 'a');\n});\nRoute::prefix('v1')->group(function () {\nRoute::post('callback', 'b');\n});",
+    },
+  ],
+  [
+    "Nest",
+    { webhook: "/api/payments/webhook", env: { STRIPE_PRIVATE: KEY, STRIPE_HOOK: SECRET } },
+    {
+      "package.json": STRIPE,
+      "src/main.ts": "app.setGlobalPrefix('api'); process.env.STRIPE_PRIVATE, process.env.STRIPE_HOOK",
+      "src/payments.ts": "@Controller('payments')\n@Post('webhook')",
+    },
+  ],
+  [
+    "FastAPI",
+    { webhook: "/api/billing/webhook", env: { API_KEY_STRIPE: KEY, WEBHOOK_SECRET: SECRET } },
+    {
+      "main.py": 'from fastapi import FastAPI\nfrom billing import router\napp.include_router(router, prefix="/api")',
+      "billing.py":
+        'getenv("API_KEY_STRIPE"), getenv("WEBHOOK_SECRET")\nrouter = APIRouter(prefix="/billing")\n@router.post("/webhook")',
+    },
+  ],
 ])("it reads %s", async (_, wanted, files) => {
   const folder = folderWith({ ...files, ".env": "STRIPE_OTHER_SECRET=sk_live_neverRead" });
   await initProject(folder);

@@ -30,6 +30,7 @@ const BY_COOKIE = { new_order: ["POST /join", "POST /orders"], probe: "GET /mine
 test.each([
   ["what its hook printed", "prints overtakes"],
   ["what its hook printed, beside a link", "prints links overtakes"],
+  ["what its hook printed, where another order's reference is the same number", "prints counted-users"],
   ["a metadata value that differs from order to order", "metadata"],
   ["that value, where the reference is always the same", "metadata one-user"],
   ["the payment's id", ""],
@@ -83,11 +84,12 @@ test("a key of the application's own is taken, is in no report, and is warned of
 });
 
 test("a finding shows what was logged for its own request, also after the answer, with secrets masked", async () => {
-  const app = shop("throws", { env: { MAIL_PASSWORD: "hunter2hunter2" } });
+  const app = shop("throws tells", { env: { MAIL_PASSWORD: "hunter2hunter2" } });
   const [{ request, logged }] = (await tested(app)).audit.checks[0].findings;
   const { type, data } = JSON.parse(request.body);
   expect(logged).toEqual([`Got ${type} for ${data.object.id}`, "no such column, with *** and ***"]);
   const { text, junit } = await reported(app);
+  expect(text + junit).not.toContain("hunter2");
   for (const report of [text, junit]) expect(report).toMatch(/Logged {2}Got checkout.*\n +no such column/);
 });
 

@@ -36,6 +36,7 @@ const CLIENTS = Object.entries({
   "a child that is waited for": node("sync"),
   "Node under a script that sets NODE_OPTIONS": ["sh", "-c", 'NODE_OPTIONS=--no-warnings "$0" "$@"', ...node("https")],
   "PHP's curl": php("curl"),
+  "PHP's curl, set one option at a time": php("one-by-one"),
   "PHP's streams": php("stream"),
   "Python, through the proxy": python("urllib"),
   "Python, ignoring the proxy": python("direct"),
@@ -100,6 +101,14 @@ test.each([
   expect((await http("GET", `${url}/?${words}`)).text).toContain(SIMULATED);
   expect((await server.stop("SIGTERM")).code).toBe(143);
   expect((await exec(["php", "-r", `require '${at("client.php")}';`, "curl"])).stdout).toContain(SIMULATED);
+});
+
+test("offline, PHP's curl can't opt out of the proxy, and gets its error", async () => {
+  const { exec, other, otherUrl } = await setUp({ DIRECT: "1" });
+  expect([(await exec(php("one-by-one"), otherUrl, "--offline")).stdout, other.requests]).toEqual([
+    expect.stringMatching(/^error [1-9]/),
+    [],
+  ]);
 });
 
 test("an SDK that has been bundled follows", async () => {

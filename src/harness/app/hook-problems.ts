@@ -70,6 +70,7 @@ export const hookProblems = (settings: RunSettings): Problem[] =>
     const hook = app[name];
     const known = [
       "HOOKLADDER_EMAIL",
+      "HOOKLADDER_USERNAME",
       ...(name === "setup" ? [] : savedBy(app.setup)),
       ...(name === "setup" || name === "seed" ? [] : savedBy(app.seed)),
       ...(name === "probe" ? [...PROBE_VARIABLES, ...savedBy(app.new_order)] : []),

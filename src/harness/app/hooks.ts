@@ -54,6 +54,7 @@ export class Hooks {
       ...environment.variables(),
       ...this.#saved,
       HOOKLADDER_EMAIL: visitor.email,
+      HOOKLADDER_USERNAME: visitor.username,
       ...visitor.saved,
       ...call.values,
     };

@@ -2,6 +2,8 @@ import { MASK, maskSecret } from "../../shared/mask.ts";
 
 /** A password in a URL, or what follows the scheme of an Authorization header. */
 const CREDENTIAL = /(:\/\/[^\s:/@]{0,200}:(?=[^\s/@]{1,200}@)|\b(?:Basic|Bearer) (?=[\w+/.=-]{16}))[^\s@"']+/g;
+/** As an object or a form is logged. The digit spares ordinary words. */
+const NAMED_SECRET = /((?:key|secret|token|password)["']?(?:: ?|=)["']?)(?=[\w+/.=-]{0,200}\d)[\w+/.=-]{12,}/gi;
 const SECRET_NAME = /secret|token|key|pass/i;
 /** A long search saves a token for every order, and only the latest are still in use. */
 const MOST_PASSING = 100;
@@ -40,6 +42,9 @@ export class Masker {
   mask(text: string): string {
     this.#sorted ??= [...this.#lasting].sort((a, b) => b.length - a.length);
     const masked = [...this.#passing, ...this.#sorted].reduce(maskSecret, text);
-    return [CREDENTIAL, ...this.#keys].reduce((all, pattern) => all.replace(pattern, `$1${MASK}`), masked);
+    return [CREDENTIAL, ...this.#keys, NAMED_SECRET].reduce(
+      (all, pattern) => all.replace(pattern, `$1${MASK}`),
+      masked,
+    );
   }
 }

@@ -7,7 +7,17 @@ const SHOWN_LINES = 15;
 /** PHP's own server says this of every connection, also of those that only look whether it is up. */
 const NOISE = /:\d+ (?:Accepted|Closing|Closed without sending a request.*)$/;
 
+/** A long stack trace would push its own message out. */
+function lastWithCause(lines: string[]): string[] {
+  const [before, last] = [lines.slice(-12 * SHOWN_LINES, -SHOWN_LINES), lines.slice(-SHOWN_LINES)];
+  const isCause = (line: string) => /(?:Error|Exception)\b[^:]{0,40}: /.test(line);
+  const cause = last.some(isCause) ? undefined : before.findLast(isCause);
+  return cause ? [cause, "…", ...last] : last;
+}
+
 export class Output {
+  /** Whether it has ever printed anything for a request. */
+  logsRequests = false;
   #all = new Tail();
   #ofScenario = new Tail();
   #ofRequest: Tail | undefined;
@@ -15,6 +25,7 @@ export class Output {
   constructor(private readonly mask: (text: string) => string) {}
 
   add(chunk: Buffer): void {
+    this.logsRequests ||= this.#ofRequest !== undefined;
     for (const tail of [this.#all, this.#ofScenario, this.#ofRequest]) tail?.add(chunk);
   }
 
@@ -25,7 +36,7 @@ export class Output {
   }
 
   lastLines(): string[] {
-    return this.#linesOf(this.#all).slice(-SHOWN_LINES);
+    return lastWithCause(this.#linesOf(this.#all));
   }
 
   beginScenario(): void {
@@ -33,7 +44,7 @@ export class Output {
   }
 
   scenarioLines(): string[] {
-    return this.#linesOf(this.#ofScenario).slice(-SHOWN_LINES);
+    return lastWithCause(this.#linesOf(this.#ofScenario));
   }
 
   /**

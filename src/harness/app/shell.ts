@@ -45,7 +45,14 @@ export async function runShell(role: string, command: string, options: ShellOpti
   else group.release();
 
   signal?.throwIfAborted();
-  const said = excerpt((tails.stderr.text ? tails.stderr : tails.stdout).lines(8).join(" "), 600);
+  // The cause is most often last.
+  const said = excerpt(
+    (tails.stderr.text ? tails.stderr : tails.stdout)
+      .lines(8)
+      .map((line) => excerpt(line, 300))
+      .join(" "),
+    Infinity,
+  ).replace(/^.+(?=.{600}$)/, "…");
   const ending = said ? `: ${said}` : ".";
   if (isLate)
     throw cannotRun(

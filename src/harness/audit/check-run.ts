@@ -29,8 +29,8 @@ const RETRY_GAPS_MS = [0, SECOND_MS / 2, SECOND_MS, 2 * SECOND_MS];
 /** After one request has gone unanswered, the others that a handler may refuse don't each cost a whole deadline. */
 const DEADLINE_AFTER_A_HANG_MS = SECOND_MS;
 
-/** Time for what a server logs just after its answer. Only a wrong answer is worth it. */
-const LAST_LINE_MS = 30;
+/** Time for what a server logs just after its answer, which would else be taken for the next request's. */
+const LAST_LINE_MS = { wrong: 30, right: 4 };
 
 /** One check's run. It sends, and keeps the record that is judged afterwards. */
 export class CheckRun implements CheckRecord {
@@ -61,7 +61,7 @@ export class CheckRun implements CheckRecord {
     { explainedBy, isUnderStrain, withinMs = Infinity, ...tampering }: SendOptions = {},
   ): Promise<Exchange> {
     const { session } = this;
-    const { traffic, transport } = this.context;
+    const { traffic, transport, waiting, app } = this.context;
     const callsBefore = traffic.apiCalls;
     const isHurried = session.firstHang !== undefined && wanted !== "accepted" && !isUnderStrain;
     const sent = await session.send(
@@ -72,7 +72,8 @@ export class CheckRun implements CheckRecord {
     const exchange: Exchange = { label, wanted, ...sent, explainedBy, askedGateway: traffic.apiCalls > callsBefore };
     this.exchanges.push(exchange);
     if (isUnderStrain) return exchange;
-    if (sent.logged && judgeAnswer(exchange, undefined)) await this.context.waiting.sleep(LAST_LINE_MS);
+    if (sent.logged && judgeAnswer(exchange, undefined)) await waiting.sleep(LAST_LINE_MS.wrong);
+    else if (app?.output.logsRequests) await waiting.sleep(LAST_LINE_MS.right);
     if (sent.answer.status === 429 && this.id !== "genuine") this.wasLimited = true;
     if (sent.answer.error?.code === "timeout") await this.#afterHang(exchange);
     else if (sent.answer.error) await this.requireAlive({ wasCut: true });

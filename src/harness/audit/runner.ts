@@ -28,7 +28,6 @@ export class CheckRunner {
   /** What kept the audit from going on, after the genuine event had been sent. */
   error: unknown;
   #hasOpened = false;
-  #booksAreOff = false;
 
   constructor(private readonly session: Session) {}
 
@@ -77,6 +76,8 @@ export class CheckRunner {
   async #runTogether(checks: Check[], runs: CheckRun[] = []): Promise<void> {
     const session = this.session;
     const { context } = session;
+    /** The check since which the books have been off at every look. */
+    let offSince: CheckRun | undefined;
     for (const check of checks) {
       const run = this.#begin(check);
       const startedAt = stopwatchMs();
@@ -86,6 +87,8 @@ export class CheckRunner {
         throw error;
       });
       run.durationMs = Math.round(stopwatchMs() - startedAt);
+      if (checks.length > 1 && !session.areBooksOff)
+        offSince = (await imbalance(context, 0)) ? (offSince ?? run) : undefined;
     }
     const last = runs.at(-1);
     if (!last) return;
@@ -98,12 +101,13 @@ export class CheckRunner {
       this.uncounted = "A later genuine payment never took effect, so low counts prove nothing.";
       session.counting = undefined;
     }
-    const failure = this.#booksAreOff ? undefined : await imbalance(context);
-    const suspect =
-      runs.find((run) => violationsIn(run, observedIn(context)).some(({ verdict }) => verdict === "fail")) ??
-      runs.find(hasDoubled) ??
-      last;
-    const when = runs.length > 1 ? `after the checks from ${runs[0]?.id} to ${last.id}` : "afterwards";
+    const failure = this.session.areBooksOff ? undefined : await imbalance(context);
+    // A wrong answer alone doesn't move the books.
+    const hasWrongEffects = (run: CheckRun) =>
+      violationsIn({ ...run, exchanges: [] }, observedIn(context)).some(({ verdict }) => verdict === "fail");
+    const suspect = runs.find(hasWrongEffects) ?? runs.find(hasDoubled) ?? offSince ?? last;
+    const when =
+      runs.length > 1 && suspect !== offSince ? `after the checks from ${runs[0]?.id} to ${last.id}` : "afterwards";
     if (failure) this.#blameBooks(suspect, `The books didn't balance ${when}. ${failure}`);
   }
 
@@ -116,9 +120,8 @@ export class CheckRunner {
     }
   }
 
-  /** Once they are off they stay off, so it is said once. */
   #blameBooks(run: CheckRun | undefined, what: string): void {
-    this.#booksAreOff = true;
+    this.session.areBooksOff = true;
     run?.violations.push({ verdict: "fail", exchange: undefined, what });
   }
 

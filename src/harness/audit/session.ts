@@ -18,6 +18,8 @@ export class Session {
   firstHang: string | undefined;
   /** Whether the application still has its orders after a restart. */
   remembers: Promise<boolean> | undefined;
+  /** Once they are off they stay off, so it is said once. */
+  areBooksOff = false;
   readonly #spareOrders: OpenOrder[] = [];
   #batch = 1;
   #takesCurrentAlone: Promise<boolean> | undefined;

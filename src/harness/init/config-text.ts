@@ -7,7 +7,7 @@ export interface Found {
   startNote: string | undefined;
   setup: string | undefined;
   env: Record<string, string>;
-  /** Named by the example file, and given no value here. */
+  /** Read by the application, and given no value here. */
   otherNames: string[];
   webhook: string;
   checkout: string | undefined;

@@ -35,7 +35,7 @@ async function study(root: string, folder: string, chosen: Gateway | undefined) 
   const webhooks = webhookPaths(sources, gateway.api?.sdkPattern ?? /\bsvix\b|webhook-id/i);
   const stack = stackOf(read);
   const score = (stack ? 1 + 2 * Number(webhooks.length > 0) : 0) + 2 * Number(byLibrary.length > 0);
-  return { folder, sources, exampleEnv, names, gateways, gateway, webhooks, stack, score };
+  return { folder, sources, names, gateways, gateway, webhooks, stack, score };
 }
 
 /** The folder that holds the server. A front end depends on a gateway's library too, but has no handler. */
@@ -83,7 +83,7 @@ export async function initProject(root: string, chosen: string | undefined): Pro
     startNote: stack?.note,
     setup: inFolder(stack?.setup),
     env,
-    otherNames: variablesIn([], found.exampleEnv).filter((name) => !(name in env) && name !== "PORT"),
+    otherNames: names.filter((name) => !(name in env) && name !== "PORT"),
     webhook: path === undefined ? FILL_IN : port ? `localhost:${port}${path}` : path,
     checkout,
   });

@@ -34,6 +34,8 @@ const stemOf = (path: string) => path.replace(/(?:\/index)?\.\w+$/, "");
 /** Where another file mounts this one, with where that one is mounted in turn. */
 function mountOf(file: Source, sources: Source[], depth = 0): string {
   if (file.path === "routes/api.php") return "/api";
+  if (file.text.includes("@Controller"))
+    return sources.map(({ text }) => /setGlobalPrefix\(\s*["'`]([^"'`]*)/.exec(text)?.[1]).find(Boolean) ?? "";
   const stem = stemOf(file.path);
   const isThisFile = (from: string, imported: string) =>
     stemOf(`${posix.join(posix.dirname(from), imported).replace(/\.[mc]?[jt]s$/, "")}.x`) === stem;
@@ -55,10 +57,30 @@ function mountOf(file: Source, sources: Source[], depth = 0): string {
     const included = [...text.matchAll(/path\(\s*["']([^"']*)["'],\s*include\(\s*["']([\w.]+)["']/g)].find(
       ([, , module = ""]) => stem.endsWith(module.replaceAll(".", "/")),
     );
-    const found = mounted ?? included;
+    const module = posix.basename(stem);
+    const registered = [
+      ...text.matchAll(/(?:include_router|register_blueprint)\(\s*(?=[^)]*prefix\s*=\s*["']([^"']*))([\w.]+)/g),
+    ].find(
+      ([, , name = ""]) =>
+        name.includes(module) ||
+        text.split("\n").some((line) => line.includes(`${module} import `) && line.includes(name)),
+    );
+    const found = mounted ?? included ?? registered;
     if (found) return joined(mountOf(parent, sources, depth + 1), found[1] ?? "");
   }
   return "";
+}
+
+/** The prefixes of Laravel's groups that are still open at the end of this code. */
+function groupsAround(code: string): string[] {
+  const open: string[] = [];
+  let prefix = "";
+  for (const [token, given] of code.matchAll(/(?:prefix\(|["']prefix["']\s*=>)\s*["']([^"']*)|[{};]/g)) {
+    if (token === "{") open.push(prefix);
+    if (token === "}") open.pop();
+    prefix = given ?? "";
+  }
+  return open;
 }
 
 function routesIn(file: Source, sources: Source[], isWanted: (route: Route) => boolean): Route[] {
@@ -72,7 +94,7 @@ function routesIn(file: Source, sources: Source[], isWanted: (route: Route) => b
   return matches
     .map((match, index) => {
       const own = match[1] ?? match[2] ?? "";
-      const whole = joined(prefix, own);
+      const whole = joined(prefix, ...groupsAround(text.slice(0, match.index)), own);
       return {
         path: own === "/" ? whole.replace(/(?<=.)\/$/, "") : whole,
         code: `${path}\n${text.slice(match.index, matches[index + 1]?.index)}`,

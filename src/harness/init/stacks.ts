@@ -37,6 +37,9 @@ function node(read: Reader): Stack | undefined {
   const setup = ["migrate", "db:migrate", "db:push"]
     .filter((name) => field(`scripts.${name}`))
     .map((name) => `npm run ${name}`)[0];
+  // A watcher outlives the server's death, and restarts it whenever it writes a file.
+  const watched = /^nodemon (\S+\.[cm]?js)$/.exec(field(`scripts.${script}`))?.[1];
+  if (watched) return { name: "Node", start: `node ${watched}`, isSure: true, setup };
   if (script)
     return { name: "Node", start: script === "start" ? "npm start" : `npm run ${script}`, isSure: true, setup };
   return { name: "Node", start: `node ${main ?? "server.js"}`, isSure: main !== undefined, setup };

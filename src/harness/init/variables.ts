@@ -24,11 +24,13 @@ export function variablesIn(sources: Source[], exampleEnv: string): string[] {
 }
 
 const NO_SECRET = /PUBLI|CLIENT_?KEY|_(?:URL|ID|PATH|ENABLED|TOLERANCE)$/i;
-const OF_WEBHOOKS = /(?:HOOK|ENDPOINT|SIGNING|CALLBACK|VERIF|_WH_).*(?:SECRET|TOKEN|KEY)|SECRET.*HOOK|WHSEC|WEBHOOK$/i;
-const OF_API = /(?:SECRET|KEY|_SK|TOKEN)(?:_(?:TEST|LIVE|SANDBOX|DEV|PROD|PRODUCTION))?$/i;
+const OF_WEBHOOKS = /(?:HOOK|ENDPOINT|SIGNING|CALLBACK|VERIF|_WH_).*(?:SECRET|TOKEN|KEY)|SECRET.*HOOK|WHSEC|HOOK$/i;
+const OF_API = /(?:SECRET|KEY|_SK|TOKEN|PRIVATE)(?:_[a-z]+)?$/i;
 /** A name that has no service's name in it. */
 const OF_ANY_GATEWAY =
   /^(?:(?:PAYMENTS?|GATEWAY|PG)_|(?:WEBHOOK|ENDPOINT|CALLBACK|SIGNING)_(?:SIGNING_)?(?:SECRET|TOKEN|KEY)$|SERVER_?KEY$)/i;
+/** An application signs its own logins with these, and often won't start without. */
+const OWN_SECRET = /^(?:JWT|SESSION|COOKIE|CSRF|(?:NEXT|BETTER_)?AUTH|(?:ACCESS|REFRESH)_TOKEN)_SECRET(?:_KEY)?$/;
 const OWN_ADDRESS =
   /^(?:NEXT_PUBLIC_|PUBLIC_|VITE_)?(?:(?:APP|BASE|SITE|SERVER|BACKEND|FRONTEND|CLIENT|HOST|NEXTAUTH|(?:BETTER_)?AUTH|APP_BASE)_URL|(?:YOUR_)?DOMAIN(?:_URL)?|URL|ORIGIN)$/;
 
@@ -36,6 +38,7 @@ const OWN_ADDRESS =
 export function valuesFor(names: string[], { name, api }: Gateway): Record<string, string> {
   const namesGateway = (each: string) => api?.sdkPattern.test(each) ?? each.toLowerCase().includes(name);
   function valueFor(each: string): string | undefined {
+    if (OWN_SECRET.test(each)) return "only-for-tests-and-long-enough-for-any-library";
     if (OWN_ADDRESS.test(each)) return `http://localhost:\${PORT}`;
     if (/^(?:APP|SERVER|HTTP|API|BACKEND)_PORT$/.test(each)) return `\${PORT}`;
     if (api && namesGateway(each) && /(?:BASE|API)_URL$/.test(each) && !/PUBLIC/.test(each))

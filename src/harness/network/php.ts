@@ -52,6 +52,7 @@ export async function findPhp(command: string, env: NodeJS.ProcessEnv, cwd: stri
 export function preparePhp(php: Php | undefined, folder: string, bundle: string, isOffline: boolean) {
   const replaced = [
     "curl_setopt_array",
+    "curl_exec",
     "stream_context_create",
     ...(isOffline ? ["fsockopen", "stream_socket_client"] : []),
   ];

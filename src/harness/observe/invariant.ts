@@ -12,12 +12,10 @@ const LEAST_BALANCING_MS = 500;
 type InvariantDependencies = ProbeDependencies & { waiting: Waiting; effects: EffectWatcher | undefined };
 
 /** Why the user's invariant doesn't hold, if it doesn't. */
-export async function imbalance({
-  settings,
-  hooks,
-  waiting,
-  effects,
-}: InvariantDependencies): Promise<string | undefined> {
+export async function imbalance(
+  { settings, hooks, waiting, effects }: InvariantDependencies,
+  withinMs?: number,
+): Promise<string | undefined> {
   const [{ invariant }, name] = [settings.app, settingName(settings, "invariant")];
   if (!invariant) return undefined;
   async function ask(hook: Hook): Promise<string | undefined> {
@@ -34,7 +32,7 @@ export async function imbalance({
       failure = await ask(invariant);
       return failure === undefined;
     },
-    Math.max(2 * (effects?.workMs ?? 0), LEAST_BALANCING_MS),
+    withinMs ?? Math.max(2 * (effects?.workMs ?? 0), LEAST_BALANCING_MS),
   );
   return failure;
 }

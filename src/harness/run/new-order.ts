@@ -10,7 +10,6 @@ import { excerpt } from "../../shared/text.ts";
 import type { AppDependencies } from "../app/environment.ts";
 import { HOOKS_AT_ONCE, type Hooks } from "../app/hooks.ts";
 import { settingName } from "../app/settings.ts";
-import { outputOf } from "../app/shell.ts";
 import { Visitor } from "../app/steps/visitor.ts";
 import { explainCalls, requireNoCallElsewhere } from "./no-payment.ts";
 import { OrderFields } from "./order-fields.ts";
@@ -104,9 +103,15 @@ export class OrderMaker {
     });
     const pending = new Set(made.flatMap(({ payment }) => (payment?.status === "pending" ? [payment] : [])));
     if (pending.size === count) return made;
+    const listed = payments
+      .slice(0, 4)
+      .map(({ publicId, status }) => `${publicId} (${status})`)
+      .join(", ");
+    const advice =
+      payments.length > 1 ? " Of several, the order's is the one whose id or link is in the last answer." : "";
     throw cannotRun(
       "command_output",
-      `${this.#name} has to create one payment and leave it unpaid; it created several, or paid one.`,
+      `${this.#name} has to create one payment and leave it unpaid. It created ${listed}.${advice}`,
     );
   }
 
@@ -114,23 +119,24 @@ export class OrderMaker {
   #isPersonal(run: HookRun): boolean {
     const { hasCookies, saved } = run.visitor;
     const { probe } = this.dependencies.settings.app;
-    const usesEmail = JSON.stringify([this.hook, probe]).includes("HOOKLADDER_EMAIL");
+    const usesEmail = JSON.stringify([this.hook, probe]).match(/HOOKLADDER_(?:EMAIL|USERNAME)/) !== null;
     return hasCookies || usesEmail || Object.keys(saved).length > 0 || statedIdOf(run) !== undefined;
   }
 
   async #runHook(callsBefore: number): Promise<HookRun> {
-    const { sim, hooks } = this.dependencies;
+    const { sim, hooks, traffic } = this.dependencies;
     const visitor = new Visitor();
     if (typeof this.hook === "function") return { output: await this.hook(sim.url), visitor, trail: [], urls: [] };
-    try {
-      const result = await hooks.run(this.#name, this.hook, { visitor, mayRedirect: true });
-      Object.assign(visitor.saved, result.saved);
-      return { ...result, output: outputOf(result), visitor };
-    } catch (error) {
-      if (error instanceof HookladderError && error.code === "command_failed")
+    const result = await hooks.run(this.#name, this.hook, { visitor, mayRedirect: true }).catch((error) => {
+      // A step before the last has no reason to call the gateway.
+      if (error instanceof HookladderError && error.code === "command_failed" && traffic.apiCalls > callsBefore)
         error.message = [error.message, ...this.#explainCalls(callsBefore)].join("\n");
       throw error;
-    }
+    });
+    if (result.failure)
+      throw cannotRun("command_failed", [result.failure, ...this.#explainCalls(callsBefore)].join("\n"));
+    Object.assign(visitor.saved, result.saved);
+    return { ...result, visitor };
   }
 
   async #orderOf({ run, payment }: Made, callsBefore: number): Promise<Order> {
@@ -177,6 +183,8 @@ export class OrderMaker {
 
   #explainCalls(callsBefore: number): string[] {
     const { settings, sim, traffic } = this.dependencies;
-    return explainCalls(settings, sim.url, traffic.callsSince(callsBefore));
+    const calls = traffic.callsSince(callsBefore);
+    if (calls.length === 0 && traffic.apiCalls > 0) return ["It made no call to the gateway this time."];
+    return explainCalls(settings, sim.url, calls);
   }
 }

@@ -32,8 +32,8 @@ export interface HookRun {
   urls: string[];
 }
 
-/** A shorter id could turn up in an answer by chance. */
-const SHORTEST_TELLING_ID = 8;
+/** A short id or a counter could be some other thing's too, such as a user's. */
+const isDistinctive = (id: string | null | undefined): id is string => /^(?:.{12,}|(?=.*\D).{8,})$/.test(id ?? "");
 
 const printedOrder = z.object({
   external_id: z.union([field.label.min(1), z.int().transform(String)]),
@@ -54,7 +54,7 @@ function statedBy(run: HookRun): Tree {
 
 export function statedIdOf(run: HookRun): string | undefined {
   const { external_id } = statedBy(run);
-  return (["string", "number"].includes(typeof external_id) && String(external_id)) || undefined;
+  return ((typeof external_id === "string" || Number.isSafeInteger(external_id)) && String(external_id)) || undefined;
 }
 
 /** For an application that has made no payment. Gives the reason in words if the hook didn't describe an order. */
@@ -96,10 +96,7 @@ export function paymentsOf(run: HookRun, payments: StoredPayment[]): StoredPayme
   const [id, { email }] = [statedIdOf(run), run.visitor];
   return payments.filter(({ publicId, checkoutToken, externalId, details }) => {
     if (said.includes(publicId) || said.includes(checkoutToken)) return true;
-    if (externalId && (externalId === id || (externalId.length >= SHORTEST_TELLING_ID && words.has(externalId))))
-      return true;
-    return entriesBelow(details).some(
-      ([, value]) => value === email || (value === id && id && id.length >= SHORTEST_TELLING_ID),
-    );
+    if (isDistinctive(externalId) && (externalId === id || words.has(externalId))) return true;
+    return entriesBelow(details).some(([, value]) => value === email || (value === id && isDistinctive(id)));
   });
 }

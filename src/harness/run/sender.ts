@@ -52,9 +52,12 @@ export class EventSender {
       signed,
       logged,
       answer: {
-        ...withoutSecrets(answer, [secret, ...handler.formerSecrets, ...environment.secrets]),
+        ...withoutSecrets({ ...answer, body: answer.body && environment.mask(answer.body) }, [
+          secret,
+          ...handler.formerSecrets,
+        ]),
         acknowledged,
-        fatalError,
+        fatalError: fatalError && environment.mask(fatalError),
       },
     };
     this.#note(handler, event, tampering.label ?? event.type, sent);

@@ -1,4 +1,5 @@
 import { HookladderError, interruption } from "../../shared/errors.ts";
+import { mapLeaves } from "../../shared/paths.ts";
 import { formatSpan } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import { whyGone } from "../app/alive.ts";
@@ -180,7 +181,10 @@ export async function playSteps(play: ScenarioState): Promise<CheckResult[]> {
     const duration_ms = Math.round((stopwatchMs() - startedAt) / results.length);
     for (const result of results) {
       const logged = result.verdict === "fail" ? (play.context.app?.output.scenarioLines() ?? []) : [];
-      checks.push({ line, ...(logged.length > 0 && { output: logged }), ...result, duration_ms });
+      const masked = mapLeaves(result, (leaf) =>
+        typeof leaf === "string" ? play.context.environment.mask(leaf) : leaf,
+      ) as Titled;
+      checks.push({ line, ...(logged.length > 0 && { output: logged }), ...masked, duration_ms });
     }
     for (const { verdict, message = "" } of results) if (verdict === "fail") journal?.note("failure", message);
     if (stops) stoppedAt = line;

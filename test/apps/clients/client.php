@@ -5,6 +5,14 @@ if ($way === 'curl') {
     $curl = curl_init();
     curl_setopt_array($curl, [CURLOPT_CAINFO => $file, CURLOPT_URL => $url, CURLOPT_HTTPHEADER => $headers]);
     curl_exec($curl);
+} elseif ($way === 'one-by-one') {
+    $curl = curl_init($url);
+    $options = [CURLOPT_CAINFO => $file, CURLOPT_HTTPHEADER => $headers, CURLOPT_RETURNTRANSFER => true];
+    foreach ($options + (getenv('DIRECT') ? [CURLOPT_PROXY => ''] : []) as $option => $value) {
+        curl_setopt($curl, $option, $value);
+    }
+    $answer = curl_exec($curl);
+    echo $answer === false ? 'error ' . curl_errno($curl) : ($answer === curl_exec($curl) ? $answer : 'another answer');
 } elseif ($way === 'stream') {
     echo file_get_contents($url, false, stream_context_create(['http' => ['header' => $headers, 'ignore_errors' => true]]));
 } else {

@@ -20,7 +20,7 @@ async function open(buyer) {
     mode: has("subscribes") ? "subscription" : "payment",
     line_items: [{ quantity: 1, price_data: { currency: "jpy", unit_amount: 700, product_data: { name: "Mug" } } }],
     metadata: { product_id: "1", ...(has("metadata") && { basket: order.id }) },
-    client_reference_id: has("one-user") ? "user-1" : undefined,
+    client_reference_id: has("one-user") ? "user-1" : has("counted-users") ? String(order.id ^ 1) : undefined,
     ...(has("discounts") && { discounts: [{ coupon: "half" }], automatic_tax: { enabled: false } }),
   });
   order.session = session.id;
@@ -53,7 +53,7 @@ createServer(async (request, response) => {
       response.end(String(orders.find((each) => [each.id, each.session].includes(id)).effects));
     else response.end(hook(await buffer(request), request.headers["stripe-signature"]));
   } catch (error) {
-    response.writeHead(route === "webhook" && !has("throws") ? 400 : 500).end("error");
+    response.writeHead(route === "webhook" && !has("throws") ? 400 : 500).end(has("tells") ? error.message : "error");
     console.error(error.message);
   }
 }).listen(PORT, "127.0.0.1");

@@ -69,8 +69,8 @@ export class Browser {
       const next = location !== null && REDIRECTS.includes(status ?? 0) ? URL.parse(location, bare) : null;
       const url = next && (within(origin, next) ?? (this.homeOrigin && within(this.homeOrigin, next)));
       if (!url || hops === MOST_REDIRECTS) {
-        if (isPage(body) || /html/.test(String(answer.headers?.["content-type"])) || body?.includes("<form"))
-          this.page = { url: bare, html: body ?? "" };
+        const isHtml = isPage(body) || /html/.test(String(answer.headers?.["content-type"])) || body?.includes("<form");
+        if (isHtml && !next) this.page = { url: bare, html: body ?? "" };
         return { request, answer, hasLeft: next !== null && !url };
       }
       const { "content-type": _, ...headers } = request.headers;

@@ -1,7 +1,7 @@
 // What a browser would send for one of a page's forms.
 
-import { load } from "cheerio/slim";
-import { parseDocument } from "htmlparser2";
+import { type CheerioAPI, load } from "cheerio/slim";
+import { DomUtils, parseDocument } from "htmlparser2";
 import { excerpt } from "../../../shared/text.ts";
 
 export interface Submission {
@@ -15,9 +15,36 @@ const BUTTONS = "button:not([type=button i], [type=reset i]), input[type=submit 
 const CONTROLS = "input, select, textarea, button";
 const SHOWN_FORMS = 10;
 
+type Control = ReturnType<ReturnType<CheerioAPI["root"]>["find"]>;
+
+/** Cheerio's own `serializeArray` differs from browsers for lists with groups, disabled options or several choices. */
+function valuesOf(control: Control): string[] {
+  const { type = "", value, checked, multiple } = control.attr() ?? {};
+  if (control.is("textarea"))
+    return [
+      control
+        .text()
+        .replace(/^\r?\n/, "")
+        .replace(/\r?\n/g, "\r\n"),
+    ];
+  if (control.is("select")) {
+    const isEnabled = ":not([disabled], optgroup[disabled] *)";
+    const [options, selected] = [control.find("option"), control.find("option[selected]")];
+    const chosen =
+      multiple !== undefined ? selected : selected.length > 0 ? selected.last() : options.filter(isEnabled).first();
+    return chosen
+      .filter(isEnabled)
+      .toArray()
+      .map((option) => option.attribs.value ?? excerpt(DomUtils.textContent(option), Infinity));
+  }
+  if (control.is("button") || /^(?:submit|image|button|reset|file)$/i.test(type)) return [];
+  if (/^(?:checkbox|radio)$/i.test(type)) return checked === undefined ? [] : [value ?? "on"];
+  return [value ?? ""];
+}
+
 export const csrfTokenIn = (html: string) => load(html)("meta[name=csrf-token]").attr("content");
 
-/** `label` is a button's text, value, name or id. Gives the reason in words when there is nothing to send. */
+/** `label` is a button's text, value, name or id, or a form's id, name or action. Gives the reason in words when there is nothing to send. */
 export function submissionOf(html: string, pageUrl: string, label: string | undefined): Submission | string {
   // Cheerio's own, older parser leaves the entities in a textarea as they are.
   const $ = load(parseDocument(html));
@@ -51,10 +78,13 @@ export function submissionOf(html: string, pageUrl: string, label: string | unde
   const buttons = forms.flatMap((form) => form.buttons.map((button) => ({ form, button })));
   const named = (isIt: (name: string) => boolean) =>
     buttons.find(({ button }) => button.names.some((name) => isIt(name.toLowerCase())));
-  const [first] = forms;
-  const chosen = label
-    ? (named((name) => name === wanted) ?? named((name) => name.includes(wanted)))
-    : first && forms.length === 1 && { form: first, button: first.buttons[0] };
+  const whole = forms.find(({ attribs: { id, name, action } }) =>
+    label ? [id, name, action].includes(label) : forms.length === 1,
+  );
+  const chosen =
+    (label && named((name) => name === wanted)) ||
+    (whole && { form: whole, button: whole.buttons[0] }) ||
+    (label && named((name) => name.includes(wanted)));
   if (!chosen) {
     const listed = forms.slice(0, SHOWN_FORMS).map(({ attribs: { method = "get", action }, buttons }) => {
       const labels = buttons.map(({ names }) => `"${names[0] ?? ""}"`).join(", ");
@@ -71,13 +101,14 @@ export function submissionOf(html: string, pageUrl: string, label: string | unde
   const url = URL.parse(setting("action") || pageUrl, URL.parse($("base[href]").attr("href") ?? "", pageUrl)?.href);
   if (!url?.protocol.startsWith("http"))
     return `has a form that only a script can send: its action is "${excerpt(setting("action"))}"`;
-  // Cheerio sends the texts of a multiple choice.
-  for (const option of $("select[multiple] option[value]")) $(option).text(option.attribs.value ?? "");
-  const fields = $(form.own)
-    .not("fieldset[disabled] *")
-    .serializeArray()
-    .map(({ name, value }): [string, string] => [name, value]);
-  if (button?.attribs.name) fields.push([button.attribs.name, button.attribs.value ?? ""]);
+  const fields = form.own.flatMap((control) => {
+    const { name } = control.attribs;
+    const isSent = name && !$(control).is("[disabled], fieldset[disabled] *");
+    return isSent ? valuesOf($(control)).map((value): [string, string] => [name, value]) : [];
+  });
+  const { name, type, value = "" } = button?.attribs ?? {};
+  if (type?.toLowerCase() === "image") fields.push([name ? `${name}.x` : "x", "0"], [name ? `${name}.y` : "y", "0"]);
+  else if (name) fields.push([name, value]);
   return {
     method: setting("method").toUpperCase() === "POST" ? "POST" : "GET",
     url: url.href,

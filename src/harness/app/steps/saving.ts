@@ -1,3 +1,4 @@
+import { DomUtils, parseDocument } from "htmlparser2";
 import { patternIn } from "../../../shared/config/steps.ts";
 import { parsedOrUndefined } from "../../../shared/json.ts";
 import { entriesBelow, isTree, valueAt } from "../../../shared/paths.ts";
@@ -9,11 +10,20 @@ export function findSaved(source: string, output: string, urls: string[]): { val
   const pattern = patternIn(source);
   if (pattern) {
     const found = pattern.exec([...urls, output].join("\n"));
-    return found ? { value: found[1] ?? found[0] } : { cause: `nothing matches ${source}` };
+    if (!found) return { cause: `nothing matches ${source}` };
+    const value = found[1] ?? found[0];
+    const isEscaped = /<\w/.test(output) && parsedOrUndefined(output) === undefined;
+    return {
+      value: isEscaped ? value.replace(/&#?\w+;/g, (entity) => DomUtils.textContent(parseDocument(entity))) : value,
+    };
   }
   const tree = parsedOrUndefined(output) ?? valueIn(output);
   const path = source.replace(/\[(\d+)\]/g, ".$1").replace(/^\$?\./, "");
   const value = path === "" ? tree : valueAt(tree, path);
+  if (Number.isInteger(value) && !Number.isSafeInteger(value))
+    return {
+      cause: `${source} has more digits than a JSON number keeps. Save it with a pattern, such as /"id": ?(\\d+)/`,
+    };
   if (value !== undefined && value !== null) return { value };
   if (!isTree(tree)) return { cause: `the answer isn't JSON, so it has no ${source}` };
   const paths = entriesBelow(tree).flatMap(([keys, each]) => (isTree(each) || each === null ? [] : [keys.join(".")]));

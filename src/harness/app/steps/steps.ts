@@ -95,7 +95,7 @@ class Playing {
       const failure = await this.#visit(opening, step, { accept: FOR_PAGES });
       if (failure) throw unplayable(failure);
       if (browser.page === before)
-        throw unplayable(`the answer is no page, so it has no form.\n${this.result.trail.at(-1)}`);
+        throw unplayable(`it got no page of the application, and so no form.\n${this.result.trail.at(-1)}`);
     }
     if (!browser.page) throw unplayable("no step before it has ended on a page");
     const { url, html } = browser.page;

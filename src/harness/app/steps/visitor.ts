@@ -4,7 +4,8 @@ import type { Tree } from "../../../shared/paths.ts";
 
 /** One buyer's browser. It lasts through the steps of an order, and its probe gets it too. */
 export class Visitor {
-  readonly email = `buyer-${randomBytes(8).toString("hex")}@example.com`;
+  readonly username = `buyer${randomBytes(5).toString("hex")}`;
+  readonly email = `${this.username}@example.com`;
   /** Made at the first cookie, since the library is slow to load. */
   #jar: CookieJar | undefined;
 

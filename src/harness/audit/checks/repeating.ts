@@ -164,7 +164,9 @@ export function repeating(gateway: Gateway): Check[] {
         await letCatchUp(check, check.exchanges);
         for (const { order, event, exchange } of sent)
           check.expectOrder(order, ["paid"], await check.retry(`a retry after ${label}`, event, exchange));
-        if (check.context.settings.app.invariant) check.note = "The books balanced.";
+        if (check.session.areBooksOff)
+          check.skipped = "The books were off before it, so they could show nothing here. Fix that first.";
+        else if (check.context.settings.app.invariant) check.note = "The books balanced.";
         else check.unmet.push("invariant");
       },
     },
