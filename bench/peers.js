@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { freePort, waitUntilListening } from "../dist/harness/app/reachable.js";
+import { freePort, waitUntilListening } from "../dist/harness/network/reachable.js";
 import { paidEvent } from "./events.js";
 import { launch, scratch } from "./harness.js";
 

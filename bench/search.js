@@ -4,7 +4,7 @@ import { connect } from "node:net";
 import { setTimeout as gap } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { freePort } from "../dist/harness/app/reachable.js";
+import { freePort } from "../dist/harness/network/reachable.js";
 import { explore } from "../dist/index.js";
 import { inProject, median, newDatabase, perSecond, scratch, timed } from "./harness.js";
 

@@ -11,15 +11,8 @@ await build({
   logLevel: "warn",
   ssr: {
     noExternal: true,
-    // Fastify asks for the two compilers only when it is given none, and the rest aren't needed to start.
-    external: [
-      "@fastify/ajv-compiler",
-      "@fastify/fast-json-stringify-compiler",
-      "execa",
-      "light-my-request",
-      "pino",
-      "signal-exit",
-    ],
+    // Fastify starts quickly enough as it is, and the rest aren't needed to start.
+    external: ["execa", "fastify", "pino", "signal-exit"],
   },
   build: {
     ssr: "src/cli/main.ts",
