@@ -12,7 +12,7 @@ await build({
   ssr: {
     noExternal: true,
     // Fastify starts quickly enough as it is, and the rest aren't needed to start.
-    external: ["execa", "fastify", "pino", "signal-exit"],
+    external: ["execa", "fastify", "mysql2", "pg", "pino", "signal-exit"],
   },
   build: {
     ssr: "src/cli/main.ts",

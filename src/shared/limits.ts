@@ -26,6 +26,7 @@ export const LIMITS = {
   seed: 2 ** 32 - 1,
   paymentsPerStep: 10_000,
   commandMs: 10 * MINUTE_MS,
+  databaseConnectMs: 10 * SECOND_MS,
   requestHookMs: 30 * SECOND_MS,
   /** The end of what a process prints is all that is kept. */
   keptOutputBytes: 64 * 1024,

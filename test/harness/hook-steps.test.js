@@ -201,7 +201,7 @@ test.each([
   ["- { request: POST /a, submit: /b }", "begin a new step with a dash"],
   ["- { submit: /a, json: {} }", "doesn't go with submit"],
   ["- { submit: POST /a }", "must be the page that has the form"],
-  ["- { json: {} }", "needs one of request, submit and run"],
+  ["- { json: {} }", "needs one of request, submit, run and sql"],
   ['- { request: GET /a, save: { id: "/(/" } }', "is not a regular expression"],
   ['- { request: POST /a, json: { a: "${HOOKLADDER_EMIAL}" } }', "did you mean HOOKLADDER_EMAIL"],
   ['- { request: "GET /${id}", save: { id: id } }', "id is not set"],

@@ -116,3 +116,7 @@ test("a hook's own call is intercepted too, and with intercept: false nothing is
     /No request reached this simulator.*app.intercept/s,
   );
 });
+
+test("a database on a public address is refused", async () => {
+  await expect(tested(shop("", { database: "mysql://shop@203.0.114.1/shop" }))).rejects.toThrow("is a public address");
+});

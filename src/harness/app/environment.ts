@@ -3,9 +3,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { AppSettings } from "../../shared/config/app.ts";
 import { expandVariables } from "../../shared/input/variables.ts";
+import { LIMITS } from "../../shared/limits.ts";
 import { packagePath } from "../../shared/package-info.ts";
 import type { TransportSettings } from "../../transport/connection.ts";
+import { parseDatabaseAddress } from "../database/address.ts";
+import { AppDatabase } from "../database/database.ts";
 import type { Interception } from "../network/interception.ts";
+import { requireLocalDatabase } from "../network/locality.ts";
 import { freePort } from "../network/reachable.ts";
 import type { Waiting } from "../waiting.ts";
 import type { Handlers } from "./handlers.ts";
@@ -20,6 +24,7 @@ interface Provided {
   simulatorUrl: string;
   port?: number;
   scratchFolder?: string;
+  database?: string;
   interception?: Pick<Interception, "provided">;
 }
 
@@ -40,6 +45,7 @@ function ownVariables(settings: RunSettings, provided: Provided, secret: string 
         NODE_OPTIONS:
           `${process.env.NODE_OPTIONS ?? ""} --require ${JSON.stringify(packagePath(gateway.api?.preload.file))}`.trim(),
       }),
+    ...(provided.database && { HOOKLADDER_DATABASE: provided.database }),
     ...provided.interception?.provided,
     ...(scratchFolder && { HOOKLADDER_TMP: scratchFolder }),
   };
@@ -49,11 +55,20 @@ const needsProxy = (settings: RunSettings) => isIntercepted(settings) || setting
 
 /** Stand-ins for the variables of a run, for checking text before anything is started. */
 export function exampleVariables(settings: RunSettings): Record<string, string> {
-  const ofProject = settings.projectFolder !== undefined && { port: 1, scratchFolder: "folder" };
+  const ofProject = settings.projectFolder !== undefined && {
+    port: 1,
+    scratchFolder: "folder",
+    database: settings.app.database,
+  };
   const provided = { HOOKLADDER_PROXY: "http://127.0.0.1:1", HOOKLADDER_CA_FILE: "file" };
   const ofProxy = needsProxy(settings) && { interception: { provided } };
   return ownVariables(settings, { simulatorUrl: "http://127.0.0.1:1", ...ofProject, ...ofProxy }, "secret");
 }
+
+export const databaseAddress = ({ app, projectFolder = "." }: RunSettings, own: Record<string, string>) =>
+  app.database === undefined
+    ? undefined
+    : parseDatabaseAddress(expandVariables(app.database, process.env, own), projectFolder);
 
 /** What the application and its hooks are given: variables, and in a project a port and a scratch folder. */
 export class Environment {
@@ -61,6 +76,7 @@ export class Environment {
   readonly secrets = new Set<string>();
   readonly masker: Masker;
   interception: Interception | undefined;
+  database: AppDatabase | undefined;
   readonly #settings: RunSettings;
   readonly #handlers: Handlers;
   readonly #provided: Provided;
@@ -77,6 +93,13 @@ export class Environment {
   async prepareProject(): Promise<void> {
     this.#provided.port = await freePort();
     this.#provided.scratchFolder = mkdtempSync(join(tmpdir(), "hookladder-"));
+    const { app } = this.#settings;
+    const address = databaseAddress(this.#settings, ownVariables(this.#settings, this.#provided, undefined));
+    if (!address) return;
+    if (address.host && !app.allow_remote) await requireLocalDatabase(address.host);
+    this.database = new AppDatabase(address, app.hook_timeout ?? LIMITS.requestHookMs);
+    this.#provided.database = address.location;
+    this.masker.hideSecretsIn({ location: address.location });
   }
 
   async startProxy(secret: string): Promise<void> {
@@ -93,7 +116,7 @@ export class Environment {
       gatewayHosts: (isIntercepted(this.#settings) && gateway.api?.hosts) || [],
       simulatorUrl: this.#provided.simulatorUrl,
       isOffline: app.offline ?? false,
-      allowedHosts: app.allow_hosts ?? [],
+      allowedHosts: [app.allow_hosts ?? [], this.database?.address.host ?? []].flat(),
       folder: this.#settings.projectFolder ?? ".",
       env: {
         ...process.env,

@@ -3,10 +3,12 @@
 import { HOOK_NAMES } from "../../shared/config/app.ts";
 import { type HookStep, requestIn } from "../../shared/config/steps.ts";
 import { messageOf } from "../../shared/errors.ts";
+import { spellingHint } from "../../shared/input/spelling.ts";
 import type { Problem } from "../../shared/input/validate.ts";
 import { expandVariables } from "../../shared/input/variables.ts";
 import { entriesBelow } from "../../shared/paths.ts";
-import { exampleVariables, PROBE_VARIABLES } from "./environment.ts";
+import { variableFor, withPlaceholders } from "../database/statement.ts";
+import { databaseAddress, exampleVariables, PROBE_VARIABLES } from "./environment.ts";
 import { urlOf } from "./hook-text.ts";
 import type { RunSettings } from "./settings.ts";
 import { THIS_PAGE } from "./steps/steps.ts";
@@ -42,10 +44,26 @@ export function requestProblems(
 const savedBy = (hook: unknown): string[] =>
   Array.isArray(hook) ? hook.flatMap(({ save }: HookStep) => Object.keys(save ?? {})) : [];
 
+function sqlCause(settings: RunSettings, sql: string, variables: Record<string, string>): string | undefined {
+  const address = databaseAddress(settings, exampleVariables(settings));
+  if (!address) return "needs app.database";
+  const written = /\$\{(\w+)\}|\$(HOOKLADDER_\w+)/.exec(sql);
+  if (written)
+    return `write ${written[0]} as :${written[1] ?? written[2]}, with no quotes round it, so that it is bound`;
+  const known = Object.keys(variables);
+  const quoted = [...sql.matchAll(/':(\w+)'/g)].find(([, name = ""]) => variableFor(name, known));
+  if (quoted) return `write ${quoted[0]} without its quotes, so that it is bound`;
+  const unknown = withPlaceholders(sql, address.kind, () => "").names.find((name) => !variableFor(name, known));
+  const shortNames = known.map((name) => name.replace(/^HOOKLADDER_(.+)/, (_, rest) => rest.toLowerCase()));
+  return unknown && `:${unknown} has no value here; ${spellingHint(unknown, shortNames)}`;
+}
+
 function stepProblems(settings: RunSettings, path: Problem["path"], step: HookStep, known: string[]): Problem[] {
   const { request, submit, json, form, headers, auth } = step;
   const page = submit === THIS_PAGE ? undefined : submit;
   const variables = standIns(settings, known);
+  const cause = step.sql && sqlCause(settings, step.sql, variables);
+  if (cause) return [{ path: [...path, "sql"], cause }];
   return [
     ...requestProblems(settings, [...path, "request"], requestIn(request)?.address, known),
     ...(page && !/^(?:\/|\$\{|https?:|localhost\b)/.test(page)

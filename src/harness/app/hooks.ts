@@ -67,6 +67,7 @@ export class Hooks {
         : playSteps(role, hook, values, {
             browser,
             mayRedirect,
+            query: async (sql, all) => (await environment.database?.query(sql, all)) ?? [],
             onSave: (saved) => environment.masker.hideSaved(asVariables(saved)),
             urlOf: (address, variables) => urlOf(address, this.#origin, variables),
             shell: (command, variables) => this.#shell("step's", command, variables, call),

@@ -5,7 +5,7 @@ import { requestIn } from "../../shared/config/steps.ts";
 import { badInput } from "../../shared/errors.ts";
 import type { Problem } from "../../shared/input/validate.ts";
 import { expandVariables } from "../../shared/input/variables.ts";
-import { exampleVariables } from "./environment.ts";
+import { databaseAddress, exampleVariables } from "./environment.ts";
 import { hookProblems, problemIn, requestProblems } from "./hook-problems.ts";
 import type { RunSettings } from "./settings.ts";
 
@@ -42,6 +42,8 @@ export function appProblems(settings: RunSettings): Problem[] {
   };
   const { secret } = app;
   if (unfilled(app).length > 0) return unfilled(app);
+  const ofDatabase = problemIn(["database"], () => databaseAddress(settings, exampleVariables(settings)));
+  if (ofDatabase.length > 0) return ofDatabase;
   return [
     ...variableProblems(settings, ["env"], app.env),
     ...(app.preload && !simulator.gateway.api?.preload

@@ -25,7 +25,7 @@ export class HookOutage implements Fault {
   ) {}
 
   get needsApplication(): boolean {
-    return stepsOf(this.dependencies.settings.app.repair).some(({ run }) => run === undefined);
+    return stepsOf(this.dependencies.settings.app.repair).some(({ request, submit }) => request ?? submit);
   }
 
   isApplied(): boolean {

@@ -31,3 +31,13 @@ export async function requireLocal(url: string, mayBeUnknown = false): Promise<v
     found.map(({ address }) => address),
   );
 }
+
+/** A name that doesn't resolve is left for the driver to report. */
+export async function requireLocalDatabase(host: string): Promise<void> {
+  const found = reachOf(host) ? [{ address: host }] : await lookup(host, { all: true }).catch(() => []);
+  if (found.some(({ address }) => reachOf(address) === "public"))
+    throw badInput(
+      `app.database: ${host} is a public address, and a run fills its database with fake orders. If it holds no real ones, add --allow-remote.`,
+      "remote_refused",
+    );
+}

@@ -3,6 +3,7 @@ import { asText } from "../../gateways/signing/formats.ts";
 import { cannotRun } from "../../shared/errors.ts";
 import * as field from "../../shared/input/fields.ts";
 import { check } from "../../shared/input/validate.ts";
+import type { Tree } from "../../shared/paths.ts";
 import { excerpt } from "../../shared/text.ts";
 import { valueIn } from "../app/hook-text.ts";
 import { settingName } from "../app/settings.ts";
@@ -22,6 +23,16 @@ const probeAnswer = z.union([
   count.transform((effects) => ({ effects, state: undefined })),
 ]);
 
+/** An order may have no row until it is paid. Of several rows, the first could hide a second fulfilment. */
+function valueOfRows(name: string, rows: Tree[]): unknown {
+  if (rows.length > 1)
+    throw cannotRun("command_output", `${name} gave ${rows.length} rows. It has to give one, as count(*) does.`);
+  const [row = { effects: 0 }] = rows;
+  const columns = Object.values(row);
+  // A sum of no rows is null.
+  return columns.length === 1 ? (columns[0] ?? 0) : { ...row, ...(row.effects === null && { effects: 0 }) };
+}
+
 /** Reads orders with the user's `probe` hook. */
 export function hookProbe({ settings, hooks, handlers, buyers }: ProbeDependencies): Probe | undefined {
   const [hook, name] = [settings.app.probe, settingName(settings, "probe")];
@@ -40,7 +51,14 @@ export function hookProbe({ settings, hooks, handlers, buyers }: ProbeDependenci
       const ran = typeof hook === "function" ? undefined : await hooks.run(name, hook, { values, visitor });
       const given =
         typeof hook === "function" ? await hook({ external_id, payment_id, endpoint }) : ran && outputOf(ran);
-      const value = ran && "effects" in ran.saved ? ran.saved : typeof given === "string" ? valueIn(given) : given;
+      const value =
+        ran && "effects" in ran.saved
+          ? ran.saved
+          : ran?.rows
+            ? valueOfRows(name, ran.rows)
+            : typeof given === "string"
+              ? valueIn(given)
+              : given;
       const result = check(probeAnswer, value);
       if ("value" in result) return { counts: { [name]: result.value.effects }, state: result.value.state };
       const got = value === "" ? "it printed nothing" : `its last line was "${excerpt(asText(value))}"`;

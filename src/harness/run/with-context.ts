@@ -118,6 +118,7 @@ export async function withContext<T>(given: RunSettings, work: (context: TestCon
       () => context?.hooks.close(projectFolder !== undefined || waiting.wasInterrupted),
       () => context?.sender.sharedServer?.close(),
       () => environment.interception?.close(),
+      () => environment.database?.close(),
       () => sim.close(),
       () => environment.removeScratch(),
       () => dismiss?.(),
@@ -147,6 +148,7 @@ export async function withContext<T>(given: RunSettings, work: (context: TestCon
     if (context.app) settings.onProgress?.("Starting the application");
     if (handlers.home) await (context.app?.start() ?? waitForHandler(context, handlers.home.url, app.wait ?? 0));
     await context.hooks.prepare("seed");
+    await environment.database?.requireTables();
     result = await work(context);
   } catch (error) {
     const cause = waiting.wasInterrupted ? interruption() : (context?.app?.withLastOutput(error) ?? error);

@@ -58,6 +58,7 @@ export const accessOptions = z.strictObject({
 export const appOptions = accessOptions
   .extend({
     start: z.string().trim().min(1).optional(),
+    database: z.string().trim().min(1).optional(),
     setup: hook(),
     seed: hook(),
     intercept: yesOrNo,

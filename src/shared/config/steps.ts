@@ -36,6 +36,7 @@ const KEYS_OF = {
   request: ["json", "form", "headers", "auth", "save"],
   submit: ["form", "button", "headers", "auth", "save"],
   run: ["save"],
+  sql: ["save"],
 };
 
 const stepFields = z
@@ -46,6 +47,7 @@ const stepFields = z
       .optional(),
     submit: text.optional(),
     run: text.optional(),
+    sql: text.optional(),
     json: z.unknown().optional(),
     form: z.record(z.string(), z.union([scalarText, z.array(scalarText)])).optional(),
     button: text.optional(),
@@ -60,8 +62,8 @@ const stepFields = z
   })
   .superRefine((step, context) => {
     const refuse = (message: string, ...path: string[]) => context.addIssue({ code: "custom", path, message });
-    const [kind, second] = (["request", "submit", "run"] as const).filter((each) => step[each] !== undefined);
-    if (!kind) return refuse("a step needs one of request, submit and run");
+    const [kind, second] = (["request", "submit", "run", "sql"] as const).filter((each) => step[each] !== undefined);
+    if (!kind) return refuse("a step needs one of request, submit, run and sql");
     if (second) return refuse(`can't be in one step with ${kind}; begin a new step with a dash`, second);
     for (const [key, value] of Object.entries(step))
       if (value !== undefined && key !== kind && !KEYS_OF[kind].includes(key)) refuse(`doesn't go with ${kind}`, key);

@@ -4,9 +4,10 @@ import { type HookStep, requestIn } from "../../../shared/config/steps.ts";
 import { cannotRun, HookladderError } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { MASK } from "../../../shared/mask.ts";
+import type { Tree } from "../../../shared/paths.ts";
 import { isSuccess } from "../../../shared/status-codes.ts";
 import { parseTarget } from "../../../shared/target.ts";
-import { excerpt } from "../../../shared/text.ts";
+import { counted, excerpt } from "../../../shared/text.ts";
 import { describeAnswer } from "../../verdict/reply.ts";
 import type { HookResult } from "../shell.ts";
 import type { Arrival, Browser, BrowserRequest } from "./browser.ts";
@@ -19,12 +20,15 @@ export interface StepsResult extends HookResult {
   trail: string[];
   /** Every URL that a step ended at, or was sent on to. */
   urls: string[];
+  /** Set when the last step is `sql`. */
+  rows?: Tree[];
 }
 
 export interface StepTools {
   browser: Browser;
   urlOf(address: string, variables: Record<string, string>): string;
   shell(command: string, variables: Record<string, string>): Promise<HookResult>;
+  query(sql: string, values: Values): Promise<Tree[]>;
   onSave(saved: Values): void;
   /** Whether leaving the application shows that it worked, as going to a checkout page does. */
   mayRedirect: boolean;
@@ -57,11 +61,8 @@ class Playing {
   async play(step: HookStep): Promise<string | undefined> {
     const { result } = this;
     const urlsBefore = result.urls.length;
-    const failure = await (step.run
-      ? this.#run(step.run)
-      : step.submit
-        ? this.#submit(step.submit, step)
-        : this.#request(step));
+    result.rows = undefined;
+    const failure = await this.#perform(step);
     for (const [name, source] of Object.entries(failure ? {} : (step.save ?? {}))) {
       const found = findSaved(source, result.output, result.urls.slice(urlsBefore).reverse());
       if ("cause" in found) throw unplayable(`can't save ${name}: ${found.cause}\n${result.trail.at(-1)}`);
@@ -69,6 +70,19 @@ class Playing {
       this.tools.onSave({ [name]: found.value });
     }
     return failure;
+  }
+
+  #perform(step: HookStep): Promise<string | undefined> {
+    if (step.run) return this.#run(step.run);
+    if (step.sql) return this.#query(step.sql);
+    return step.submit ? this.#submit(step.submit, step) : this.#request(step);
+  }
+
+  async #query(sql: string): Promise<undefined> {
+    const { result } = this;
+    result.rows = await this.tools.query(sql, this.#values);
+    result.output = JSON.stringify(result.rows[0] ?? {});
+    result.trail.push(`${excerpt(sql)} gave ${counted(result.rows.length, "row")}`);
   }
 
   async #run(command: string): Promise<string | undefined> {
