@@ -21,7 +21,10 @@ export interface Simulator extends Client {
 
 const toProcessWarning = (message: string) => process.emitWarning(message, "Hookladder");
 
-/** With `isDirect`, its calls skip HTTP. */
+/**
+ * With `isDirect`, its calls skip HTTP.
+ * @internal Its types would bring those of the database into the package's.
+ */
 export async function startSimulator(
   settings: ServerSettings,
   isDirect = false,

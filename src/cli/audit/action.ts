@@ -1,7 +1,7 @@
 import { repeatCommand } from "../../harness/audit/repeat.ts";
 import { auditLines, auditSuites } from "../../harness/audit/reports.ts";
 import { listedChecks, runAudit } from "../../harness/audit/run.ts";
-import { notTriedSuites } from "../../harness/report/calls.ts";
+import { notTriedSuites } from "../../harness/report/not-tried.ts";
 import { withContext } from "../../harness/run/with-context.ts";
 import { badInput } from "../../shared/errors.ts";
 import * as field from "../../shared/input/fields.ts";

@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import type { Gateway } from "../../gateways/gateway.ts";
-import { notTriedSuites, unsimulatedAsNotTried } from "../../harness/report/calls.ts";
+import { unsimulatedAsNotTried } from "../../harness/report/calls.ts";
+import { notTriedSuites } from "../../harness/report/not-tried.ts";
 import { withContext } from "../../harness/run/with-context.ts";
 import { type Bindings, checkBindings, endpointNames, usesRealHandler } from "../../harness/scenario/bindings.ts";
 import { loadScenarios, type Scenario } from "../../harness/scenario/load.ts";

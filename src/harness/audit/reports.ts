@@ -1,7 +1,8 @@
 import chalk from "chalk";
 import { counted, excerpt } from "../../shared/text.ts";
-import { callNotes, notTriedLines } from "../report/calls.ts";
+import { callNotes } from "../report/calls.ts";
 import { MARKS, notApplicable, outputLines } from "../report/marks.ts";
+import { notTriedLines } from "../report/not-tried.ts";
 import { JUNIT_VERDICTS, type JunitSuite, uncheckedSuites } from "../report/suites.ts";
 import type { CheckReport, Finding, Verdict } from "../verdict/record.ts";
 import type { AuditResult } from "./result.ts";

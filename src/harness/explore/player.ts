@@ -15,9 +15,8 @@ import { ScenarioState } from "../scenario/state.ts";
 import { LateRecheck } from "./late-recheck.ts";
 import type { Move } from "./moves.ts";
 import { narrativeOf } from "./narrative.ts";
+import type { FailureKind } from "./result.ts";
 import { type Script, scenarioOf, scriptOf } from "./script.ts";
-
-export type FailureKind = MismatchKind | "died";
 
 export interface Failure {
   kind: FailureKind;

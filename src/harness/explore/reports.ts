@@ -2,8 +2,9 @@ import { relative } from "node:path";
 import chalk from "chalk";
 import { counted, printable } from "../../shared/text.ts";
 import { formatSpan } from "../../shared/time.ts";
-import { callNotes, notTriedLines, notTriedSuites } from "../report/calls.ts";
+import { callNotes } from "../report/calls.ts";
 import { MARKS, outputLines } from "../report/marks.ts";
+import { notTriedLines, notTriedSuites } from "../report/not-tried.ts";
 import { type JunitCase, type JunitSuite, unfinishedSuite } from "../report/suites.ts";
 import type { ExploreFailure, ExploreResult } from "./result.ts";
 

@@ -1,7 +1,9 @@
 // The one value that every report of a search is made from. It is also what `--json` prints.
 
 import type { Calls, NotTried } from "../report/calls.ts";
-import type { FailureKind } from "./player.ts";
+import type { MismatchKind } from "../scenario/mismatch.ts";
+
+export type FailureKind = MismatchKind | "died";
 
 export interface ExploreFailure {
   kind: FailureKind;

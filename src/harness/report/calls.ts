@@ -1,8 +1,6 @@
 // What a run says of the application's own calls, and of whatever wasn't tried.
 
-import chalk from "chalk";
 import { times } from "../../shared/text.ts";
-import type { JunitCase, JunitSuite } from "./suites.ts";
 
 /** A check, or a part of one, that needs something which wasn't given. */
 export interface NotTried {
@@ -57,18 +55,4 @@ export function callNotes({ other_hosts, warnings }: Calls): string[] {
     ...(refused ? [`Calls that were refused: ${refused}.`] : []),
     ...warnings.map((warning) => `Warning: ${warning}`),
   ];
-}
-
-/** Those that need the same thing share a line. */
-export function notTriedLines(notTried: NotTried[]): string[] {
-  const ways = [...new Set(notTried.map(({ how }) => how))];
-  const idsFor = (way: string) => notTried.flatMap(({ id, how }) => (how === way ? [id] : [])).join(", ");
-  return ways.map((way) => chalk.yellow(`Not tried: ${idsFor(way)}. ${way}`));
-}
-
-export function notTriedSuites(notTried: NotTried[], fails: boolean): JunitSuite[] {
-  const cases = notTried.map(
-    ({ id, how }): JunitCase => ({ name: id, verdict: fails ? "fail" : "skip", message: how }),
-  );
-  return cases.length > 0 ? [{ name: "Not tried", cases }] : [];
 }

@@ -1,8 +1,9 @@
 import { isAbsolute, relative } from "node:path";
 import chalk from "chalk";
 import { counted, excerpt, printable } from "../../shared/text.ts";
-import { notTriedLines, unsimulatedAsNotTried } from "../report/calls.ts";
+import { unsimulatedAsNotTried } from "../report/calls.ts";
 import { MARKS, notApplicable, outputLines } from "../report/marks.ts";
+import { notTriedLines } from "../report/not-tried.ts";
 import { JUNIT_VERDICTS, type JunitSuite, uncheckedSuites } from "../report/suites.ts";
 import type { CheckResult, RunResult, ScenarioResult } from "./result.ts";
 
