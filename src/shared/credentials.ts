@@ -8,6 +8,9 @@ export const isSameSecret = (a: string, b: string) => timingSafeEqual(sha256(a),
 export const bearerOf = ({ authorization }: IncomingHttpHeaders) =>
   /^Bearer +(\S+)$/i.exec(authorization ?? "")?.[1] ?? "";
 
+/** `pair` is `user:password`. */
+export const basicAuthorization = (pair: string) => `Basic ${Buffer.from(pair).toString("base64")}`;
+
 /** The user name of Basic authentication. */
 export function basicKeyOf({ authorization = "" }: IncomingHttpHeaders): string {
   const [, encoded = ""] = /^Basic +(\S+)$/i.exec(authorization) ?? [];

@@ -1,4 +1,5 @@
 import { unescape as percentDecode } from "node:querystring";
+import { basicAuthorization } from "./credentials.ts";
 import { badInput } from "./errors.ts";
 import { MASK } from "./mask.ts";
 
@@ -42,7 +43,7 @@ export function parseTarget(url: string): Target {
     origin,
     hostname: parsed.hostname.replace(/^\[|\]$/g, ""),
     path: typedPath.startsWith("/") ? typedPath : `/${typedPath}`,
-    authorization: credentials && `Basic ${Buffer.from(credentials).toString("base64")}`,
+    authorization: credentials && basicAuthorization(credentials),
     shown: `${protocol}//${maskedUser}${host}${typedPath}`,
     bare: `${protocol}//${host}${typedPath}`,
   };

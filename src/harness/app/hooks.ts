@@ -79,16 +79,29 @@ export class Hooks {
     return { ...result, failure: result.failure && environment.mask(result.failure) };
   }
 
-  /** Runs the hook of that name, if there is one. */
+  /** What these hooks save is there for every later one. */
   async prepare(name: "setup" | "seed"): Promise<void> {
+    const { settings, environment } = this.dependencies;
+    if (settings.app[name]) settings.onProgress?.(`Running ${settingName(settings, name)}`);
+    const saved = await this.perform(name);
+    environment.masker.hideSecretsIn(asVariables(saved));
+    Object.assign(this.#saved, saved);
+  }
+
+  /** Runs the hook of that name, if there is one, and throws unless it worked. Gives what its steps have saved. */
+  async perform(name: "setup" | "seed" | "break" | "repair"): Promise<Values> {
     const { settings } = this.dependencies;
-    const [hook, role] = [settings.app[name], settingName(settings, name)];
-    if (hook) settings.onProgress?.(`Running ${role}`);
-    if (hook === undefined || typeof hook === "function") return void (await hook?.());
-    const result = await this.run(role, hook, { mayRedirect: true });
+    const hook = settings.app[name];
+    if (hook === undefined || typeof hook === "function") {
+      await hook?.();
+      return {};
+    }
+    const result = await this.run(settingName(settings, name), hook, {
+      isRepair: name === "repair",
+      mayRedirect: true,
+    });
     outputOf(result);
-    this.dependencies.environment.masker.hideSecretsIn(asVariables(result.saved));
-    Object.assign(this.#saved, result.saved);
+    return result.saved;
   }
 
   /** Ends what commands have left running, or lets it be. */

@@ -41,7 +41,8 @@ export function appProblems(settings: RunSettings): Problem[] {
     if (problem) throw badInput(problem);
   };
   const { secret } = app;
-  if (unfilled(app).length > 0) return unfilled(app);
+  const leftUnfilled = unfilled(app);
+  if (leftUnfilled.length > 0) return leftUnfilled;
   const ofDatabase = problemIn(["database"], () => databaseAddress(settings, exampleVariables(settings)));
   if (ofDatabase.length > 0) return ofDatabase;
   return [

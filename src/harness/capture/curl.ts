@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 import { split } from "shlex";
 import { FORM_BODY } from "../../gateways/signing/formats.ts";
 import { headerValue } from "../../gateways/signing/rules.ts";
+import { basicAuthorization } from "../../shared/credentials.ts";
 import { type Capture, captureOf, unreadable } from "./capture.ts";
 
 const PIECE = /\$'[^'\\]*(?:\\.[^'\\]*)*'|'[^']*'|"[^"\\]*(?:\\.[^"\\]*)*"|\\\r\n|\\.|\s+|\$|[^\s'"\\$]+/gsy;
@@ -84,7 +85,7 @@ export function readCurl(command: string): Capture {
   const implied = {
     "Content-Type": valuesOf("json").length > 0 ? "application/json" : FORM_BODY.contentType,
     "User-Agent": valuesOf("user-agent")[0],
-    Authorization: valuesOf("user").map((user) => `Basic ${Buffer.from(user).toString("base64")}`)[0],
+    Authorization: valuesOf("user").map(basicAuthorization)[0],
   };
   for (const [name, value] of Object.entries(implied))
     if (value && headerValue(Object.fromEntries(pairs), name) === undefined) pairs.push([name, value]);

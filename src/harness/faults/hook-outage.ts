@@ -1,18 +1,16 @@
 import { spawnSync } from "node:child_process";
 import type { Hook } from "../../shared/config/app.ts";
-import { type HookStep, requestIn } from "../../shared/config/steps.ts";
+import { type HookStep, requestIn, stepOf } from "../../shared/config/steps.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { parseTarget } from "../../shared/target.ts";
 import type { AppDependencies } from "../app/environment.ts";
 import type { Hooks } from "../app/hooks.ts";
-import { settingName } from "../app/settings.ts";
-import { outputOf } from "../app/shell.ts";
 import type { Fault } from "./fault.ts";
 
 const REQUEST_SCRIPT = "const [, method, url] = process.argv; await fetch(url, { method, redirect: 'manual' })";
 
 const stepsOf = (hook: Hook | undefined): HookStep[] =>
-  typeof hook === "string" ? [requestIn(hook) ? { request: hook } : { run: hook }] : Array.isArray(hook) ? hook : [];
+  typeof hook === "string" ? [stepOf(hook)] : Array.isArray(hook) ? hook : [];
 
 /** The `break` and `repair` hooks. What has been broken is repaired on every way out. */
 export class HookOutage implements Fault {
@@ -37,12 +35,12 @@ export class HookOutage implements Fault {
     this.dependencies.waiting.signal.throwIfAborted();
     // From before it runs, since a break that fails half-way may have broken something.
     this.#dismissLastResort ??= onExit(() => this.#repairAtExit());
-    await this.#run("break");
+    await this.hooks.perform("break");
     this.dependencies.settings.journal?.note("outage", "Its dependency is broken");
   }
 
   async undo(): Promise<void> {
-    await this.#run("repair");
+    await this.hooks.perform("repair");
     this.dependencies.settings.journal?.note("outage", "Its dependency is repaired");
     this.forget();
   }
@@ -50,15 +48,6 @@ export class HookOutage implements Fault {
   forget(): void {
     this.#dismissLastResort?.();
     this.#dismissLastResort = undefined;
-  }
-
-  async #run(role: "break" | "repair"): Promise<void> {
-    const { settings } = this.dependencies;
-    const hook = settings.app[role];
-    if (hook === undefined || typeof hook === "function") return void (await hook?.());
-    outputOf(
-      await this.hooks.run(settingName(settings, role), hook, { isRepair: role === "repair", mayRedirect: true }),
-    );
   }
 
   /** The process is ending and can't wait for anything, so this blocks, and a request goes bare. */

@@ -2,7 +2,7 @@
 
 import type { IncomingHttpHeaders } from "node:http";
 import type { GatewayApi } from "../../gateways/gateway.ts";
-import { basicKeyOf, bearerOf } from "../../shared/credentials.ts";
+import { basicAuthorization, basicKeyOf, bearerOf } from "../../shared/credentials.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
 
 export interface OwnKeys {
@@ -23,6 +23,6 @@ export function foreignKeyIn(headers: IncomingHttpHeaders, api: GatewayApi, { ke
     isLive: mode === "live",
     /** Then the application also checks signatures with it. */
     isSigningKey: secrets.has(own),
-    authorization: bearer ? `Bearer ${own}` : `Basic ${Buffer.from(`${own}:`).toString("base64")}`,
+    authorization: bearer ? `Bearer ${own}` : basicAuthorization(`${own}:`),
   };
 }

@@ -5,6 +5,7 @@ import https from "node:https";
 import { connect } from "node:net";
 import { unescape as percentDecode } from "node:querystring";
 import { type Duplex, pipeline } from "node:stream";
+import { basicAuthorization } from "../../shared/credentials.ts";
 import { withScheme } from "../../shared/target.ts";
 import { bothFamilies } from "../../transport/families.ts";
 import { guardedLookup } from "../../transport/lookup.ts";
@@ -29,9 +30,7 @@ export function usersProxy(url: URL, env: NodeJS.ProcessEnv): URL | undefined {
 }
 
 const credentialsOf = ({ username, password }: URL) =>
-  username
-    ? { "proxy-authorization": `Basic ${Buffer.from(percentDecode(`${username}:${password}`)).toString("base64")}` }
-    : {};
+  username ? { "proxy-authorization": basicAuthorization(percentDecode(`${username}:${password}`)) } : {};
 
 /** A connection that is cut at the far end is cut at this one too. */
 export function relayRequest(

@@ -8,6 +8,7 @@ import { excerpt } from "../../shared/text.ts";
 import { valueIn } from "../app/hook-text.ts";
 import { settingName } from "../app/settings.ts";
 import { outputOf } from "../app/shell.ts";
+import type { StepsResult } from "../app/steps/steps.ts";
 import type { Probe, ProbeDependencies } from "./probe.ts";
 
 const count = field.orText((text) => (/^\d{1,9}$/.test(text) ? Number(text) : text), z.int().min(0));
@@ -33,6 +34,15 @@ function valueOfRows(name: string, rows: Tree[]): unknown {
   return columns.length === 1 ? (columns[0] ?? 0) : { ...row, ...(row.effects === null && { effects: 0 }) };
 }
 
+function valueOfRun(name: string, ran: StepsResult): unknown {
+  // First, since it throws for a hook that has failed.
+  const output = outputOf(ran);
+  if ("effects" in ran.saved) return ran.saved;
+  return ran.rows ? valueOfRows(name, ran.rows) : valueIn(output);
+}
+
+const valueOfCall = (given: unknown) => (typeof given === "string" ? valueIn(given) : given);
+
 /** Reads orders with the user's `probe` hook. */
 export function hookProbe({ settings, hooks, handlers, buyers }: ProbeDependencies): Probe | undefined {
   const [hook, name] = [settings.app.probe, settingName(settings, "probe")];
@@ -48,17 +58,10 @@ export function hookProbe({ settings, hooks, handlers, buyers }: ProbeDependenci
         HOOKLADDER_ENDPOINT: endpoint,
         ...(secret !== undefined && { HOOKLADDER_SECRET: secret }),
       };
-      const ran = typeof hook === "function" ? undefined : await hooks.run(name, hook, { values, visitor });
-      const given =
-        typeof hook === "function" ? await hook({ external_id, payment_id, endpoint }) : ran && outputOf(ran);
       const value =
-        ran && "effects" in ran.saved
-          ? ran.saved
-          : ran?.rows
-            ? valueOfRows(name, ran.rows)
-            : typeof given === "string"
-              ? valueIn(given)
-              : given;
+        typeof hook === "function"
+          ? valueOfCall(await hook({ external_id, payment_id, endpoint }))
+          : valueOfRun(name, await hooks.run(name, hook, { values, visitor }));
       const result = check(probeAnswer, value);
       if ("value" in result) return { counts: { [name]: result.value.effects }, state: result.value.state };
       const got = value === "" ? "it printed nothing" : `its last line was "${excerpt(asText(value))}"`;

@@ -72,7 +72,9 @@ const stepFields = z
 
 export type HookStep = z.output<typeof stepFields>;
 
-const asFields = (step: unknown) => (typeof step === "string" ? { [requestIn(step) ? "request" : "run"]: step } : step);
+export const stepOf = (line: string): HookStep => (requestIn(line) ? { request: line } : { run: line });
+
+const asFields = (step: unknown) => (typeof step === "string" ? stepOf(step) : step);
 
 /** One step may stand without its list. */
 export const hookSteps = z.union([

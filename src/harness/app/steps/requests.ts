@@ -2,6 +2,7 @@
 
 import { asText } from "../../../gateways/signing/formats.ts";
 import type { HookStep } from "../../../shared/config/steps.ts";
+import { basicAuthorization } from "../../../shared/credentials.ts";
 import { badInput } from "../../../shared/errors.ts";
 import { expandVariables } from "../../../shared/input/variables.ts";
 import { parsedOrUndefined } from "../../../shared/json.ts";
@@ -32,7 +33,7 @@ function jsonOf(json: unknown, values: Values): string {
 function authorizationOf(auth: NonNullable<HookStep["auth"]>, values: Values): string {
   if (typeof auth !== "string" && auth.bearer) return `Bearer ${filled(auth.bearer, values)}`;
   const pair = typeof auth === "string" ? auth : `${auth.user ?? ""}:${auth.password ?? ""}`;
-  return `Basic ${Buffer.from(filled(pair, values)).toString("base64")}`;
+  return basicAuthorization(filled(pair, values));
 }
 
 export function headersOf({ headers, auth }: HookStep, values: Values): Record<string, string> {

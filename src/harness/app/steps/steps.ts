@@ -1,7 +1,7 @@
 // Plays the steps of one hook.
 
 import { type HookStep, requestIn } from "../../../shared/config/steps.ts";
-import { cannotRun, HookladderError } from "../../../shared/errors.ts";
+import { badInput, cannotRun, HookladderError } from "../../../shared/errors.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { MASK } from "../../../shared/mask.ts";
 import type { Tree } from "../../../shared/paths.ts";
@@ -43,7 +43,7 @@ const FOR_PAGES = "text/html, */*";
 const lineOf = ({ method, url }: BrowserRequest) => `${method} ${excerpt(parseTarget(url).path)}`;
 
 /** A step that can't be played as it is written. */
-const unplayable = (cause: string) => new HookladderError(422, "unplayable", cause);
+const unplayable = (cause: string) => badInput(cause, "unplayable");
 
 class Playing {
   readonly result: StepsResult = { output: "", saved: {}, trail: [], urls: [] };

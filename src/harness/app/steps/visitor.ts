@@ -6,10 +6,9 @@ import type { Tree } from "../../../shared/paths.ts";
 export class Visitor {
   readonly username = `buyer${randomBytes(5).toString("hex")}`;
   readonly email = `${this.username}@example.com`;
+  readonly saved: Tree = {};
   /** Made at the first cookie, since the library is slow to load. */
   #jar: CookieJar | undefined;
-
-  constructor(readonly saved: Tree = {}) {}
 
   get hasCookies(): boolean {
     return this.#jar !== undefined;
