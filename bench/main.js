@@ -1,6 +1,7 @@
 // `npm run bench`, or some of it: `npm run bench -- drain startup`.
 import { cpus } from "node:os";
 import { dashboard } from "./dashboard.js";
+import { database } from "./database.js";
 import { drain } from "./drain.js";
 import { gateways } from "./gateways.js";
 import { growth } from "./growth.js";
@@ -23,6 +24,7 @@ const SUITES = {
   isolation,
   dashboard,
   project,
+  database,
   interception,
   search,
   "search-memory": searchMemory,

@@ -1,9 +1,11 @@
 import { checksFor } from "../dist/harness/audit/checks/all.js";
 
-const FLAGS_OF = { new_order: "`new_order`", probe: "`probe`", break: "`break` and `repair`", start: "`start`" };
+const FLAGS_OF = { new_order: "`new_order`", probe: "a probe", break: "`database` or `break`", start: "`start`" };
+const ALSO = { "cut-database": "`database` on a server", "service-down": "`services` or the mail sink" };
 
 function section({ id, sends, sound, consequence, fix, needs = [], passesOnEffects }) {
   const flags = [...new Set([...needs, ...(passesOnEffects ? ["probe"] : [])])].map((need) => FLAGS_OF[need]);
+  if (ALSO[id]) flags.push(ALSO[id]);
   const lines = [
     `Sends ${sends}.`,
     `A sound handler ${sound}.`,
@@ -23,6 +25,7 @@ export function checksPage(gateway, others) {
   return [
     "# Audit checks\n",
     "What [`hookladder audit`](test.md#the-audit-alone) tries, in Kasera Pay's terms. For another gateway it uses that one's, and a check that means nothing there is `n/a`.\n",
+    "A probe is [learned from `database`](database.md), or given as a [hook](hooks.md#probe).\n",
     "`npm run generate` writes this page from `src/harness/audit/checks/`.\n",
     ...common.map(section),
     ...others.flatMap(ownOf),

@@ -18,6 +18,9 @@ export interface SimulatorInternals {
   holding: HeldEvents;
   now(): number;
   payment(id: string): StoredPayment;
+  lookUp(id: string): StoredPayment | undefined;
+  /** All since it was last started over, newest first. */
+  payments(): StoredPayment[];
   expireIn(id: string, ms: number): void;
   onApiCall(listener: (call: ApiCall) => void): void;
   /** Each request that it sends itself, until the function that it gives is called. */
@@ -36,6 +39,8 @@ export const internalsOf = (engine: Engine): SimulatorInternals => ({
   holding: engine.holding,
   now: engine.now,
   payment: (id) => engine.payments.find(id),
+  lookUp: (id) => engine.payments.lookUp(id),
+  payments: () => engine.payments.list({}, 2 ** 31, undefined).data,
   expireIn: (id, ms) => engine.payments.expireIn(id, ms),
   onApiCall: (listener) => void engine.notices.on("apiCall", listener),
   onRequest(listener) {

@@ -6,9 +6,9 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS shipments (order_id TEXT NOT NULL REFERENCES orders)`;
 
 export function openOrders(path = ":memory:") {
-  const db = new Sqlite(path).exec("PRAGMA journal_mode = WAL").exec(SCHEMA);
+  // The shop is one process, which a wait for a lock would stop altogether.
+  const db = new Sqlite(path, { timeout: 0 }).exec("PRAGMA journal_mode = WAL").exec(SCHEMA);
   return {
-    db,
     add(amount, currency) {
       const id = `order-${randomUUID()}`;
       db.prepare("INSERT INTO orders (id, amount, currency) VALUES (?, ?, ?)").run(id, amount, currency);

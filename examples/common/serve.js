@@ -1,7 +1,6 @@
 // All of an example shop that isn't about its gateway.
 import Fastify from "fastify";
 import { openOrders } from "./orders.js";
-import { addTestRoutes } from "./test-routes.js";
 
 export const orders = openOrders(process.env.DATABASE);
 
@@ -48,7 +47,6 @@ export async function serve({ checkout, webhook }) {
   );
   app.post("/webhook", async (request, reply) => reply.code(await webhook(request)).send());
 
-  if (process.env.TEST_ROUTES) addTestRoutes(app, orders.db);
   console.log(
     `The example shop is at ${await app.listen({ host: "127.0.0.1", port: Number(process.env.PORT ?? 3000) })}`,
   );

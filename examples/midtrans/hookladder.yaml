@@ -3,12 +3,8 @@ app:
   start: node shop.js
   env:
     MIDTRANS_SERVER_KEY: ${HOOKLADDER_SECRET}
-    DATABASE: ${HOOKLADDER_TMP}/shop.db
-    TEST_ROUTES: "on"
+    DATABASE: ${HOOKLADDER_DATABASE}
   offline: true
   webhook: /webhook
+  database: ${HOOKLADDER_TMP}/shop.db
   new_order: POST /orders
-  probe: GET /test/orders/${HOOKLADDER_EXTERNAL_ID}
-  invariant: GET /test/books-balance
-  break: POST /test/database/down
-  repair: POST /test/database/up

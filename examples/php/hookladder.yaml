@@ -4,9 +4,10 @@ app:
   start: PHP_CLI_SERVER_WORKERS=4 php -S 127.0.0.1:$PORT public/index.php
   env:
     MIDTRANS_SERVER_KEY: ${HOOKLADDER_SECRET}
-    DATABASE: ${HOOKLADDER_TMP}/shop.db
+    DATABASE: ${HOOKLADDER_DATABASE}
   offline: true
   webhook: /notification
+  database: ${HOOKLADDER_TMP}/shop.db
   new_order:
     - submit: /login
       form: { email: "${HOOKLADDER_EMAIL}", password: correct horse }
@@ -14,7 +15,3 @@ app:
     - submit: /
       form: { quantity: 2 }
       button: Buy
-  # The buyer's own page, which takes the cookie from their login.
-  probe:
-    - request: GET /orders/${HOOKLADDER_EXTERNAL_ID}
-      save: { effects: parcels.length, state: status }

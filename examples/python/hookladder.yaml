@@ -4,9 +4,10 @@ app:
   env:
     STRIPE_SECRET_KEY: ${HOOKLADDER_API_KEY}
     STRIPE_WEBHOOK_SECRET: ${HOOKLADDER_SECRET}
-    DATABASE: ${HOOKLADDER_TMP}/shop.db
+    DATABASE: ${HOOKLADDER_DATABASE}
   offline: true
   webhook: /webhook
+  database: ${HOOKLADDER_TMP}/shop.db
   new_order:
     - submit: /login
       form: { email: "${HOOKLADDER_EMAIL}", password: correct horse }
@@ -14,7 +15,3 @@ app:
     # The login has led to the shop's front page.
     - submit: .
       form: { quantity: 2 }
-  # The buyer's own page, which takes the cookie from their login.
-  probe:
-    - request: GET /orders/${HOOKLADDER_EXTERNAL_ID}
-      save: { effects: parcels.length, state: status }

@@ -5,12 +5,8 @@ app:
     KASERA_BASE_URL: ${HOOKLADDER_URL}
     KASERA_API_KEY: ${HOOKLADDER_API_KEY}
     KASERA_WEBHOOK_SECRET: ${HOOKLADDER_SECRET}
-    DATABASE: ${HOOKLADDER_TMP}/shop.db
-    TEST_ROUTES: "on"
+    DATABASE: ${HOOKLADDER_DATABASE}
   webhook: /webhook
+  database: ${HOOKLADDER_TMP}/shop.db
   new_order: POST /orders
-  probe: GET /test/orders/${HOOKLADDER_EXTERNAL_ID}
-  invariant: GET /test/books-balance
-  break: POST /test/database/down
-  repair: POST /test/database/up
 scenarios: [scenarios/]

@@ -2,7 +2,6 @@
 import { randomUUID } from "node:crypto";
 import Sqlite from "better-sqlite3";
 import Fastify from "fastify";
-import { addTestRoutes } from "../common/test-routes.js";
 import { orderPage, productPage, troublePage } from "./pages.js";
 import { ProviderError, providerAt } from "./provider.js";
 import { isAuthentic } from "./signature.js";
@@ -21,11 +20,12 @@ const TROUBLES = {
   refund_refused: "The refund was refused, and nothing was returned. You can try again.",
 };
 
-export function createShop({ baseUrl, apiKey, webhookSecret, database = ":memory:", hasTestRoutes = false }) {
+export function createShop({ baseUrl, apiKey, webhookSecret, database = ":memory:" }) {
   // Anyone could sign with an empty secret.
   if (!webhookSecret) throw new Error("The webhook secret is missing.");
-  const db = new Sqlite(database).exec("PRAGMA journal_mode = WAL").exec(SCHEMA);
-  const app = Fastify({ forceCloseConnections: true });
+  // The shop is one process, which a wait for a lock would stop altogether.
+  const db = new Sqlite(database, { timeout: 0 }).exec("PRAGMA journal_mode = WAL").exec(SCHEMA);
+  const app = Fastify({ forceCloseConnections: true }).decorate("db", db);
   app.addHook("onClose", async () => db.close());
   // The signature covers the bytes as they were sent, so bodies are kept raw.
   app.removeAllContentTypeParsers();
@@ -115,7 +115,8 @@ export function createShop({ baseUrl, apiKey, webhookSecret, database = ":memory
     return fulfil(payment_request_id, amount) ? "fulfilled" : "nothing to do";
   });
 
-  // Once a ladder is exhausted, asking is the only way to learn of a payment. A real shop runs this on a schedule.
+  // Once a ladder is exhausted, asking is the only way to learn of a payment. A real shop runs this on a schedule,
+  // and keeps it out of public reach.
   app.post("/reconcile", async () => {
     let fulfilled = 0;
     for (let cursor = "", hasMore = true; hasMore; ) {
@@ -127,13 +128,5 @@ export function createShop({ baseUrl, apiKey, webhookSecret, database = ":memory
     return { fulfilled };
   });
 
-  // For `--probe`. A real shop keeps this, and /reconcile, out of public reach.
-  app.get("/shipments", (request) =>
-    String(
-      db.prepare("SELECT count(*) FROM shipments WHERE order_id = ?").pluck().get(String(request.query.external_id)),
-    ),
-  );
-
-  if (hasTestRoutes) addTestRoutes(app, db);
   return app;
 }

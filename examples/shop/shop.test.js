@@ -21,7 +21,8 @@ async function placeOrder() {
   return (await sim.payments.list({ status: "pending" })).data[0];
 }
 
-const shipmentsOf = async ({ external_id }) => (await fetch(`${shopUrl}/shipments?external_id=${external_id}`)).json();
+const shipmentsOf = ({ external_id }) =>
+  shop.db.prepare("SELECT count(*) FROM shipments WHERE order_id = ?").pluck().get(external_id);
 const reconcile = async () => (await fetch(`${shopUrl}/reconcile`, { method: "POST" })).json();
 
 test("an order is shipped once, even when the acknowledgement is lost", async () => {
@@ -30,16 +31,16 @@ test("an order is shipped once, even when the acknowledgement is lost", async ()
   await sim.payments.settle(payment.id);
   await sim.clock.drain();
   expect((await sim.deliveries.list()).data).toMatchObject([{ status: "delivered", attempt_count: 2 }]);
-  expect(await shipmentsOf(payment)).toBe(1);
+  expect(shipmentsOf(payment)).toBe(1);
 });
 
 test("an expired order isn't shipped, until it is paid late", async () => {
   const payment = await placeOrder();
   await sim.clock.advance("2h");
-  expect(await shipmentsOf(payment)).toBe(0);
+  expect(shipmentsOf(payment)).toBe(0);
   await sim.payments.settle(payment.id);
   await sim.clock.advance("0s");
-  expect(await shipmentsOf(payment)).toBe(1);
+  expect(shipmentsOf(payment)).toBe(1);
 });
 
 test("reconciling finds a payment whose ladder ran out", async () => {
@@ -48,9 +49,9 @@ test("reconciling finds a payment whose ladder ran out", async () => {
   await sim.payments.settle(payment.id);
   await sim.payBatch({ count: 120 }); // Other applications' payments, which push ours to the second page.
   await sim.clock.advance("3 days");
-  expect(await shipmentsOf(payment)).toBe(0);
+  expect(shipmentsOf(payment)).toBe(0);
   expect([await reconcile(), await reconcile()]).toEqual([{ fulfilled: 1 }, { fulfilled: 0 }]);
-  expect(await shipmentsOf(payment)).toBe(1);
+  expect(shipmentsOf(payment)).toBe(1);
 });
 
 async function orderPaidBy(method) {

@@ -4,12 +4,8 @@ app:
   env:
     STRIPE_SECRET_KEY: ${HOOKLADDER_API_KEY}
     STRIPE_WEBHOOK_SECRET: ${HOOKLADDER_SECRET}
-    DATABASE: ${HOOKLADDER_TMP}/shop.db
-    TEST_ROUTES: "on"
+    DATABASE: ${HOOKLADDER_DATABASE}
   offline: true
   webhook: /webhook
+  database: ${HOOKLADDER_TMP}/shop.db
   new_order: POST /orders
-  probe: GET /test/orders/${HOOKLADDER_EXTERNAL_ID}
-  invariant: GET /test/books-balance
-  break: POST /test/database/down
-  repair: POST /test/database/up

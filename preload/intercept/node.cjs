@@ -28,6 +28,7 @@ function rerouted(options) {
   const host = nameOf(options.host);
   if (options.path || LOOPBACK.test(host)) return options;
   if (isGateway(host) && Number(options.port) === 443) return { ...options, host: "127.0.0.1", port: Number(tlsPort) };
+  if (isGateway(host) && Number(options.port) === 80) return { ...options, host: "127.0.0.1", port: Number(proxyPort) };
   const isRefused = isGateway(host) || (offline === "offline" && !allowed.split(" ").includes(host));
   note(`${isRefused ? "refused" : "called"} ${host}`);
   if (!isRefused) return options;

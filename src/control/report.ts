@@ -54,6 +54,7 @@ export interface ReportPage {
   stopped?: string;
   findings: PageFinding[];
   notTried: string[];
+  learned?: string[];
   sections: { name: string; rows: PageRow[] }[];
 }
 

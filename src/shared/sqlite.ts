@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
 import type { Database, Options } from "better-sqlite3";
 import { cannotRun } from "./errors.ts";
 import { IN_MEMORY } from "./vocabulary.ts";
@@ -22,6 +23,9 @@ function load(): void {
       `better-sqlite3 ${installed} crashes on ${node}. Run "npm install better-sqlite3@12", or use Node 22.14 or later.`,
     );
   }
+  const hadSetting = "SQLITE_USE_URI" in process.env;
+  // The binary reads this once, as it is loaded.
+  process.env.SQLITE_USE_URI ??= "1";
   try {
     new Sqlite(IN_MEMORY).close();
   } catch {
@@ -29,11 +33,23 @@ function load(): void {
       "sqlite_unusable",
       `better-sqlite3 has no binary that works on ${node} here. Run "npm rebuild better-sqlite3"; with pnpm, "pnpm approve-builds" first.`,
     );
+  } finally {
+    if (!hadSetting) delete process.env.SQLITE_USE_URI;
   }
   hasLoaded = true;
 }
 
 export function openSqlite(path: string, options?: Options): Database {
   if (!hasLoaded) load();
-  return new Sqlite(path, options);
+  return new Sqlite(path.replace(/^file:/, "./$&"), options);
+}
+
+/** It takes no lock, and sees no later write. That takes a URI, which a binary that a user's test has loaded refuses. */
+export function openImmutable(path: string): Database | undefined {
+  if (!hasLoaded) load();
+  try {
+    return new Sqlite(`${pathToFileURL(path)}?immutable=1`, { readonly: true });
+  } catch {
+    return undefined;
+  }
 }

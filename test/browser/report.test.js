@@ -55,7 +55,7 @@ test("a check's late count joins its own timeline, and what wasn't tried is said
   const { page } = await reportOf(shop, shop.test(...only, "--html", "report.html"));
   const textIn = (name) => page.getByRole("region", { name, exact: true }).innerText();
   expect(await textIn("wrong-amount")).toMatch(/Sent 2500 paid for an order of 5000\s+200.*Fulfilled once/s);
-  expect(await textIn("Not tried")).toContain("dependency-down. Add app.break and app.repair.");
+  expect(await textIn("Not tried")).toContain("dependency-down. Add app.database, or app.break and app.repair.");
   expect(await textIn("Audit")).toMatch(/pass\s+duplicate/);
 });
 

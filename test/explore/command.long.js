@@ -127,7 +127,7 @@ test.each([
 test("without a probe it says what is needed", async () => {
   expect(await faulty("", { probe: undefined }).explore().ended).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining("needs app.probe"),
+    stderr: expect.stringContaining("needs app.database, or app.probe"),
   });
 });
 

@@ -145,6 +145,61 @@ test.each([
   expect(readFileSync(join(folder, "hookladder.yaml"), "utf8")).not.toMatch(/OTHER|neverRead/);
 });
 
+const DATABASE = "${HOOKLADDER_DATABASE}";
+const node = (...names) =>
+  JSON.stringify({ dependencies: Object.fromEntries(["stripe", ...names].map((name) => [name, "1"])) });
+
+test.each([
+  [
+    "pg, Resend and nodemailer",
+    {
+      database: expect.stringMatching(/^postgres:\/\/postgres@localhost\/\w+_test$/),
+      services: [{ host: "api.resend.com" }],
+    },
+    { DATABASE_URL: DATABASE, RESEND_API_KEY: "only-for-tests", SMTP_URL: "${HOOKLADDER_SMTP_URL}" },
+    { "package.json": node("pg", "resend", "nodemailer"), ".env.example": "DATABASE_URL=\nRESEND_API_KEY=\nSMTP_URL=" },
+  ],
+  [
+    "Prisma on SQLite",
+    { database: "${HOOKLADDER_TMP}/test.db" },
+    { DATABASE_URL: `file:${DATABASE}` },
+    {
+      "package.json": node("@prisma/client"),
+      "prisma/schema.prisma": 'datasource db {\n  provider = "sqlite"\n  url = env("DATABASE_URL")\n}',
+    },
+  ],
+  [
+    "Laravel on MySQL",
+    { database: expect.stringMatching(/^mysql:/) },
+    {
+      DB_HOST: "${HOOKLADDER_DATABASE_HOST}",
+      DB_PORT: "${HOOKLADDER_DATABASE_PORT}",
+      DB_DATABASE: "${HOOKLADDER_DATABASE_NAME}",
+      DB_USERNAME: "${HOOKLADDER_DATABASE_USER}",
+      MAIL_HOST: "${HOOKLADDER_SMTP_HOST}",
+      MAIL_MAILER: "smtp",
+    },
+    {
+      artisan: "",
+      ".env.example":
+        "# DB_CONNECTION=pgsql\nDB_CONNECTION=mysql\nDB_HOST=\nDB_PORT=\nDB_DATABASE=\nDB_USERNAME=\nMAIL_MAILER=log\nMAIL_HOST=",
+    },
+  ],
+  [
+    "a file that the source names, and a host that it calls",
+    { database: "api/data/shop.db", services: [{ host: "api.telegram.org" }] },
+    {},
+    {
+      "api/package.json": node("better-sqlite3"),
+      "api/server.js": 'new Database("./data/shop.db"); fetch("https://api.telegram.org/bot"); app.post("/webhook")',
+    },
+  ],
+])("it finds %s", async (_, wanted, env, files) => {
+  const folder = folderWith(files);
+  await initProject(folder);
+  expect(readConfigFile(join(folder, "hookladder.yaml"), {}).app).toMatchObject({ ...wanted, env });
+});
+
 test("test names all that init couldn't find", async () => {
   const cwd = folderWith({});
   await cli(["init"], { cwd });

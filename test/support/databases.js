@@ -4,10 +4,12 @@ import { once } from "node:events";
 import { chownSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { freePort } from "../../src/harness/network/reachable.ts";
+import { parseDatabaseAddress } from "../../dist/harness/database/address.js";
+import { AppDatabase } from "../../dist/harness/database/database.js";
+import { freePort } from "../../dist/harness/network/reachable.js";
 
 /** Too short to be masked as a known secret, and needs escaping. */
-export const PASSWORD = "p@ss/w1";
+const PASSWORD = "p@ss/w1";
 
 /** Neither server runs as root. */
 const NOBODY = process.getuid() === 0 ? { uid: 65_534, gid: 65_534 } : {};
@@ -30,8 +32,7 @@ async function startServer(scheme, isReady, prepare) {
     void ended.then(() => reject(new Error(log)));
   });
   return {
-    url: (database, password = PASSWORD) =>
-      `${scheme}://shop:${encodeURIComponent(password)}@127.0.0.1:${port}/${database}`,
+    url: (database) => `${scheme}://shop:${encodeURIComponent(PASSWORD)}@127.0.0.1:${port}/${database}`,
     async stop() {
       server.kill(scheme === "postgres" ? "SIGQUIT" : "SIGKILL");
       await ended;
@@ -40,7 +41,7 @@ async function startServer(scheme, isReady, prepare) {
   };
 }
 
-export const startPostgres = () =>
+const startPostgres = () =>
   startServer("postgres", /ready to accept connections/, (folder, port, run) => {
     const bin = `/usr/lib/postgresql/${readdirSync("/usr/lib/postgresql").at(-1)}/bin`;
     writeFileSync(join(folder, "password"), PASSWORD, { mode: 0o644 });
@@ -48,7 +49,7 @@ export const startPostgres = () =>
     return [`${bin}/postgres`, "-D", "data", "-p", String(port), "-h", "127.0.0.1", "-k", folder, "-F"];
   });
 
-export const startMariadb = () =>
+const startMariadb = () =>
   startServer("mysql", /ready for connections/, (folder, port, run) => {
     const common = ["--no-defaults", `--datadir=${folder}/data`];
     const user = `CREATE USER shop@'127.0.0.1' IDENTIFIED BY '${PASSWORD}';\nGRANT ALL ON *.* TO shop@'127.0.0.1';\n`;
@@ -57,3 +58,20 @@ export const startMariadb = () =>
     const own = [`--socket=${folder}/socket`, `--init-file=${folder}/user.sql`, `--port=${port}`];
     return ["mariadbd", ...common, ...own, "--bind-address=127.0.0.1", "--skip-name-resolve"];
   });
+
+/** Makes empty databases, and starts each kind of server when it is first asked for. */
+export function databaseServers() {
+  const [servers, starters] = [new Map(), { postgres: startPostgres, mysql: startMariadb }];
+  let count = 0;
+  return {
+    async newDatabase(kind) {
+      if (kind === "sqlite") return "${HOOKLADDER_TMP}/shop.db";
+      if (!servers.has(kind)) servers.set(kind, starters[kind]());
+      const [server, name] = [await servers.get(kind), `shop${++count}`];
+      const admin = new AppDatabase(parseDatabaseAddress(server.url(kind), "."), 30_000);
+      await admin.query(`CREATE DATABASE ${name}`, {}).finally(() => admin.close());
+      return server.url(name);
+    },
+    stop: () => Promise.all([...servers.values()].map(async (server) => (await server).stop())),
+  };
+}

@@ -11,6 +11,7 @@ ip link set lo up
 ip address add 203.0.113.7/32 dev lo
 hosts=$(mktemp)
 printf '127.0.0.1 localhost %s\n::1 localhost\n203.0.113.7 mail.example\n' "$(uname -n)" >"$hosts"
+chmod 644 "$hosts"
 mount --bind "$hosts" /etc/hosts
 rm "$hosts"
 exec "$@"

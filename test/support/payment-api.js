@@ -36,6 +36,8 @@ export async function documentedApi(sim, key) {
 
 export async function exampleShop(baseUrl, webhookSecret) {
   const shop = createShop({ baseUrl, apiKey: "kp_test_example", webhookSecret });
+  const count = shop.db.prepare("SELECT count(*) FROM shipments WHERE order_id = ?").pluck();
+  shop.get("/shipments", ({ query }) => String(count.get(String(query.external_id))));
   onTestFinished(() => shop.close());
   return shop.listen({ host: "127.0.0.1", port: 0 });
 }

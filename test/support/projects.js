@@ -69,3 +69,14 @@ export const shop = (DESIGN, BUG = "", effect_timeout = "30s") => ({
   repair: "POST /database/up",
   effect_timeout,
 });
+
+/** The `app` section for the shop that runs on any database. */
+export const pooledApp = (database, WAY = "", { env, ...more } = {}) => ({
+  start: `"${process.execPath}" "${inProject("test/apps/plain/pooled.js")}"`,
+  env: { WAY, SECRET: "${HOOKLADDER_SECRET}", DATABASE: "${HOOKLADDER_DATABASE}", ...env },
+  webhook: "/webhook",
+  database,
+  new_order: "POST /orders",
+  effect_timeout: "3s",
+  ...more,
+});

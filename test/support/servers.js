@@ -17,9 +17,10 @@ export async function simulator(options) {
   return sim;
 }
 
-export function tempFolder() {
+/** A concurrent test has to give its own `onTestFinished`. */
+export function tempFolder(finished = onTestFinished) {
   const folder = mkdtempSync(join(tmpdir(), "hookladder-"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  finished(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
 

@@ -4,7 +4,8 @@
 const PRICE = 75000;
 
 $serverKey = getenv('MIDTRANS_SERVER_KEY') ?: throw new RuntimeException("MIDTRANS_SERVER_KEY isn't set.");
-$db = new PDO('sqlite:' . getenv('DATABASE'));
+// PDO would wait a minute for a lock, and the gateway gives up long before that.
+$db = new PDO('sqlite:' . getenv('DATABASE'), options: [PDO::ATTR_TIMEOUT => 2]);
 $db->exec('PRAGMA synchronous = NORMAL');
 
 function query(string $sql, ...$values): PDOStatement

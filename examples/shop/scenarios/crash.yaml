@@ -5,4 +5,4 @@ steps:
   - start
   - drain
   - expect: { payment: order, status: delivered, effects: 1, state: paid }
-  - check: GET /test/books-balance
+  - reconcile

@@ -52,8 +52,19 @@ function Finding({ finding, timeline }: { finding: PageFinding; timeline: Timeli
   );
 }
 
+const Lines = ({ name, lines }: { name: string; lines: string[] }) =>
+  lines.length > 0 && (
+    <Card name={name}>
+      <ul class="padded">
+        {lines.map((line) => (
+          <li key={line}>{line}</li>
+        ))}
+      </ul>
+    </Card>
+  );
+
 function Report({ page, timelines }: { page: ReportPage; timelines: Timelines }) {
-  const { verdict, headline, stopped, findings, notTried, sections } = page;
+  const { verdict, headline, stopped, findings, notTried, learned = [], sections } = page;
   return (
     <>
       <header class="top-bar">
@@ -65,18 +76,11 @@ function Report({ page, timelines }: { page: ReportPage; timelines: Timelines })
       </header>
       <main class="report">
         {stopped && <Block title="Why it stopped" text={stopped} />}
-        {notTried.length > 0 && (
-          <Card name="Not tried">
-            <ul class="padded">
-              {notTried.map((line) => (
-                <li key={line}>{line.replace(/^Not tried: /, "")}</li>
-              ))}
-            </ul>
-          </Card>
-        )}
+        <Lines name="Not tried" lines={notTried.map((line) => line.replace(/^Not tried: /, ""))} />
         {findings.map((finding) => (
           <Finding key={finding.timeline} finding={finding} timeline={timelines.get(finding.timeline)} />
         ))}
+        <Lines name="Learned" lines={learned} />
         {sections.map(({ name, rows }) => (
           <Card key={name} name={name}>
             <ul class="verdicts">

@@ -36,6 +36,8 @@ interface Running {
 /** The user's application, as a process that Hookladder starts and ends. */
 export class Application {
   longestStartMs = 0;
+  /** How often it has been ended, or has been started after it had died. */
+  ends = 0;
   /** Called after each start, once it is ready. */
   afterStart: (() => Promise<unknown>) | undefined;
   readonly #webhook: Target;
@@ -203,6 +205,7 @@ export class Application {
 
   async #end(running: Running | undefined): Promise<void> {
     if (!running) return;
+    this.ends++;
     running.group.kill();
     await running.group.exited;
     await running.group.closed(AFTER_KILL_MS);

@@ -6,10 +6,14 @@ import { expandVariables } from "../../shared/input/variables.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { packagePath } from "../../shared/package-info.ts";
 import type { TransportSettings } from "../../transport/connection.ts";
-import { parseDatabaseAddress } from "../database/address.ts";
+import { parseDatabaseAddress, relayedVariables, socketOf } from "../database/address.ts";
 import { AppDatabase } from "../database/database.ts";
+import { PROTOCOLS } from "../database/protocols.ts";
+import { DatabaseRelay } from "../database/relay.ts";
 import type { Interception } from "../network/interception.ts";
 import { requireLocalDatabase } from "../network/locality.ts";
+import { startMailSink } from "../network/mail-sink.ts";
+import { Outgoing } from "../network/outgoing.ts";
 import { freePort } from "../network/reachable.ts";
 import type { Waiting } from "../waiting.ts";
 import type { Handlers } from "./handlers.ts";
@@ -24,8 +28,9 @@ interface Provided {
   simulatorUrl: string;
   port?: number;
   scratchFolder?: string;
-  database?: string;
-  interception?: Pick<Interception, "provided">;
+  mailPort?: number;
+  /** Those of the database and of the proxy. */
+  more?: Record<string, string>;
 }
 
 function ownVariables(settings: RunSettings, provided: Provided, secret: string | undefined): Record<string, string> {
@@ -33,7 +38,7 @@ function ownVariables(settings: RunSettings, provided: Provided, secret: string 
     simulator: { gateway, token },
     app,
   } = settings;
-  const { port, scratchFolder, simulatorUrl } = provided;
+  const { port, scratchFolder, simulatorUrl, mailPort } = provided;
   return {
     HOOKLADDER_URL: simulatorUrl,
     HOOKLADDER_API_KEY: gateway.api?.key(app.mode ?? "test", token, secret) ?? "no-payment-api",
@@ -45,25 +50,30 @@ function ownVariables(settings: RunSettings, provided: Provided, secret: string 
         NODE_OPTIONS:
           `${process.env.NODE_OPTIONS ?? ""} --require ${JSON.stringify(packagePath(gateway.api?.preload.file))}`.trim(),
       }),
-    ...(provided.database && { HOOKLADDER_DATABASE: provided.database }),
-    ...provided.interception?.provided,
+    ...(mailPort !== undefined && {
+      HOOKLADDER_SMTP_URL: `smtp://127.0.0.1:${mailPort}`,
+      HOOKLADDER_SMTP_HOST: "127.0.0.1",
+      HOOKLADDER_SMTP_PORT: String(mailPort),
+    }),
+    ...provided.more,
     ...(scratchFolder && { HOOKLADDER_TMP: scratchFolder }),
   };
 }
 
-const needsProxy = (settings: RunSettings) => isIntercepted(settings) || settings.app.offline;
+const needsProxy = (settings: RunSettings) => isIntercepted(settings) || settings.app.offline || settings.app.services;
 
 /** Stand-ins for the variables of a run, for checking text before anything is started. */
 export function exampleVariables(settings: RunSettings): Record<string, string> {
-  const ofProject = settings.projectFolder !== undefined && {
-    port: 1,
-    scratchFolder: "folder",
-    database: settings.app.database,
-  };
-  const provided = { HOOKLADDER_PROXY: "http://127.0.0.1:1", HOOKLADDER_CA_FILE: "file" };
-  const ofProxy = needsProxy(settings) && { interception: { provided } };
-  return ownVariables(settings, { simulatorUrl: "http://127.0.0.1:1", ...ofProject, ...ofProxy }, "secret");
+  const own = ownVariables(settings, exampleProvisions(settings), "secret");
+  const address = databaseAddress(settings, own);
+  return { ...own, ...(address && relayedVariables(address, 1)) };
 }
+
+const exampleProvisions = (settings: RunSettings): Provided => ({
+  simulatorUrl: "http://127.0.0.1:1",
+  ...(settings.projectFolder !== undefined && { port: 1, mailPort: 1, scratchFolder: "folder" }),
+  ...(needsProxy(settings) && { more: { HOOKLADDER_PROXY: "http://127.0.0.1:1", HOOKLADDER_CA_FILE: "file" } }),
+});
 
 export const databaseAddress = ({ app, projectFolder = "." }: RunSettings, own: Record<string, string>) =>
   app.database === undefined
@@ -77,6 +87,10 @@ export class Environment {
   readonly masker: Masker;
   interception: Interception | undefined;
   database: AppDatabase | undefined;
+  /** In front of a database server, for an application that Hookladder starts. */
+  relay: DatabaseRelay | undefined;
+  readonly outgoing = new Outgoing();
+  #mailSink: Awaited<ReturnType<typeof startMailSink>> | undefined;
   readonly #settings: RunSettings;
   readonly #handlers: Handlers;
   readonly #provided: Provided;
@@ -93,13 +107,19 @@ export class Environment {
   async prepareProject(): Promise<void> {
     this.#provided.port = await freePort();
     this.#provided.scratchFolder = mkdtempSync(join(tmpdir(), "hookladder-"));
+    this.#mailSink = await startMailSink(this.outgoing);
+    this.#provided.mailPort = this.#mailSink.port;
     const { app } = this.#settings;
     const address = databaseAddress(this.#settings, ownVariables(this.#settings, this.#provided, undefined));
     if (!address) return;
     if (address.host && !app.allow_remote) await requireLocalDatabase(address.host);
     this.database = new AppDatabase(address, app.hook_timeout ?? LIMITS.requestHookMs);
-    this.#provided.database = address.location;
     this.masker.hideSecretsIn({ location: address.location });
+    if (address.kind !== "sqlite" && app.start)
+      this.relay = new DatabaseRelay(socketOf(address), PROTOCOLS[address.kind]);
+    this.#provided.more = this.relay
+      ? relayedVariables(address, await this.relay.listen())
+      : { HOOKLADDER_DATABASE: address.location };
   }
 
   async startProxy(secret: string): Promise<void> {
@@ -114,6 +134,7 @@ export class Environment {
       gateway,
       command: app.start ?? "",
       gatewayHosts: (isIntercepted(this.#settings) && gateway.api?.hosts) || [],
+      services: { listed: app.services ?? [], outgoing: this.outgoing },
       simulatorUrl: this.#provided.simulatorUrl,
       isOffline: app.offline ?? false,
       allowedHosts: [app.allow_hosts ?? [], this.database?.address.host ?? []].flat(),
@@ -126,7 +147,12 @@ export class Environment {
       secrets: this.secrets,
       onForeignKey: (key) => this.masker.hide(key),
     });
-    this.#provided.interception = this.interception;
+    this.#provided.more = { ...this.#provided.more, ...this.interception.provided };
+  }
+
+  async close(): Promise<void> {
+    for (const each of [this.interception, this.relay, this.#mailSink]) each?.close();
+    await this.database?.close();
   }
 
   /** The same, with what makes a process's calls go through the proxy. */

@@ -5,7 +5,7 @@ import { requestIn } from "../../shared/config/steps.ts";
 import { badInput } from "../../shared/errors.ts";
 import type { Problem } from "../../shared/input/validate.ts";
 import { expandVariables } from "../../shared/input/variables.ts";
-import { databaseAddress, exampleVariables } from "./environment.ts";
+import { exampleVariables } from "./environment.ts";
 import { hookProblems, problemIn, requestProblems } from "./hook-problems.ts";
 import type { RunSettings } from "./settings.ts";
 
@@ -43,10 +43,15 @@ export function appProblems(settings: RunSettings): Problem[] {
   const { secret } = app;
   const leftUnfilled = unfilled(app);
   if (leftUnfilled.length > 0) return leftUnfilled;
-  const ofDatabase = problemIn(["database"], () => databaseAddress(settings, exampleVariables(settings)));
+  const ofDatabase = problemIn(["database"], () => exampleVariables(settings));
   if (ofDatabase.length > 0) return ofDatabase;
   return [
     ...variableProblems(settings, ["env"], app.env),
+    ...(app.services ?? []).flatMap(({ host }, index) =>
+      simulator.gateway.api?.hosts?.includes(host)
+        ? [{ path: ["services", index], cause: `${host} is the gateway, which the simulator plays already` }]
+        : [],
+    ),
     ...(app.preload && !simulator.gateway.api?.preload
       ? [{ path: ["preload"], cause: `${simulator.gateway.title} needs none; give its SDK HOOKLADDER_URL under env` }]
       : []),

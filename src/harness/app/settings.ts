@@ -23,12 +23,28 @@ export interface RunSettings {
 export const isIntercepted = ({ app, simulator }: RunSettings) =>
   app.start !== undefined && app.intercept !== false && simulator.gateway.api !== undefined;
 
+/** Whether its database can be taken away: by the user's hooks, by a lock on its file, or by the relay. */
+export const canBreak = ({ app }: RunSettings) =>
+  Boolean(app.break || (app.database && (app.start || !/^\w+:\/\//.test(app.database))));
+
+export const hasProbe = ({ app }: RunSettings) => Boolean(app.probe ?? app.database);
+
+/** Whether its mail and its calls to services can be seen. */
+export const hasServices = ({ app }: RunSettings) =>
+  Boolean(app.services?.length) || JSON.stringify([app.env, app.start]).includes("HOOKLADDER_SMTP_");
+
+/** What to add so that effects can be seen. */
+export const probeSetting = (settings: RunSettings) =>
+  settings.projectFolder === undefined || settings.app.database
+    ? settingName(settings, "probe")
+    : "app.database or app.probe";
+
 /** A setting as the user would write it. */
 export const settingName = ({ projectFolder }: RunSettings, key: keyof AppSettings) =>
   projectFolder === undefined ? `--${key.replace("_", "-")}` : `app.${key}`;
 
 export const fulfilmentUnchecked = (settings: RunSettings) =>
-  `Fulfilment was not checked: a status code can't show an order fulfilled twice, or never. Add ${settingName(settings, "probe")}.`;
+  `Fulfilment was not checked: a status code can't show an order fulfilled twice, or never. Add ${probeSetting(settings)}.`;
 
 /** For `audit` and `run`, which may have no sentinel to go by. A project's default is no floor at all. */
 export const DEFAULT_SETTLE_MS = 2 * SECOND_MS;

@@ -8,6 +8,7 @@ import { sendPatiently } from "../run/starting.ts";
 import { judgeAnswer } from "../verdict/answers.ts";
 import type { History } from "../verdict/judge.ts";
 import type { CheckRecord, Exchange, Need, OrderRecord, Violation, Wanted } from "../verdict/record.ts";
+import { howToMeet } from "./needs.ts";
 import type { Session } from "./session.ts";
 
 export interface SendOptions extends Tampering {
@@ -43,6 +44,8 @@ export class CheckRun implements CheckRecord {
   note: string | undefined;
   skipped: string | undefined;
   wasLimited = false;
+  /** Whether a learned total was off after it. */
+  hasDrifted = false;
   fatal: Violation | undefined;
   durationMs = 0;
 
@@ -113,14 +116,22 @@ export class CheckRun implements CheckRecord {
   }
 
   /** Sends an event again until it is acknowledged, as the gateway would. Gives the last exchange. */
-  async retry(label: string, event: HeldEvent, first: Exchange): Promise<Exchange> {
+  async retry(label: string, event: HeldEvent, first: Exchange, revive?: () => Promise<void>): Promise<Exchange> {
     let last = first;
     for (const [index, gapMs] of RETRY_GAPS_MS.entries()) {
       if (last.answer.acknowledged) break;
       await this.context.waiting.sleep(gapMs);
-      last = await this.send(label, index === RETRY_GAPS_MS.length - 1 ? "accepted" : "anything", event);
+      await revive?.();
+      const wanted = index === RETRY_GAPS_MS.length - 1 ? "accepted" : "anything";
+      last = await this.send(label, wanted, event, { isUnderStrain: revive !== undefined });
     }
     return last;
+  }
+
+  /** It can show nothing without this. */
+  lack(need: Need): void {
+    this.unmet.push(need);
+    this.skipped = howToMeet(need, this.context.settings);
   }
 
   /** A handler that hangs on one kind of request is one finding, and so is one that has stopped answering at all. */

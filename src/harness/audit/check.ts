@@ -1,3 +1,5 @@
+import type { RunSettings } from "../app/settings.ts";
+import type { TestContext } from "../run/context.ts";
 import type { CheckTerms } from "../verdict/check.ts";
 import type { CheckRun } from "./check-run.ts";
 
@@ -8,6 +10,10 @@ export interface Check extends CheckTerms {
   sound: string;
   /** Why it means nothing for this gateway. */
   notApplicable?: string | false;
+  /** Why it means nothing for this application. */
+  whyNot?(context: TestContext): string | false;
+  /** False leaves it out of every report, unless `--only` names it. */
+  isWanted?(settings: RunSettings): boolean;
   /** Without these it isn't run at all. */
   needs?: ("new_order" | "probe" | "break" | "start")[];
   /** Lacking a need then leaves it "not tried", where it would be a skip that fails `audit --strict`. */

@@ -1,6 +1,7 @@
 import { formatSpan } from "../../shared/time.ts";
 import { settingName } from "../app/settings.ts";
 import { awaitingEffect, type EffectWatcher } from "../observe/effects.ts";
+import type { Drift } from "../observe/learned/books.ts";
 import type { Parts } from "../run/context.ts";
 import type { OpenOrder } from "../run/orders.ts";
 import type { Observed } from "../verdict/check.ts";
@@ -29,6 +30,26 @@ export async function countOrders(watcher: EffectWatcher, runs: CheckRun[], genu
 
 export const hasDoubled = ({ orders }: CheckRun) =>
   orders.some(({ readings }) => readings.some((reading) => effectsOf(reading) > 1));
+
+/** How the learned totals are off, after these checks have been counted. */
+export async function driftAfter(runs: CheckRun[]): Promise<Drift | undefined> {
+  const paid = runs.flatMap(({ orders }) => orders).filter(({ history }) => effectsOwed(history) > 0);
+  return runs[0]?.context.learning?.ledger.close(new Set(paid.map(({ order }) => order)).size);
+}
+
+export function blameDrift(run: CheckRun | undefined, { what, payments, isDebatable }: Drift, when: string): void {
+  if (!run) return;
+  // Each order that could only be warned of accounts for one payment's worth.
+  const debatable = run.orders.filter(({ severity }) => severity === "warn").length;
+  const [explainedBy, ...others] = new Set(run.orders.map((order) => order.explainedBy));
+  run.hasDrifted = true;
+  run.violations.push({
+    verdict: isDebatable || Math.round(payments) <= debatable ? "warn" : "fail",
+    exchange: undefined,
+    what: `The books didn't balance${when}: ${what}`,
+    explainedBy: others.length === 0 ? explainedBy : undefined,
+  });
+}
 
 /** A queue that is stuck loses every later payment. That is one finding, at the place where payments stopped. */
 export function blameStuckQueue(runs: CheckRun[]): void {

@@ -1,5 +1,5 @@
 import type { AppSettings } from "../../shared/config/app.ts";
-import { type RunSettings, settingName } from "../app/settings.ts";
+import { canBreak, probeSetting, type RunSettings, settingName } from "../app/settings.ts";
 import type { NotTried } from "../report/calls.ts";
 import type { Parts } from "../run/context.ts";
 import type { Need } from "../verdict/record.ts";
@@ -7,7 +7,15 @@ import type { Need } from "../verdict/record.ts";
 export function howToMeet(need: Need, settings: RunSettings): string {
   switch (need) {
     case "break":
-      return `Add ${settingName(settings, "break")} and ${settingName(settings, "repair")}.`;
+      return `Add ${settings.app.start ? "app.database, or " : ""}${settingName(settings, "break")} and ${settingName(settings, "repair")}.`;
+    case "probe":
+      return `Add ${probeSetting(settings)}.`;
+    case "relay":
+      return `The application didn't reach its database through Hookladder. Give it \${HOOKLADDER_DATABASE}, or \${HOOKLADDER_DATABASE_HOST} and _PORT, under app.env.`;
+    case "busy timeout":
+      return "The application waits for a locked SQLite file, so its writes can't be made to fail soon. Give it a short busy timeout for tests.";
+    case "fewer round trips":
+      return "A delivery has more round trips than are cut.";
     case "start":
       return settings.projectFolder === undefined
         ? "Let `hookladder test` start the application, with app.start."
@@ -24,7 +32,10 @@ export function howToMeet(need: Need, settings: RunSettings): string {
 }
 
 export const lacking = ({ needs = [] }: { needs?: Need[] }, { settings, effects }: Parts<"settings" | "effects">) =>
-  needs.filter((need) => !(need === "probe" ? effects : settings.app[need as keyof AppSettings]));
+  needs.filter(
+    (need) =>
+      !(need === "probe" ? effects : need === "break" ? canBreak(settings) : settings.app[need as keyof AppSettings]),
+  );
 
 export const notTried = (id: string, needs: Need[], settings: RunSettings): NotTried => ({
   id,

@@ -1,13 +1,14 @@
 // The genuine event goes first, since all else rests on it.
 
 import { SECOND_MS } from "../../shared/time.ts";
-import { settingName } from "../app/settings.ts";
+import { hasProbe, ownOrdersAdvice, probeSetting, settingName } from "../app/settings.ts";
 import { catchAllCause } from "../run/catch-all.ts";
 import type { OpenOrder } from "../run/orders.ts";
-import { sendPatiently } from "../run/starting.ts";
+import { sendAndLearn } from "../run/starting.ts";
 import { isTaken } from "../verdict/reply.ts";
 import type { CheckRun } from "./check-run.ts";
 import { genuine } from "./checks/accepting.ts";
+import { causeOfSilence } from "./diagnosis/by-status.ts";
 import { type Diagnosis, diagnoseRefusal, diagnoseSilence } from "./diagnosis/diagnose.ts";
 import type { Session } from "./session.ts";
 
@@ -42,6 +43,10 @@ async function tryGenuine(
   return { order, diagnosis: watcher && (await diagnoseSilence(session, watcher, order, answer)), isThrough: true };
 }
 
+async function learnIfBlind({ context, handler }: Session): Promise<void> {
+  if (context.learning && !context.learning.probe.model) await sendAndLearn(context, handler);
+}
+
 async function startCounting(session: Session, order: OpenOrder): Promise<boolean> {
   const watcher = session.context.effects;
   const readings = (await watcher?.readFulfilled(order)) ?? [];
@@ -54,14 +59,17 @@ async function startCounting(session: Session, order: OpenOrder): Promise<boolea
 
 export async function openAudit(session: Session, begin: () => CheckRun): Promise<Opening> {
   const { context } = session;
-  const [probe, newOrder] = [settingName(context.settings, "probe"), settingName(context.settings, "new_order")];
-  const noProbe = `Add ${probe}, and ${newOrder} if the application takes only its own orders.`;
+  const [probe, newOrder] = [probeSetting(context.settings), settingName(context.settings, "new_order")];
+  const noProbe = hasProbe(context.settings)
+    ? GENUINE_FIRST
+    : `Add ${probe}, and ${newOrder} if the application takes only its own orders.`;
   let run = begin();
   let { order, diagnosis, isThrough } = await tryGenuine(session, run);
 
   if (diagnosis?.isSound && diagnosis.working?.gateway) {
     context.internals.adapt(diagnosis.working.gateway);
     session.dropSpareOrders();
+    await learnIfBlind(session);
     run = begin();
     run.note = diagnosis.cause;
     ({ order, diagnosis, isThrough } = await tryGenuine(session, run));
@@ -76,20 +84,34 @@ export async function openAudit(session: Session, begin: () => CheckRun): Promis
     context.handlers.mode = diagnosis.working.mode;
     context.handlers.home.mode = context.handlers.mode;
     session.adopt(diagnosis.working);
+    await learnIfBlind(session);
     run = begin();
     run.note = `It takes ${context.handlers.mode} events, so those were sent.`;
     ({ order, diagnosis, isThrough } = await tryGenuine(session, run));
+  }
+  const failure = context.learning?.failure;
+  if (!diagnosis && failure) {
+    const [first] = run.exchanges;
+    if (failure.isItsFault && first)
+      return { run, cause: `${failure.what} ${causeOfSilence(session, first.answer)}`, uncounted: GENUINE_FIRST };
+    run.skipped = `It answered 2xx. ${failure.what}${ownOrdersAdvice(context.settings)}`;
+    return { run, uncounted: "Nothing was learned of what a payment changes." };
   }
   if (!diagnosis) return (await startCounting(session, order)) ? { run } : { run, uncounted: noProbe };
 
   if (diagnosis.working) {
     session.adopt(diagnosis.working);
-    const { order: working } = await sendPatiently(context, session.handler);
-    const uncounted = (await startCounting(session, working)) ? undefined : context.effects ? GENUINE_FIRST : noProbe;
+    const { order: working } = await sendAndLearn(context, session.handler);
+    const uncounted = (await startCounting(session, working)) ? undefined : noProbe;
     return { run, cause: `${diagnosis.cause} The other checks were sent that way.`, uncounted };
   }
   if (!isThrough)
-    return { run, cause: diagnosis.cause, halt: REFUSES_ALL, uncounted: context.effects ? REFUSES_ALL : noProbe };
+    return {
+      run,
+      cause: diagnosis.cause,
+      halt: REFUSES_ALL,
+      uncounted: hasProbe(context.settings) ? REFUSES_ALL : noProbe,
+    };
   if (context.settings.app.new_order) return { run, cause: diagnosis.cause, uncounted: GENUINE_FIRST };
   const uncounted = `The probe saw no effect of a genuine event. If the application takes only its own orders, add ${newOrder}.`;
   run.skipped = `It answered 2xx. ${uncounted}`;

@@ -2,7 +2,7 @@ import type { Gateway } from "../../gateways/gateway.ts";
 import { badInput } from "../../shared/errors.ts";
 import { spellingHint } from "../../shared/input/spelling.ts";
 import { maskSecret } from "../../shared/mask.ts";
-import { fulfilmentUnchecked } from "../app/settings.ts";
+import { fulfilmentUnchecked, hasProbe } from "../app/settings.ts";
 import { unsimulatedAsNotTried } from "../report/calls.ts";
 import { callsOf, type TestContext } from "../run/context.ts";
 import type { CheckReport } from "../verdict/record.ts";
@@ -47,7 +47,9 @@ export async function runAudit(
 ): Promise<AuditResult> {
   const [{ gateway }, { home }] = [context, context.handlers];
   if (!home) throw new Error("An audit needs a handler.");
-  const listed = listedChecks(gateway, choices).map(({ id }) => id);
+  const listed = listedChecks(gateway, choices)
+    .filter(({ isWanted }) => choices.only.length > 0 || (isWanted?.(context.settings) ?? true))
+    .map(({ id }) => id);
   const wanted = listed.filter((id) => !choices.skip.includes(id));
   context.handlers.clear();
   context.handlers.set(home.name, home);
@@ -70,7 +72,7 @@ export async function runAudit(
   for (const { verdict } of checks) counts[verdict]++;
   const { uncounted, runs } = runner;
   const hasCounted = [...runs.values()].some(({ orders }) => orders.some(({ isBelieved }) => isBelieved));
-  const unchecked = context.effects
+  const unchecked = hasProbe(context.settings)
     ? uncounted
       ? [`Fulfilment was not checked${hasCounted ? " in every check" : ""}. ${uncounted}`]
       : []

@@ -1,6 +1,7 @@
 import { cannotRun, codeOf, interruption } from "../../shared/errors.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import { whyGone } from "../app/alive.ts";
+import { hasProbe } from "../app/settings.ts";
 import { imbalance } from "../observe/invariant.ts";
 import { warmUp } from "../run/starting.ts";
 import { violationsIn } from "../verdict/check.ts";
@@ -9,13 +10,16 @@ import type { Check } from "./check.ts";
 import { CheckRun, HandlerLost } from "./check-run.ts";
 import { genuine, mispriced } from "./checks/accepting.ts";
 import { checksFor } from "./checks/all.ts";
-import { blameStuckQueue, countOrders, hasDoubled, observedIn } from "./counting.ts";
+import { blameDrift, blameStuckQueue, countOrders, driftAfter, hasDoubled, observedIn } from "./counting.ts";
 import { lacking } from "./needs.ts";
 import { openAudit } from "./opening.ts";
 import type { Session } from "./session.ts";
 
 /** Time for a handler to trip over junk just after it has answered. */
 const AFTER_JUNK_MS = 150;
+
+/** A total that was off once, and isn't when each check runs alone, has met a race. */
+const RACE = "concurrent-duplicate";
 
 /** Runs checks in order against one handler, and counts their effects. Their verdicts are for `verdicts.ts`. */
 export class CheckRunner {
@@ -51,7 +55,11 @@ export class CheckRunner {
       // A diagnosis may have found another gateway's handler, so the list is made only now.
       const chosen = checksFor(session.gateway).filter(({ id }) => id !== genuine.id && ids.includes(id));
       if (!halt)
-        await this.#runAll(chosen.filter((check) => !check.notApplicable && lacking(check, context).length === 0));
+        await this.#runAll(
+          chosen.filter(
+            (check) => !check.notApplicable && !check.whyNot?.(context) && lacking(check, context).length === 0,
+          ),
+        );
     } catch (error) {
       await this.#haltFor(error);
     }
@@ -95,11 +103,23 @@ export class CheckRunner {
     if (checks[0]?.phase === "junk") await context.waiting.sleep(AFTER_JUNK_MS);
     await last.requireAlive();
     if (!session.counting || runs.every(({ orders }) => orders.length === 0)) return;
+    if (!checks[0]?.phase && (await context.learning?.review(session.handler))) return this.#runApart(checks);
     if (!(await countOrders(session.counting.watcher, runs, session.counting.genuine))) {
       await last.requireAlive();
       if (!runs.some(({ wasLimited }) => wasLimited)) blameStuckQueue(runs);
       this.uncounted = "A later genuine payment never took effect, so low counts prove nothing.";
       session.counting = undefined;
+    }
+    const drift = session.counting && (await driftAfter(runs));
+    // Totals don't say whose doing that was.
+    if (drift && runs.length > 1) await this.#runApart(checks);
+    if (drift && !checks.some(({ id }) => this.runs.get(id)?.hasDrifted)) {
+      const when = runs.length > 1 ? ` after the checks from ${runs[0]?.id} to ${last.id}` : "";
+      blameDrift(
+        this.runs.get(runs.length > 1 ? (checks.find(({ id }) => id === RACE)?.id ?? last.id) : last.id),
+        drift,
+        when,
+      );
     }
     const failure = this.session.areBooksOff ? undefined : await imbalance(context);
     // A wrong answer alone doesn't move the books.
@@ -109,6 +129,23 @@ export class CheckRunner {
     const when =
       runs.length > 1 && suspect !== offSince ? `after the checks from ${runs[0]?.id} to ${last.id}` : "afterwards";
     if (failure) this.#blameBooks(suspect, `The books didn't balance ${when}. ${failure}`);
+  }
+
+  /** Runs them again, each with a wait of its own. */
+  async #runApart(checks: Check[]): Promise<void> {
+    const { counting } = this.session;
+    const first = this.runs.get(genuine.id);
+    if (first && counting && first.orders.some(({ isBelieved }) => !isBelieved))
+      await countOrders(counting.watcher, [first], counting.genuine);
+    await this.session.context.learning?.ledger.close();
+    for (const check of checks) {
+      const earlier = this.runs.get(check.id);
+      await this.#runTogether([check]);
+      // A race that showed once is real, also if it doesn't show again.
+      const isFlagged = (run: CheckRun | undefined) =>
+        run && violationsIn(run, observedIn(this.session.context)).length > 0;
+      if (earlier && isFlagged(earlier) && !isFlagged(this.runs.get(check.id))) this.runs.set(check.id, earlier);
+    }
   }
 
   #stopCounting(why: string): void {
@@ -139,7 +176,7 @@ export class CheckRunner {
     const { context, handler } = this.session;
     const halt = (why: string) => {
       this.halted = why;
-      if (context.effects) this.uncounted = why;
+      if (hasProbe(context.settings)) this.uncounted = why;
     };
     if (context.waiting.wasInterrupted) return halt(interruption().message);
     const canNotStart = ["app_exited", "app_not_ready", "port_in_use"].includes(codeOf(error) ?? "");

@@ -1,5 +1,6 @@
 // A report for each check, also for one that never ran.
 
+import { hasProbe } from "../app/settings.ts";
 import type { NotTried } from "../report/calls.ts";
 import { findingOf, judgeCheck, violationsIn, worstOf } from "../verdict/check.ts";
 import type { CheckReport, Exchange, Severity } from "../verdict/record.ts";
@@ -45,12 +46,14 @@ export function verdictsOf({ context, gateway, command }: Session, runner: Check
   const reports: CheckReport[] = [];
   const not_tried: NotTried[] = [];
   for (const check of checksFor(gateway).filter((each) => each === genuine || ids.includes(each.id))) {
-    const { id, notApplicable } = check;
+    const [{ id }, notApplicable] = [check, check.notApplicable || check.whyNot?.(context)];
     const run = runs.get(id);
-    const unmet = notApplicable ? [] : (run?.unmet ?? lacking(check, context));
+    // A probe that was given and has learned nothing is no want of one.
+    const lacked = lacking(check, context).filter((need) => need !== "probe" || !hasProbe(context.settings));
+    const unmet = notApplicable ? [] : (run?.unmet ?? lacked);
     const untried = notTried(id, unmet, context.settings);
     if (unmet.length > 0) not_tried.push(untried);
-    if (notApplicable && gateway !== context.gateway && gateway.name === context.gateway.name)
+    if (check.notApplicable && gateway !== context.gateway && gateway.name === context.gateway.name)
       reports.push({ id, verdict: "skip", detail: "It can't be tried until genuine is fixed." });
     else if (notApplicable) reports.push({ id, verdict: "n/a", detail: notApplicable });
     else if (run) reports.push({ ...reportOn(check, run), duration_ms: run.durationMs });

@@ -1,4 +1,6 @@
+import type { NetConnectOpts } from "node:net";
 import { resolve } from "node:path";
+import { unescape as percentDecode } from "node:querystring";
 import { badInput } from "../../shared/errors.ts";
 
 export interface DatabaseAddress {
@@ -9,6 +11,30 @@ export interface DatabaseAddress {
   shown: string;
   /** Undefined for a file, and for a server's Unix socket. */
   host?: string;
+}
+
+/** Where a server listens. */
+export function socketOf({ kind, location, host = "localhost" }: DatabaseAddress): NetConnectOpts {
+  const { searchParams, hostname, port: given } = new URL(location);
+  const port = Number(searchParams.get("port") || given || (kind === "postgres" ? 5432 : 3306));
+  const folder = searchParams.get("host") ?? decodeURIComponent(hostname);
+  const path = folder.startsWith("/") ? `${folder}/.s.PGSQL.${port}` : searchParams.get("socketPath");
+  return path ? { path } : { host, port, noDelay: true, autoSelectFamily: true };
+}
+
+/** What to give the application, so that it connects to this port. Many frameworks take the parts, and no URL. */
+export function relayedVariables({ kind, location }: DatabaseAddress, port: number): Record<string, string> {
+  if (kind === "sqlite") return { HOOKLADDER_DATABASE: location };
+  const url = Object.assign(new URL(location), { hostname: "127.0.0.1", port });
+  for (const name of ["host", "port", "socketPath"]) if (url.searchParams.has(name)) url.searchParams.delete(name);
+  return {
+    HOOKLADDER_DATABASE: url.href,
+    HOOKLADDER_DATABASE_HOST: url.hostname,
+    HOOKLADDER_DATABASE_PORT: url.port,
+    HOOKLADDER_DATABASE_NAME: percentDecode(url.pathname.slice(1)),
+    HOOKLADDER_DATABASE_USER: percentDecode(url.username),
+    HOOKLADDER_DATABASE_PASSWORD: percentDecode(url.password),
+  };
 }
 
 const KINDS = new Map<string, DatabaseAddress["kind"]>([

@@ -1,10 +1,12 @@
-// The application's own database. Hookladder runs nothing there but the user's `sql` steps, and one look at its tables.
+// The application's own database. Hookladder only reads there, except for the user's `sql` steps.
 
 import { badInput, cannotRun, codeOf, HookladderError, messageOf } from "../../shared/errors.ts";
 import { isTree, type Tree } from "../../shared/paths.ts";
 import { excerpt } from "../../shared/text.ts";
 import type { DatabaseAddress } from "./address.ts";
+import { type CatalogRow, type Table, tablesIn } from "./catalog.ts";
 import type { Bound, Driver } from "./driver.ts";
+import { type Row, rowOf } from "./rows.ts";
 import { variableFor, withPlaceholders } from "./statement.ts";
 
 const DRIVERS = {
@@ -33,7 +35,7 @@ export class AppDatabase {
 
   /** Each `:name` in the statement is bound to its value, and never written into it. */
   async query(sql: string, values: Tree): Promise<Tree[]> {
-    const driver = await this.#connected();
+    const driver = await this.driver();
     const { statement, names } = withPlaceholders(sql, this.address.kind, driver.placeholder);
     const bound = names.map((name) => {
       const variable = variableFor(name, Object.keys(values));
@@ -47,17 +49,29 @@ export class AppDatabase {
     return rows.map((row) => Object.fromEntries(Object.entries(row).map(([name, value]) => [name, asJson(value)])));
   }
 
+  /** For our own statements. */
+  async read(statement: string, values: Bound[] = []): Promise<Row[]> {
+    const rows = await (await this.driver()).read(statement, values).catch((error) => this.#fail("read", error));
+    return rows.map(rowOf);
+  }
+
+  async tables(): Promise<Map<string, Table>> {
+    const driver = await this.driver();
+    return tablesIn((await this.read(driver.catalog)) as CatalogRow[], driver);
+  }
+
   /** Once the application has started, since that may be what makes the tables. */
   async requireTables(): Promise<void> {
-    const [driver, { shown }] = [await this.#connected(), this.address];
-    const tables = await driver.query(driver.anyTable, []).catch((error) => {
-      throw cannotRun("database_unreachable", `app.database: can't read ${shown}: ${causeOf(error)}`);
-    });
-    if (tables.length === 0)
+    if ((await this.tables()).size === 0)
       throw cannotRun(
         "database_empty",
-        `app.database: ${shown} has no tables. Run the migrations in app.setup, and check that the application uses this database.`,
+        `app.database: ${this.address.shown} has no tables. Run the migrations in app.setup, and check that the application uses this database.`,
       );
+  }
+
+  /** Makes writes to a SQLite file fail, until the function that it gives is called. */
+  async lock(): Promise<(() => void) | undefined> {
+    return (await this.driver()).lock?.().catch((error) => this.#fail("lock", error));
   }
 
   async close(): Promise<void> {
@@ -65,7 +79,11 @@ export class AppDatabase {
     await this.#driver?.then((driver) => driver.close()).catch(() => {});
   }
 
-  #connected(): Promise<Driver> {
+  #fail(doing: string, error: unknown): never {
+    throw cannotRun("database_unreachable", `app.database: can't ${doing} ${this.address.shown}: ${causeOf(error)}`);
+  }
+
+  driver(): Promise<Driver> {
     const { kind, location } = this.address;
     this.#driver ??= DRIVERS[kind]().then(({ connect }) => connect(location, this.limitMs));
     return this.#driver;

@@ -3,9 +3,10 @@
 import { type Gateway, unpaidOutcomesOf, unpaidRules } from "../../gateways/gateway.ts";
 import { badInput } from "../../shared/errors.ts";
 import { spellingHint } from "../../shared/input/spelling.ts";
-import { notTried } from "../audit/needs.ts";
+import { lacking, notTried } from "../audit/needs.ts";
 import type { NotTried } from "../report/calls.ts";
 import type { TestContext } from "../run/context.ts";
+import type { Need } from "../verdict/record.ts";
 
 /** What has been learned of the application, before the search. */
 export interface Traits {
@@ -14,6 +15,8 @@ export interface Traits {
   asksGateway: boolean;
   /** Whether it would know a payment that it has never been told of. */
   takesAnyPayment: boolean;
+  /** Why an outage would cost every schedule seconds, or do nothing at all. */
+  outageLacks: Need | undefined;
 }
 
 interface Conditions {
@@ -72,7 +75,9 @@ export function availableFeatures(context: TestContext, traits: Traits, skipped:
   const untried: NotTried[] = [];
   for (const [name, { applies, needs }] of ENTRIES) {
     if (skipped.includes(name) || (applies && !applies(context.gateway, traits))) continue;
-    const unmet = needs && !context.settings.app[needs] ? needs : needs === "start" && !traits.remembers && "storage";
+    const [lacked] = lacking({ needs: needs && [needs] }, context);
+    const unmet =
+      lacked ?? (needs === "start" ? !traits.remembers && "storage" : needs === "break" && traits.outageLacks);
     if (unmet) untried.push(notTried(name, [unmet], context.settings));
     else usable.push(name);
   }

@@ -120,7 +120,7 @@ export class Player {
     script: Script,
     { handler_lost, message = "", output, timeline = [], line }: CheckResult,
   ): Promise<Failure[]> {
-    const mismatches = play.reconciled?.mismatches ?? [];
+    const [{ context }, mismatches] = [play, play.reconciled?.mismatches ?? []];
     if (!handler_lost && mismatches.length === 0) throw cannotRun("command_failed", message);
     const stoppedAt = play.scenario.placed.findIndex(({ path }) => play.scenario.file.lineOf(path) === line);
     if (stoppedAt < 0) throw cannotRun("handler_unreachable", message);
@@ -128,11 +128,13 @@ export class Player {
     const summary = (what: string) => `${what}: ${narrative || "no payment had been made"}.`;
     if (handler_lost)
       return [{ kind: "died", script, summary: summary("The application died"), detail: [message], output }];
-    return mismatches.map(({ kind, what, detail }, index) => ({
+    return mismatches.map(({ kind, what, detail, evidence }, index) => ({
       kind,
       script,
       summary: summary(what),
-      detail: detail ? [detail] : index === 0 ? timeline : [],
+      detail: detail
+        ? [detail]
+        : [...(evidence ? [context.environment.mask(evidence)] : []), ...(index === 0 ? timeline : [])],
     }));
   }
 }

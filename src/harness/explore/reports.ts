@@ -4,7 +4,7 @@ import { counted, printable } from "../../shared/text.ts";
 import { formatSpan } from "../../shared/time.ts";
 import { callNotes } from "../report/calls.ts";
 import { MARKS, outputLines } from "../report/marks.ts";
-import { notTriedLines, notTriedSuites } from "../report/not-tried.ts";
+import { learnedLines, notTriedLines, notTriedSuites } from "../report/not-tried.ts";
 import { type JunitCase, type JunitSuite, unfinishedSuite } from "../report/suites.ts";
 import type { ExploreFailure, ExploreResult } from "./result.ts";
 
@@ -44,6 +44,7 @@ export function exploreLines(result: ExploreResult): string[] {
   const { error, stopped, not_tried } = result;
   return [
     ...failureLines(result),
+    ...learnedLines(result),
     ...[error?.message, stopped].flatMap((text) => (text ? [text, ""] : [])),
     searchTotal(result),
     coverageLine(result),

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { quote } from "shlex";
-import { HookladderError } from "../../shared/errors.ts";
+import { cannotRun, HookladderError } from "../../shared/errors.ts";
 import { counted } from "../../shared/text.ts";
 import { formatSpan, SECOND_MS } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
@@ -11,6 +11,7 @@ import type { EffectWatcher } from "../observe/effects.ts";
 import { imbalance } from "../observe/invariant.ts";
 import { NO_CALLS, unsimulatedAsNotTried } from "../report/calls.ts";
 import { callsOf, type TestContext } from "../run/context.ts";
+import { warmUp } from "../run/starting.ts";
 import { cover, noCoverage } from "./coverage.ts";
 import { availableFeatures, type Feature } from "./features.ts";
 import { schedules } from "./generate.ts";
@@ -78,19 +79,18 @@ class Search {
     const [context, player, result] = [this.context, this.#player, this.result];
     const { seed, runs = Infinity, forMs = Infinity, skip, bail } = this.choices;
     if (!(await this.#open())) return;
-    const traits = await learnTraits(
-      context,
-      this.home,
-      watcher,
-      !skip.includes("kills") || !skip.includes("restarts"),
-    );
+    const traits = await learnTraits(context, this.home, watcher, {
+      restart: !skip.includes("kills") || !skip.includes("restarts"),
+      break: !skip.includes("outages"),
+    });
     const { usable, untried } = availableFeatures(context, traits, skip);
     this.#endings = (["restart", "kill"] as const)
       .filter((each) => usable.includes(`${each}s`))
       .map((each) => ({ do: each }));
     result.not_tried.push(...untried, ...skip.map((id) => ({ id, needs: "no --skip", how: "Skipped, as asked." })));
     if (!watcher.knowsPaidState) result.not_tried.push(notTried("states", ["state"], context.settings));
-    if (!context.settings.app.invariant) result.not_tried.push(notTried("invariant", ["invariant"], context.settings));
+    if (!context.settings.app.invariant && !context.learning?.probe.canSee)
+      result.not_tried.push(notTried("invariant", ["invariant"], context.settings));
 
     const earlier: Move[][] = [];
     const giveUpAt = stopwatchMs() + forMs;
@@ -229,11 +229,19 @@ class Search {
 export async function search(context: TestContext, choices: SearchChoices): Promise<ExploreResult> {
   const {
     handlers: { home },
-    effects,
+    learning,
     waiting,
     app,
   } = context;
-  if (!home || !effects) throw new Error("A search needs a handler and a probe.");
+  if (!home) throw new Error("A search needs a handler.");
+  if (learning) await warmUp(context, home);
+  const { effects } = context;
+  if (!effects)
+    throw cannotRun(
+      "probe_useless",
+      learning?.failure?.what ??
+        `A plain payment wasn't taken, so nothing could be learned. "${choices.command} --only genuine" looks for the cause.`,
+    );
   const searching = new Search(context, home, choices);
   const { result } = searching;
   try {

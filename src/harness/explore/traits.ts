@@ -3,14 +3,33 @@ import type { EffectWatcher } from "../observe/effects.ts";
 import type { TestContext } from "../run/context.ts";
 import { startAfresh } from "../run/starting.ts";
 import { isFulfilled } from "../verdict/judge.ts";
+import type { Need } from "../verdict/record.ts";
 import type { Traits } from "./features.ts";
+
+/** A write that waits longer than this for a lock would make the search crawl. */
+const QUICK_FAILURE_MS = 400;
+
+async function whatOutagesLack(context: TestContext, home: Handler, watcher: EffectWatcher): Promise<Need | undefined> {
+  const { settings, environment, faults, orders, sender } = context;
+  if (settings.app.break) return undefined;
+  if (!faults.isOutageALock) return environment.relay?.roundTrips === 0 ? "relay" : undefined;
+  const order = await orders.openOne(home);
+  const event = await order.settle();
+  await faults.outage.apply();
+  const { answer } = await sender.send(home, event, {}, QUICK_FAILURE_MS).finally(() => faults.outage.undo());
+  if (!answer.acknowledged) await sender.send(home, event);
+  // What becomes of this order is for a schedule to find out.
+  await watcher.observe([], [home.name]);
+  await context.learning?.ledger.open();
+  return answer.error?.code === "timeout" ? "busy timeout" : undefined;
+}
 
 /** Looks at how the application takes a payment, so that no schedule asks of it what it would never meet. */
 export async function learnTraits(
   context: TestContext,
   home: Handler,
   watcher: EffectWatcher,
-  mayRestart: boolean,
+  may: { restart: boolean; break: boolean },
 ): Promise<Traits> {
   const [made] = (await context.orders.fromApplication(1)) ?? [];
   const order = await context.orders.openOne(home);
@@ -21,8 +40,9 @@ export async function learnTraits(
   const traits = {
     asksGateway: context.traffic.apiCalls > callsBefore,
     takesAnyPayment: made?.payment_id === undefined,
+    outageLacks: may.break ? await whatOutagesLack(context, home, watcher) : undefined,
   };
-  if (!context.app || !mayRestart) return { ...traits, remembers: false };
+  if (!context.app || !may.restart) return { ...traits, remembers: false };
   await startAfresh(context, { wipes: false });
   // A probe may well fail on an order that the application has forgotten.
   const reading = await watcher.probe.read(order).catch(() => undefined);

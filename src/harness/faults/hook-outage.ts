@@ -14,6 +14,8 @@ const stepsOf = (hook: Hook | undefined): HookStep[] =>
 
 /** The `break` and `repair` hooks. What has been broken is repaired on every way out. */
 export class HookOutage implements Fault {
+  /** How often it has begun or ended. */
+  changes = 0;
   /** Set while something is broken. */
   #dismissLastResort: (() => void) | undefined;
 
@@ -35,6 +37,7 @@ export class HookOutage implements Fault {
     this.dependencies.waiting.signal.throwIfAborted();
     // From before it runs, since a break that fails half-way may have broken something.
     this.#dismissLastResort ??= onExit(() => this.#repairAtExit());
+    this.changes++;
     await this.hooks.perform("break");
     this.dependencies.settings.journal?.note("outage", "Its dependency is broken");
   }
@@ -46,6 +49,7 @@ export class HookOutage implements Fault {
   }
 
   forget(): void {
+    this.changes++;
     this.#dismissLastResort?.();
     this.#dismissLastResort = undefined;
   }

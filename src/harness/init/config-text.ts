@@ -11,6 +11,8 @@ export interface Found {
   otherNames: string[];
   webhook: string;
   checkout: string | undefined;
+  database: string | undefined;
+  services: string[];
 }
 
 const SHOWN_NAMES = 30;
@@ -27,6 +29,8 @@ export function configText({
   otherNames,
   webhook,
   checkout,
+  database,
+  services,
 }: Found): string {
   const variables = [
     ...Object.entries(env).map(([name, value]) => `${name}: ${scalar(value)}`),
@@ -50,6 +54,13 @@ app:
   env:
 ${variables.map((line) => `    ${line}`).join("\n")}
 
+  # Its database, in which Hookladder learns what a payment changes: a SQLite file, or a postgres:// or mysql:// URL.
+  # Give the application \${HOOKLADDER_DATABASE} for it.
+  ${database ? "" : "# "}database: ${scalar(database ?? "postgres://localhost/shop_test")}
+
+  # Hosts that Hookladder answers for. A call that a payment causes counts as one of its effects.
+  ${services.length > 0 ? "" : "# "}services: [${services.join(", ") || "api.resend.com"}]
+
   # Refuses its calls to other hosts, so that made-up orders send no real mail.
   offline: true
 
@@ -59,7 +70,7 @@ ${variables.map((line) => `    ${line}`).join("\n")}
   # A path that answers 2xx once it is ready. Without one, it is ready when the port accepts.
   # ready: /health
 
-  # Each hook below is a request, a shell command, or a list of steps that share cookies.
+  # A hook is a request, a shell command, or a list of steps that share cookies.
 
   # Makes one unpaid order, as a buyer would. ${hasApi ? "Unless that creates a payment at the gateway, it" : "It"} has to
   # answer {"external_id": "order-1", "amount": 150000}.
@@ -69,16 +80,9 @@ ${variables.map((line) => `    ${line}`).join("\n")}
   #   - request: POST ${checkout ?? "/orders"}
   #     json: { quantity: 1 }
 
-  # Says how often an order was fulfilled, and its status: {"effects": 1, "state": "paid"}.
-  # Count shipments or credits, not a flag: a flag can't say 2.
+  # Needed only without a database above. It says how often an order was fulfilled, and its status:
+  # {"effects": 1, "state": "paid"}. Count shipments or credits, not a flag: a flag can't say 2.
   # probe: GET /test/orders/\${HOOKLADDER_EXTERNAL_ID}
-
-  # Succeeds when your books balance.
-  # invariant: GET /test/books-balance
-
-  # Take your database away, and bring it back.
-  # break: docker compose stop db
-  # repair: docker compose start db
 
 # Scenario files or folders of your own.
 # scenarios: [scenarios/]

@@ -1,15 +1,18 @@
 import { existsSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join, posix, resolve } from "node:path";
 import { quote } from "shlex";
 import type { Gateway } from "../../gateways/gateway.ts";
 import { DEFAULT_GATEWAY, gatewaysUsedBy, loadGateway } from "../../gateways/list.ts";
 import { badInput, cannotRun, messageOf } from "../../shared/errors.ts";
+import { slugOf } from "../../shared/text.ts";
 import { CONFIG_NAMES } from "../../shared/vocabulary.ts";
 import { FILL_IN } from "../app/problems.ts";
 import { configText } from "./config-text.ts";
+import { databaseIn } from "./databases.ts";
 import { checkoutPath, fixedPort, webhookPaths } from "./routes.ts";
+import { servicesIn } from "./services.ts";
 import { exampleEnvOf, foldersOf, readerOf, sourcesOf } from "./sources.ts";
-import { gatewaysOf, stackOf } from "./stacks.ts";
+import { dependenciesOf, stackOf } from "./stacks.ts";
 import { signsWithKey, valuesFor, variablesIn } from "./variables.ts";
 
 export interface InitResult {
@@ -26,8 +29,12 @@ async function study(root: string, folder: string, chosen: Gateway | undefined) 
   const read = readerOf(join(root, folder));
   const sources = sourcesOf(join(root, folder));
   const exampleEnv = exampleEnvOf(read) || exampleEnvOf(readerOf(root));
-  const names = variablesIn(sources, exampleEnv);
-  const byLibrary = await gatewaysOf(read);
+  const schema = read("prisma/schema.prisma") ?? "";
+  const names = variablesIn([...sources, { path: "schema.prisma", text: schema }], exampleEnv);
+  const dependencies = dependenciesOf(read);
+  const settings = [exampleEnv, schema, read("config/database.yml")].join("\n");
+  const clues = { name: slugOf(basename(resolve(root))), settings, dependencies, sources, names };
+  const byLibrary = await gatewaysUsedBy(dependencies);
   // An application may call the API with no library.
   const hosts = sources.flatMap(({ text }) => text.match(/https:\/\/(?:api|app|pay)\.[\w.]+/g) ?? []);
   const gateways = byLibrary.length > 0 ? byLibrary : await gatewaysUsedBy([...names, ...hosts].join("\n"));
@@ -35,7 +42,7 @@ async function study(root: string, folder: string, chosen: Gateway | undefined) 
   const webhooks = webhookPaths(sources, gateway.api?.sdkPattern ?? /\bsvix\b|webhook-id/i);
   const stack = stackOf(read);
   const score = (stack ? 1 + 2 * Number(webhooks.length > 0) : 0) + 2 * Number(byLibrary.length > 0);
-  return { folder, sources, names, gateways, gateway, webhooks, stack, score };
+  return { folder, sources, names, gateways, gateway, webhooks, stack, score, clues };
 }
 
 /** The folder that holds the server. A front end depends on a gateway's library too, but has no handler. */
@@ -64,7 +71,8 @@ export async function initProject(root: string, chosen: string | undefined): Pro
   const inFolder = (command: string | undefined) =>
     command && (folder === "." ? command : `cd ${quote(folder)} && ${command}`);
 
-  const env = { ...valuesFor(names, found.gateway), ...stack?.env };
+  const [database, services] = [databaseIn(found.clues), servicesIn(found.clues)];
+  const env = { ...valuesFor(names, found.gateway), ...database?.env, ...services.env, ...stack?.env };
   const lacking = ["SECRET", ...(api && !signsWithKey(api) ? ["API_KEY"] : [])].filter(
     (kind) => !Object.values(env).includes(`\${HOOKLADDER_${kind}}`),
   );
@@ -86,6 +94,10 @@ export async function initProject(root: string, chosen: string | undefined): Pro
     otherNames: names.filter((name) => !(name in env) && name !== "PORT"),
     webhook: path === undefined ? FILL_IN : port ? `localhost:${port}${path}` : path,
     checkout,
+    // A path that the source names counts from the application's folder.
+    database:
+      database && (/^\$|:\/\/|^\//.test(database.address) ? database.address : posix.join(folder, database.address)),
+    services: services.hosts,
   });
   try {
     writeFileSync(join(root, file), text, { flag: "wx" });
@@ -106,7 +118,9 @@ export async function initProject(root: string, chosen: string | undefined): Pro
     ),
     path === undefined && "app.webhook: the path of your handler.",
     otherPaths.length > 0 && `app.webhook: this is a guess. It could also be ${otherPaths.slice(0, 3).join(" or ")}.`,
-    `app.new_order and app.probe: without them, nothing can see an order fulfilled twice, or never.${checkout ? ` A payment seems to be made at ${checkout}.` : ""}`,
+    database?.todo && `app.database: ${database.todo}`,
+    !database && "app.database or app.probe: without one, nothing can see an order fulfilled twice, or never.",
+    `app.new_order: the steps by which a buyer places an order.${checkout ? ` A payment seems to be made at ${checkout}.` : ""}`,
   ];
   return { file, stack: stack?.name ?? null, gateway, todo: todo.filter((line) => typeof line === "string") };
 }

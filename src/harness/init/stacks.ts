@@ -1,6 +1,5 @@
 // What a project's folder gives away about how to start it, and which gateway it uses.
 
-import { gatewaysUsedBy } from "../../gateways/list.ts";
 import { parsedOrUndefined } from "../../shared/json.ts";
 import { valueAt } from "../../shared/paths.ts";
 import type { Reader } from "./sources.ts";
@@ -114,11 +113,11 @@ function java(read: Reader): Stack | undefined {
 export const stackOf = (read: Reader): Stack | undefined =>
   [rails, php, go, java, python, node].map((recognise) => recognise(read)).find((stack) => stack !== undefined);
 
-/** The gateways whose libraries the project depends on. */
-export function gatewaysOf(read: Reader): Promise<string[]> {
+/** Text in which the name of every library that the project depends on stands. */
+export function dependenciesOf(read: Reader): string {
   const named = (file: string, keys: string[]) =>
     keys.map((key) => JSON.stringify(Object.keys(valueAt(parsedOrUndefined(read(file) ?? ""), key) ?? {})));
-  const dependencies = [
+  return [
     ...named("package.json", ["dependencies", "devDependencies"]),
     ...named("composer.json", ["require", "require-dev"]),
     ...[
@@ -132,5 +131,4 @@ export function gatewaysOf(read: Reader): Promise<string[]> {
       "build.gradle.kts",
     ].map((file) => read(file)?.replace(/^\s*(?:#|\/\/|module |name ?=|description ?=).*/gm, "")),
   ].join("\n");
-  return gatewaysUsedBy(dependencies);
 }

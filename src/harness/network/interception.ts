@@ -9,7 +9,7 @@ import { excerpt } from "../../shared/text.ts";
 import type { OtherHost } from "../report/calls.ts";
 import { foreignKeyIn, type OwnKeys } from "./keys.ts";
 import { findPhp } from "./php.ts";
-import { type Routing, startProxy } from "./proxy.ts";
+import { playedHosts, type Routing, startProxy } from "./proxy.ts";
 import { type Intercepting, prepareRuntimes } from "./runtimes.ts";
 
 export interface InterceptionSettings extends Routing, OwnKeys {
@@ -36,12 +36,10 @@ const MOST_HOSTS = 100;
 const NO_HOST = "hookladder.invalid";
 
 export async function intercept(settings: InterceptionSettings): Promise<Interception> {
-  const { gateway, gatewayHosts, env } = settings;
+  const [{ gateway, env }, hosts] = [settings, playedHosts(settings)];
   const [php, certificates] = await Promise.all([
     findPhp(settings.command, env, settings.folder),
-    import("./authority.ts").then(({ issueCertificates }) =>
-      issueCertificates(gatewayHosts.length > 0 ? gatewayHosts : [NO_HOST]),
-    ),
+    import("./authority.ts").then(({ issueCertificates }) => issueCertificates(hosts.length > 0 ? hosts : [NO_HOST])),
   ]);
   const warnings = new Set<string>();
   const seen = new Set<string>();

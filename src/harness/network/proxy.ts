@@ -1,16 +1,21 @@
-// The proxy of a run: the gateway's hosts lead to the simulator, and any other is reached as before, or refused.
+// The proxy of a run: the gateway's hosts lead to the simulator, and a service's is answered here. Any other is reached
+// as before, or refused.
 
 import { once } from "node:events";
 import http, { type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import https from "node:https";
 import type { AddressInfo, Socket } from "node:net";
+import type { Service } from "../../shared/config/app.ts";
 import { codeOf } from "../../shared/errors.ts";
 import { reachOf } from "../../transport/addresses.ts";
 import type { Certificates } from "./authority.ts";
+import type { Outgoing } from "./outgoing.ts";
 import { answerTunnel, hostOf, relayRequest, relayTunnel, usersProxy } from "./relay.ts";
+import { answerAs } from "./services.ts";
 
 export interface Routing {
   gatewayHosts: readonly string[];
+  services?: { listed: Service[]; outgoing: Outgoing };
   simulatorUrl: string;
   isOffline: boolean;
   /** Reached although the run is offline. */
@@ -18,6 +23,12 @@ export interface Routing {
   /** The user's own, which may name a proxy. */
   env: NodeJS.ProcessEnv;
 }
+
+/** Those whose calls end at the proxy. */
+export const playedHosts = ({ gatewayHosts, services }: Routing) => [
+  ...gatewayHosts,
+  ...(services?.listed.map(({ host }) => host) ?? []),
+];
 
 interface ProxyListener {
   /** Gives the headers to replace in a call to the gateway. */
@@ -38,10 +49,15 @@ export async function startProxy(
   { server }: Certificates,
   listener: ProxyListener,
 ): Promise<RunningProxy> {
-  const { gatewayHosts, simulatorUrl, isOffline, allowedHosts, env } = routing;
+  const { services, simulatorUrl, isOffline, allowedHosts, env } = routing;
+  const played = playedHosts(routing);
   const agent = new http.Agent({ keepAlive: true });
+  const urlOf = ({ url = "", headers }: IncomingMessage) => URL.parse(url, `http://${headers.host}`);
 
-  function toSimulator(incoming: IncomingMessage, outgoing: ServerResponse): void {
+  function play(incoming: IncomingMessage, outgoing: ServerResponse): void {
+    const asked = urlOf(incoming);
+    const service = services?.listed.find(({ host }) => asked && host === hostOf(asked));
+    if (services && service) return void answerAs(service, services.outgoing, incoming, outgoing);
     const { pathname, search } = URL.parse(incoming.url ?? "", "https://gateway") ?? { pathname: "/", search: "" };
     const url = new URL(simulatorUrl + pathname + search);
     const headers = { ...listener.onCall(incoming.headers), host: url.host };
@@ -59,13 +75,15 @@ export async function startProxy(
 
   // A real gateway keeps an idle connection for long, and one that closes early can collide with its reuse.
   const options = { keepAliveTimeout: 0, requestTimeout: 0, noDelay: true };
-  const gateway = https.createServer({ ...options, ...server }, toSimulator);
+  const gateway = https.createServer({ ...options, ...server }, play);
   gateway.on("tlsClientError", (error) => /ALERT|BAD_RECORD_MAC/.test(codeOf(error) ?? "") && listener.onDistrust());
 
   const proxy = http.createServer(options, (incoming, outgoing) => {
-    const url = URL.parse(incoming.url ?? "");
-    if (!url || !/^https?:$/.test(url.protocol)) return void outgoing.writeHead(400).end("This is Hookladder's proxy.");
-    if (gatewayHosts.includes(hostOf(url))) return toSimulator(incoming, outgoing);
+    const url = urlOf(incoming);
+    // A socket that was rerouted here names its host only in a header.
+    if (url && played.includes(hostOf(url))) return play(incoming, outgoing);
+    if (!url || !/^https?:\/\//i.test(incoming.url ?? ""))
+      return void outgoing.writeHead(400).end("This is Hookladder's proxy.");
     const way = wayTo(url);
     if (way) relayRequest(incoming, outgoing, url, { ...way, agent: false });
     // An error status would pass for the host's own answer.
@@ -74,9 +92,9 @@ export async function startProxy(
   proxy.on("connect", ({ url: authority }, client, head) => {
     const url = URL.parse(`https://${authority}`);
     client.on("error", () => {}).unshift(head);
-    if (url && gatewayHosts.includes(hostOf(url))) {
+    if (url && played.includes(hostOf(url))) {
       answerTunnel(client, 200, "OK");
-      return void gateway.emit("connection", client);
+      return void (url.port === "80" ? proxy : gateway).emit("connection", client);
     }
     const way = url && wayTo(url);
     if (way) relayTunnel(client, url, way.via);

@@ -4,7 +4,7 @@ import { chmodSync, cpSync, writeFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { packagePath } from "../../shared/package-info.ts";
 import { type Php, preparePhp } from "./php.ts";
-import type { Routing, RunningProxy } from "./proxy.ts";
+import { playedHosts, type Routing, type RunningProxy } from "./proxy.ts";
 import { bundleWith, javaTrustStore } from "./trust.ts";
 
 /** Adds to the variables that a process would have had. */
@@ -17,10 +17,11 @@ const inBothCases = (name: string, value: string) => ({ [name]: value, [name.toU
 export function prepareRuntimes(
   folder: string,
   { port, tlsPort }: RunningProxy,
-  { gatewayHosts, isOffline, allowedHosts, env: given, folder: workingFolder }: Routing & { folder: string },
+  routing: Routing & { folder: string },
   authority: string,
   php: Php | undefined,
 ): Intercepting {
+  const { isOffline, allowedHosts, env: given, folder: workingFolder } = routing;
   const at = (name: string) => join(folder, name);
   function write(name: string, contents: string | Buffer): string {
     writeFileSync(at(name), contents);
@@ -35,7 +36,7 @@ export function prepareRuntimes(
   // The preloads read these by their line.
   write(
     "settings",
-    [port, tlsPort, isOffline ? "offline" : "", gatewayHosts.join(" "), allowedHosts.join(" ")].join("\n"),
+    [port, tlsPort, isOffline ? "offline" : "", playedHosts(routing).join(" "), allowedHosts.join(" ")].join("\n"),
   );
   write("hosts", "");
   write("ca.pem", authority);

@@ -78,6 +78,12 @@ export class EffectWatcher {
   /** A probe that says 1 whatever happens would pass any handler. */
   async requireUnfulfilled(orders: Probed[]): Promise<void> {
     for (const [index, reading] of (await this.readAll(orders)).entries()) {
+      const seen = Object.entries(reading.evidence ?? {}).find(([name]) => reading.counts[name]);
+      if (seen)
+        throw cannotRun(
+          "probe_useless",
+          `app.database: for the order "${excerpt(orders[index]?.external_id ?? "")}", ${seen[1].seen} before it was paid. If that is no effect of a payment, name it in app.ignore.`,
+        );
       if (effectsOf(reading) > 0)
         throw cannotRun(
           "probe_useless",
@@ -108,6 +114,7 @@ export class EffectWatcher {
       Math.max(this.#floorMs, overtakingMs),
     );
     this.notePaid(readings.slice(orders.length));
+    if (!passage.doubt) this.probe.noteCaughtUp?.(orders);
     return { readings: readings.slice(0, orders.length), doubt: passage.doubt };
   }
 

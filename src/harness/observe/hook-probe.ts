@@ -49,6 +49,7 @@ export function hookProbe({ settings, hooks, handlers, buyers }: ProbeDependenci
   if (!hook) return undefined;
   return {
     name,
+    canSee: true,
     async read({ external_id: key, payment_id, endpoint }) {
       const { name: external_id = key, visitor } = buyers.get(key || payment_id) ?? {};
       const secret = handlers.get(endpoint)?.secret;

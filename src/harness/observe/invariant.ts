@@ -10,7 +10,10 @@ import type { ProbeDependencies } from "./probe.ts";
 /** Time for books that are kept in the background to catch up. */
 const LEAST_BALANCING_MS = 500;
 
-type InvariantDependencies = ProbeDependencies & { waiting: Waiting; effects: EffectWatcher | undefined };
+type InvariantDependencies = Pick<ProbeDependencies, "settings" | "hooks"> & {
+  waiting: Waiting;
+  effects: EffectWatcher | undefined;
+};
 
 /** Anything but one true or false is refused, since a list of what is wrong would read as true. */
 function whyNotTrue(name: string, rows: Tree[]): string | undefined {

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { badInput } from "../../shared/errors.ts";
+import { hasProbe } from "../app/settings.ts";
 import { searchChoices, type searchOptions } from "../explore/options.ts";
 import type { ExploreResult } from "../explore/result.ts";
 import { requireWritable } from "../explore/save.ts";
@@ -15,9 +16,9 @@ export function exploreProject(
 ): Promise<ExploreResult> {
   if (given.runs !== undefined && given.for !== undefined)
     throw badInput("--runs and --for are two ways to say when the search ends. Give one of them.");
-  if (!project.settings.app.probe)
+  if (!hasProbe(project.settings))
     throw badInput(
-      "The search needs app.probe, a hook that prints how many times an order was fulfilled. A status code can't show an order fulfilled twice, or never.",
+      "The search needs app.database, or app.probe, a hook that prints how many times an order was fulfilled. A status code can't show an order fulfilled twice, or never.",
     );
   const choices = searchChoices(project, given, command);
   requireWritable(choices.out);

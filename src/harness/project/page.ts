@@ -77,6 +77,7 @@ function pageOf(result: Omit<TestResult, `${string}_ms`>, headline: string): Rep
     stopped: error?.message,
     findings: findings.toSorted((a, b) => Number(a.verdict === "warn") - Number(b.verdict === "warn")),
     notTried: [...notTriedLines(not_tried).map((line) => plain(line)), ...unchecked, ...callNotes(result)],
+    learned: result.learned,
     sections: [
       { name: "Audit", rows: audit?.checks.map(({ id, verdict, detail }) => ({ verdict, name: id, detail })) ?? [] },
       { name: "Scenarios", rows: scenarios?.scenarios.map(scenarioRow) ?? [] },

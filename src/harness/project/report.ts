@@ -4,7 +4,7 @@ import { auditSuites, checkLines, findingBlocks } from "../audit/reports.ts";
 import { coverageLine, failureLines, searchSuite } from "../explore/reports.ts";
 import { callNotes } from "../report/calls.ts";
 import { MARKS } from "../report/marks.ts";
-import { notTriedLines, notTriedSuites } from "../report/not-tried.ts";
+import { learnedLines, notTriedLines, notTriedSuites } from "../report/not-tried.ts";
 import { type JunitSuite, unfinishedSuite } from "../report/suites.ts";
 import { junitSuites, scenarioLines } from "../scenario/reports.ts";
 import type { ScenarioResult } from "../scenario/result.ts";
@@ -59,6 +59,7 @@ export function testLines(result: TestResult): string[] {
     ...(audit ? findingBlocks(audit) : []),
     ...(flagged ?? []).flatMap((scenario) => [...scenarioLines(scenario), ""]),
     ...(explore ? failureLines(explore) : []),
+    ...learnedLines(result),
     ...section("Audit", audit ? checkLines(audit) : []),
     ...section("Scenarios", others?.flatMap(scenarioLines)),
     ...section(

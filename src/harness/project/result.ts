@@ -30,6 +30,8 @@ interface TestParts {
   explore?: ExploreResult;
   calls?: Calls;
   planned: { scenarios: boolean; search: boolean; hasProbe: boolean };
+  /** How to get a probe, in words. */
+  addProbe: string;
   strict: boolean;
   error?: TestResult["error"];
   wasInterrupted?: boolean;
@@ -48,7 +50,7 @@ export function summarize(parts: TestParts): Omit<TestResult, `${string}_ms`> {
     ...(audit?.not_tried.filter(({ needs }) => needs !== SIMULATION) ?? []),
     ...(planned.scenarios && !run ? [{ id: "scenarios", needs, how }] : []),
     ...(planned.search && !explore && planned.hasProbe ? [{ id: SEARCH, needs, how }] : []),
-    ...(planned.search && !planned.hasProbe ? [{ id: SEARCH, needs: "probe", how: "Add app.probe." }] : []),
+    ...(planned.search && !planned.hasProbe ? [{ id: SEARCH, needs: "probe", how: parts.addProbe }] : []),
     // The audit has said what else the search lacks, under the names that `--skip` takes.
     ...(explore?.not_tried.filter(({ needs }) => needs === "balanced books") ?? []),
     ...unsimulatedAsNotTried(calls),

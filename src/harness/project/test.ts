@@ -4,6 +4,7 @@ import { SECOND_MS } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import { whyGone } from "../app/alive.ts";
 import { APP_ENDPOINT } from "../app/handlers.ts";
+import { hasProbe } from "../app/settings.ts";
 import type { AuditResult } from "../audit/result.ts";
 import { listedChecks, runAudit } from "../audit/run.ts";
 import { featuresOfChecks } from "../explore/features.ts";
@@ -72,7 +73,14 @@ export async function testProject(project: Project, given: TestChoices): Promise
 
   await requireCaptures(scenarios.filter(({ notApplicable }) => !notApplicable));
 
-  const parts: { audit?: AuditResult; run?: RunResult; explore?: ExploreResult; waiting?: Waiting; calls?: Calls } = {};
+  const parts: {
+    audit?: AuditResult;
+    run?: RunResult;
+    explore?: ExploreResult;
+    waiting?: Waiting;
+    calls?: Calls;
+    canSee?: boolean;
+  } = {};
   const played: ScenarioResult[] = [];
   async function playParts(context: TestContext) {
     const [{ home }, { waiting }] = [context.handlers, context];
@@ -90,7 +98,12 @@ export async function testProject(project: Project, given: TestChoices): Promise
     return parts.explore?.error;
   }
   const error = await withContext(settings, (context) =>
-    playParts(context).finally(() => Object.assign(parts, { calls: callsOf(context) })),
+    playParts(context).finally(() =>
+      Object.assign(parts, {
+        calls: callsOf(context),
+        canSee: context.learning?.failure?.isItsFault === false ? false : undefined,
+      }),
+    ),
   ).catch((error) => {
     const hasResults = parts.audit !== undefined || played.length > 0;
     if (!hasResults || !(error instanceof HookladderError) || error.status < 500) throw error;
@@ -102,7 +115,8 @@ export async function testProject(project: Project, given: TestChoices): Promise
     ...summarize({
       ...parts,
       run: parts.run ?? (played.length > 0 ? summed(played, scenarios.length) : undefined),
-      planned: { scenarios: scenarios.length > 0, search: isSearched, hasProbe: settings.app.probe !== undefined },
+      planned: { scenarios: scenarios.length > 0, search: isSearched, hasProbe: parts.canSee ?? hasProbe(settings) },
+      addProbe: hasProbe(settings) ? "Add app.probe." : "Add app.database or app.probe.",
       strict,
       error,
       wasInterrupted: waiting?.wasInterrupted,

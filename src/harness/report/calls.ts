@@ -31,6 +31,8 @@ export interface Calls {
   /** Besides the gateway's and loopback. They are known only when calls are intercepted. */
   other_hosts: OtherHost[];
   warnings: string[];
+  /** What a payment was seen to change, in a few lines. Set with a database, mail or services. */
+  learned?: string[];
 }
 
 export const NO_CALLS: Calls = { unsimulated: [], other_hosts: [], warnings: [] };

@@ -1,5 +1,5 @@
 import chalk from "chalk";
-import type { NotTried } from "./calls.ts";
+import type { Calls, NotTried } from "./calls.ts";
 import type { JunitCase, JunitSuite } from "./suites.ts";
 
 /** Those that need the same thing share a line. */
@@ -8,6 +8,9 @@ export function notTriedLines(notTried: NotTried[]): string[] {
   const idsFor = (way: string) => notTried.flatMap(({ id, how }) => (how === way ? [id] : [])).join(", ");
   return ways.map((way) => chalk.yellow(`Not tried: ${idsFor(way)}. ${way}`));
 }
+
+export const learnedLines = ({ learned = [] }: Calls): string[] =>
+  learned.length > 0 ? [chalk.bold("Learned"), ...learned, ""] : [];
 
 export function notTriedSuites(notTried: NotTried[], fails: boolean): JunitSuite[] {
   const cases = notTried.map(

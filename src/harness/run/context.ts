@@ -9,8 +9,11 @@ import type { AppDependencies } from "../app/environment.ts";
 import { Hooks } from "../app/hooks.ts";
 import { createFaults, type Faults } from "../faults/faults.ts";
 import { EffectWatcher } from "../observe/effects.ts";
+import { Ledger } from "../observe/learned/ledger.ts";
+import type { Probe } from "../observe/probe.ts";
 import { createProbes } from "../observe/probes.ts";
 import type { Calls } from "../report/calls.ts";
+import { Learning } from "./learning.ts";
 import { Orders } from "./orders.ts";
 import { EventSender } from "./sender.ts";
 import type { Traffic } from "./traffic.ts";
@@ -24,8 +27,10 @@ export interface TestContext extends AppDependencies {
   app: Application | undefined;
   hooks: Hooks;
   faults: Faults;
-  /** Undefined without a probe. */
-  effects: EffectWatcher | undefined;
+  /** Undefined without a probe that can see. */
+  readonly effects: EffectWatcher | undefined;
+  /** Set when effects are learned from the database, the mail or the services. */
+  learning: Learning | undefined;
   orders: Orders;
   sender: EventSender;
   traffic: Traffic;
@@ -34,25 +39,32 @@ export interface TestContext extends AppDependencies {
 export type Parts<Name extends keyof TestContext> = Pick<TestContext, Name>;
 
 /** What the application has called so far. */
-export const callsOf = ({ traffic, environment: { interception } }: Parts<"traffic" | "environment">): Calls => ({
-  unsimulated: traffic.unsimulated,
-  other_hosts: interception?.otherHosts() ?? [],
-  warnings: [...(interception?.warnings ?? [])],
-});
+export function callsOf(context: Parts<"traffic" | "environment"> & Partial<Parts<"faults" | "learning">>): Calls {
+  const { traffic, environment, faults, learning } = context;
+  const deaths = (faults?.supervisor.deaths ?? []).map(
+    ({ cause }) => `The application died of ${cause}, and was started again.`,
+  );
+  return {
+    unsimulated: traffic.unsimulated,
+    other_hosts: environment.interception?.otherHosts() ?? [],
+    warnings: [...(environment.interception?.warnings ?? []), ...new Set(deaths), ...(learning?.warnings ?? [])],
+    ...(learning && { learned: learning.summary }),
+  };
+}
 
 function createWatcher(
-  parts: Parts<"settings" | "handlers" | "buyers" | "hooks" | "waiting" | "orders" | "sender" | "faults">,
+  probe: Probe,
+  parts: Parts<"settings" | "handlers" | "waiting" | "orders" | "sender" | "faults">,
 ) {
   const { settings, handlers, waiting, orders, sender, faults } = parts;
-  const probe = createProbes(parts);
-  const watcher: EffectWatcher | undefined = probe && new EffectWatcher(probe, settings.app, waiting, sendSentinel);
+  const watcher = new EffectWatcher(probe, settings.app, waiting, sendSentinel);
 
   async function sendSentinel(endpoint: string): Promise<Probed | undefined> {
     const handler = handlers.get(endpoint);
     if (!handler) return undefined;
     const order = await orders.openOne(handler);
     // Asked each time: a probe that counts every order says 0 only until one has been fulfilled.
-    await watcher?.requireUnfulfilled([order]);
+    await watcher.requireUnfulfilled([order]);
     const event = await order.settle();
     const label = "a later genuine payment, to see that the application has caught up";
     for (const secret of [handler.secret, ...handler.formerSecrets]) {
@@ -72,19 +84,28 @@ export function createContext(base: AppDependencies & Parts<"sim" | "internals" 
   const app = start && handlers.home ? new Application(start, handlers.home.url, base) : undefined;
   const hooks = new Hooks({ ...base, app });
   const faults = createFaults({ ...base, app, hooks });
+  const observing = { ...base, hooks, disturbances: faults.disturbances, ends: () => app?.ends ?? 0 };
+  const { probe, learned } = createProbes(observing);
   const parts = {
     ...base,
     app,
     hooks,
     faults,
-    orders: new Orders({ ...base, hooks }),
+    orders: new Orders({ ...base, hooks }, (paymentId) => learned?.noteMade(paymentId)),
     sender: new EventSender({ ...base, app }),
   };
-  return {
+  const watcher = probe && createWatcher(probe, parts);
+  const context: TestContext = {
     ...parts,
-    effects: createWatcher(parts),
+    learning: undefined,
+    get effects() {
+      return probe?.canSee ? watcher : undefined;
+    },
     get gateway() {
       return internals.gateway();
     },
   };
+  context.learning =
+    learned && new Learning(context, learned, new Ledger(learned, observing), (ms) => watcher?.noteDelay(ms));
+  return context;
 }

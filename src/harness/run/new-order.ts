@@ -151,7 +151,9 @@ export class OrderMaker {
       );
     if (this.#seen.size >= REMEMBERED_ORDERS) this.forget();
     this.#seen.add(name).add(key);
-    if (this.#isPersonal(run) || !order.external_id) this.dependencies.buyers.add(key, { name, visitor: run.visitor });
+    // Any other run may have been paired with another run's payment.
+    const visitor = this.#isPersonal(run) || !order.external_id ? run.visitor : undefined;
+    this.dependencies.buyers.add(key, { name, visitor });
     return order;
   }
 

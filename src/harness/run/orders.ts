@@ -1,6 +1,7 @@
-import { type GatewayEvent, primaryEvent } from "../../gateways/event.ts";
-import { gatewayFor } from "../../gateways/gateway.ts";
+import { edited, type GatewayEvent, primaryEvent } from "../../gateways/event.ts";
+import { type Gateway, gatewayFor } from "../../gateways/gateway.ts";
 import type { Probed } from "../../shared/config/app.ts";
+import { atEach } from "../../shared/paths.ts";
 import type { PaymentFacts } from "../../shared/payment.ts";
 import type { Mode, Outcome } from "../../shared/vocabulary.ts";
 import type { Handler } from "../app/handlers.ts";
@@ -29,13 +30,23 @@ export interface OpenOrder extends Probed {
   invent(outcome: Outcome, changes?: Partial<PaymentFacts>, id?: string): HeldEvent;
 }
 
+/** The order's paid event, under a type that no handler knows. */
+export const unknownEventFor = ({ shape }: Gateway, order: OpenOrder): HeldEvent =>
+  edited(order.invent("succeeded"), {
+    ...atEach(shape.statusPaths, "disputed"),
+    [shape.typePath ?? ""]: "dispute.closed",
+  });
+
 /** Makes fresh orders, one batch at a time, since a payment that appears meanwhile is taken for the application's. */
 export class Orders {
   readonly #maker: OrderMaker | undefined;
   #isAdapted = false;
   #last: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly dependencies: OrderDependencies) {
+  constructor(
+    private readonly dependencies: OrderDependencies,
+    private readonly onPayment: (id: string) => void,
+  ) {
     const { new_order } = dependencies.settings.app;
     this.#maker = new_order ? new OrderMaker(new_order, dependencies) : undefined;
   }
@@ -54,6 +65,7 @@ export class Orders {
       if (isPending && !this.#isAdapted)
         internals.adapt(gatewayFor(internals.gateway(), internals.payment(payment_id).details));
       this.#isAdapted ||= Boolean(isPending);
+      for (const order of orders) if (order.payment_id) this.onPayment(order.payment_id);
       return orders;
     });
   }
@@ -91,6 +103,7 @@ export class Orders {
     const { gateway = internals.gateway(), name: endpoint } = handler;
     const id =
       (isPending && order.payment_id) || (await sim.payments.create({ ...order, mode: order.mode ?? handler.mode })).id;
+    this.onPayment(id);
     if (gateway.testing.begun) await internals.holding.amend(id, { details: gateway.testing.begun });
     const { mode, amount, currency, externalId } = internals.payment(id);
     const primaryOf = (events: GatewayEvent[], outcome: Outcome): HeldEvent => {

@@ -5,7 +5,7 @@ import { whyGone } from "../app/alive.ts";
 import type { Handler } from "../app/handlers.ts";
 import type { Reply } from "../verdict/reply.ts";
 import type { Parts, TestContext } from "./context.ts";
-import type { OpenOrder } from "./orders.ts";
+import type { HeldEvent, OpenOrder } from "./orders.ts";
 
 /** A dev server may compile its route at the first request. */
 const WARM_UP_DEADLINES = 3;
@@ -22,12 +22,25 @@ export async function sendPatiently(
   return { order, answer };
 }
 
+/** The same. If nothing has been learned of the application yet, that is done now. */
+export async function sendAndLearn(
+  context: TestContext,
+  handler: Handler,
+): Promise<{ order: OpenOrder; answer: Reply }> {
+  const { orders, sender, transport, learning, handlers } = context;
+  if (!learning || handler.name !== handlers.home?.name) return sendPatiently(context, handler);
+  const order = await orders.openOne(handler);
+  const send = async (event: HeldEvent) =>
+    (await sender.send(handler, event, {}, transport.deadlineMs * WARM_UP_DEADLINES)).answer;
+  return { order, answer: await learning.beginWith({ ...handler, mode: order.mode }, order, send) };
+}
+
 /** Once for each handler. It also shows which mode the application's orders are in. */
 export async function warmUp(context: TestContext, handler: Handler) {
   const { handlers, app, transport, orders, sender, faults } = context;
   if (handlers.warmed.has(handler.url)) return undefined;
   handlers.warmed.add(handler.url);
-  const { order, answer } = await sendPatiently(context, handler);
+  const { order, answer } = await sendAndLearn(context, handler);
   const [{ error }, { home }] = [answer, handlers];
   // If its first answer is slow, it will be after every start.
   if (app && home && answer.durationMs > transport.deadlineMs * COLD_SHARE_OF_DEADLINE)
@@ -49,14 +62,25 @@ export async function warmUp(context: TestContext, handler: Handler) {
 
 /** A restart after which it may have forgotten its orders. With `wipes`, its scratch folder is emptied too. */
 export async function startAfresh(
-  { settings, app, faults, environment, orders }: Parts<"settings" | "app" | "faults" | "environment" | "orders">,
+  {
+    settings,
+    app,
+    faults,
+    environment,
+    orders,
+    learning,
+  }: Parts<"settings" | "app" | "faults" | "environment" | "orders" | "learning">,
   { wipes }: { wipes: boolean },
 ): Promise<void> {
   if (!app) return;
   if (faults.outage.isApplied()) await faults.heal();
-  await app.stop();
-  // These run once, so what they have made has to stay.
-  if (wipes && !settings.app.setup && !settings.app.seed) environment.removeScratch({ isRemade: true });
-  orders.forget();
-  await faults.heal();
+  async function restart(): Promise<void> {
+    await app?.stop();
+    // These run once, so what they have made has to stay.
+    if (wipes && !settings.app.setup && !settings.app.seed) environment.removeScratch({ isRemade: true });
+    orders.forget();
+    await faults.heal();
+  }
+  await (learning && !wipes ? learning.ledger.acrossRestart(restart) : restart());
+  if (wipes) await learning?.ledger.open();
 }

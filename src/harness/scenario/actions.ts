@@ -22,8 +22,9 @@ const PERFORMERS: { [Name in Doable]: (play: ScenarioState, given: Actions[Name]
   next: ({ sim }) => sim.clock.next(),
   drain: ({ sim }) => sim.clock.drain(),
   speed: ({ sim }, speed) => sim.clock.setSpeed(speed),
-  reset({ sim, made }) {
+  async reset({ sim, made, context }) {
     made.length = 0;
+    await context.learning?.ledger.carryOver();
     return sim.reset();
   },
   api_fault: ({ context }, { for: lastsMs, ...fault }) =>

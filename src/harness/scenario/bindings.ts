@@ -5,7 +5,7 @@ import type { Problem } from "../../shared/input/validate.ts";
 import { APP_ENDPOINT } from "../app/handlers.ts";
 import { requestProblems } from "../app/hook-problems.ts";
 import { variableProblems } from "../app/problems.ts";
-import { type RunSettings, settingName } from "../app/settings.ts";
+import { canBreak, type RunSettings, settingName } from "../app/settings.ts";
 import type { PlacedStep, Scenario } from "./load.ts";
 import { actionOf, type EndpointSpec, LATER } from "./schema.ts";
 
@@ -62,8 +62,10 @@ function stepProblems({ step, path }: PlacedStep, mayExec: boolean, settings: Ru
     );
   if (isCrash && (step.fault?.endpoint ?? APP_ENDPOINT) !== APP_ENDPOINT)
     return refuse(`only the application, "${APP_ENDPOINT}", can crash`);
-  if ((name === "break" || name === "repair") && !app.break)
-    return refuse(`needs ${settingName(settings, "break")} and ${settingName(settings, "repair")}`);
+  if ((name === "break" || name === "repair") && !canBreak(settings))
+    return refuse(
+      `needs ${app.start ? "app.database, or " : ""}${settingName(settings, "break")} and ${settingName(settings, "repair")}`,
+    );
   return [
     ...requestProblems(settings, [...path, name], request?.address, step.exec?.payment ? ORDER_VARIABLES : []),
     ...variableProblems(settings, [...path, name, "env"], (step.start ?? step.restart)?.env),

@@ -3,6 +3,7 @@ import type { Probed } from "../../shared/config/app.ts";
 import { excerpt, times } from "../../shared/text.ts";
 import { ownOrdersAdvice, settingName } from "../app/settings.ts";
 import type { Doubt, Observation } from "../observe/effects.ts";
+import { evidenceFor } from "../verdict/evidence.ts";
 import { judgeClaim, type Reading } from "../verdict/judge.ts";
 import type { BuiltIn } from "./built-in.ts";
 import { timelineOf } from "./expect-log.ts";
@@ -39,6 +40,13 @@ async function observe(
     judgeClaim({ state }, reading, watcher.states) !== undefined;
   const watched = orders.map(({ probed, wasSent }) => ({ ...probed, isAwaited: wasSent ? fallsShort : undefined }));
   return (await context.faults.isAnyApplied()) ? watcher.observeAsItStands(watched) : watcher.observe(watched);
+}
+
+/** How the learned totals are off. A command may rightly move them, as a refund does, and a fault may hold them up. */
+export async function driftIn({ context, outline }: ScenarioState): Promise<string | undefined> {
+  if (outline.runsCommands || (await context.faults.isAnyApplied())) return undefined;
+  const drift = await context.learning?.ledger.close();
+  return drift?.isDebatable ? undefined : drift?.what;
 }
 
 /** Waits until the real handlers have worked through what they were sent. Says why, if that can't be known. */
@@ -102,7 +110,7 @@ export async function judgeEffects(
       const timeline = timelineOf(play, await play.sim.deliveries.get(order.deliveryId));
       return {
         verdict: "fail",
-        message: `The order was ${what}. ${key}: expected ${expected}, actual ${actual}.${advice}`,
+        message: `The order was ${what}. ${key}: expected ${expected}, actual ${actual}.${evidenceFor(found, reading ? [reading] : [])}${advice}`,
         expected,
         actual,
         timeline,
@@ -118,9 +126,9 @@ export async function judgeEffects(
         verdict: "skip",
         message: `A real handler's effects can only be counted with ${settingName(context.settings, "probe")}.`,
       };
-    return seen?.doubt && key !== "forwarded"
-      ? { verdict: "skip", message: doubtOf(play, seen.doubt) }
-      : { verdict: "pass" };
+    if (seen?.doubt && key !== "forwarded") return { verdict: "skip", message: doubtOf(play, seen.doubt) };
+    const drift = seen && key === "effects" && (await driftIn(play));
+    return drift ? { verdict: "fail", message: `The books don't balance: ${drift}` } : { verdict: "pass" };
   }
 
   const judged: [EffectClaims, Judgement][] = [];

@@ -8,6 +8,8 @@ export interface Mismatch {
   /** A sentence without its full stop. */
   what: string;
   detail?: string;
+  /** The rows behind it, in words. */
+  evidence?: string;
   order?: Booked;
 }
 

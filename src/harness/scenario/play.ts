@@ -95,6 +95,7 @@ async function deathOf(
   wentWrong: boolean,
   wasCut = false,
 ): Promise<Judgement | undefined> {
+  if (context.faults.isSupervised()) return undefined;
   if (!context.app?.death && (!wentWrong || (context.app ? !context.app.isStarted : context.faults.outage.isApplied())))
     return undefined;
   if (!context.app && outline.runsCommands) return undefined;

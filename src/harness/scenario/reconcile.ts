@@ -8,7 +8,9 @@ import { stopwatchMs } from "../../shared/timers.ts";
 import { settingName } from "../app/settings.ts";
 import type { EffectWatcher } from "../observe/effects.ts";
 import { imbalance } from "../observe/invariant.ts";
+import { evidenceFor, isPartial } from "../verdict/evidence.ts";
 import { factOf, judge, type Reading } from "../verdict/judge.ts";
+import { driftIn } from "./expect-effects.ts";
 import { timelineOf } from "./expect-log.ts";
 import { resendExhausted } from "./heal.ts";
 import type { Booked, Mismatch, MismatchKind } from "./mismatch.ts";
@@ -52,12 +54,18 @@ const isPaid = (order: Booked | undefined) => order?.history.includes("paid");
 
 export function mismatchOf({ states }: EffectWatcher, order: Booked, reading: Reading): Mismatch | undefined {
   const found = judge(order.history, [reading], states);
-  const told = (kind: MismatchKind, what: string) => ({ kind, order, what: `Order ${excerpt(order.name)} ${what}` });
+  const evidence = found && evidenceFor(found, [reading]).trim();
+  const told = (kind: MismatchKind, what: string) => ({
+    kind,
+    order,
+    what: `Order ${excerpt(order.name)} ${what}`,
+    evidence,
+  });
   if (found?.kind === "state")
     return told("state", `was ${isPaid(order) ? "paid" : "never paid"} and left as "${excerpt(found.state)}"`);
   if (found?.kind === "unpaid") return told("unpaid", "was fulfilled without being paid");
   if (found?.kind === "doubled") return told("doubled", `was fulfilled ${times(found.count)}`);
-  return found && told("lost", "was paid and never fulfilled");
+  return found && told("lost", `was paid and ${isPartial([reading]) ? "only partly" : "never"} fulfilled`);
 }
 
 /** Lets a fresh order expire, and another fail, to see what the application calls them. */
@@ -151,11 +159,16 @@ export async function reconcile(play: ScenarioState, afterMs = 0): Promise<Judge
   const mismatches = await awaitOrders(play, context.effects, orders);
   play.reconciled = { orders, mismatches, waitedMs: stopwatchMs() - startedAt };
   // An order that is wrong may well unbalance the books, which would be the same fault told twice.
-  const detail = mismatches.length > 0 || reconcileOptions.ignoresInvariant ? undefined : await imbalance(context);
+  const detail =
+    mismatches.length > 0 || reconcileOptions.ignoresInvariant
+      ? undefined
+      : ((await driftIn(play)) ?? (await imbalance(context)));
   if (detail) mismatches.push({ kind: "invariant", what: "The invariant doesn't hold", detail });
   const [first] = mismatches;
   if (!first) return { verdict: "pass" };
-  const lines = mismatches.slice(0, SHOWN).map(({ what, detail }) => `${what}.${detail ? ` ${detail}` : ""}`);
+  const lines = mismatches
+    .slice(0, SHOWN)
+    .map(({ what, detail, evidence }) => [`${what}.`, detail ?? evidence].filter(Boolean).join(" "));
   const shown = first.order ?? (first.kind === "stuck" ? orders[0] : undefined);
   const more = mismatches.length > SHOWN ? [`And ${mismatches.length - SHOWN} more.`] : [];
   return {

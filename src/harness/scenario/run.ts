@@ -81,6 +81,7 @@ export async function playScenario(play: ScenarioState, met: Set<string>): Promi
     context.handlers.clear();
     play.timeline = journal?.begin();
     context.app?.output.beginScenario();
+    await context.learning?.ledger.carryOver();
     context.internals.startOver(scenario.start);
     await addEndpoints(play);
     const stopWatching = watchArrivals(play);
@@ -150,7 +151,11 @@ export async function runScenarios(
   const result = { ...summed(results, scenarios.length), ...callsOf(context) };
   const { counts, unchecked, unsimulated } = result;
   if (!context.effects && scenarios.some((scenario) => usesRealHandler(scenario, bindings)))
-    unchecked.push(fulfilmentUnchecked(context.settings));
+    unchecked.push(
+      context.learning?.failure
+        ? `Fulfilment was not checked. ${context.learning.failure.what}`
+        : fulfilmentUnchecked(context.settings),
+    );
   result.ok =
     counts.fail + counts.error === 0 && !(bindings.strict && counts.skip + unchecked.length + unsimulated.length > 0);
   return context.waiting.wasInterrupted ? { ...result, ok: false, interrupted: true } : result;

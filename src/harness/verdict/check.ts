@@ -2,7 +2,8 @@
 
 import { counted, excerpt, times } from "../../shared/text.ts";
 import { answered, judgeAnswer } from "./answers.ts";
-import { type Discrepancy, effectsOwed, judge, type KnownStates } from "./judge.ts";
+import { evidenceFor, isPartial } from "./evidence.ts";
+import { type Discrepancy, effectsOwed, judge, type KnownStates, type Reading } from "./judge.ts";
 import type { CheckRecord, CheckReport, Exchange, Finding, Severity, Violation } from "./record.ts";
 import { describeAnswer } from "./reply.ts";
 
@@ -48,9 +49,10 @@ export const findingOf = ({ label, request, answer, logged }: Exchange): Finding
   logged: logged?.() ?? [],
 });
 
-function inWords(found: Discrepancy, { waited }: Observed): string {
+function inWords(found: Discrepancy, readings: Reading[], { waited }: Observed): string {
   if (found.kind === "state") return `the order's state became "${excerpt(found.state)}"`;
-  if (found.kind === "lost") return `the order was never fulfilled (${waited})`;
+  if (found.kind === "lost")
+    return `the order was ${isPartial(readings) ? "only partly" : "never"} fulfilled (${waited})`;
   if (found.kind === "undone") return "the order lost its fulfilment";
   return `the order was fulfilled${found.count > 1 ? ` ${times(found.count)}` : ""}`;
 }
@@ -69,8 +71,8 @@ export function violationsIn(record: CheckRecord, observed: Observed | undefined
     if (!observed || !found) continue;
     const wasRefused = violations.some(({ exchange, verdict }) => exchange === after && verdict === "fail");
     if ((found.kind === "lost" || found.kind === "undone") && (!isBelieved || wasLimited || wasRefused)) continue;
-    const what = `${answered(after.answer)}, and ${inWords(found, observed)}`;
-    violations.push({ verdict: severity, exchange: after, what, explainedBy });
+    const what = `${answered(after.answer)}, and ${inWords(found, readings, observed)}`;
+    violations.push({ verdict: severity, exchange: after, what, evidence: evidenceFor(found, readings), explainedBy });
   }
   const all = [...violations, ...record.violations];
   return record.warnsOnly ? all.map((violation) => ({ ...violation, verdict: "warn" })) : all;
@@ -102,7 +104,12 @@ export function judgeCheck(check: CheckTerms, record: CheckRecord, facts: AuditF
   if (own.length > 0) {
     const fix = (own.every((each) => each.fix) && own[0]?.fix) || check.fix;
     const root = check.followsFrom?.find((other) => flagged.get(other) === "fail");
-    const sentences = own.map(({ exchange, what }) => (exchange ? `Sent ${exchange.label}: ${what}.` : what));
+    // One order's rows are enough to show.
+    const shown = own.find(({ evidence }) => evidence);
+    const sentences = own.flatMap((each) => [
+      each.exchange ? `Sent ${each.exchange.label}: ${each.what}.` : each.what,
+      ...(each === shown ? [each.evidence?.trim()] : []),
+    ]);
     return {
       id,
       verdict: worstOf(own),

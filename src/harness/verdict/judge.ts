@@ -12,6 +12,8 @@ export type History = readonly Fact[];
 export interface Reading {
   counts: Readonly<Record<string, number>>;
   state?: string;
+  /** What is behind a count, in words, and why it may be no effect at all. */
+  evidence?: Record<string, { seen: string; doubt?: string }>;
 }
 
 /** The states that genuine orders have been seen in. */

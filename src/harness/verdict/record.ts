@@ -8,7 +8,18 @@ export type Severity = "fail" | "warn";
 /** What an answer has to be. `forged` wants a 4xx; `no_error` wants a 2xx or a 4xx. */
 export type Wanted = "accepted" | "forged" | "no_error" | "anything";
 
-export type Need = "new_order" | "probe" | "break" | "start" | "invariant" | "state" | "workers" | "storage";
+export type Need =
+  | "new_order"
+  | "probe"
+  | "break"
+  | "start"
+  | "invariant"
+  | "state"
+  | "workers"
+  | "storage"
+  | "relay"
+  | "busy timeout"
+  | "fewer round trips";
 
 export interface Exchange {
   label: string;
@@ -41,6 +52,8 @@ export interface Violation {
   /** Undefined when it is about no one request. */
   exchange: Exchange | undefined;
   what: string;
+  /** Sentences that follow it. */
+  evidence?: string;
   explainedBy?: string;
   /** In place of the check's own, which are about something else. */
   consequence?: string;

@@ -38,6 +38,26 @@ const hook = <Call = () => unknown>() =>
 
 const yesOrNo = field.orText(parseBoolean, z.boolean()).optional();
 
+const hostName = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[\w.-]+$/, "must be a host's name alone, with no port or scheme");
+
+const service = z.preprocess(
+  (given) => (typeof given === "string" ? { host: given } : given),
+  z.strictObject({
+    host: hostName.refine(
+      (name) => !/^[\d.]+$|(?:^|\.)localhost$/.test(name),
+      "must be the service's own name, since an address or localhost is left alone",
+    ),
+    status: field.orText(Number, z.int().min(200).max(599)).optional(),
+    json: z.unknown().optional(),
+  }),
+);
+
+export type Service = z.output<typeof service>;
+
 export const environment = z.record(variableName, scalarText);
 
 /** What `audit` and `run` take too. */
@@ -63,15 +83,9 @@ export const appOptions = accessOptions
     seed: hook(),
     intercept: yesOrNo,
     offline: yesOrNo,
-    allow_hosts: z
-      .array(
-        z
-          .string()
-          .trim()
-          .toLowerCase()
-          .regex(/^[\w.-]+$/, "must be a host's name alone, with no port or scheme"),
-      )
-      .optional(),
+    allow_hosts: z.array(hostName).optional(),
+    services: z.array(service).optional(),
+    ignore: z.array(z.string().trim().min(1)).optional(),
     env: environment.nullish(),
     webhook: z.string().trim().min(1),
     ready: z.string().trim().min(1).optional(),
@@ -84,7 +98,7 @@ export const appOptions = accessOptions
     if (app.break && !app.repair) refuse("break", "needs `repair` too: what is broken has to be repaired");
     if (app.repair && !app.break) refuse("repair", "goes with `break`");
     if (app.start) return;
-    for (const key of ["intercept", "offline"] as const)
+    for (const key of ["intercept", "offline", "services"] as const)
       if (app[key]) refuse(key, "needs `start`. For an application that you start yourself, use `hookladder exec`");
     if (app.webhook.startsWith("/"))
       refuse("webhook", "without `start` there is no PORT, so give a whole URL, such as localhost:3000/webhook");

@@ -32,7 +32,7 @@ const REMEMBERED_BUYERS = 50_000;
 interface Buyer {
   /** What the application calls the order. */
   name: string;
-  visitor: Visitor;
+  visitor: Visitor | undefined;
 }
 
 /** Who made each order, by the id that the gateway has for it. */

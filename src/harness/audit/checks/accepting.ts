@@ -1,9 +1,9 @@
 // What the provider really sends, and a handler has to take.
 
-import { edited } from "../../../gateways/event.ts";
 import type { Gateway } from "../../../gateways/gateway.ts";
 import { atEach, withValues } from "../../../shared/paths.ts";
 import { formatSpan, MINUTE_MS, SECOND_MS } from "../../../shared/time.ts";
+import { unknownEventFor } from "../../run/orders.ts";
 import type { Exchange, Violation } from "../../verdict/record.ts";
 import type { Check } from "../check.ts";
 import { dataPathOf, retriesOf, withoutTimestamp } from "./fairness.ts";
@@ -131,10 +131,7 @@ export function accepting(gateway: Gateway): Check[] {
         let last: Exchange | undefined;
         for (const other of others) last = await check.send(other.type, "accepted", other);
         if (last) check.expectOrder(mentioned, ["pending"], last, { explainedBy: "not-paid" });
-        const event = edited(order.invent("succeeded"), {
-          ...atEach(shape.statusPaths, "disputed"),
-          [shape.typePath ?? ""]: "dispute.closed",
-        });
+        const event = unknownEventFor(gateway, order);
         check.expectOrder(
           order,
           ["pending"],

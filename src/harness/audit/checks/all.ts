@@ -1,6 +1,7 @@
 import type { Gateway } from "../../../gateways/gateway.ts";
 import type { Check } from "../check.ts";
 import { accepting, genuine } from "./accepting.ts";
+import { connections } from "./connections.ts";
 import { fulfilling } from "./fulfilling.ts";
 import { outages } from "./outages.ts";
 import { withOwnChecks } from "./own.ts";
@@ -17,6 +18,7 @@ export const checksFor = (gateway: Gateway): [genuine: Check, ...others: Check[]
       ...repeating(gateway),
       ...fulfilling(gateway),
       ...outages(gateway),
+      ...connections(gateway),
       ...restarts(gateway),
     ],
     gateway,

@@ -8,13 +8,15 @@ import { settingName } from "../../app/settings.ts";
 import type { OpenOrder } from "../../run/orders.ts";
 import { effectsOf } from "../../verdict/judge.ts";
 import type { Check } from "../check.ts";
-import { underStrain } from "../check-run.ts";
+import { type CheckRun, underStrain } from "../check-run.ts";
 import type { Session } from "../session.ts";
 import { earlierBy } from "./fairness.ts";
 
 const REPAIR_MS = 30 * SECOND_MS;
 /** A handler that is still waiting for the API by now has set itself no timeout worth waiting for. */
 const HANG_MS = 10 * SECOND_MS;
+/** Longer than the five seconds that most SQLite drivers wait for a lock. */
+const LOCK_MS = 6 * SECOND_MS;
 const API_FAULTS = {
   "answers 503": { kind: "status" },
   "answers 429": { kind: "status", status: 429 },
@@ -23,19 +25,33 @@ const API_FAULTS = {
 } as const;
 
 /** Long enough for work that is put off until after the answer to meet the outage too. */
-const outageMs = ({ context }: Session) => 2 * (context.effects?.workMs ?? 0) + 100;
+export const outageMs = ({ context }: Session) => 2 * (context.effects?.workMs ?? 0) + 100;
 
 /** A probe that fails has met the outage itself. */
-async function tookEffect({ context }: Session, order: OpenOrder, withinMs: number): Promise<boolean> {
+export async function tookEffect({ context }: Session, order: OpenOrder, withinMs: number): Promise<boolean> {
   const look = async () => effectsOf(await context.effects?.probe.read(order)) > 0;
   return context.waiting.until(() => look().catch(() => false), withinMs);
+}
+
+export function warnOfDeaths({ context, violations }: CheckRun): void {
+  const [death] = context.faults.supervisor.deaths.splice(0);
+  if (death)
+    violations.push({
+      verdict: "warn",
+      exchange: undefined,
+      what: `The application died of ${death.cause}, and was started again.`,
+      evidence: death.output.find((line) => /error|exception/i.test(line) && !/^\s*(?:throw|at) /.test(line))?.trim(),
+      consequence: "Every request that is under way is lost with it, and nothing is served until it is back.",
+      fix: "Catch the errors of work in the background, and listen for those of idle connections, as with pool.on('error').",
+    });
 }
 
 export function outages(gateway: Gateway): Check[] {
   return [
     {
       id: "dependency-down",
-      sends: "events just before and during a `break`, and again after the `repair` if they were refused",
+      sends:
+        "events just before and during a `break` of its database, and again after the `repair` if they were refused",
       sound: "has one effect: it neither acknowledges what it didn't store, nor takes the retry for a duplicate",
       consequence: "A payment that arrives while your database is down is lost for good.",
       fix: "Answer 5xx unless the event is stored. Mark its id as seen in the same transaction as the work, and retry work that fails.",
@@ -52,12 +68,16 @@ export function outages(gateway: Gateway): Check[] {
           ["paid"],
           await check.send("a paid event just before the break", "accepted", queuedEvent),
         );
+        const { isOutageALock } = context.faults;
         await context.faults.outage.apply();
         const during = await check.send("a paid event during the break", "anything", event, {
           ...earlierBy(gateway, 1),
           ...underStrain,
+          ...(isOutageALock && { withinMs: LOCK_MS }),
         });
-        const isUnaffected = during.answer.acknowledged && (await tookEffect(session, order, outageMs(session)));
+        // Work that it has put off has to outwait its busy timeout, or it would simply go on afterwards.
+        const lastsMs = isOutageALock ? Math.max(0, LOCK_MS - during.answer.durationMs) : outageMs(session);
+        const isUnaffected = during.answer.acknowledged && (await tookEffect(session, order, lastsMs));
         if (!during.answer.acknowledged && context.effects?.delayMs) await context.waiting.sleep(outageMs(session));
         await context.faults.heal();
         if (await whyGone(context, session.handler, { withinMs: REPAIR_MS })) {
@@ -67,7 +87,10 @@ export function outages(gateway: Gateway): Check[] {
           );
         }
         check.expectOrder(order, ["paid"], await check.retry("the retry after the repair", event, during));
-        if (isUnaffected)
+        warnOfDeaths(check);
+        if (isOutageALock && during.answer.error?.code === "timeout") check.lack("busy timeout");
+        else if (isUnaffected && !context.settings.app.break) check.lack("relay");
+        else if (isUnaffected)
           check.skipped = `It fulfilled the order during the break, so ${settingName(context.settings, "break")} broke nothing that it needs.`;
         check.note = during.answer.acknowledged
           ? "It kept the event through the break."

@@ -2,6 +2,7 @@
 
 import type { Gateway } from "../../../gateways/gateway.ts";
 import { stopwatchMs } from "../../../shared/timers.ts";
+import { inLockstep } from "../../faults/lockstep.ts";
 import { sendPatiently } from "../../run/starting.ts";
 import type { Exchange } from "../../verdict/record.ts";
 import type { Check } from "../check.ts";
@@ -15,6 +16,12 @@ const BURSTS = 3;
 /** A race is a matter of luck, so a quick handler gets more bursts, for this long. */
 const MORE_BURSTS = { most: 25, withinMs: 1000 };
 const PARALLEL_ORDERS = 12;
+
+/** Sends them all at once. With the relay, each of their round trips waits for the others'. */
+const together = <T>({ context }: CheckRun, requests: (() => Promise<T>)[], isHeld = true) =>
+  inLockstep(isHeld ? context.environment.relay : undefined, requests.length, () =>
+    Promise.all(requests.map((send) => send())),
+  );
 
 export function repeating(gateway: Gateway): Check[] {
   const { idHeaders } = gateway.signer.traits;
@@ -66,7 +73,7 @@ export function repeating(gateway: Gateway): Check[] {
       async run(check) {
         const label = `${COPIES} copies at the same moment`;
         const startedAt = stopwatchMs();
-        let bursts = 0;
+        let [bursts, widest] = [0, 0];
         for (
           ;
           bursts < BURSTS || (bursts < MORE_BURSTS.most && stopwatchMs() - startedAt < MORE_BURSTS.withinMs);
@@ -74,18 +81,23 @@ export function repeating(gateway: Gateway): Check[] {
         ) {
           const order = await check.session.order();
           const event = await order.settle();
-          const copies = await Promise.all(
-            Array.from({ length: COPIES }, (_, index) =>
+          const sending = Array.from(
+            { length: COPIES },
+            (_, index) => () =>
               check.send(label, "anything", event, { ...earlierBy(gateway, 1 + index), ...underStrain }),
-            ),
           );
+          // Holding slows every request alike, which may hide a race outside the database. So later bursts run free.
+          const held = await together(check, sending, bursts < BURSTS);
+          const copies = held.result;
+          widest = Math.max(widest, held.widest);
           await letCatchUp(check, copies);
           // Refusing every copy is safe too, as long as the retry is taken.
           const best = copies.find(({ answer }) => answer.acknowledged) ?? copies[0];
           if (best) check.expectOrder(order, ["paid"], await check.retry(`a retry after ${label}`, event, best));
         }
-        check.note = `No race showed in ${bursts} bursts of ${COPIES} copies.`;
-        if (!(await takesRequestsInTurn(check))) return;
+        check.note = `No race showed in ${bursts} bursts of ${COPIES} copies${widest > 1 ? ", also with their round trips held in step" : ""}.`;
+        // A worker's poll may have been one of two.
+        if (widest > 2 || !(await takesRequestsInTurn(check))) return;
         check.unmet.push("workers");
         check.skipped = `The server answers one request at a time, so no race could show. ${howToMeet("workers", check.context.settings)}`;
       },
@@ -131,7 +143,10 @@ export function repeating(gateway: Gateway): Check[] {
             await (await session.context.orders.openAgain(order, session.handler)).settle(),
           ];
           const label = "two payments for one order at the same moment";
-          const both = await Promise.all(events.map((event) => check.send(label, "anything", event, underStrain)));
+          const { result: both } = await together(
+            check,
+            events.map((event) => () => check.send(label, "anything", event, underStrain)),
+          );
           const taken = both.find(({ answer }) => answer.acknowledged);
           if (taken)
             check.expectOrder(order, ["paid", "paid"], taken, {
@@ -155,8 +170,9 @@ export function repeating(gateway: Gateway): Check[] {
         const orders = await check.session.orders(PARALLEL_ORDERS);
         const paid = await Promise.all(orders.map(async (order) => ({ order, event: await order.settle() })));
         const label = `${PARALLEL_ORDERS} orders' events at the same moment`;
-        const sent = await Promise.all(
-          paid.map(async (each) => ({
+        const { result: sent } = await together(
+          check,
+          paid.map((each) => async () => ({
             ...each,
             exchange: await check.send(label, "anything", each.event, underStrain),
           })),
@@ -166,7 +182,9 @@ export function repeating(gateway: Gateway): Check[] {
           check.expectOrder(order, ["paid"], await check.retry(`a retry after ${label}`, event, exchange));
         if (check.session.areBooksOff)
           check.skipped = "The books were off before it, so they could show nothing here. Fix that first.";
-        else if (check.context.settings.app.invariant) check.note = "The books balanced.";
+        else if (check.context.settings.app.invariant || check.context.learning?.ledger.hasTotals)
+          check.note = "The books balanced.";
+        else if (check.context.learning?.probe.canSee) check.note = "Its orders share no total.";
         else check.unmet.push("invariant");
       },
     },

@@ -12,7 +12,6 @@ import { sendPatiently } from "../../run/starting.ts";
 import { effectsOf, isFulfilled } from "../../verdict/judge.ts";
 import type { Check } from "../check.ts";
 import { type CheckRun, type SendOptions, underStrain } from "../check-run.ts";
-import { howToMeet } from "../needs.ts";
 import type { Session } from "../session.ts";
 import { earlierBy } from "./fairness.ts";
 
@@ -35,15 +34,15 @@ async function startAgain(session: Session): Promise<void> {
 async function canBeRestarted(check: CheckRun): Promise<boolean> {
   const { session } = check;
   session.remembers ??= (async () => {
-    await session.context.app?.stop();
-    await startAgain(session);
+    const { app, learning } = session.context;
+    const restart = async () => app?.stop().then(() => startAgain(session));
+    await (learning ? learning.ledger.acrossRestart(restart) : restart());
     const { watcher, genuine } = session.counting ?? {};
     const reading = genuine && (await watcher?.probe.read(genuine).catch(() => undefined));
     return isFulfilled(reading);
   })();
   if (await session.remembers) return true;
-  check.unmet.push("storage");
-  check.skipped = howToMeet("storage", session.context.settings);
+  check.lack("storage");
   return false;
 }
 

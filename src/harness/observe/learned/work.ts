@@ -1,0 +1,102 @@
+// Waits until the application has done its work on a payment, before anything is known of what that work is.
+
+import { SECOND_MS } from "../../../shared/time.ts";
+import { stopwatchMs } from "../../../shared/timers.ts";
+import { isJson, type Row, type Snapshot, type TableRows } from "../../database/rows.ts";
+import type { Waiting } from "../../waiting.ts";
+import { amountOf, isTime, rowsGained } from "./cells.ts";
+import { isDoneMark, isLog, isQueue, isStatus, isValuable } from "./names.ts";
+
+/** For a job to be taken up. Then it is taken that no worker runs. */
+const PATIENCE_MS = 5 * SECOND_MS;
+const MOST_QUIET_WAITS = 10;
+const WAITING = /^(?:pending|queued|new|created|waiting|ready|available|running|processing|active|retry)$/i;
+
+/** What of a table could be an effect. */
+function gistOf({ name, rows, isOutside }: TableRows): string[] {
+  const isOnlyLog = isLog(name) && !isValuable(name) && !isOutside;
+  const counts = ([column, cell]: [string, Row[string]]) =>
+    isOnlyLog
+      ? isValuable(column) || (isStatus(column) && /^paid$/i.test(cell ?? ""))
+      : !isJson(cell) || cell?.[0] === "[";
+  return rows
+    .map((row) =>
+      Object.entries(row)
+        .filter(counts)
+        .map(([, cell]) => (isTime(cell) ? amountOf(cell) : cell)),
+    )
+    .flatMap((cells) => (cells.length > 0 ? [JSON.stringify(cells)] : []))
+    .sort();
+}
+
+/** The tables that have changed by more than a log's row or a timestamp. */
+export const tablesChanged = (before: Snapshot, after: Snapshot): string[] =>
+  [...after.values()].flatMap((table) => {
+    const earlier = before.get(table.name);
+    return String(earlier ? gistOf(earlier) : []) === String(gistOf(table)) ? [] : [table.name];
+  });
+
+function isWaiting(table: string, row: Row): boolean {
+  const cells = Object.entries(row).filter(([column]) => !column.includes("."));
+  const states = cells.filter(([column]) => isStatus(column));
+  const marks = cells.filter(([column]) => isDoneMark(column));
+  if (cells.some(([, cell]) => isTime(cell) && amountOf(cell) > 0)) return false;
+  if (marks.length > 0) return marks.every(([, cell]) => /^(?:|0|f|false)$/.test(cell ?? ""));
+  return states.length > 0 ? states.some(([, cell]) => WAITING.test(cell ?? "")) : isQueue(table);
+}
+
+export class WorkWatcher {
+  /** Queues whose jobs nobody has taken up. */
+  readonly unserved = new Set<string>();
+  /** The longest that the work has taken, where it wasn't done at the first look. */
+  delayMs = 0;
+
+  constructor(
+    readonly look: () => Promise<Snapshot>,
+    private readonly waiting: Waiting,
+  ) {}
+
+  /** Undefined if nothing but logs has changed by then. */
+  async firstChange(before: Snapshot, withinMs: number): Promise<Snapshot | undefined> {
+    return this.#until((now) => tablesChanged(before, now).length > 0, withinMs);
+  }
+
+  /** Waits for the `usual` tables to change, for new jobs to be done, and then until nothing has changed for `quietMs`. */
+  async finish(before: Snapshot, usual: string[], quietMs: number, seen?: Snapshot): Promise<Snapshot> {
+    const queues = (now: Snapshot) =>
+      [...now.values()].flatMap(({ name, rows }) =>
+        isLog(name) &&
+        !this.unserved.has(name) &&
+        rowsGained(before.get(name)?.rows, rows).some((row) => isWaiting(name, row))
+          ? [name]
+          : [],
+      );
+    const isDone = (now: Snapshot) => {
+      const changed = tablesChanged(before, now);
+      return usual.every((name) => changed.includes(name)) && queues(now).length === 0;
+    };
+    let now = seen && isDone(seen) ? seen : await this.#until(isDone, Math.max(PATIENCE_MS, 3 * this.delayMs));
+    if (!now) {
+      now = await this.look();
+      for (const name of queues(now)) this.unserved.add(name);
+    }
+    for (let waits = 0; waits < MOST_QUIET_WAITS; waits++) {
+      await this.waiting.sleep(quietMs);
+      const earlier: Snapshot = now;
+      now = await this.look();
+      if (tablesChanged(earlier, now).length === 0 && queues(now).length === 0) break;
+    }
+    return now;
+  }
+
+  async #until(isDone: (now: Snapshot) => boolean, withinMs: number): Promise<Snapshot | undefined> {
+    const startedAt = stopwatchMs();
+    const looks: Snapshot[] = [];
+    const hasCome = await this.waiting.until(async () => {
+      looks.splice(1, 1, await this.look());
+      return isDone(looks.at(-1) as Snapshot);
+    }, withinMs);
+    if (hasCome && looks.length > 1) this.delayMs = Math.max(this.delayMs, stopwatchMs() - startedAt);
+    return hasCome ? looks.at(-1) : undefined;
+  }
+}
