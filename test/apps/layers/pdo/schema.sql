@@ -1,0 +1,23 @@
+CREATE TABLE member (
+  id INT AUTO_INCREMENT PRIMARY KEY, email VARCHAR(190) NOT NULL UNIQUE, no_hp VARCHAR(20), poin INT NOT NULL DEFAULT 0
+);
+CREATE TABLE reseller (kode VARCHAR(12) PRIMARY KEY, nama VARCHAR(80), komisi DECIMAL(14, 2) NOT NULL DEFAULT 0);
+CREATE TABLE produk (sku VARCHAR(20) PRIMARY KEY, nama VARCHAR(80), harga INT NOT NULL, stok INT NOT NULL);
+CREATE TABLE pesanan (
+  id BIGINT UNSIGNED AUTO_INCREMENT PRIMARY KEY, nomor VARCHAR(40) NOT NULL UNIQUE, member_id INT NOT NULL,
+  reseller VARCHAR(12), sku VARCHAR(20) NOT NULL, jumlah INT NOT NULL, total DECIMAL(14, 2) NOT NULL, alamat JSON,
+  status ENUM('menunggu', 'gagal', 'lunas') NOT NULL DEFAULT 'menunggu', lunas_pada DATETIME,
+  diubah TIMESTAMP(3) DEFAULT CURRENT_TIMESTAMP(3) ON UPDATE CURRENT_TIMESTAMP(3)
+);
+CREATE TABLE transaksi_midtrans (id VARCHAR(64) PRIMARY KEY, pesanan_id BIGINT UNSIGNED, status VARCHAR(20));
+CREATE TABLE pengiriman (id BINARY(16) PRIMARY KEY, pesanan_id BIGINT UNSIGNED, alamat JSON, KEY (pesanan_id));
+CREATE TABLE kupon (kode CHAR(10) PRIMARY KEY, pesanan_id BIGINT UNSIGNED UNIQUE, member_id INT, nilai INT);
+CREATE TABLE jurnal (
+  tanggal DATE, bukti VARCHAR(40), akun VARCHAR(20), debit DECIMAL(14, 2), kredit DECIMAL(14, 2), KEY (bukti)
+);
+CREATE TABLE sesi (id CHAR(32) PRIMARY KEY, csrf CHAR(32), reseller VARCHAR(12), dibuat TIMESTAMP DEFAULT NOW());
+CREATE TABLE log_notifikasi (id INT AUTO_INCREMENT PRIMARY KEY, isi BLOB, diterima TIMESTAMP DEFAULT NOW());
+CREATE TABLE riwayat (pesanan_id BIGINT UNSIGNED, catatan VARCHAR(200), waktu TIMESTAMP DEFAULT NOW());
+
+INSERT INTO reseller (kode, nama) VALUES ('SARI', 'Toko Bu Sari'), ('BAYU', 'Bayu Batik');
+INSERT INTO produk VALUES ('PARANG', 'Kain batik parang', 185000, 9000), ('KAWUNG', 'Kemeja kawung', 240000, 9000);
