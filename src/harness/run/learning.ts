@@ -21,7 +21,7 @@ import { giveLesson, type LessonDependencies } from "./lesson.ts";
 import type { HeldEvent, OpenOrder } from "./orders.ts";
 
 /** How long nothing has to change: after the first payment, which shows the application's pace, and after the others. */
-const QUIET_MS = { first: 300, later: 60, forLateWork: { least: 2 * SECOND_MS, most: 5 * SECOND_MS } };
+const QUIET_MS = { first: 300, later: 60, afterSpill: 500, forLateWork: { least: 2 * SECOND_MS, most: 5 * SECOND_MS } };
 /** If the event has done nothing by then, the application may go by one of those that come with it. */
 const COMPANIONS_AFTER_MS = 2 * SECOND_MS;
 
@@ -113,6 +113,8 @@ export class Learning {
     await this.#work.finish(before, [], Math.max(QUIET_MS.first, settle), changed);
     await this.probe.source.tables?.findChangedRows();
     await this.#giveLesson(handler, Math.max(QUIET_MS.later, settle));
+    // Work that has spilt from one round into the next looks uneven.
+    if (this.probe.model?.uneven.length) await this.#giveLesson(handler, Math.max(QUIET_MS.afterSpill, settle));
   }
 
   async #giveLesson(handler: Handler, quietMs: number): Promise<void> {

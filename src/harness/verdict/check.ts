@@ -9,6 +9,9 @@ import { describeAnswer } from "./reply.ts";
 
 const RATE_LIMITED = "It answered 429, which shows only a rate limiter. Exempt the webhook's route from it.";
 
+/** One fault can fail dozens of cuts. */
+const SHOWN_SENTENCES = 6;
+
 /** What the probes have learned of the application. */
 export interface Observed {
   states: KnownStates;
@@ -93,6 +96,11 @@ function seenIn({ exchanges, orders, note }: CheckRecord): string {
   return [note, parts.length > 0 && `It ${parts.join(", and ")}.`, blind].filter(Boolean).join(" ");
 }
 
+const firstOf = (sentences: (string | undefined)[]) =>
+  sentences.length > SHOWN_SENTENCES + 1
+    ? [...sentences.slice(0, SHOWN_SENTENCES), `And ${sentences.length - SHOWN_SENTENCES} more.`]
+    : sentences;
+
 export function judgeCheck(check: CheckTerms, record: CheckRecord, facts: AuditFacts): CheckReport {
   const { id, consequence } = check;
   const { observed, flagged, uncounted, isHalted } = facts;
@@ -113,7 +121,7 @@ export function judgeCheck(check: CheckTerms, record: CheckRecord, facts: AuditF
     return {
       id,
       verdict: worstOf(own),
-      detail: [...new Set(sentences)].join(" "),
+      detail: firstOf([...new Set(sentences)]).join(" "),
       findings: own.flatMap(({ exchange }) => (exchange ? [findingOf(exchange)] : [])),
       consequence: (own.every((each) => each.consequence) && own[0]?.consequence) || consequence,
       fix: root ? `Fix ${root} first, as this probably follows from it. If it remains: ${fix}` : fix,

@@ -54,7 +54,7 @@ export function connections(gateway: Gateway): Check[] {
       sound: "has each order whole, once",
       consequence:
         "A connection that drops at the wrong moment loses a payment, leaves it half done, or ships it twice.",
-      fix: "Mark the event as seen and make all of its changes in one transaction. Answer 5xx when that fails, and let the pool replace the connection.",
+      fix: "Mark the event as seen and make all of its changes in one transaction. When that fails, answer 5xx, or have the worker take the job up again.",
       isWanted: ({ app }) => app.database !== undefined,
       whyNot: ({ environment: { relay, database } }) =>
         !relay &&

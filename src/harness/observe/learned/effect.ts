@@ -1,6 +1,6 @@
 // One change that a payment makes to its own order's rows: how often it has happened, and that in words.
 
-import { counted, excerpt } from "../../../shared/text.ts";
+import { counted, excerpt, times } from "../../../shared/text.ts";
 import { isJson, type Row } from "../../database/rows.ts";
 import { isTime, sumOf, wordingOf } from "./cells.ts";
 import { changesFor, timesOf, type Unit } from "./unit.ts";
@@ -85,7 +85,7 @@ export const figure = (value: number) => String(Number(Math.abs(value).toFixed(6
 /** `goods.on_hand fell by 2`, or `parcels gained 2 rows`. */
 export function changeInWords(place: Place & { isDays?: boolean }, change: number): string {
   const name = nameOf(place);
-  if (place.isOutside) return `${name} was sent ${change === 1 ? "once" : counted(change, "time")}`;
+  if (place.isOutside) return `${name} was ${change === 0 ? "never sent" : `sent ${times(change)}`}`;
   if (!place.column) return `${name} ${change < 0 ? "lost" : "gained"} ${counted(Math.abs(change), "row")}`;
   if (change === 0) return `${name} didn't change`;
   return `${name} ${change < 0 ? "fell" : "rose"} by ${figure(change)}${place.isDays ? " days" : ""}`;
