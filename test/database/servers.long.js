@@ -3,7 +3,7 @@ import { test as testApplication } from "../../src/index.ts";
 import { unpassed } from "../support/auditing.js";
 import { databaseServers } from "../support/databases.js";
 import { allThatIsSaid, PAY, PLAIN, testSchemas } from "../support/learned-schemas.js";
-import { plainApp, pooledApp, project } from "../support/projects.js";
+import { pooledApp, project } from "../support/projects.js";
 import { testSqlSteps } from "../support/sql-steps.js";
 
 const servers = databaseServers();
@@ -18,7 +18,7 @@ describe.each(["postgres", "mysql"])("on %s", (kind) => {
 
   test("a wrong password is exit 3, and isn't shown", async () => {
     const database = (await newDatabase()).replace(/shop:[^@]+/, "shop:wrong1");
-    const { code, stdout, stderr } = await project(plainApp({ database })).test("--json").ended;
+    const { code, stdout, stderr } = await project(pooledApp(database)).test("--json").ended;
     expect([code, stderr]).toEqual([3, expect.stringMatching(/app.database: can't read .*password/)]);
     expect(stdout + stderr).not.toContain("wrong1");
   });

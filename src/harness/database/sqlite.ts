@@ -9,6 +9,8 @@ import { readUnnoticed, using } from "./sqlite-file.ts";
 const BUSY_GAP_MS = 2;
 const LONGEST_COMMIT_MS = 200;
 
+const READS = /^\s*(?:select\b|with\b(?!.*\b(?:insert|update|delete|replace into)\b))/is;
+
 const CATALOG = `
   SELECT t.name AS table_name, c.name AS column_name, c.type AS type_name, c.pk > 0 AS is_key, NOT t.wr AS has_rowid,
     (SELECT min("table") FROM pragma_foreign_key_list(t.name) WHERE "from" = c.name) AS parent_name
@@ -45,7 +47,7 @@ export function connect(path: string, limitMs: number): Driver {
   const query = (statement: string, values: Bound[]) =>
     onceFree((waitedMs) => {
       const work = (db: Database) => run(db, statement, values);
-      if (!/^\s*select\b/i.test(statement)) return using(openSqlite(path, { timeout: 0 }), work);
+      if (!READS.test(statement)) return using(openSqlite(path, { timeout: 0 }), work);
       // To close any other handle of the file would drop this process's lock on it.
       return locking ? work(locking) : readUnnoticed(path, waitedMs > LONGEST_COMMIT_MS, work);
     });

@@ -1,6 +1,6 @@
 import { rungOf } from "../../control/words.ts";
 import type { AppSettings } from "../../shared/config/app.ts";
-import { badInput, HookladderError, interruption, messageOf } from "../../shared/errors.ts";
+import { badInput, cannotRun, HookladderError, interruption, messageOf } from "../../shared/errors.ts";
 import { expandVariables } from "../../shared/input/variables.ts";
 import { parseBaseUrl, parseTarget } from "../../shared/target.ts";
 import { startSimulator } from "../../simulator.ts";
@@ -52,6 +52,25 @@ function recordRequests({ internals, settings: { journal } }: Parts<"internals" 
     const what = `${event_type}${endpoint_name === APP_ENDPOINT ? "" : ` to ${endpoint_name}`}, ${rungOf(attempt, delivery)}`;
     journal.noteRequest({ what, order: external_id ?? payment_id ?? undefined, attempt, body }, answer);
   });
+}
+
+async function prepareApplication(context: TestContext): Promise<void> {
+  const { hooks, app, handlers, settings, environment } = context;
+  const { database } = environment;
+  try {
+    await hooks.prepare("setup");
+    if (app) settings.onProgress?.("Starting the application");
+    if (handlers.home) await (app?.start() ?? waitForHandler(context, handlers.home.url, settings.app.wait ?? 0));
+    await hooks.prepare("seed");
+  } catch (error) {
+    // It isn't asked before, since `setup` may be what makes it. Behind the relay, the application can't name the cause.
+    if (database && database.address.kind !== "sqlite" && error instanceof HookladderError && error.status >= 500)
+      await database
+        .tables()
+        .catch((cause) => Promise.reject(cannotRun(cause.code, `${cause.message}\n${error.message}`)));
+    throw error;
+  }
+  await database?.requireTables();
 }
 
 /** Starts a simulator and the application, does the work, and ends them on every way out. */
@@ -143,11 +162,7 @@ export async function withContext<T>(given: RunSettings, work: (context: TestCon
       traffic,
     });
     if (server !== undefined) context.sender.sharedServer = await shareServer(server, settings, sim);
-    await context.hooks.prepare("setup");
-    if (context.app) settings.onProgress?.("Starting the application");
-    if (handlers.home) await (context.app?.start() ?? waitForHandler(context, handlers.home.url, app.wait ?? 0));
-    await context.hooks.prepare("seed");
-    await environment.database?.requireTables();
+    await prepareApplication(context);
     result = await work(context);
   } catch (error) {
     const cause = waiting.wasInterrupted ? interruption() : (context?.app?.withLastOutput(error) ?? error);
