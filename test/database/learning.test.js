@@ -62,6 +62,12 @@ const HELD = {
   fulfil: [`${TAKE} ${isIn("expired")}`, PAY, SHIP],
 };
 
+const givenForNews = (table) => {
+  const give = `INSERT OR IGNORE INTO ${table} VALUES (:id)`;
+  const schema = [`CREATE TABLE ${table} (order_id PRIMARY KEY)`];
+  return plainWith({ schema, fulfil: [give], news: [give], more: { only: ["genuine", "unknown-event"] } });
+};
+
 testSchemas(newDatabase);
 
 testSchemas(newDatabase, [
@@ -85,6 +91,9 @@ testSchemas(newDatabase, [
     { "event-order": "fail" },
     /goods.on_hand is 1 higher than the orders account for/,
   ],
+  ["goods that other news brings too", givenForNews("coupons"), { "unknown-event": "fail" }, /coupons gained 1 row/],
+  ["such rows under a strange name", givenForNews("perks"), { "unknown-event": "fail" }, /perks may be only a log/],
+  ["a payment's details that other news brings too", givenForNews("payment_details"), {}, /judged: payment_details/],
   ["a job queue", withWorker(), {}, /parcels gained 1 row.*on_hand fell by 1/s],
   ["a job that is queued again", withWorker(true), DOUBLED, /parcels gained 3 rows/],
   [

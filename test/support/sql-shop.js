@@ -11,7 +11,7 @@ export const CHECKS = ["genuine", "unsigned", "duplicate", "second-event", "wron
 
 /**
  * Each key of `design` but `more` is a list of statements, or of functions: `schema`, `order`, and what it does for
- * `any` signed event, for any paid `payment`, to `fulfil`, for a `repeat`, for an `expiry` and for a `forgery`.
+ * `any` signed event, for any paid `payment`, to `fulfil`, for a `repeat`, an `expiry`, other `news` and a `forgery`.
  */
 export async function testSqlShop(database, design, finished = onTestFinished) {
   const own = new AppDatabase(parseDatabaseAddress(database, "."), 30_000);
@@ -39,6 +39,7 @@ export async function testSqlShop(database, design, finished = onTestFinished) {
     await run("any", values);
     if (type === "payment.expired" && order && !order.isPaid) await run("expiry", values);
     if (isPayment) await run("payment", values);
+    else if (!/expired|failed/.test(type)) await run("news", values);
     if (!isPayment || data.amount !== order?.amount) return 200;
     await run(order.isPaid ? "repeat" : "fulfil", values);
     order.isPaid = true;

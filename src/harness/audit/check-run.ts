@@ -46,6 +46,8 @@ export class CheckRun implements CheckRecord {
   wasLimited = false;
   /** Whether a learned total was off after it. */
   hasDrifted = false;
+  /** Whether no other check has run since the books were closed. */
+  isAlone = false;
   fatal: Violation | undefined;
   durationMs = 0;
 

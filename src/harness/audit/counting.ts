@@ -51,6 +51,15 @@ export function blameDrift(run: CheckRun | undefined, { what, payments, isDebata
   });
 }
 
+/** For before a check goes on to orders that can only be warned of, which could excuse any drift. */
+export async function judgeTotalsSoFar(run: CheckRun): Promise<void> {
+  const { counting } = run.session;
+  if (!run.isAlone || !counting || run.orders.length === 0 || !run.context.learning?.ledger.hasTotals) return;
+  const { doubt } = await counting.watcher.observe(run.orders.map(({ order }) => order));
+  const drift = !doubt && (await driftAfter([run]));
+  if (drift) blameDrift(run, drift, "");
+}
+
 /** A queue that is stuck loses every later payment. That is one finding, at the place where payments stopped. */
 export function blameStuckQueue(runs: CheckRun[]): void {
   const paid = runs.flatMap((run) =>

@@ -89,7 +89,7 @@ export class CheckRunner {
     for (const check of checks) {
       const run = this.#begin(check);
       const startedAt = stopwatchMs();
-      runs.push(run);
+      run.isAlone = runs.push(run) === 1 && checks.length === 1;
       await check.run(run).catch((error) => {
         run.skipped = "It didn't run to its end.";
         throw error;

@@ -105,7 +105,7 @@ export async function giveLesson(dependencies: LessonDependencies, plan: LessonP
   ]);
   for (const outcome of outcomes) {
     const order = next();
-    await teacher.tell(order, "news", [await order.settle(outcome)]);
+    await teacher.tell(order, "unpaid end", [await order.settle(outcome)]);
   }
   const short = next();
   if (stranger && short.amount > 1)

@@ -4,6 +4,7 @@ import { edited } from "../../../gateways/event.ts";
 import { type Gateway, unpaidOutcomesOf, unpaidRules } from "../../../gateways/gateway.ts";
 import { atEach, type Tree } from "../../../shared/paths.ts";
 import type { Check } from "../check.ts";
+import { judgeTotalsSoFar } from "../counting.ts";
 import { dataPathOf, retriesOf, tells, withoutAmount } from "./fairness.ts";
 
 export function fulfilling(gateway: Gateway): Check[] {
@@ -147,12 +148,7 @@ export function fulfilling(gateway: Gateway): Check[] {
         }
         // These went last, so once they have taken effect a worker has applied all that was sent.
         await watcher?.unfulfilledAfter(pairs.map(({ overtaken }) => overtaken));
-        for (const { outcome, type, thenPaid, afterPaid, late, overtaken } of pairs) {
-          if (late && thenPaid) {
-            const endedState = (await watcher?.probe.read(late))?.state;
-            const exchange = await check.send(`a payment after ${type}`, "accepted", await late.settle());
-            check.expectOrder(late, [outcome, "paid"], exchange, { ...byNotPaid, endedState, severity: thenPaid });
-          }
+        for (const { outcome, type, afterPaid, overtaken } of pairs) {
           if (!afterPaid) continue;
           const readings = (await watcher?.readFulfilled(overtaken, 0)) ?? [];
           const exchange = await check.send(
@@ -162,6 +158,13 @@ export function fulfilling(gateway: Gateway): Check[] {
             byNotPaid,
           );
           check.expectOrder(overtaken, ["paid"], exchange, { ...byNotPaid, severity: afterPaid, readings });
+        }
+        if (pairs.some(({ thenPaid }) => thenPaid === "warn")) await judgeTotalsSoFar(check);
+        for (const { outcome, type, thenPaid, late } of pairs) {
+          if (!late || !thenPaid) continue;
+          const endedState = (await watcher?.probe.read(late))?.state;
+          const exchange = await check.send(`a payment after ${type}`, "accepted", await late.settle());
+          check.expectOrder(late, [outcome, "paid"], exchange, { ...byNotPaid, endedState, severity: thenPaid });
         }
         if (watcher && !watcher.knowsPaidState) check.unmet.push("state");
       },

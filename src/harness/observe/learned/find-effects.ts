@@ -8,7 +8,7 @@ import { type Change, changesIn, type Turn } from "./find-changes.ts";
 import { PAYMENT_ID } from "./identity.ts";
 import type { Bystander, Lesson, PaidOrder } from "./lesson.ts";
 import { type Footprint, follow, holds, type Link, searchIn } from "./links.ts";
-import { isAboutMail, isLog, isOrders, isPayments, isStatus, isValuable } from "./names.ts";
+import { isAboutMail, isAboutPaying, isLog, isOrders, isPayments, isStatus, isValuable } from "./names.ts";
 
 export interface OwnEffects {
   effects: Effect[];
@@ -57,7 +57,8 @@ function isCopied(effect: Effect, examples: Seen<PaidOrder>[]): boolean {
 /** Undefined for bookkeeping. */
 function standingOf(effect: Effect, examples: Seen<PaidOrder>[], harmless: Seen<Bystander>[]): Effect | undefined {
   const { table, column, isOutside, labels } = effect;
-  const news = harmless.filter(({ got }) => got === "news");
+  const ended = harmless.filter(({ got }) => got === "unpaid end");
+  const news = [...harmless.filter(({ got }) => got === "news"), ...ended];
   const made = (orders: Seen<Bystander>[]) => orders.some((order) => hasMade(effect, order));
   const touched = (orders: Seen<Bystander>[]) => orders.some((order) => hasTouched(effect, order));
   if (isOutside) {
@@ -70,6 +71,10 @@ function standingOf(effect: Effect, examples: Seen<PaidOrder>[], harmless: Seen<
       ? undefined
       : { ...effect, isLoose: isAboutMail(effect.column) || (isLog(table) && !isStatus(effect.column)) };
   const eventColumn = column ? undefined : columnHolding(table, examples, ({ eventId }) => eventId);
+  // A log that tells of a pending payment would tell of an expired one too.
+  const isGivenEarly = made(news) && ended.length > 0 && !touched(ended);
+  if (isGivenEarly && !column && !eventColumn && !isLog(table) && !isAboutPaying(table))
+    return { ...effect, isDoubtful: !isValuable(table) };
   if (isValuable(column ?? table)) {
     if (!column && isLog(table) && made(news)) return undefined;
     return { ...effect, isDoubtful: !column && (isLog(table) || made(news)) };

@@ -10,8 +10,8 @@ export interface PaidOrder extends Identity {
 
 /** An order whose event should buy nothing. */
 export interface Bystander extends Identity {
-  /** `news` is no payment at all. The others are payments that a handler follows a long way before it stops. */
-  got: "news" | "too little" | "foreign";
+  /** The last two are payments, which a handler follows a long way before it stops. */
+  got: "news" | "unpaid end" | "too little" | "foreign";
 }
 
 export interface Round {

@@ -21,9 +21,11 @@ function vocabulary(words: string) {
 
 const GOODS = vocabulary(`stock inventory hand quantity qty point credit coin balance wallet ledger parcel shipment
   shipped fulfilment fulfillment fulfilled delivered granted credited activated ticket seat licence license voucher
-  enrolment enrollment entitlement grant reward commission revenue sold sale payout stok saldo poin`);
+  enrolment enrollment entitlement grant reward commission revenue sold sale payout coupon cashback bonus
+  stok saldo poin kupon komisi tiket`);
 const ORDERS = vocabulary("order purchase booking reservation subscription membership donation pesanan");
 const PAYMENTS = vocabulary("payment transaction charge receipt invoice pembayaran transaksi");
+const GATEWAYS = vocabulary("gateway provider stripe midtrans xendit kasera va virtual checkout");
 const QUEUES = vocabulary("job queue task");
 const ANY_LOG = vocabulary("log audit webhook inbox outbox telescope cache idempotency");
 const LOGS = vocabulary(`history event job queue task session request callback notification activity attempt trace trail
@@ -40,6 +42,7 @@ export const isValuable = (name: string) => GOODS.isIn(name) || ORDERS.ends(name
 export const isOrders = ORDERS.ends;
 /** A row for each payment, which an application may keep of one that buys nothing too. */
 export const isPayments = PAYMENTS.ends;
+export const isAboutPaying = (table: string) => PAYMENTS.isIn(table) || GATEWAYS.isIn(table);
 export const isLog = (table: string) => ANY_LOG.isIn(table) || LOGS.ends(table);
 export const isQueue = QUEUES.ends;
 /** A column that counts requests. */
