@@ -68,6 +68,39 @@ const givenForNews = (table) => {
   return plainWith({ schema, fulfil: [give], news: [give], more: { only: ["genuine", "unknown-event"] } });
 };
 
+const ALLOW = "UPDATE members SET api_requests = api_requests + 3 WHERE order_id = :id";
+const QUOTA = plainWith({
+  schema: ["CREATE TABLE members (order_id, api_requests)", "ALTER TABLE orders ADD attempts DEFAULT 0"],
+  order: ["INSERT INTO members VALUES (:id, 0)"],
+  payment: ["UPDATE orders SET attempts = attempts + 1 WHERE id = :id"],
+  fulfil: [ALLOW],
+});
+QUOTA.order[0] = "INSERT INTO orders VALUES (:id, :amount, 'new', 0)";
+
+const ENROL = "INSERT INTO enrolments VALUES (:id, NULL, 1)";
+const ENROLLED = plainWith({ schema: ["CREATE TABLE enrolments (order_id, deleted_at, active)"], fulfil: [ENROL] });
+const endingWith = (change) => `UPDATE enrolments SET ${change} WHERE order_id = :id`;
+const endedBy = (change) => ({
+  ...ENROLLED,
+  any: [(values, query) => void (values.type === "payment.expired" && query(endingWith(change)))],
+});
+
+const NOTE_STATUS = "INSERT INTO order_status_history VALUES (:id, 'paid')";
+
+/** One to five of one of three products. */
+const BASKETS = {
+  ...PLAIN,
+  priceOf: (n) => (1 + (n % 5)) * [10_000, 12_000, 15_000][Math.floor(n / 4) % 3],
+  fulfil: [PAY, "UPDATE goods SET on_hand = on_hand - (1 + CAST(:n AS INTEGER) % 5)"],
+};
+
+const HUGE_CATALOGUE = plainWith({
+  schema: [
+    "CREATE TABLE products (id INTEGER PRIMARY KEY, stock INTEGER)",
+    "WITH RECURSIVE up (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up WHERE n < 50001) INSERT INTO products SELECT n, 9 FROM up",
+  ],
+});
+
 testSchemas(newDatabase);
 
 testSchemas(newDatabase, [
@@ -94,6 +127,34 @@ testSchemas(newDatabase, [
   ["goods that other news brings too", givenForNews("coupons"), { "unknown-event": "fail" }, /coupons gained 1 row/],
   ["such rows under a strange name", givenForNews("perks"), { "unknown-event": "fail" }, /perks may be only a log/],
   ["a payment's details that other news brings too", givenForNews("payment_details"), {}, /judged: payment_details/],
+  ["a counter of attempts", QUOTA, {}, /members.api_requests rose by 3.*judged: orders.attempts/s],
+  ["a quota that is given again", { ...QUOTA, repeat: [ALLOW] }, DOUBLED, /members.api_requests rose by 9/],
+  [
+    "sessions that are sold",
+    plainWith({ schema: ["CREATE TABLE sessions (order_id)"], fulfil: ["INSERT INTO sessions VALUES (:id)"] }),
+    {},
+    /For each paid order: .*sessions gained 1 row/,
+  ],
+  ["a soft delete", endedBy("deleted_at = datetime()"), { "event-order": "fail" }, /only a revoked or deleted row/],
+  ["a flag that is cleared", endedBy("active = 0"), { "event-order": "fail" }, /only a revoked or deleted row/],
+  [
+    "a row that replaces another",
+    { ...ENROLLED, repeat: [endingWith("active = 0"), ENROL] },
+    {},
+    /enrolments gained 1/,
+  ],
+  [
+    "a history of statuses",
+    plainWith({
+      schema: ["CREATE TABLE order_status_history (order_id, status)"],
+      fulfil: [NOTE_STATUS],
+      repeat: [NOTE_STATUS],
+    }),
+    {},
+    /judged: order_status_history/,
+  ],
+  ["baskets that differ", BASKETS, {}, /Payments change goods.on_hand unevenly/],
+  ["a catalogue that is too large to sum", HUGE_CATALOGUE, {}, /products.stock is in a table that is too large/],
   ["a job queue", withWorker(), {}, /parcels gained 1 row.*on_hand fell by 1/s],
   ["a job that is queued again", withWorker(true), DOUBLED, /parcels gained 3 rows/],
   [

@@ -178,11 +178,12 @@ test.each([
       DB_USERNAME: "${HOOKLADDER_DATABASE_USER}",
       MAIL_HOST: "${HOOKLADDER_SMTP_HOST}",
       MAIL_MAILER: "smtp",
+      MAIL_USERNAME: "only-for-tests",
     },
     {
       artisan: "",
       ".env.example":
-        "# DB_CONNECTION=pgsql\nDB_CONNECTION=mysql\nDB_HOST=\nDB_PORT=\nDB_DATABASE=\nDB_USERNAME=\nMAIL_MAILER=log\nMAIL_HOST=",
+        "# DB_CONNECTION=pgsql\nDB_CONNECTION=mysql\nDB_HOST=\nDB_PORT=\nDB_DATABASE=\nDB_USERNAME=\nMAIL_MAILER=log\nMAIL_HOST=\nMAIL_USERNAME=",
     },
   ],
   [

@@ -129,7 +129,23 @@ export const AMONG_MANY = {
   fulfil: [PAY, SHIP, `${TAKE} WHERE id = 3030`],
 };
 
+/** Each order is for another of its old rows. */
+const CATALOGUE = {
+  schema: [
+    "CREATE TABLE orders (id VARCHAR(40) PRIMARY KEY, product_id INTEGER, status VARCHAR(20))",
+    "CREATE TABLE products (id INTEGER PRIMARY KEY, stock INTEGER)",
+    `INSERT INTO products SELECT n, 500 FROM ${THOUSANDS}`,
+  ],
+  order: [
+    (order) => Object.assign(order, { product: 100 * (1 + ((order.n * 7) % 60)) + 1 + (order.n % 60) }),
+    "INSERT INTO orders VALUES (:id, :product, 'new')",
+  ],
+  fulfil: [PAY, "UPDATE products SET stock = stock - 1 WHERE id = :product"],
+};
+
 CASES.push(
+  ["a large catalogue", CATALOGUE, {}, /share: products.stock fell by 1/],
+  ["its stock that falls again", { ...CATALOGUE, repeat: CATALOGUE.fulfil }, DOUBLED, /products.stock fell by 3/],
   ["large tables", AMONG_MANY, {}, /"paid"; parcels gained 1 row.*goods.on_hand fell by 1/s],
   [
     "an old row of a large table that changes again",

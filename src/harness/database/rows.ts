@@ -20,6 +20,10 @@ export interface TableRows extends TableShape {
   rows: Row[];
   /** Set when the table is too large to read, and these are only the rows that the run has touched. */
   isPartial?: boolean;
+  /** Of a partial table that isn't too large for that: what its valuable columns add up to, over all its rows. */
+  sums?: Row;
+  /** Of one that is too large for that: those columns. */
+  unsummed?: string[];
   /** What `count` would say. Undefined where that would take a scan of a large table. */
   size: number | undefined;
 }

@@ -8,6 +8,8 @@ import type { Row, RowSearch, Snapshot, TableRows } from "./rows.ts";
 
 /** A table with more rows than this at the start is not read whole. */
 const SMALL_TABLE_ROWS = 1000;
+/** Up to here its valuable columns are still summed whole. */
+const SUMMED_TABLE_ROWS = 50_000;
 const VALUES_AT_ONCE = 500;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
@@ -31,7 +33,12 @@ export class TableReader {
   /** Undefined for a small one. */
   readonly #large = new Map<string, LargeTable | undefined>();
 
-  constructor(private readonly database: AppDatabase) {}
+  readonly #summed = new Set<string>();
+
+  constructor(
+    private readonly database: AppDatabase,
+    private readonly isValuable: (column: string) => boolean,
+  ) {}
 
   has(table: string): boolean {
     return this.#tables.has(table);
@@ -85,11 +92,29 @@ export class TableReader {
     return Number((await this.database.read(`SELECT count(*) AS size FROM ${from}`))[0]?.size);
   }
 
+  async sums(name: string): Promise<Row | undefined> {
+    const table = this.#tables.get(name);
+    const columns = table && this.#summed.has(name) ? this.#valuableIn(table) : [];
+    if (columns.length === 0) return undefined;
+    const sums = columns.map(([, { sql }], index) => `coalesce(sum(${sql} * 1.0), 0) AS sum${index}`);
+    const [row] = await this.database.read(`SELECT ${sums} FROM ${table?.sql}`);
+    return Object.fromEntries(columns.map(([column], index) => [column, row?.[`sum${index}`]]));
+  }
+
+  #valuableIn({ columns }: Table): [string, Column][] {
+    return [...columns].filter(([name, { kind }]) => ["integer", "decimal"].includes(kind) && this.isValuable(name));
+  }
+
+  async #hasMoreThan(rows: number, { sql }: Table): Promise<boolean> {
+    return (await this.database.read(`SELECT 1 FROM ${sql} LIMIT 1 OFFSET ${rows}`)).length > 0;
+  }
+
   async #rowsOf(table: Table, ids: string[]): Promise<TableRows> {
     const { name, key, parents, sql, columns } = table;
     if (!this.#large.has(name)) {
-      const beyond = await this.database.read(`SELECT 1 FROM ${sql} LIMIT 1 OFFSET ${SMALL_TABLE_ROWS}`);
-      this.#large.set(name, beyond.length > 0 ? await LargeTable.watch(table, this.database) : undefined);
+      const isLarge = await this.#hasMoreThan(SMALL_TABLE_ROWS, table);
+      this.#large.set(name, isLarge ? await LargeTable.watch(table, this.database) : undefined);
+      if (isLarge && !(await this.#hasMoreThan(SUMMED_TABLE_ROWS, table))) this.#summed.add(name);
     }
     const large = this.#large.get(name);
     if (!large) {
@@ -106,6 +131,8 @@ export class TableReader {
       `SELECT * FROM ${sql} WHERE ${large.isTouched ?? (namesAnId() || "1 = 0")}`,
       bound,
     );
-    return { name, key, parents, rows, isPartial: true, size: large.isNew ? await this.count(name) : undefined };
+    const [size, sums] = [large.isNew ? await this.count(name) : undefined, await this.sums(name)];
+    const unsummed = sums ? undefined : this.#valuableIn(table).map(([column]) => column);
+    return { name, key, parents, rows, isPartial: true, size, sums, unsummed };
   }
 }

@@ -18,6 +18,7 @@ const SERVICES = {
 
 const MAIL_NAME = /^(?:SMTP|MAIL|MAILER|EMAIL)(?:_SMTP|_SERVER)?_(URL|DSN|HOST|SERVER|PORT)$/;
 const MAIL_PARTS: Record<string, string> = { DSN: "URL", SERVER: "HOST" };
+const MAIL_LOGIN = /^(?:SMTP|MAIL|MAILER|EMAIL)(?:_SMTP|_SERVER|_HOST)?_(?:USER|USERNAME|PASS|PASSWORD)$/;
 /** The sink speaks no TLS. */
 const MAIL_SETTINGS: Record<string, string> = { MAIL_MAILER: "smtp", MAIL_ENCRYPTION: "null", SMTP_SECURE: "false" };
 
@@ -36,6 +37,8 @@ export function servicesIn({ dependencies, sources, names }: Clues): { hosts: st
     return part ? [[name, `\${HOOKLADDER_SMTP_${MAIL_PARTS[part] ?? part}}`]] : [];
   });
   const settings = Object.entries(MAIL_SETTINGS).filter(([name]) => mail.length > 0 && names.includes(name));
+  // A mailer that is told to log in won't send with an empty login.
+  if (mail.length > 0) keys.push(...names.filter((name) => MAIL_LOGIN.test(name)));
   return {
     hosts: used.map(([host]) => host),
     env: Object.fromEntries([...keys.map((name) => [name, "only-for-tests"]), ...mail, ...settings]),

@@ -41,6 +41,7 @@ export async function startMailSink(outgoing: Outgoing) {
   const sockets = new Set<Socket>();
   const listener = createServer({ noDelay: true }, async (socket) => {
     sockets.add(socket.on("error", () => {}).on("close", () => sockets.delete(socket)));
+    outgoing.mailConnections++;
     smtp ??= createSmtpServer(outgoing);
     const server = await smtp;
     if (socket.destroyed) return;

@@ -17,6 +17,7 @@ export class Outgoing {
   /** Oldest first. */
   readonly messages: Message[] = [];
   forgotten = 0;
+  mailConnections = 0;
   readonly #keys = new Map<string, Message>();
 
   /** Whether it is refused. */

@@ -6,6 +6,7 @@ import { formatSpan, SECOND_MS } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import type { Handler } from "../app/handlers.ts";
 import type { Snapshot } from "../database/rows.ts";
+import { MAIL } from "../network/outgoing.ts";
 import { DEFAULT_EFFECT_MS } from "../observe/effects.ts";
 import { columnsOf, isDistinctive, rowsGained, sumOf } from "../observe/learned/cells.ts";
 import { nameOf } from "../observe/learned/effect.ts";
@@ -25,6 +26,9 @@ const QUIET_MS = { first: 300, later: 60, afterSpill: 500, forLateWork: { least:
 /** If the event has done nothing by then, the application may go by one of those that come with it. */
 const COMPANIONS_AFTER_MS = 2 * SECOND_MS;
 
+const NO_MAIL =
+  "Payments made it connect to the mail sink, but no mail came, so mail wasn't judged. If its mailer needs a login, give it any user and password. The sink speaks no TLS.";
+
 export class Learning {
   /** Why nothing could be learned, though a genuine payment was taken. */
   failure: { what: string; isItsFault: boolean } | undefined;
@@ -35,6 +39,7 @@ export class Learning {
   #firstSnapshot: Snapshot | undefined;
   #lesson: (Lesson & { endedAt: number }) | undefined;
   #sendsCompanions = false;
+  #hasTriedToMail = false;
   readonly #work: WorkWatcher;
 
   constructor(
@@ -61,6 +66,11 @@ export class Learning {
           `Nothing took up the jobs in ${name}, so what they would do wasn't seen. If a worker does, start it too, in app.start.`,
       ),
       ...(this.probe.model?.uneven ?? []).map((name) => `Payments change ${name} unevenly, so it wasn't judged.`),
+      ...(this.probe.model?.unwatched ?? []).map(
+        (name) =>
+          `${name} is in a table that is too large to watch whole, so a change to an old row may have been missed.`,
+      ),
+      ...(this.#hasTriedToMail ? [NO_MAIL] : []),
     ];
   }
 
@@ -118,7 +128,8 @@ export class Learning {
   }
 
   async #giveLesson(handler: Handler, quietMs: number): Promise<void> {
-    const { settings } = this.context;
+    const [{ settings }, { outgoing }] = [this.context, this.context.environment];
+    const mailConnections = outgoing.mailConnections;
     const identify = (order: OpenOrder) => this.#identify(order);
     const lesson = await giveLesson(this.context, {
       handler,
@@ -129,13 +140,15 @@ export class Learning {
     });
     const model = await modelOf(lesson, settings.app.ignore ?? []);
     this.#lesson = { ...lesson, endedAt: stopwatchMs() };
+    this.#hasTriedToMail =
+      outgoing.mailConnections > mailConnections && !outgoing.messages.some(({ channel }) => channel === MAIL);
     this.probe.adopt(model);
     this.ledger.workMs = this.#work.delayMs;
     if (this.#work.delayMs > 0) this.onDelay(this.#work.delayMs);
     await this.ledger.open();
     if (!tellsOrdersApart(model) && !settings.app.probe)
       this.failure = {
-        what: `Nothing that a payment changes in app.database names its order or its buyer, so orders can't be told apart. Have app.new_order sign up a buyer of its own with \${HOOKLADDER_EMAIL}, or add app.probe.`,
+        what: `Nothing that a payment changes in app.database names its order or its buyer, so orders can't be told apart. ${settings.app.ignore?.length ? "Name less in app.ignore, or have" : "Have"} app.new_order sign up a buyer of its own with \${HOOKLADDER_EMAIL}, or add app.probe.`,
         isItsFault: false,
       };
   }

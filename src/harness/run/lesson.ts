@@ -7,6 +7,7 @@ import type { Handler } from "../app/handlers.ts";
 import type { Snapshot } from "../database/rows.ts";
 import type { Faults } from "../faults/faults.ts";
 import { DEFAULT_EFFECT_MS } from "../observe/effects.ts";
+import { isConstant } from "../observe/learned/cells.ts";
 import type { Identity } from "../observe/learned/identity.ts";
 import type { Bystander, Lesson, PaidOrder, Round } from "../observe/learned/lesson.ts";
 import { tablesChanged, type WorkWatcher } from "../observe/learned/work.ts";
@@ -32,6 +33,9 @@ export interface LessonPlan {
 
 /** Three examples, one that is told other news, one that is paid too little, and two that end rounds. */
 const ORDERS = 7;
+const EXAMPLES = 3;
+/** Where prices differ, a few orders could fit a rule by chance. */
+const MORE_EXAMPLES = 6;
 
 class Teacher {
   readonly examples: PaidOrder[] = [];
@@ -87,16 +91,18 @@ export async function giveLesson(dependencies: LessonDependencies, plan: LessonP
   const teacher = new Teacher(dependencies, plan);
   const start = await work.look();
   const fresh = await teacher.open(ORDERS + outcomes.length);
+  const more = isConstant(fresh.map(({ amount }) => amount)) ? 0 : MORE_EXAMPLES;
+  if (more > 0) fresh.push(...(await teacher.open(more)));
   const [stranger] = settings.app.new_order ? await teacher.open(1, true) : [];
   const made = await work.finish(start, [], quietMs);
   // They are paid in another order than they were made in, so that a parcel's id is not its order's by chance.
   const next = () => fresh.pop() as OpenOrder;
 
-  const one = await teacher.endRound(made, next(), true);
   // One after the other, since a race is for a check to find.
-  const between = await teacher.endRound(one.after, next(), true);
-  const two = await teacher.endRound(between.after, next(), true);
-  two.prices.push(...between.prices);
+  const plain: Round[] = [];
+  while (plain.length < EXAMPLES + more) plain.push(await teacher.endRound(plain.at(-1)?.after ?? made, next(), true));
+  const [one, ...others] = plain as [Round, ...Round[]];
+  const two = { prices: others.flatMap(({ prices }) => prices), after: (others.at(-1) as Round).after };
 
   const mentioned = next();
   await teacher.tell(mentioned, "news", [
@@ -119,5 +125,5 @@ export async function giveLesson(dependencies: LessonDependencies, plan: LessonP
 
   const { examples, bystanders, identities } = teacher;
   const rounds = { one, two, harmless, foreign };
-  return { start, made, paid: foreign.after, examples, bystanders, orders: [...identities.values()], rounds };
+  return { start, made, paid: foreign.after, examples, bystanders, orders: [...identities.values()], plain, rounds };
 }

@@ -1,7 +1,7 @@
 // The learned invariant: each shared total has changed by just as much as the fulfilled orders account for.
 
 import { counted } from "../../../shared/text.ts";
-import { againstOne, changeInWords, doubtOf } from "./effect.ts";
+import { againstOne, changeInWords, doubtOf, figure } from "./effect.ts";
 import type { Total } from "./total.ts";
 import { changesFor } from "./unit.ts";
 
@@ -67,7 +67,8 @@ export function driftOf(
     const change = Number(((changesFor(total.unit, own)[rule] ?? 0) + excess).toFixed(6));
     const orders =
       own.length === 1 ? "" : ` for ${own.length === 0 ? "no paid order" : counted(own.length, "paid order")}`;
-    return `${changeInWords(total, change)}${orders}${againstOne(total, one, change)}.`;
+    const due = own.length > 1 ? `, so ${figure(change - excess)} was due` : "";
+    return `${changeInWords(total, change)}${orders}${againstOne(total, one, change)}${due}.`;
   });
   const doubts = off.every(({ total }) => total.isDoubtful) ? off.map(({ total }) => doubtOf(total)) : [];
   const extras = entries.reduce((sum, { extraPayments }) => sum + extraPayments, 0);

@@ -2,6 +2,7 @@
 
 import { DAY_MS } from "../../../shared/time.ts";
 import type { Row } from "../../database/rows.ts";
+import { isActiveFlag, isEnding, isStatus } from "./names.ts";
 
 type Cell = Row[string];
 
@@ -43,6 +44,15 @@ export const wordingOf = (cell: Cell) =>
   (cell ?? "")
     .slice(0, 200)
     .replace(/[^\s/]+/g, (word) => (/^(?!v\d$).*\d/.test(word) || isDistinctive(word) ? "…" : word));
+
+export const isUnset = (cell: Cell) => /^(?:|0|f|false)$/.test(cell ?? "");
+
+/** False for a row that is kept, but marked as deleted or revoked. */
+export const isLive = (row: Row) =>
+  Object.entries(row).every(([column, cell]) => {
+    if (isEnding(column)) return isUnset(cell);
+    return isActiveFlag(column) ? !isUnset(cell) : !(isStatus(column) && isEnding(cell ?? ""));
+  });
 
 export const columnsOf = (rows: Row[]) => [...new Set(rows.flatMap((row) => Object.keys(row)))];
 

@@ -2,7 +2,7 @@
 
 import { counted, excerpt, times } from "../../../shared/text.ts";
 import { isJson, type Row } from "../../database/rows.ts";
-import { isTime, sumOf, wordingOf } from "./cells.ts";
+import { isLive, isTime, sumOf, wordingOf } from "./cells.ts";
 import { changesFor, timesOf, type Unit } from "./unit.ts";
 
 /** Which rows or which column it is about. */
@@ -11,6 +11,8 @@ export interface Place {
   column?: string;
   /** The wording that a row has to have in these columns. */
   labels?: Record<string, string>;
+  /** Whether rows that are marked as deleted or revoked are left out. */
+  isLiveOnly?: boolean;
   isOutside?: boolean;
 }
 
@@ -57,8 +59,12 @@ export function nameOf(place: Place): string {
   return words.length > 0 ? `${pathOf(place)} "${excerpt(words.join(" "), 80)}"` : pathOf(place);
 }
 
-export const labelled = ({ labels = {} }: Place, rows: Row[]) =>
-  rows.filter((row) => Object.entries(labels).every(([column, wording]) => wordingOf(row[column]) === wording));
+export const labelled = ({ labels = {}, isLiveOnly }: Place, rows: Row[]) =>
+  rows.filter(
+    (row) =>
+      (!isLiveOnly || isLive(row)) &&
+      Object.entries(labels).every(([column, wording]) => wordingOf(row[column]) === wording),
+  );
 
 export const valueIn = (column: string, rows: Row[]) =>
   [...new Set(rows.map((row) => row[column] || EMPTY))].sort().join(", ") || NO_ROW;
@@ -114,6 +120,7 @@ export function inWords(effect: Effect, rows: Row[], price: number, areNew: bool
     return `${nameOf(effect)} ${count === 0 ? "is" : "became"} "${excerpt(value, 60)}"`;
   }
   const [change, [one = 1]] = [changeOf(effect, rows), changesFor(effect.unit, [price])];
+  if (!count && effect.isLiveOnly && !rows.every(isLive)) return `${nameOf(effect)} has only a revoked or deleted row`;
   if (!count || count === 1) return changeInWords(effect, change);
   const shown =
     effect.column || effect.isOutside || !areNew ? [] : labelled(effect, rows).slice(-SHOWN.rows).map(rowInWords);

@@ -1,9 +1,9 @@
 // Every change that the paid orders have in common in one table, whether it is an effect or bookkeeping.
 
 import { isJson, type Row, type TableShape } from "../../database/rows.ts";
-import { columnsOf, isConstant, isTime, sumOf, wordingOf } from "./cells.ts";
+import { columnsOf, isConstant, isLive, isTime, sumOf, wordingOf } from "./cells.ts";
 import { type Effect, EMPTY, labelled, type Place, type Tally, valueIn } from "./effect.ts";
-import { isId, isKind, isLog, isPayments, isStatus, isTally, isValuable } from "./names.ts";
+import { isId, isKind, isLog, isPayments, isStatus, isValuable } from "./names.ts";
 import { unitOf } from "./unit.ts";
 
 /** One order's rows in the table, before and after its event. */
@@ -41,8 +41,9 @@ export function sortsIn(rowsOfEach: Row[][]): Record<string, string>[] {
 
 function gainedRows({ name: table, isOutside }: TableShape, turns: Turn[], isMixed: boolean): Change[] {
   const sorts = isMixed ? sortsIn(turns.map(({ after }) => after)) : [undefined];
+  const isLiveOnly = !isOutside && !isLog(table) && turns.every(({ after }) => after.every(isLive));
   return sorts.flatMap((labels): Change[] => {
-    const place = { table, labels, isOutside };
+    const place = { table, labels, isOutside, isLiveOnly };
     const size = (rows: Row[]) => labelled(place, rows).length;
     if (turns.every(({ before, after }) => size(after) <= size(before))) return [];
     return [tallyOf(place, turns, size) ?? { kind: "uneven", ...place }];
@@ -65,7 +66,7 @@ function changedColumn(table: string, column: string, turns: Turn[]): Change[] {
   const befores = turns.map(({ before }) => valueIn(column, before));
   const afters = turns.map(({ after }) => valueIn(column, after));
   const cells = turns.flatMap(({ after }) => after.map((row) => row[column]));
-  if (afters.every((value, index) => value === befores[index]) || cells.some(isJson) || isTally(column)) return [];
+  if (afters.every((value, index) => value === befores[index]) || cells.some(isJson)) return [];
   const [place, isDays] = [{ table, column }, cells.some(isTime)];
   const isAmount = !isStatus(column) && !isId(column);
   const tally = isAmount && tallyOf(place, turns, (rows) => sumOf(rows, column), isDays);

@@ -8,7 +8,9 @@ import { type Change, changesIn, type Turn } from "./find-changes.ts";
 import { PAYMENT_ID } from "./identity.ts";
 import type { Bystander, Lesson, PaidOrder } from "./lesson.ts";
 import { type Footprint, follow, holds, type Link, searchIn } from "./links.ts";
-import { isAboutMail, isAboutPaying, isLog, isOrders, isPayments, isStatus, isValuable } from "./names.ts";
+import * as names from "./names.ts";
+
+const { isAboutMail, isAboutPaying, isLog, isOrders, isPayments, isStatus, isTally, isValuable } = names;
 
 export interface OwnEffects {
   effects: Effect[];
@@ -66,6 +68,11 @@ function standingOf(effect: Effect, examples: Seen<PaidOrder>[], harmless: Seen<
     if (made(news) && !labels?.subject) return undefined;
     return { ...effect, isLoose: true, isDoubtful: made(news), isOptional: made(harmless) && !made(news) };
   }
+  if (column && isTally(column) && !isValuable(column) && !isStatus(column)) {
+    // On a buyer's row it may be a quota that was bought.
+    const isOfRequests = names.isVersion(column) || isOrders(table) || isAboutPaying(table) || isLog(table);
+    return effect.kind === "mark" || isOfRequests || touched(harmless) ? undefined : { ...effect, isDoubtful: true };
+  }
   if (effect.kind === "mark")
     return made(harmless)
       ? undefined
@@ -77,13 +84,13 @@ function standingOf(effect: Effect, examples: Seen<PaidOrder>[], harmless: Seen<
     return { ...effect, isDoubtful: !isValuable(table) };
   if (isValuable(column ?? table)) {
     if (!column && isLog(table) && made(news)) return undefined;
-    return { ...effect, isDoubtful: !column && (isLog(table) || made(news)) };
+    return { ...effect, isDoubtful: !column && isLog(table) };
   }
   if (touched(news) && !(column && !made(news))) return undefined;
-  if (isLog(table) && !column)
-    return touched(harmless) || eventColumn
-      ? undefined
-      : { ...effect, isOptional: true, isLoose: true, isDoubtful: true };
+  if (isLog(table) && !column) {
+    if (touched(harmless) || eventColumn || isStatus(table)) return undefined;
+    return { ...effect, isDoubtful: true, ...(!names.mayBeSold(table) && { isOptional: true, isLoose: true }) };
+  }
   const paymentColumn =
     isPayments(table) && !column ? columnHolding(table, examples, ({ ids }) => ids[PAYMENT_ID]) : undefined;
   const isOptional = effect.isOptional || touched(harmless);
@@ -161,7 +168,7 @@ export async function findEffects(
     effects,
     state: stateOf(links, effects, examples),
     bookkeeping: even.filter((change) => !effects.some((effect) => pathOf(effect) === pathOf(change))),
-    uneven: changes.filter(({ kind, table }) => kind === "uneven" && !isLog(table)),
+    uneven: changes.filter(({ kind, table, column = "" }) => kind === "uneven" && !isLog(table) && !isTally(column)),
     fulfilled,
   };
 }

@@ -122,6 +122,8 @@ class Finder {
     const rank = within === undefined ? this.#rankOf(source, table, column, isChanged) : RANK.withinText;
     if (rank === undefined) return;
     const [was, is] = [this.snapshots.start.get(table.name)?.size, table.size];
+    // An old row of a large table is first seen when it changes.
+    if (table.isPartial && from.table && isOwnId(table, column) && !isEach(unpaid) && is === was) return;
     this.#options.push({
       link: {
         table: table.name,

@@ -1,6 +1,6 @@
 // Finds the totals that every payment changes alike.
 
-import type { Row, TableRows } from "../../database/rows.ts";
+import type { Row, Snapshot, TableRows } from "../../database/rows.ts";
 import { columnsOf, isTime, rowsGained, sumOf } from "./cells.ts";
 import type { Place } from "./effect.ts";
 import { sortsIn } from "./find-changes.ts";
@@ -15,6 +15,12 @@ export interface SharedEffects {
   bookkeeping: Place[];
   uneven: Place[];
 }
+
+/** The columns of a large table whose sums differ between these two, such as a catalogue's stock. */
+export const movedSums = (table: string, before: Snapshot, after: Snapshot): Measure[] =>
+  Object.keys(after.get(table)?.sums ?? {})
+    .map((column) => ({ table, column }))
+    .filter((measure) => hasMoved(measureIn(measure, before), measureIn(measure, after)));
 
 /** `shared` are the table's rows that belong to no order: before the orders, before their payment, and after two rounds. */
 function placesIn(table: TableRows, shared: Row[][], lesson: Lesson): Measure[] {
@@ -41,7 +47,7 @@ export async function findTotals(
   fulfilled: Bystander[],
   isIgnored: (place: Place) => boolean,
 ): Promise<SharedEffects> {
-  const { start, made, rounds, examples, bystanders } = lesson;
+  const { start, made, plain, rounds, examples, bystanders } = lesson;
   const found: SharedEffects = { totals: [], bookkeeping: [], uneven: [] };
   const snapshots = [start, made, ...Object.values(rounds).map(({ after }) => after)];
   const owned = new Set<Row>();
@@ -51,7 +57,7 @@ export async function findTotals(
 
   function judge(place: Measure, table: TableRows): Total | "bookkeeping" | "uneven" {
     const values = snapshots.map((snapshot) => measureIn(place, snapshot));
-    const [one, two, harmless, foreign] = Object.values(rounds).map(({ prices }, index) => ({
+    const [one, , harmless, foreign] = Object.values(rounds).map(({ prices }, index) => ({
       prices,
       change: (values[index + 2] ?? 0) - (values[index + 1] ?? 0),
     }));
@@ -62,8 +68,12 @@ export async function findTotals(
     const looksLikeLog = place.column ? isTally(place.column) || isLog(table.name) : isLog(table.name) || holdsEvent;
     // What making an order changes too may be a hold, which is looked for apart.
     if ((looksLikeLog && !isWorth) || hasMoved(values[0] ?? 0, values[1] ?? 0)) return "bookkeeping";
-    const unit = one && two && unitOf([one, two], place.isDays);
-    if (!unit || !harmless || !foreign) return "uneven";
+    const samples = plain.map(({ prices, after }, index) => ({
+      prices,
+      change: measureIn(place, after) - measureIn(place, plain[index - 1]?.after ?? made),
+    }));
+    const unit = unitOf(samples, place.isDays);
+    if (!unit || !one || !harmless || !foreign) return "uneven";
     const [single = 1] = changesFor(unit, one.prices);
     const extra = harmless.change / single - harmless.prices.length;
     const isTouched =
@@ -81,7 +91,10 @@ export async function findTotals(
 
   for (const table of rounds.two.after.values()) {
     const shared = snapshots.map((snapshot) => snapshot.get(table.name)?.rows.filter((row) => !owned.has(row)) ?? []);
-    for (const place of placesIn(table, shared, lesson).filter((each) => !isIgnored(each))) {
+    const isLinked = links.some((link) => link.table === table.name);
+    const summed = isLinked ? [] : movedSums(table.name, made, rounds.two.after);
+    const others = placesIn(table, shared, lesson).filter(({ column }) => !summed.some((sum) => sum.column === column));
+    for (const place of [...summed, ...others].filter((each) => !isIgnored(each))) {
       const total = judge(place, table);
       if (typeof total === "string") found[total].push(place);
       else found.totals.push(total);

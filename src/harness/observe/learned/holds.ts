@@ -4,6 +4,7 @@ import type { Snapshot } from "../../database/rows.ts";
 import type { Drift, Entry } from "./books.ts";
 import { columnsOf, isConstant, rowsGained } from "./cells.ts";
 import { figure, NO_ROW, nameOf, type Place, valueIn } from "./effect.ts";
+import { movedSums } from "./find-totals.ts";
 import type { Lesson } from "./lesson.ts";
 import { follow, type Link, searchIn } from "./links.ts";
 import { isId, isValuable } from "./names.ts";
@@ -25,7 +26,8 @@ export interface Move {
 
 /** The valuable columns of old rows that making the lesson's orders changed. */
 function changedByOrders({ start, made }: Lesson): Measure[] {
-  return [...made.values()].flatMap(({ name, key, rows, isPartial }) => {
+  return [...made.values()].flatMap(({ name, key, rows, isPartial, sums, size }) => {
+    if (sums) return size === start.get(name)?.size ? movedSums(name, start, made) : [];
     const before = start.get(name)?.rows ?? [];
     const changed = before.length === rows.length ? rowsGained(before, rows) : [];
     const among = key && isPartial ? { column: key, values: changed.flatMap((row) => row[key] ?? []) } : undefined;

@@ -21,11 +21,13 @@ export interface Round {
 }
 
 export interface Lesson extends Snapshots {
-  /** Those of the two plain rounds. */
+  /** Those of the plain rounds. */
   examples: PaidOrder[];
   bystanders: Bystander[];
   /** Every order of the lesson. */
   orders: Identity[];
+  /** Those of the examples, one for each. The first is `one`, and the last ends `two`. */
+  plain: Round[];
   /** They follow `made` in this order. */
   rounds: { one: Round; two: Round; harmless: Round; foreign: Round };
 }

@@ -8,6 +8,7 @@ import { findHolds, type Hold } from "./holds.ts";
 import type { Identity } from "./identity.ts";
 import type { Lesson } from "./lesson.ts";
 import { type Link, linksTo } from "./links.ts";
+import { isLog } from "./names.ts";
 import type { Total } from "./total.ts";
 import { changesFor } from "./unit.ts";
 
@@ -20,6 +21,8 @@ export interface Model {
   bookkeeping: string[];
   /** Changes that follow no rule, and so can't be judged. */
   uneven: string[];
+  /** Valuable columns of old rows, in tables too large to be watched whole, where no change was found. */
+  unwatched: string[];
   /** A plainly paid order. */
   example: Identity;
 }
@@ -35,7 +38,13 @@ export async function modelOf(lesson: Lesson, ignored: string[]): Promise<Model>
   const shared = await findTotals(lesson, links, own.fulfilled, isIgnored);
   const holds = (own.state ? await findHolds(lesson, links, own.state) : []).filter((hold) => !isIgnored(hold));
   const namesOf = (kind: "bookkeeping" | "uneven") => [...new Set([...own[kind], ...shared[kind]].map(pathOf))];
+  const known = [...shared.totals, ...holds].map(pathOf);
+  const unwatched = [...lesson.paid.values()]
+    .filter(({ name }) => !isLog(name) && !links.some(({ table }) => table === name))
+    .flatMap(({ name, unsummed = [] }) => unsummed.map((column) => ({ table: name, column })))
+    .filter((place) => !isIgnored(place) && !known.includes(pathOf(place)));
   return {
+    unwatched: unwatched.map(pathOf),
     links: linksTo(
       own.effects.map(({ table }) => table),
       links,
@@ -56,7 +65,10 @@ export const tellsOrdersApart = ({ effects }: Model) =>
 
 export function summaryOf({ effects, totals, holds, bookkeeping, example }: Model): string[] {
   const inWords = (each: Effect | Total) => {
-    if ("unit" in each) return changeInWords(each, changesFor(each.unit, [example.price])[0] ?? 0);
+    if ("unit" in each) {
+      const change = changeInWords(each, changesFor(each.unit, [example.price])[0] ?? 0);
+      return each.unit.perOrder === undefined ? `${change} for a price of ${example.price}` : change;
+    }
     return `${nameOf(each)} ${each.paid ? `became "${[...each.paid][0]}"` : "was set"}`;
   };
   const listed = (title: string, items: string[]) => (items.length > 0 ? [`${title}: ${items.join("; ")}.`] : []);

@@ -31,8 +31,10 @@ const ANY_LOG = vocabulary("log audit webhook inbox outbox telescope cache idemp
 const LOGS = vocabulary(`history event job queue task session request callback notification activity attempt trace trail
   metric lock message visit hit heartbeat ipn version`);
 const TALLIES = vocabulary("version attempt try retry request visit hit view event webhook callback notification seen");
+const SOLD_TOO = vocabulary("session request visit");
+const ENDINGS = vocabulary("deleted revoked cancelled canceled voided inactive");
 const STATES = vocabulary("status state stage");
-const KINDS = vocabulary("kind type action event name topic template subject reason message queue");
+const KINDS = vocabulary("kind type action event job task topic template subject reason message queue");
 const IDS = vocabulary("id uuid no number ref reference code key");
 const MAILS = vocabulary("mail email mailed emailed sent notified notification");
 const DONE = vocabulary("processed done handled completed finished sent published delivered dispatched");
@@ -45,11 +47,17 @@ export const isPayments = PAYMENTS.ends;
 export const isAboutPaying = (table: string) => PAYMENTS.isIn(table) || GATEWAYS.isIn(table);
 export const isLog = (table: string) => ANY_LOG.isIn(table) || LOGS.ends(table);
 export const isQueue = QUEUES.ends;
-/** A column that counts requests. */
+/** A log by its name, and also what a tutor or a courier sells. */
+export const mayBeSold = (table: string) => SOLD_TOO.ends(table) && !ANY_LOG.isIn(table);
+/** A column that counts requests, unless those are what is sold. */
 export const isTally = TALLIES.isIn;
+export const isVersion = vocabulary("version").isIn;
+/** A column that is set on a row which no longer counts, or a status that says so. */
+export const isEnding = ENDINGS.isIn;
+export const isActiveFlag = vocabulary("active enabled").ends;
 export const isStatus = STATES.isIn;
 /** A column that says what sort of row it is. */
-export const isKind = (column: string) => KINDS.ends(column) || isStatus(column);
+export const isKind = (column: string) => KINDS.ends(column.replace(/_?name$/i, "") || "kind") || isStatus(column);
 export const isId = IDS.ends;
 export const isAboutMail = MAILS.isIn;
 /** A column that is set when a job has been done. */

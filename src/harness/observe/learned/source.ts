@@ -5,6 +5,7 @@ import type { Row, RowSearch, Snapshot } from "../../database/rows.ts";
 import { TableReader } from "../../database/table-reader.ts";
 import type { Outgoing } from "../../network/outgoing.ts";
 import { labelled } from "./effect.ts";
+import { isId, isValuable } from "./names.ts";
 import { type Measure, measureOf } from "./total.ts";
 
 export class Source {
@@ -15,7 +16,7 @@ export class Source {
     private readonly outgoing: Outgoing,
     readonly channels: string[],
   ) {
-    this.tables = database && new TableReader(database);
+    this.tables = database && new TableReader(database, (column) => isValuable(column) && !isId(column));
   }
 
   /** `ids` are those of the orders so far. */
@@ -36,6 +37,8 @@ export class Source {
   async measure(total: Measure): Promise<number> {
     const { table, column, among } = total;
     if (total.isOutside) return labelled(total, this.#sentTo(table)).length;
+    const sum = column && !among ? (await this.tables?.sums(table))?.[column] : undefined;
+    if (sum !== undefined) return Number(sum);
     return column
       ? measureOf(total, await this.search({ table, column, ...among }))
       : ((await this.tables?.count(table)) ?? 0);

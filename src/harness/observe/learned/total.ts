@@ -27,7 +27,9 @@ export function measureOf(measure: Measure, rows: Row[]): number {
 }
 
 export function measureIn(measure: Measure, snapshot: Snapshot): number {
-  const { rows = [], size = Number.NaN } = snapshot.get(measure.table) ?? { size: 0 };
+  const { rows = [], size = Number.NaN, sums } = snapshot.get(measure.table) ?? { size: 0 };
+  const sum = measure.among ? undefined : sums?.[measure.column ?? ""];
+  if (sum !== undefined) return Number(sum);
   return measure.column || measure.labels ? measureOf(measure, rows) : size;
 }
 

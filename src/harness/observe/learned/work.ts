@@ -4,7 +4,7 @@ import { SECOND_MS } from "../../../shared/time.ts";
 import { stopwatchMs } from "../../../shared/timers.ts";
 import { isJson, type Row, type Snapshot, type TableRows } from "../../database/rows.ts";
 import type { Waiting } from "../../waiting.ts";
-import { amountOf, isTime, rowsGained } from "./cells.ts";
+import { amountOf, isTime, isUnset, rowsGained } from "./cells.ts";
 import { isDoneMark, isLog, isQueue, isStatus, isValuable } from "./names.ts";
 
 /** For a job to be taken up. Then it is taken that no worker runs. */
@@ -13,13 +13,13 @@ const MOST_QUIET_WAITS = 10;
 const WAITING = /^(?:pending|queued|new|created|waiting|ready|available|running|processing|active|retry)$/i;
 
 /** What of a table could be an effect. */
-function gistOf({ name, rows, isOutside }: TableRows): string[] {
+function gistOf({ name, rows, sums = {}, isOutside }: TableRows): string[] {
   const isOnlyLog = isLog(name) && !isValuable(name) && !isOutside;
   const counts = ([column, cell]: [string, Row[string]]) =>
     isOnlyLog
       ? isValuable(column) || (isStatus(column) && /^paid$/i.test(cell ?? ""))
       : !isJson(cell) || cell?.[0] === "[";
-  return rows
+  return [...rows, sums]
     .map((row) =>
       Object.entries(row)
         .filter(counts)
@@ -41,7 +41,7 @@ function isWaiting(table: string, row: Row): boolean {
   const states = cells.filter(([column]) => isStatus(column));
   const marks = cells.filter(([column]) => isDoneMark(column));
   if (cells.some(([, cell]) => isTime(cell) && amountOf(cell) > 0)) return false;
-  if (marks.length > 0) return marks.every(([, cell]) => /^(?:|0|f|false)$/.test(cell ?? ""));
+  if (marks.length > 0) return marks.every(([, cell]) => isUnset(cell));
   return states.length > 0 ? states.some(([, cell]) => WAITING.test(cell ?? "")) : isQueue(table);
 }
 
