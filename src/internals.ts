@@ -23,6 +23,9 @@ export interface SimulatorInternals {
   payments(): StoredPayment[];
   expireIn(id: string, ms: number): void;
   onApiCall(listener: (call: ApiCall) => void): void;
+  /** Stands in for taking the money of a payment that is charged as it is made. Undefined ends that. */
+  onCharge(charge: ((id: string) => Promise<unknown>) | undefined): void;
+  onRead(wait: (() => Promise<unknown>) | undefined): void;
   /** Each request that it sends itself, until the function that it gives is called. */
   onRequest(listener: (notice: AttemptNotice & { body: string; answer?: Answer }) => void): () => void;
 }
@@ -42,6 +45,8 @@ export const internalsOf = (engine: Engine): SimulatorInternals => ({
   lookUp: (id) => engine.payments.lookUp(id),
   payments: () => engine.payments.list({}, 2 ** 31, undefined).data,
   expireIn: (id, ms) => engine.payments.expireIn(id, ms),
+  onCharge: (onCharge) => void Object.assign(engine.settings, { onCharge }),
+  onRead: (onRead) => void Object.assign(engine.settings, { onRead }),
   onApiCall: (listener) => void engine.notices.on("apiCall", listener),
   onRequest(listener) {
     const tell = (id: number, attempts: AttemptRecord[]) => {

@@ -3,6 +3,11 @@ import midtrans from "midtrans-client";
 import { jsonIn, orders, required, serve } from "../common/serve.js";
 
 const PRICE = 150_000;
+// A partial_refund leaves the order as it is.
+const REVERSALS = new Map([
+  ["refund", "refunded"],
+  ["chargeback", "charged back"],
+]);
 
 const serverKey = required("MIDTRANS_SERVER_KEY");
 const snap = new midtrans.Snap({ isProduction: false, serverKey });
@@ -33,6 +38,8 @@ await serve({
     const isPaid =
       status_code === "200" && ["settlement", "capture"].includes(transaction_status) && fraud_status === "accept";
     if (isPaid) orders.fulfil(order_id, gross_amount, currency);
+    if (status_code === "200" && REVERSALS.has(transaction_status))
+      orders.end(order_id, REVERSALS.get(transaction_status));
     return 200;
   },
 });

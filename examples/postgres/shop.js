@@ -12,13 +12,17 @@ const PAID_EVENTS = ["checkout.session.completed", "checkout.session.async_payme
 // One statement is one transaction. Its guard is on the order, so it holds however many events tell of one payment.
 const FULFIL = `
   WITH paid AS (
-    UPDATE orders SET status = 'paid' WHERE id = $1 AND amount = $2 AND status = 'unpaid' RETURNING *
+    UPDATE orders SET status = 'paid', payment_intent = $3 WHERE id = $1 AND amount = $2 AND status = 'unpaid' RETURNING *
   ), packed AS (
     INSERT INTO parcels (order_id) SELECT id FROM paid
   ), taken AS (
     UPDATE goods SET on_hand = on_hand - 1 WHERE id IN (SELECT goods_id FROM paid)
   )
   SELECT id, email FROM paid`;
+
+const isReversal = ({ type, data }) =>
+  (type === "charge.refunded" && data.object.refunded) ||
+  (type === "charge.dispute.closed" && data.object.status === "lost");
 
 const stripe = new Stripe(STRIPE_SECRET_KEY, { timeout: 3000, maxNetworkRetries: 0 });
 const pool = new pg.Pool({ connectionString: DATABASE_URL });
@@ -71,13 +75,18 @@ await app.register(async (webhooks) => {
     } catch {
       return reply.code(400).send();
     }
+    if (isReversal(event)) {
+      const { payment_intent } = event.data.object;
+      await pool.query("UPDATE orders SET status = 'reversed' WHERE payment_intent = $1", [payment_intent]);
+      return "done";
+    }
     if (!PAID_EVENTS.includes(event.type)) return "ignored";
     if (typeof event.data?.object?.id !== "string") return reply.code(400).send();
     // If this or the database throws, the shop answers with an error, and Stripe sends the event again.
     const session = await stripe.checkout.sessions.retrieve(event.data.object.id);
     const { client_reference_id: id, payment_status, amount_total, currency } = session;
     if (payment_status === "unpaid" || currency !== "usd" || !/^[\da-f-]{36}$/.test(id)) return "ignored";
-    const { rows } = await pool.query(FULFIL, [id, amount_total]);
+    const { rows } = await pool.query(FULFIL, [id, amount_total, session.payment_intent]);
     // After the commit, and the order stands whatever becomes of the mail.
     for (const order of rows) await sendReceipt(order).catch((error) => console.error(error.message));
     return "done";

@@ -107,8 +107,16 @@ def webhook():
         # A delayed payment is complete days before it is paid.
         is_paid = checkout and checkout["payment_status"] != "unpaid" and "purchase" in checkout["metadata"]
         paid = is_paid and (checkout["metadata"]["purchase"], checkout["amount_total"], checkout["currency"])
+        is_reversed = (event["type"] == "charge.refunded" and event["data"]["object"]["refunded"]) or (
+            event["type"] == "charge.dispute.closed" and event["data"]["object"]["status"] == "lost"
+        )
     except Exception:
         abort(400)
+    if is_reversed:
+        for each in stripe.checkout.Session.list(payment_intent=event["data"]["object"]["payment_intent"])["data"]:
+            if "purchase" in each["metadata"]:
+                with g.db:
+                    g.db.execute("UPDATE orders SET status = 'reversed' WHERE id = ?", (each["metadata"]["purchase"],))
     sql = "UPDATE orders SET status = 'paid' WHERE id = ? AND amount = ? AND 'usd' = ? AND status = 'unpaid'"
     with g.db:
         if paid and g.db.execute(sql, paid).rowcount > 0:

@@ -7,6 +7,12 @@ const PAID_EVENTS = ["checkout.session.completed", "checkout.session.async_payme
 const secret = required("STRIPE_WEBHOOK_SECRET");
 const stripe = new Stripe(required("STRIPE_SECRET_KEY"), { timeout: 3000, maxNetworkRetries: 0 });
 
+/** What has become of the order, if the event says that all its money has gone back. */
+function reversalIn({ type, data }) {
+  if (type === "charge.refunded" && data.object.refunded) return "refunded";
+  if (type === "charge.dispute.closed" && data.object.status === "lost") return "charged back";
+}
+
 await serve({
   async checkout(returnUrlOf) {
     const id = orders.add(PRICE, "USD");
@@ -27,6 +33,11 @@ await serve({
       event = stripe.webhooks.constructEvent(body, headers["stripe-signature"], secret);
     } catch {
       return 400;
+    }
+    const reversal = reversalIn(event);
+    if (reversal) {
+      const { data } = await stripe.checkout.sessions.list({ payment_intent: event.data.object.payment_intent });
+      for (const session of data) orders.end(session.client_reference_id, reversal);
     }
     if (!PAID_EVENTS.includes(event.type)) return 200;
     const id = event.data?.object?.id;

@@ -9,6 +9,7 @@ import { defineAudit } from "./audit/define.ts";
 import { defineClock } from "./clock/define.ts";
 import { defineDeliveries } from "./deliveries/define.ts";
 import { defineDemo } from "./demo/define.ts";
+import { defineDisputes } from "./disputes/define.ts";
 import { defineEndpoints } from "./endpoints/define.ts";
 import { defineExec } from "./exec/define.ts";
 import { EXIT } from "./exit-codes.ts";
@@ -80,6 +81,7 @@ for (const define of [
   definePay,
   definePayments,
   defineRefunds,
+  defineDisputes,
   defineEndpoints,
   defineFaults,
   defineApiFaults,

@@ -128,6 +128,11 @@ export const refundQuery = inMode.extend({
   payment_id: id.optional(),
   ...paging,
 });
+export const newRefund = z.strictObject({
+  payment_id: id,
+  amount: field.amount.optional().describe("Default: all that is left"),
+});
+export const disputeEnding = z.strictObject({ status: field.choice(["won", "lost"]) });
 export const nextRefund = z.strictObject({ answer: field.choice(REFUND_ANSWERS) });
 export const resolution = z.strictObject({ status: field.choice(["succeeded", "failed"]) });
 
@@ -181,4 +186,5 @@ export type PendingPayment = z.input<typeof pendingPayment>;
 export type Settlement = z.input<typeof settlement>;
 export type PaymentQuery = z.input<typeof paymentQuery>;
 export type BulkResend = z.input<typeof bulkResend>;
+export type NewRefund = z.input<typeof newRefund>;
 export type RefundQuery = z.input<typeof refundQuery>;

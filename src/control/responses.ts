@@ -4,6 +4,7 @@ import * as z from "zod";
 import {
   API_FAULT_KINDS,
   DELIVERY_STATUSES,
+  DISPUTE_STATUSES,
   FAULT_KINDS,
   MODES,
   OUTCOMES,
@@ -50,6 +51,7 @@ export const gatewayFacts = z.object({
   tolerance: z.string().nullable().describe("How old a signature's timestamp may be"),
   methods: z.array(z.string()),
   has_payment_api: z.boolean(),
+  has_disputes: z.boolean(),
   has_account: z.boolean().describe("Whether its account can be put in other states"),
 });
 
@@ -102,6 +104,7 @@ export const payment = z.object({
   merchant_ref: z.string().nullable(),
   method: z.string().nullable().describe("Once one has been chosen"),
   refunded: z.int().describe("With what pending refunds hold"),
+  dispute: z.enum(DISPUTE_STATUSES).nullable(),
   checkout_url: z.string(),
   created_at: time,
   expires_at: time,

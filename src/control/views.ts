@@ -69,6 +69,7 @@ export function paymentView(payment: StoredPayment, baseUrl: string, gateway: Ga
     merchant_ref: payment.merchantRef,
     method: payment.details.method ?? null,
     refunded: refundedOf(payment),
+    dispute: payment.details.dispute?.status ?? null,
     checkout_url: checkoutUrl(baseUrl, payment),
     created_at: isoTime(payment.createdAt),
     expires_at: isoTime(payment.expiresAt),
@@ -167,6 +168,7 @@ export function gatewayView(
     rotation_grace: graceMs > 0 ? formatSpan(graceMs) : null,
     tolerance: behindMs === null ? null : formatSpan(behindMs),
     methods: [...(gateway.methods ?? [])],
+    has_disputes: gateway.model.disputeEvents !== undefined,
     has_payment_api: gateway.api !== undefined,
     has_account: gateway.account !== undefined,
   };

@@ -4,6 +4,7 @@ import { AttemptDrawer, openDelivery } from "./attempt/drawer.tsx";
 import { Endpoints } from "./endpoints/endpoints.tsx";
 import { Ladder } from "./ladder/ladder.tsx";
 import { Log } from "./log.tsx";
+import { Paid } from "./paid.tsx";
 import { Field, Form } from "./parts/form.tsx";
 import { Messages } from "./parts/messages.tsx";
 import { Payments } from "./payments.tsx";
@@ -37,6 +38,7 @@ function Dashboard({ board, trouble }: { board: Board; trouble: string | undefin
         <div class="column">
           <Endpoints />
           <Payments />
+          <Paid />
           <Refunds />
         </div>
       </main>

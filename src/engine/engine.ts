@@ -1,5 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { AttemptNotice } from "../control/responses.ts";
+import { amendPayment } from "../gateways/model/amend.ts";
+import type { RefundHost } from "../gateways/refunds.ts";
 import { conflict } from "../shared/errors.ts";
 import { clearTimeout, setTimeout } from "../shared/timers.ts";
 import type { Mode } from "../shared/vocabulary.ts";
@@ -46,6 +48,14 @@ export function createEngine(store: Store, settings: EngineSettings) {
   const apiFaults = new ApiFaults(context);
   const refunds = new Refunds(context, payments);
   const account = new Account(context);
+  const { title, model } = settings.gateway;
+  const refundHost: RefundHost = {
+    title,
+    refunds,
+    refundRules: model.refunds,
+    amend: (id, decide) => commands.run(amendPayment(id, decide)),
+    askProcessor: () => model.processRefund?.(refunds.takeAnswer()) ?? "succeeded",
+  };
   let started = false;
 
   return {
@@ -60,12 +70,13 @@ export function createEngine(store: Store, settings: EngineSettings) {
     onDemand: new OnDemand(context, endpoints, scheduler, log),
     apiFaults,
     refunds,
+    refundHost,
     account,
     copies: new CopiedLog(context, endpoints),
     notices,
     now: () => clock.now(),
     eventBody: store.events.bodyOf,
-    holding: heldEvents(context, payments, commands),
+    holding: heldEvents(context, payments, commands, refundHost),
     storageFailure: () => commits.trouble(),
     noteDamage: (error: unknown) => commits.noteDamage(error),
     prune: (olderThanMs: number) => pruneLog(context, olderThanMs),

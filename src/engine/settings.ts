@@ -9,6 +9,10 @@ export interface EngineSettings extends TransportSettings {
   ignoresRecipients?: boolean;
   /** Has the control API's payments read back as if the application had made them. */
   standsInForApp?: boolean;
+  /** Stands in for taking the money of a payment that is charged as it is made. */
+  onCharge?(id: string): Promise<unknown>;
+  /** The answer to a reading call of the payment API waits for this. */
+  onRead?(): Promise<unknown>;
   /** Attempts in flight at once, for each endpoint. */
   concurrency: number;
   signatureTime: "wall" | "simulated";

@@ -6,6 +6,7 @@ import type { PaymentFilter, PaymentOpening, PaymentRefund, StoredPayment } from
 import type { Mode, Outcome, RefundStatus } from "../shared/vocabulary.ts";
 import type { Amendment } from "./event.ts";
 import type { Command, State } from "./model/command.ts";
+import type { RefundRules } from "./model/refund-rules.ts";
 
 /** What the simulator offers a payment API. */
 export interface ApiHost {
@@ -45,6 +46,7 @@ export interface ApiHost {
       startingAfter: string | undefined,
     ): { data: StoredPayment[]; has_more: boolean };
   };
+  refundRules: RefundRules | undefined;
   refunds: {
     find(id: string, mode?: Mode): PaymentRefund;
     byKey(mode: Mode, key: string): PaymentRefund | undefined;
@@ -52,6 +54,8 @@ export interface ApiHost {
   /** The status that a new refund starts in. It throws `refund_refused` if that was staged. */
   askProcessor(): RefundStatus;
   settle(id: string, outcome: Outcome): Promise<unknown>;
+  /** Takes the money of a payment in the call that makes it, unless a test holds it back. Gives the payment as it is then. */
+  charge(id: string): Promise<StoredPayment>;
 }
 
 /** Adds its routes to a scope of its own, where it may also replace the body parser and the error handler. */

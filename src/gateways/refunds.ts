@@ -1,30 +1,15 @@
 import { createHash } from "node:crypto";
 import { badInput, conflict } from "../shared/errors.ts";
 import { LIMITS } from "../shared/limits.ts";
-import {
-  type PaymentRecord,
-  type PaymentRefund,
-  type Refund,
-  refundedOf,
-  type StoredPayment,
-} from "../shared/payment.ts";
+import { type PaymentRefund, type Refund, refundedOf, type StoredPayment } from "../shared/payment.ts";
 import type { ApiHost } from "./api-host.ts";
-import type { GatewayEvent } from "./event.ts";
 
 export interface RefundRequest extends Omit<Refund, "id" | "status" | "amount" | "at" | "request"> {
   /** Default: all that is left. */
   amount?: number;
 }
 
-interface RefundRules {
-  /** `number` counts the payment's refunds from 1. */
-  idOf(payment: StoredPayment, number: number): string;
-  events?(payment: PaymentRecord, refund: Refund): GatewayEvent[];
-  /** Throws if the gateway has a reason of its own to refuse. */
-  admit?(payment: StoredPayment, now: number): void;
-  /** Whether each payment has keys of its own. Otherwise a key counts for the whole mode. */
-  keysPerPayment?: boolean;
-}
+export type RefundHost = Pick<ApiHost, "title" | "refundRules" | "refunds" | "amend" | "askProcessor">;
 
 export const keyConflict = () => conflict("idempotency_conflict", "This key was used for another refund.");
 
@@ -43,15 +28,15 @@ function amountToRefund(payment: StoredPayment, asked: number | undefined): numb
 
 /**
  * One transaction, so two refunds at once can't exceed the payment. A key that is known gives its first refund.
- * It refuses with `not_paid`, `fully_refunded`, `amount_too_large`, `idempotency_conflict` or `refund_refused`.
+ * It refuses with `not_paid`, `charge_disputed`, `fully_refunded`, `amount_too_large`, `idempotency_conflict` or `refund_refused`.
  */
 export async function refundPayment(
-  host: ApiHost,
+  host: RefundHost,
   id: string,
   asked: RefundRequest,
-  rules: RefundRules,
 ): Promise<PaymentRefund & { isNew: boolean }> {
-  const { key } = asked;
+  const [{ key }, rules] = [asked, host.refundRules];
+  if (!rules) throw badInput(`The refunds of ${host.title} aren't simulated.`, "not_simulated");
   const request =
     key &&
     createHash("sha256")
@@ -68,6 +53,8 @@ export async function refundPayment(
     if (earlier && earlier.request !== request) throw keyConflict();
     if (earlier) return {};
     if (before.status !== "succeeded") throw conflict("not_paid", "Only a payment that has been paid can be refunded.");
+    if ((before.details.dispute?.status ?? "won") !== "won")
+      throw conflict("charge_disputed", "A payment that has been charged back can't be refunded.");
     rules.admit?.(before, at);
     const amount = amountToRefund(before, asked.amount);
     const status = host.askProcessor();

@@ -46,6 +46,8 @@ export interface OwnCheck {
   fix?: string;
   notApplicable?: string | false;
   warnsOnly?: boolean;
+  /** Whether the gateway or a buyer can really cause it, which decides its weight. */
+  weight?: string;
   cases?: CheckCase[];
 }
 
@@ -56,6 +58,16 @@ export interface GatewayTesting<Variant> {
   otherEvents?(payment: PaymentFacts, at: number): GatewayEvent[];
   /** The same gateway, for a sound handler that goes by other events. */
   alternatives?(): Variant[];
+  /** The same gateway sending what a faulty handler does take, each with what is wrong with such a handler. */
+  otherForms?(): { cause: string; gateway: Variant }[];
+  /** What often keeps a handler from finding its order in a paid event. */
+  silenceHint?: string;
+  /** What a payment needs, for its buyer to be sent back before the money has come. */
+  waiting?: PaymentDetails;
+  /** What a paid payment needs, for it to be refunded. */
+  refundable?: PaymentDetails;
+  /** Why a handler would never hear of a refund. */
+  whyNoRefunds?: string;
   /** Ways in which handlers misread its signature. */
   misreadings?: { cause: string; signer: Signer }[];
   /** What a payment needs, for its API to know it. The audit's payments are given this. */

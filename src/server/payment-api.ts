@@ -2,7 +2,6 @@ import type { FastifyError, FastifyInstance, FastifyRequest } from "fastify";
 import type { Engine } from "../engine/engine.ts";
 import type { ApiHost } from "../gateways/api-host.ts";
 import { ignoredFinder } from "../gateways/ignored.ts";
-import { amendPayment } from "../gateways/model/amend.ts";
 import { settlePayment } from "../gateways/model/settle.ts";
 import { HookladderError } from "../shared/errors.ts";
 import type { ApiCall } from "../shared/payment.ts";
@@ -47,6 +46,7 @@ function announceCalls(scope: FastifyInstance, { notices, settings }: Engine): v
     const { method, url } = request;
     const refusal = refusals.get(request);
     notices.emit("apiCall", { method, url, status, refusal, ignored: refusal ? [] : ignoredIn(request) });
+    if (method === "GET") await settings.onRead?.();
   });
 }
 
@@ -59,12 +59,11 @@ export async function mountPaymentApi(
   const mount = await gateway.api?.load();
   stageFaults(scope, engine);
   announceCalls(scope, engine);
-  const { commands, refunds, settings } = engine;
+  const { commands, settings } = engine;
   const host: ApiHost = {
     token,
     baseUrl,
     warn: log.warn,
-    title: gateway.title,
     options: gateway.options?.values ?? {},
     account: () => engine.account.state,
     now: engine.now,
@@ -81,11 +80,13 @@ export async function mountPaymentApi(
     state: engine.state,
     run: async (command, idempotency) => (await commands.runOnce(command, idempotency)).answer,
     advanceClock: (id, to) => engine.timers.advance(id, to),
-    amend: (id, decide) => commands.run(amendPayment(id, decide)),
     payments: engine.payments,
-    refunds,
-    askProcessor: () => gateway.model.processRefund?.(refunds.takeAnswer()) ?? "succeeded",
+    ...engine.refundHost,
     settle: (id, outcome) => commands.run(settlePayment(settings.gateway, id, { outcome })),
+    async charge(id) {
+      await (settings.onCharge?.(id) ?? commands.run(settlePayment(settings.gateway, id, {})));
+      return engine.payments.find(id);
+    },
   };
   mount?.(scope, host);
   for (const { routes } of gateway.model.kinds ?? []) routes?.(scope, host);

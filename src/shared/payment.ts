@@ -1,4 +1,4 @@
-import type { Mode, PaymentStatus, RefundStatus } from "./vocabulary.ts";
+import type { DisputeStatus, Mode, PaymentStatus, RefundStatus } from "./vocabulary.ts";
 
 export interface Person {
   name?: string;
@@ -17,6 +17,9 @@ export interface PaymentDetails {
   /** Set once the buyer has chosen how to pay, and the money is still to come. */
   isWaiting?: boolean;
   refunds?: Refund[];
+  dispute?: Dispute;
+  /** Set when the call that made it would have taken the money, and a test has kept it waiting instead. */
+  isChargeHeld?: boolean;
   /** Where its events go, besides the endpoints or in their place. */
   notify?: { urls: string[]; replaces: boolean };
 }
@@ -32,6 +35,13 @@ export interface Refund {
   reason?: string;
   reference?: string;
   metadata?: Record<string, unknown>;
+}
+
+export interface Dispute {
+  status: DisputeStatus;
+  amount: number;
+  /** When it was opened. */
+  at: number;
 }
 
 export interface PaymentRefund {

@@ -32,6 +32,9 @@ export const API_FAULT_KINDS = ["refuse", "timeout", "status", "lost_ack"] as co
 export const REFUND_STATUSES = ["pending", "succeeded", "failed"] as const;
 export type RefundStatus = (typeof REFUND_STATUSES)[number];
 
+export const DISPUTE_STATUSES = ["open", "won", "lost"] as const;
+export type DisputeStatus = (typeof DISPUTE_STATUSES)[number];
+
 /** What the card processor can answer to a refund. */
 export const REFUND_ANSWERS = ["succeeded", "refused", "unresolved"] as const;
 export type RefundAnswer = (typeof REFUND_ANSWERS)[number];

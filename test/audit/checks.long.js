@@ -6,7 +6,8 @@ import { audit } from "../../src/index.ts";
 import { createReceiver } from "../../src/receiver/receiver.ts";
 import { BUGS } from "../apps/designs/bugs.js";
 import { BUGS as GATEWAY_BUGS, NAMED_BY } from "../apps/gateways/bugs.js";
-import { auditShop, objected, served, unpassed } from "../support/auditing.js";
+import { FLAGGED_BY } from "../apps/life/flagged.js";
+import { auditShop, objected, served, unpassedWhereFair as unpassed } from "../support/auditing.js";
 import { exampleShop, paymentApi } from "../support/payment-api.js";
 import { closedPortUrl, http } from "../support/servers.js";
 import { createTestShop, SECRET } from "../support/test-shop.js";
@@ -126,7 +127,14 @@ test.each(gatewayNames())("under %s, every check has a variant", async (name) =>
   const own = Object.entries(GATEWAY_BUGS)
     .filter(([design]) => design.startsWith(name))
     .flatMap(([, bugs]) => Object.keys(bugs).map((bug) => NAMED_BY[bug]));
-  const common = [...VARIANTS.map(([, id]) => id), ...Object.values(BUGS).flatMap(Object.values), "answer-time"];
+  const common = [
+    ...VARIANTS.map(([, id]) => id),
+    ...Object.values(BUGS).flatMap(Object.values),
+    ...Object.values(FLAGGED_BY).flatMap(Object.keys),
+    "answer-time",
+  ];
+  // Their variants are in real-habits.test.js and isolated/layers.test.js.
+  own.push("settled-invoice", "nothing-lost", "cut-database", "service-down");
   const loaded = await loadGateway(name);
   const lacking = [loaded, ...(loaded.testing.alternatives?.() ?? [])].flatMap((each) =>
     checksFor(each).filter(({ id, notApplicable }) => {
@@ -188,7 +196,7 @@ test("the reference receiver and the example shop get no finding", async () => {
 test("a 2xx to a forgery is a warning when the probe shows that it was ignored, and else a failure", async () => {
   const shop = createTestShop("none", { rejection: 200 });
   expect((await auditShop(shop, { only: ["tampered"] })).checks).toMatchObject([
-    { verdict: "warn", consequence: expect.stringMatching(/^No order was harmed/) },
+    { verdict: "warn", consequence: expect.stringMatching(/^With a wrong secret, real events/) },
   ]);
   expect(objected(await auditShop(shop, { only: ["tampered"], probe: undefined }))).toEqual({ tampered: "fail" });
   expect(objected(await auditShop(createTestShop("rotation", { rejection: 200 }), { only: ["rotation"] }))).toEqual({

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { test as testApplication } from "../../src/index.ts";
 import { BUGS } from "../apps/designs/bugs.js";
 import { BUGS as INDEPENDENT_BUGS } from "../apps/independent/bugs.js";
+import { unpassedWhereFair } from "../support/auditing.js";
 import { shop } from "../support/projects.js";
 
 /** The independent shop's bugs were written without sight of the checks. */
@@ -37,7 +38,7 @@ describe.each(Object.entries({ ...BUGS, independent: INDEPENDENT }))("the %s sho
       skip: design === "independent" ? [] : ["explore"],
       strict: true,
     });
-    expect([audit.checks.filter(({ verdict }) => verdict !== "pass"), not_tried, ok]).toEqual([[], [], true]);
+    expect([unpassedWhereFair(audit), not_tried, ok]).toEqual([{}, [], true]);
   });
 
   test.concurrent.each(Object.entries(bugs))("with %s is flagged by %s", SLOW, async (bug, check) => {

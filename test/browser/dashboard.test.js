@@ -189,3 +189,19 @@ test("with a profile it shows that gateway's name, events, ladder and signed str
   );
   expect(page.problems).toEqual([]);
 });
+
+test("a paid payment is refunded in part, disputed and lost", async () => {
+  const sim = await simulator({ gateway: "stripe" });
+  const { payment_id } = await sim.pay({ amount: 45_000 });
+  const page = await open(sim);
+  const paid = page.part("Latest paid");
+  await paid.getByText("Refund a part").click();
+  await paid.getByLabel("Part to refund").fill("1000");
+  await page.press("Refund this");
+  await textOf(paid).toContain("partly refunded");
+  await page.press("Dispute");
+  await page.press("Lose it");
+  await textOf(paid).toContain("dispute lost");
+  expect(await sim.payments.get(payment_id)).toMatchObject({ refunded: 1000, dispute: "lost" });
+  expect([await paid.getByRole("button").count(), page.problems]).toEqual([0, []]);
+});

@@ -8,7 +8,10 @@ const SLOW = { timeout: 240_000 };
 /** The common checks that restart an application are tried on the example shops. */
 const RESTARTS = ["crash-after-ack", "crash-mid-request", "duplicate-after-restart", "no-secret"];
 
-const ONLY_WARNED_OF = ["compares-unequal-lengths"];
+/** These shops were written for payments alone. */
+const REVERSALS = ["refund", "dispute"];
+
+const ONLY_WARNED_OF = ["compares-unequal-lengths", "ignores-amount"];
 const CAUSES = {
   "reserializes-body": "Stripe's JSON is indented",
   "hashes-plain-amount": 'Midtrans signs "150000.00"',
@@ -21,7 +24,7 @@ describe.concurrent.each(Object.entries(BUGS))("the %s shop", (design, bugs) => 
     const { ok, audit, explore } = await testApplication({
       gateway,
       app: shop(design),
-      skip: process.env.WHOLE ? [] : RESTARTS,
+      skip: [...REVERSALS, ...(process.env.WHOLE ? [] : RESTARTS)],
     });
     expect([
       audit.checks.filter(({ verdict }) => verdict === "warn" || verdict === "fail"),

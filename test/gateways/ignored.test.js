@@ -10,7 +10,7 @@ test.each([
     ["line_items.tax_rates"],
   ],
   ["stripe", { body: parseForm("allow_promotion_codes=false&capture_method=automatic&ui_mode=hosted&customer=") }, []],
-  ["stripe", { body: parseForm("capture_method=manual&ui_mode=embedded") }, ["capture_method", "ui_mode"]],
+  ["stripe", { body: parseForm("capture_method=manual&ui_mode=embedded") }, ["capture_method"]],
   ["stripe", { query: { "expand[0]": "line_items", "expand[1]": "customer" } }, ["expand=customer"]],
   ["stripe", { headers: { "stripe-account": "acct_1" } }, ["stripe-account"]],
   [

@@ -274,3 +274,37 @@ test.each([
   [{ gateway: "stripe", gateway_options: { api_verison: "x" } }, "gateway_options.api_verison: unknown key"],
   [{ gateway: "standard", gateway_options: { prices: {} } }, "has no options"],
 ])("%j is refused", (options, cause) => expect(simulator(options)).rejects.toThrow(cause));
+
+test("the first shipping option is in the total, and not in the subtotal", async () => {
+  const { sim, create, events } = await setUp();
+  const costing = (amount, currency = "usd") => ({
+    shipping_rate_data: { type: "fixed_amount", display_name: "Post", fixed_amount: { amount, currency } },
+  });
+  await sim.payments.settle((await create({ shipping_options: [costing(500), costing(900)] })).id);
+  expect((await events()).at(-1).data.object).toMatchObject({
+    amount_subtotal: 2500,
+    amount_total: 3000,
+    shipping_cost: { amount_total: 500 },
+    total_details: { amount_shipping: 500 },
+  });
+  await expect(create({ shipping_options: [costing(500, "eur")] })).rejects.toThrow("currency");
+});
+
+test("an embedded session has a client_secret, and no page", async () => {
+  const { create } = await setUp();
+  const return_url = "http://localhost/back";
+  expect(await create({ ui_mode: "embedded_page", success_url: undefined, return_url })).toMatchObject({
+    client_secret: expect.stringMatching(/^cs_test_.*_secret_/),
+    return_url,
+    success_url: null,
+    url: null,
+  });
+});
+
+test("an intent that is confirmed as it is made has been paid when the call returns", async () => {
+  const { stripe, types } = await setUp();
+  const asked = { amount: 900, currency: "usd", confirm: true };
+  await expect(stripe.paymentIntents.create(asked)).rejects.toThrow("payment_method");
+  expect((await stripe.paymentIntents.create({ ...asked, payment_method: "pm_card_visa" })).status).toBe("succeeded");
+  expect(await types()).toEqual(["charge.succeeded", "payment_intent.succeeded"]);
+});

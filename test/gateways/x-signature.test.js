@@ -82,6 +82,13 @@ test("it passes a strict audit, where what means nothing is n/a with the reason"
       "future",
       "wrong-currency",
       "wrong-mode",
+      "refund",
+      "paid-after-refund",
+      "dispute",
+      "return-unpaid",
+      "return-race",
+      "early-webhook",
+      "price-tamper",
       "provider-down",
     ],
   ]);

@@ -140,3 +140,26 @@ test("the dashboard's test is a paid invoice that nobody made", async () => {
   await sim.endpoints.ping("shop");
   expect(await told()).toMatchObject([{ external_id: "invoice_123124123", status: "PAID" }]);
 });
+
+test("a paid invoice is SETTLED an hour later, and that isn't told", async () => {
+  const { sim, sdk, invoice, told } = await setUp();
+  const { id } = await invoice();
+  await sim.payments.settle(id);
+  const status = async () => (await sdk.Invoice.getInvoiceById({ invoiceId: id })).status;
+  expect([await status(), await told()]).toMatchObject(["PAID", [{ status: "PAID" }]]);
+  await sim.clock.advance("1h");
+  expect([await status(), await told()]).toEqual(["SETTLED", []]);
+});
+
+test.each([
+  ["succeeded", "SUCCEEDED"],
+  ["failed", "FAILED"],
+])("an e-wallet charge that has %s is told as ewallet.capture, with the status %s", async (outcome, status) => {
+  const { sim, call, told } = await setUp();
+  const asked = { ...ASKED, amount: 25_000, checkout_method: "ONE_TIME_PAYMENT", channel_code: "ID_DANA" };
+  const { json: made } = await call("POST", "/ewallets/charges", asked);
+  await sim.payments.settle(made.id, { outcome });
+  const data = { id: made.id, status, reference_id: "order-1", charge_amount: 25_000 };
+  expect([made.status, await told()]).toMatchObject(["PENDING", [{ event: "ewallet.capture", data }]]);
+  expect((await call("GET", `/ewallets/charges/${made.id}`)).json).toMatchObject(data);
+});

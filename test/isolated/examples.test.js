@@ -26,6 +26,7 @@ test("the shop on PostgreSQL passes test --strict", async () => {
     learned: [
       expect.stringMatching(/parcels gained 1 row.*Your receipt/),
       expect.stringContaining("on_hand fell by 1"),
+      expect.stringMatching(/^Bookkeeping.*payment_intent/),
     ],
   });
 });

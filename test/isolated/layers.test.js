@@ -4,7 +4,7 @@ import { test as testApplication } from "../../src/index.ts";
 import * as knex from "../apps/layers/knex/config.js";
 import * as pdo from "../apps/layers/pdo/config.js";
 import * as sequelize from "../apps/layers/sequelize/config.js";
-import { unpassed } from "../support/auditing.js";
+import { objected, unpassed } from "../support/auditing.js";
 import { databaseServers } from "../support/databases.js";
 
 const SHOPS = { sequelize, knex, pdo };
@@ -28,7 +28,7 @@ const CAUGHT_BY = {
   "reconnect-and-go-on": "cut-database",
   "failed-receipt-reopens": "service-down",
 };
-const ONLY_WARNED = ["order-per-payment", "late-event-overwrites"];
+const ONLY_WARNED = ["order-per-payment", "late-event-overwrites", "short-payment-earns-points"];
 
 const servers = databaseServers();
 afterAll(servers.stop);
@@ -40,9 +40,9 @@ async function judge({ gateway, database, app }, bug, more) {
 
 describe.each(Object.entries(SHOPS))("the shop on %s", (_, shop) => {
   test("passes", { repeats: Number(process.env.REPEATS ?? 1) - 1 }, async () => {
-    const result = await judge(shop);
-    const objections = Object.entries(unpassed(result.audit)).filter(([, verdict]) => verdict !== "n/a");
-    expect([objections, result.warnings, result.ok]).toEqual([[], [], true]);
+    // They were written for payments alone.
+    const result = await judge(shop, "", { skip: ["refund", "dispute"] });
+    expect([objected(result.audit), result.warnings, result.ok]).toEqual([{}, [], true]);
   });
 
   test.each(Object.keys(shop.BUGS))("is caught with %s", async (bug) => {

@@ -4,9 +4,11 @@ import { SECRET } from "./test-shop.js";
 
 export const unpassed = ({ checks }) =>
   Object.fromEntries(checks.filter(({ verdict }) => verdict !== "pass").map(({ id, verdict }) => [id, verdict]));
+export const unpassedWhereFair = ({ checks }) =>
+  unpassed({ checks: checks.filter(({ verdict }) => verdict !== "n/a") });
 /** The findings that are causes, without those that are said to follow from one. */
 export const objected = ({ checks }) =>
-  unpassed({ checks: checks.filter(({ verdict, follows_from }) => verdict !== "skip" && !follows_from) });
+  unpassedWhereFair({ checks: checks.filter(({ verdict, follows_from }) => verdict !== "skip" && !follows_from) });
 
 export async function served(fetch) {
   const { url, close } = await listen(fetch);

@@ -61,6 +61,10 @@ function takeNotification(string $serverKey): never
         }
         query('COMMIT');
     }
+    // A partial_refund leaves the order as it is.
+    if ($text('status_code') === '200' && in_array($text('transaction_status'), ['refund', 'chargeback'], true)) {
+        query("UPDATE orders SET status = 'reversed' WHERE id = ?", $text('order_id'));
+    }
     finish(200);
 }
 

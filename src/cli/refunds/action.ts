@@ -1,5 +1,5 @@
 import { badInput, notFound } from "../../shared/errors.ts";
-import { parseCount } from "../../shared/input/amount.ts";
+import { parseAmount, parseCount } from "../../shared/input/amount.ts";
 import { excerpt } from "../../shared/text.ts";
 import { readableTime } from "../../shared/time.ts";
 import type { RefundAnswer, RefundStatus } from "../../shared/vocabulary.ts";
@@ -7,6 +7,7 @@ import { readFlag } from "../flags/read.ts";
 import { clientOf, type RemoteFlags, zoneOf } from "../flags/remote.ts";
 import { print } from "../output/print.ts";
 import { pageTable } from "../output/table.ts";
+import { newestPaid } from "../payments/newest.ts";
 
 interface ListFlags extends RemoteFlags {
   status?: RefundStatus;
@@ -39,6 +40,18 @@ export async function list(flags: ListFlags): Promise<void> {
       excerpt(each.external_id ?? each.payment_id),
       readableTime(each.created_at, zone),
     ]),
+  );
+}
+
+export async function create(given: string | undefined, flags: RemoteFlags & { amount?: string }): Promise<void> {
+  const [client, amount] = [clientOf(flags), readFlag("--amount", flags.amount, parseAmount)];
+  const payment_id = given ?? (await newestPaid(client, "to refund", (each) => each.refunded < each.amount));
+  const refund = await client.refunds.create({ payment_id, amount });
+  print(
+    flags,
+    refund,
+    () =>
+      `The refund ${refund.id} of ${refund.amount_text} ${refund.status === "pending" ? "is pending" : "has succeeded"}.`,
   );
 }
 

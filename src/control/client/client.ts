@@ -43,13 +43,21 @@ export function createClient(url: string, { call }: Pick<Caller, "call">) {
       cancel: (id: string) => at<Gives.Payment>("POST", "payments", id, "/cancel"),
     },
 
-    /** Those that an application has made through the payment API. */
     refunds: {
+      /** As the merchant would, in the gateway's dashboard. */
+      create: (refund: Takes.NewRefund) => call<Gives.Refund>("POST", "/refunds", { body: refund }),
       list: (query?: Takes.RefundQuery) => call<Gives.Page<Gives.Refund>>("GET", "/refunds", { query }),
       /** Chooses what the processor answers to the next one. */
       next: (answer: RefundAnswer) => call<Gives.NextRefund>("POST", "/refunds/next", { body: { answer } }),
       resolve: (id: string, status: "succeeded" | "failed") =>
         at<Gives.Refund>("POST", "refunds", id, "/resolve", {}, { status }),
+    },
+
+    /** Each takes a payment's id. */
+    disputes: {
+      open: (id: string) => at<Gives.Payment>("POST", "payments", id, "/dispute"),
+      resolve: (id: string, status: "won" | "lost") =>
+        at<Gives.Payment>("POST", "payments", id, "/dispute/resolve", {}, { status }),
     },
 
     /** The merchant's limits and states at the gateway. */

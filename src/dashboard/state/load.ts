@@ -7,6 +7,7 @@ import { cursorsOf, type View } from "./view.ts";
 
 const LOG_ROWS = 15;
 const PAYMENT_ROWS = 5;
+const PAID_ROWS = 3;
 
 /** A link from before a reset names things that are gone, which are then dropped from the view. */
 const unlessGone = <T>(call: Promise<T>) =>
@@ -39,7 +40,7 @@ export async function load(client: Client, view: View) {
   const eventId = view.event ?? log.data[0]?.event_id;
   const event = eventId === undefined ? undefined : await unlessGone(client.events.get(eventId));
   const mode = event?.deliveries[0]?.mode ?? view.mode ?? "test";
-  const [clock, endpoints, totals, recent, pending, refunds, pendingRefunds] = await Promise.all([
+  const [clock, endpoints, totals, recent, pending, refunds, pendingRefunds, paid] = await Promise.all([
     client.clock.get(),
     client.endpoints.list({ mode }),
     client.deliveries.summary({ mode }),
@@ -47,6 +48,7 @@ export async function load(client: Client, view: View) {
     client.payments.list({ mode, status: "pending", limit: PAYMENT_ROWS }),
     client.refunds.list({ mode, limit: PAYMENT_ROWS }),
     client.refunds.list({ mode, status: "pending", limit: PAYMENT_ROWS }),
+    gateway.has_payment_api ? client.payments.list({ mode, status: "succeeded", limit: PAID_ROWS }) : undefined,
   ]);
   const corrections: Partial<View> = {
     ...(mode !== (view.mode ?? "test") && { mode }),
@@ -67,6 +69,7 @@ export async function load(client: Client, view: View) {
     totals,
     recent: recent ?? totals,
     pending,
+    paid: paid?.data ?? [],
     refunds: { ...refunds, data: [...refunds.data, ...olderPending] },
     log,
     event,

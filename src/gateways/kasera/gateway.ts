@@ -1,13 +1,13 @@
 // Kasera Pay. docs/kasera.md says which of these facts are the provider's, and which are ours.
 
-import { HookladderError } from "../../shared/errors.ts";
+import { badInput, HookladderError } from "../../shared/errors.ts";
 import { isSuccess } from "../../shared/status-codes.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
 import type { Gateway } from "../gateway.ts";
 import { uuidIds } from "../ids.ts";
 import { WIB } from "../indonesia.ts";
 import { JSON_BODY } from "../signing/formats.ts";
-import { METHOD_CODES } from "./methods.ts";
+import { CARD, METHOD_CODES, methodOf } from "./methods.ts";
 import { accountChanges, type KaseraOptions, kaseraOptions, ORDINARY_ACCOUNT } from "./options.ts";
 import { otherPayloads } from "./other-events.ts";
 import { EVENT_TYPE_OF, PING_TYPE, paymentPayload, pingPayload, SHAPE } from "./payloads.ts";
@@ -52,6 +52,14 @@ const kaseraWith = (options: KaseraOptions): Gateway => ({
       { id, type: EVENT_TYPE_OF[outcome], payload: paymentPayload(id, payment, outcome, at) },
     ],
     cancel: () => ({ status: "canceled" }),
+    refunds: {
+      idOf: () => uuidIds("rfd_").make(),
+      admit(payment) {
+        const method = methodOf(payment);
+        if (method !== CARD)
+          throw badInput(`Only card payments can be refunded, and this was by ${method.code}.`, "refund_not_supported");
+      },
+    },
     processRefund(answer) {
       if (answer !== "refused") return answer === "unresolved" ? "pending" : "succeeded";
       throw new HookladderError(
@@ -72,6 +80,7 @@ const kaseraWith = (options: KaseraOptions): Gateway => ({
     otherEvents: (payment, at) =>
       otherPayloads(payment, at, ids.event.make).map((payload) => ({ id: payload.id, type: payload.type, payload })),
     hasOneCurrency: true,
+    whyNoRefunds: "Kasera Pay sends no event for a refund.",
   },
 });
 

@@ -11,7 +11,7 @@ import { answerRefusals, type ById, firstPayment, modeOfPrefixed } from "../api-
 import { asUuid, derivedDigits, derivedHex } from "../ids.ts";
 import { refundPayment } from "../refunds.ts";
 import { KEY_PREFIXES } from "./calls.ts";
-import { notification } from "./notifications.ts";
+import { notification, wrongState } from "./notifications.ts";
 import { midtransRefund, readCharge, readOrder } from "./requests.ts";
 import { signatureKeyOf } from "./signing.ts";
 import {
@@ -30,8 +30,6 @@ type Known = StoredPayment & MidtransPayment;
 
 const REUSABLE: PaymentStatus[] = ["expired", "canceled", "failed"];
 
-const wrongState = (status: string) =>
-  new HookladderError(412, "wrong_state", `The transaction's status is ${status}, so this can't be done to it.`);
 const unknown = () => notFound("Transaction doesn't exist.");
 const linesOf = ({ fields, message }: HookladderError) =>
   fields ? Object.entries(fields).map((pair) => pair.join(" ")) : [message];
@@ -143,10 +141,8 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
       details,
       new HookladderError(406, "duplicate", "The order_id has already been used."),
     );
-    if (isImmediate) {
-      await host.settle(payment.publicId, "succeeded");
-      return view(host.payments.find(payment.publicId), "Success, Credit Card transaction is successful");
-    }
+    const charged = isImmediate && (await host.charge(payment.publicId));
+    if (charged && charged.status !== "pending") return view(charged, "Success, Credit Card transaction is successful");
     const url = checkoutUrl(host.baseUrl(), payment);
     if (details.method === "credit_card")
       return { ...view(payment, "Success, Credit Card transaction is successful"), redirect_url: url };
@@ -173,21 +169,11 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
     const { refund_key, ...asked } = validate(midtransRefund, request.body ?? {});
     const found = find(request);
     if (found.status === "failed") throw wrongState("deny");
-    const { payment, refund } = await refundPayment(
-      host,
-      found.publicId,
-      { ...asked, key: refund_key, reference: refund_key },
-      {
-        keysPerPayment: true,
-        idOf: () => randomUUID(),
-        admit(before, now) {
-          if (methodOf(before) === "bank_transfer")
-            throw new HookladderError(412, "wrong_state", "A bank transfer can't be refunded.");
-          if (statusAt(before, now) === "capture") throw wrongState("capture");
-        },
-        events: (after, { at }) => [notification(after, statusAt(after, at), after.paidAt ?? at)],
-      },
-    );
+    const { payment, refund } = await refundPayment(host, found.publicId, {
+      ...asked,
+      key: refund_key,
+      reference: refund_key,
+    });
     const { refunds, ...transaction } = view(payment, "Success, refund request is approved");
     return {
       ...transaction,

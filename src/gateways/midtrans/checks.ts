@@ -1,7 +1,6 @@
 import type { Tree } from "../../shared/paths.ts";
 import type { PaymentStatus } from "../../shared/vocabulary.ts";
 import { edited, primaryEvent } from "../event.ts";
-import type { Forging } from "../signing/request.ts";
 import type { CaseStep, CheckCase, OwnCheck } from "../testing.ts";
 import { notification, notificationsOf } from "./notifications.ts";
 import type { MidtransDetails, TransactionStatus } from "./transaction.ts";
@@ -14,10 +13,9 @@ const told = (label: string, status: TransactionStatus, becomes?: Becomes): Case
   event: (payment, at) => notification(payment, status, at),
 });
 
-const forged = (label: string, status: TransactionStatus, values: Tree, forging?: Forging): CaseStep => ({
+const forged = (label: string, status: TransactionStatus, values: Tree): CaseStep => ({
   label,
-  forging,
-  wanted: forging ? "forged" : "anything",
+  wanted: "anything",
   event: (payment, at) => edited(notification(payment, status, at), values),
 });
 
@@ -38,14 +36,19 @@ export function midtransChecks(fixed: string | undefined): OwnCheck[] {
     {
       id: "malformed-header",
       fix: "Check that signature_key is text of the right length before you compare it: constant-time comparisons throw on other input.",
-      cases: Object.entries({ null: null, "a number": 0, "a list": [] }).map(([what, signature_key]) => ({
-        explainedBy: "unsigned",
-        steps: [forged(`a signature_key that is ${what}`, "settlement", { signature_key }, { signature: null })],
-      })),
     },
     { id: "ping", fix: "Answer 2xx when the order isn't yours, and when the status API answers 404." },
-    // A 404 costs only two retries.
-    { id: "unknown-order", warnsOnly: true },
+    {
+      id: "unknown-order",
+      warnsOnly: true,
+      weight: "Midtrans gives up on it within a few retries, and no money is lost.",
+    },
+    {
+      id: "wrong-amount",
+      warnsOnly: true,
+      weight:
+        "A buyer can't change the amount that your server gave Midtrans. It takes a mistake on your side, such as an order that is edited afterwards.",
+    },
     { id: "wrong-currency", notApplicable: "A Midtrans transaction is in the currency that the application gave it." },
     { id: "second-event", notApplicable: "A notification has no id, and an order_id is paid only once." },
     {
@@ -104,19 +107,22 @@ export function midtransChecks(fixed: string | undefined): OwnCheck[] {
     },
     {
       id: "status-swap",
-      sends: "a genuine `pending` whose `transaction_status` alone was changed to `settlement`",
+      weight: "Anyone who has seen one pending notification can send this.",
+      sends:
+        "a genuine `pending` whose `transaction_status` alone was changed to `settlement`, or to a value of another type",
       sound: "has no effect",
       consequence:
         "The signature doesn't cover transaction_status, so whoever sees a pending notification can make it a paid one.",
       fix: 'Also require status_code "200", which is signed. Or go by the status API.',
-      cases: [
-        {
-          explainedBy: "not-paid",
-          steps: [
-            forged("a pending notification that says settlement", "pending", { transaction_status: "settlement" }),
-          ],
-        },
-      ],
+      // A loose comparison takes each of the others for "settlement".
+      cases: ["settlement", true, 0, ["settlement"]].map((transaction_status) => ({
+        explainedBy: "not-paid",
+        steps: [
+          forged(`a pending notification that says ${JSON.stringify(transaction_status)}`, "pending", {
+            transaction_status,
+          }),
+        ],
+      })),
     },
     {
       id: "capture-then-settlement",

@@ -11,7 +11,15 @@ import { uuidIds } from "../ids.ts";
 import { WIB } from "../indonesia.ts";
 import { IGNORED, KEY_PREFIXES } from "./calls.ts";
 import { midtransChecks } from "./checks.ts";
-import { DASHBOARD_TEST, dashboardTest, NOTIFICATION_IDS, notification, notificationsOf } from "./notifications.ts";
+import {
+  chargebacksOf,
+  DASHBOARD_TEST,
+  dashboardTest,
+  MIDTRANS_REFUNDS,
+  NOTIFICATION_IDS,
+  notification,
+  notificationsOf,
+} from "./notifications.ts";
 import { MIDTRANS_FORMAT, signing, wholeAmountSigner } from "./signing.ts";
 import { MIDTRANS_METHODS, type MidtransDetails, type MidtransPayment, TRANSACTION_STATUSES } from "./transaction.ts";
 
@@ -22,11 +30,24 @@ const UUIDS = uuidIds("");
 const TEXT_FIELDS =
   "transaction_time transaction_status transaction_id status_message status_code settlement_time payment_type order_id merchant_id gross_amount fraud_status expiry_time currency custom_field1 custom_field2 custom_field3";
 
+const KNOWS_ONLY_CAPTURE =
+  "It fulfils on a card's capture, and ignores settlement. QRIS, bank transfers and e-wallets are only ever told as settlement. Fulfil on both.";
+
+/** Without the checks that are about a settlement, which would only say the same again. */
+const byCardOnly = (gateway: Gateway): Gateway => ({
+  ...gateway,
+  testing: {
+    ...gateway.testing,
+    begun: { isBegun: true, method: "credit_card" } as MidtransDetails,
+    checks: midtransChecks("credit_card"),
+  },
+});
+
 function midtransFor({ product, method }: PaymentDetails): Gateway {
   const fixed = product === "core" ? method : undefined;
   return {
     ...signing,
-    description: "Midtrans' notifications, Snap, the Core API and refunds",
+    description: "Midtrans' notifications, Snap, the Core API, refunds and chargebacks",
     currency: "IDR",
     timeZone: WIB,
     ids: { event: NOTIFICATION_IDS, payment: { ...UUIDS, make: () => `${UUIDS.make().slice(0, -2)}00` } },
@@ -61,6 +82,8 @@ function midtransFor({ product, method }: PaymentDetails): Gateway {
         failed: "deny",
       },
       events: notificationsOf,
+      refunds: MIDTRANS_REFUNDS,
+      disputeEvents: chargebacksOf,
       waitingEvents: (payment, at) => [notification(payment, "pending", at)],
       nextTry: ({ details }: MidtransPayment) =>
         details.product === "core"
@@ -88,6 +111,7 @@ function midtransFor({ product, method }: PaymentDetails): Gateway {
     testing: {
       advisedAnswerMs: 5 * SECOND_MS,
       begun: { isBegun: true } as MidtransDetails,
+      refundable: { isSettled: true } as MidtransDetails,
       unpaidRules: {
         // A deny after a settlement is a bank's reversal, which a handler may act on.
         failed: { thenPaid: fixed ? false : "fail", afterPaid: false, checkedBy: "retry-after-deny" },
@@ -111,6 +135,10 @@ function midtransFor({ product, method }: PaymentDetails): Gateway {
         ];
       },
       checks: midtransChecks(fixed),
+      otherForms: () =>
+        fixed
+          ? []
+          : [{ gateway: byCardOnly(midtransFor({ product, method: "credit_card" })), cause: KNOWS_ONLY_CAPTURE }],
       misreadings: [
         {
           signer: wholeAmountSigner,

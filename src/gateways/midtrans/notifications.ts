@@ -1,12 +1,16 @@
 import { randomUUID } from "node:crypto";
+import { HookladderError } from "../../shared/errors.ts";
+import type { PaymentRecord } from "../../shared/payment.ts";
 import type { Outcome } from "../../shared/vocabulary.ts";
 import type { GatewayEvent } from "../event.ts";
 import { uuidIds } from "../ids.ts";
+import type { RefundRules } from "../model/refund-rules.ts";
 import {
   CAPTURE_MS,
   MERCHANT_ID,
   type MidtransPayment,
   methodOf,
+  statusAt,
   type TransactionStatus,
   transactionOf,
 } from "./transaction.ts";
@@ -40,6 +44,28 @@ export function notificationsOf(payment: MidtransPayment, outcome: Outcome, at: 
     notification(payment, "settlement", at, id),
   ];
 }
+
+export const wrongState = (status: string) =>
+  new HookladderError(412, "wrong_state", `The transaction's status is ${status}, so this can't be done to it.`);
+
+const standing = (payment: PaymentRecord, at: number) => [
+  notification(payment, statusAt(payment, at), payment.paidAt ?? at),
+];
+
+export const MIDTRANS_REFUNDS: RefundRules = {
+  keysPerPayment: true,
+  idOf: () => randomUUID(),
+  admit(before, now) {
+    if (methodOf(before) === "bank_transfer")
+      throw new HookladderError(412, "wrong_state", "A bank transfer can't be refunded.");
+    if (statusAt(before, now) === "capture") throw wrongState("capture");
+  },
+  events: (after, { at }) => standing(after, at),
+};
+
+/** It has a status only for money that has been taken back. */
+export const chargebacksOf = (payment: PaymentRecord, at: number) =>
+  payment.details.dispute?.status === "lost" ? standing(payment, at) : [];
 
 /** As integrators have seen it. The status API doesn't know it. */
 export const dashboardTest = (): GatewayEvent => ({

@@ -39,6 +39,8 @@ const STATUS_CODES = {
   cancel: "202",
   refund: "200",
   partial_refund: "200",
+  chargeback: "200",
+  partial_chargeback: "200",
 };
 export type TransactionStatus = keyof typeof STATUS_CODES;
 export const TRANSACTION_STATUSES = Object.keys(STATUS_CODES) as [TransactionStatus, ...TransactionStatus[]];
@@ -65,6 +67,8 @@ export function statusAt(payment: PaymentRecord & MidtransPayment, now: number):
         canceled: "cancel",
       } as const
     )[status];
+  if (details.dispute?.status === "lost")
+    return details.dispute.amount === amount ? "chargeback" : "partial_chargeback";
   if (refundedOf(payment) > 0) return refundedOf(payment) === amount ? "refund" : "partial_refund";
   return methodOf(payment) === "credit_card" && !details.isSettled && now < (paidAt ?? now) + CAPTURE_MS
     ? "capture"
@@ -115,7 +119,7 @@ function refundFields(payment: MidtransPayment): Tree {
 
 export function transactionOf(payment: MidtransPayment, status: TransactionStatus, settledAt: number): Tree {
   const { amount, currency, createdAt, expiresAt, details } = payment;
-  const isSettled = status === "settlement" || status.endsWith("refund");
+  const isSettled = status === "settlement" || /refund|chargeback/.test(status);
   const isCardCancel = status === "cancel" && methodOf(payment) === "credit_card";
   const isChallenged = status === "capture" && details.isChallenged;
   return {

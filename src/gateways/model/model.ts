@@ -1,9 +1,10 @@
 import type { GatewayObject } from "../../shared/objects.ts";
-import type { PaymentDetails, PaymentFacts, PaymentOpening } from "../../shared/payment.ts";
+import type { PaymentDetails, PaymentFacts, PaymentOpening, PaymentRecord } from "../../shared/payment.ts";
 import type { Outcome, RefundAnswer, RefundStatus } from "../../shared/vocabulary.ts";
 import type { PaymentApi } from "../api-host.ts";
 import type { Amendment, GatewayEvent } from "../event.ts";
 import type { State, Write } from "./command.ts";
+import type { RefundRules } from "./refund-rules.ts";
 
 /** A kind of object besides payments. Its routes run its commands. */
 export interface ObjectKind<Body = unknown> {
@@ -29,5 +30,9 @@ export interface Model {
   cancel?(payment: PaymentFacts): Amendment;
   /** The status that a refund starts in when the processor answers so. Without this, every refund succeeds. */
   processRefund?(answer: RefundAnswer): RefundStatus;
+  /** Without these it has no refunds. */
+  refunds?: RefundRules;
+  /** The events of a payment whose dispute has just been opened or ended. Without this it has no disputes. */
+  disputeEvents?(payment: PaymentRecord, at: number): GatewayEvent[];
   kinds?: ObjectKind[];
 }

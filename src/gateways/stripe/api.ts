@@ -12,10 +12,11 @@ import { refundPayment } from "../refunds.ts";
 import { JSON_BODY } from "../signing/formats.ts";
 import { KEY_PREFIXES } from "./calls.ts";
 import { idsWithStem, type StripeDetails, type StripePayment, stemOf } from "./details.ts";
+import { disputeOf } from "./disputes.ts";
 import { stripeEvents } from "./events.ts";
 import { chargeOf, intentOf, lineItemsOf, refundOf, sessionOf, stageOf } from "./objects.ts";
 import type { StripeOptions } from "./options.ts";
-import { expansion, parseForm, readIntent, readSession, refundRequest } from "./requests.ts";
+import { expansion, parseForm, readIntent, readSession, refundRequest, sessionQuery } from "./requests.ts";
 
 const PAYMENT_IDS = plainIds("");
 const CODES: Record<string, string | undefined> = {
@@ -44,7 +45,7 @@ const noSuch = (kind: string, id: string, param = "id") =>
 
 function mountRoutes(app: FastifyInstance, host: ApiHost): void {
   const options = host.options as StripeOptions;
-  const { events, refundEvents } = stripeEvents(options);
+  const { events } = stripeEvents(options);
   const modeOf = (request: FastifyRequest) =>
     modeOfPrefixed(bearerOf(request.headers) || basicKeyOf(request.headers), KEY_PREFIXES, host.token);
   const keyOf = ({ headers }: FastifyRequest) => headers["idempotency-key"]?.toString();
@@ -52,7 +53,7 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
 
   function find(request: FastifyRequest<ById>, kind: string, id = request.params.id, param?: string): StoredPayment {
     const payment = firstPayment(host, kind === "checkout.session" ? [id] : idsWithStem(stemOf(id)), modeOf(request));
-    const prefix = { payment_intent: "pi_", charge: "ch_" }[kind];
+    const prefix = { payment_intent: "pi_", charge: "ch_", dispute: "du_" }[kind];
     const isThatKind = prefix ? id.startsWith(prefix) : payment?.details.product !== "intent";
     if (!payment || !isThatKind || (kind === "charge" && payment.status !== "succeeded")) throw noSuch(kind, id, param);
     return payment;
@@ -111,6 +112,14 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
     const expand = expandedBy(request);
     return sessionView(await open(request, `cs_${modeOf(request)}_`, readSession(request.body ?? {}, options)), expand);
   });
+  // A refund and a dispute name only the intent, so this is how their handlers find the order.
+  app.get("/checkout/sessions", (request) => {
+    const { payment_intent } = validate(sessionQuery, parseForm(request.url.split("?")[1] ?? ""));
+    const payment = firstPayment(host, idsWithStem(stemOf(payment_intent)), modeOf(request));
+    const expand = expandedBy(request).map((path) => path.replace(/^data\./, ""));
+    const data = payment && payment.details.product !== "intent" ? [sessionView(payment, expand)] : [];
+    return { object: "list", data, has_more: false, url: "/v1/checkout/sessions" };
+  });
   app.get<ById>("/checkout/sessions/:id", (request) =>
     sessionView(find(request, "checkout.session"), expandedBy(request)),
   );
@@ -125,14 +134,16 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
     return sessionView(ended, []);
   });
 
-  app.post("/payment_intents", async (request) =>
-    intentView(await open(request, "pi_", readIntent(request.body ?? {})), []),
-  );
+  app.post("/payment_intents", async (request) => {
+    const { isConfirmed, ...opening } = readIntent(request.body ?? {});
+    const payment = await open(request, "pi_", opening);
+    return intentView(isConfirmed ? await host.charge(payment.publicId) : payment, expandedBy(request));
+  });
   app.get<ById>("/payment_intents/:id", (request) => intentView(find(request, "payment_intent"), expandedBy(request)));
   app.post<ById>("/payment_intents/:id/cancel", async (request) => {
     const ended = await end(request, find(request, "payment_intent"), (payment) => {
       const { status } = intentOf(payment, stageOf(payment));
-      return status === "requires_payment_method"
+      return status === "requires_payment_method" || status === "requires_action"
         ? undefined
         : badInput(
             `This PaymentIntent can't be canceled, because its status is ${status}.`,
@@ -142,6 +153,12 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
     return intentView(ended, []);
   });
   app.get<ById>("/charges/:id", (request) => chargeOf(find(request, "charge")));
+
+  app.get<ById>("/disputes/:id", (request) => {
+    const payment = find(request, "dispute");
+    if (!payment.details.dispute) throw noSuch("dispute", request.params.id);
+    return disputeOf(payment, payment.details.dispute);
+  });
 
   app.get<ById>("/events/:id", (request) => {
     const event = JSON_BODY.decode(host.eventBody(request.params.id) ?? "");
@@ -153,12 +170,10 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
     const { payment_intent, charge, ...asked } = validate(refundRequest, request.body ?? {});
     const [kind, id] = charge === undefined ? ["payment_intent", payment_intent] : ["charge", charge];
     if (id === undefined) throw invalidField(kind, "is required");
-    const { payment, refund } = await refundPayment(
-      host,
-      find(request, kind, id, kind).publicId,
-      { ...asked, key: keyOf(request) },
-      { idOf: ({ publicId }, number) => `re_${stemOf(publicId)}_${number}`, events: refundEvents },
-    );
+    const { payment, refund } = await refundPayment(host, find(request, kind, id, kind).publicId, {
+      ...asked,
+      key: keyOf(request),
+    });
     return refundOf(payment, refund);
   });
   app.get<ById>("/refunds/:id", (request) => {

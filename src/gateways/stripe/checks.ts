@@ -23,7 +23,7 @@ export function stripeChecks(options: StripeOptions): OwnCheck[] {
     }),
   );
   const verify =
-    "Call stripe.webhooks.constructEvent(rawBody, header, secret) on every request, and answer 400 when it throws.";
+    "Have Stripe's library construct the event from the raw body, the header and your secret, on every request. Answer 400 when it throws.";
   return [
     { id: "unsigned", fix: verify },
     { id: "wrong-secret", fix: verify },
@@ -55,9 +55,20 @@ export function stripeChecks(options: StripeOptions): OwnCheck[] {
         },
       ],
     },
-    // Discounts, tax and shipping change a total, and Stripe's guide asks for neither comparison.
-    { id: "wrong-amount", warnsOnly: true },
-    { id: "wrong-currency", warnsOnly: true },
+    ...["wrong-amount", "wrong-currency"].map((id) => ({
+      id,
+      warnsOnly: true,
+      weight:
+        "A buyer can't change the price that your server gave Stripe, and discounts, tax and shipping rightly do.",
+    })),
+    {
+      id: "refund",
+      fix: "Handle charge.refunded. It comes for a partial refund too, and only a full one has refunded: true. To find the order, list the Checkout Sessions by its payment_intent.",
+    },
+    {
+      id: "dispute",
+      fix: "Handle charge.dispute.created and charge.dispute.closed, and end the order when the status is lost.",
+    },
     { id: "wrong-mode", notApplicable: "A Stripe endpoint has one mode, and a secret of its own." },
     {
       id: "second-event",

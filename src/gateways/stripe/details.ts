@@ -20,6 +20,10 @@ export interface StripeDetails extends PaymentDetails {
   methodTypes?: string[];
   successUrl?: string;
   cancelUrl?: string;
+  /** Set where the checkout is inside the application's own page. */
+  embedding?: string;
+  /** What each way of shipping costs. The buyer takes the first. */
+  postages?: number[];
   /** The Idempotency-Key of the call that expired or cancelled it. */
   endedWith?: string;
 }
@@ -65,6 +69,6 @@ export const repeatedDetailsOf = ({
 export const isDelayed = ({ details }: StripePayment) => details.method === "delayed";
 
 /** A payment's session, intent, charge and refunds share this part of their ids, so any of them finds it. */
-export const stemOf = (id: string) => id.replace(/^(?:cs_test|cs_live|pi|ch)_/, "");
+export const stemOf = (id: string) => id.replace(/^(?:cs_test|cs_live|pi|ch|du)_/, "");
 
 export const idsWithStem = (stem: string) => [`cs_test_${stem}`, `cs_live_${stem}`, `pi_${stem}`, stem];

@@ -5,6 +5,7 @@ import type { Outcome } from "../../shared/vocabulary.ts";
 import type { GatewayEvent } from "../event.ts";
 import { plainIds } from "../ids.ts";
 import { isDelayed, type StripePayment } from "./details.ts";
+import { disputeOf } from "./disputes.ts";
 import { chargeOf, intentOf, refundOf, type Stage, sessionOf } from "./objects.ts";
 import type { StripeOptions } from "./options.ts";
 
@@ -20,7 +21,17 @@ export const STRIPE_EVENT_TYPES = [
   "charge.succeeded",
   "charge.refunded",
   "refund.created",
+  "charge.dispute.created",
+  "charge.dispute.funds_withdrawn",
+  "charge.dispute.closed",
+  "charge.dispute.funds_reinstated",
 ] as const;
+
+const DISPUTE_NEWS = {
+  open: ["charge.dispute.created", "charge.dispute.funds_withdrawn"],
+  won: ["charge.dispute.closed", "charge.dispute.funds_reinstated"],
+  lost: ["charge.dispute.closed"],
+} as const;
 
 export const STRIPE_EVENT_IDS = plainIds("evt_");
 
@@ -83,6 +94,12 @@ export function stripeEvents({ api_version, product, fulfils_on }: StripeOptions
       const hasYetToWait = isDelayed(payment) && !payment.details.isWaiting && outcome !== "expired";
       const all = [...(hasYetToWait ? stageNews(payment, "waiting") : []), ...stageNews(payment, outcome)];
       return all.map((news, index) => eventOf(payment, at, news, index === all.length - 1 ? id : undefined));
+    },
+    disputeEvents(payment: StripePayment, at: number): GatewayEvent[] {
+      const { dispute } = payment.details;
+      return dispute
+        ? DISPUTE_NEWS[dispute.status].map((type) => eventOf(payment, at, [type, disputeOf(payment, dispute)]))
+        : [];
     },
     refundEvents: (payment: StripePayment, refund: Refund) => [
       eventOf(payment, refund.at, ["refund.created", refundOf(payment, refund)]),

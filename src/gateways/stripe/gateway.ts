@@ -8,7 +8,15 @@ import { derivedHex, plainIds } from "../ids.ts";
 import { formatAmount } from "./amounts.ts";
 import { IGNORED, KEY_PREFIXES } from "./calls.ts";
 import { stripeChecks } from "./checks.ts";
-import { delayedTypeOf, isDelayed, orderFieldsOf, repeatedDetailsOf, stemOf } from "./details.ts";
+import {
+  delayedTypeOf,
+  isDelayed,
+  orderFieldsOf,
+  repeatedDetailsOf,
+  type StripeDetails,
+  type StripePayment,
+  stemOf,
+} from "./details.ts";
 import { STRIPE_EVENT_IDS, STRIPE_EVENT_TYPES, stripeEvents } from "./events.ts";
 import { intentOf } from "./objects.ts";
 import { type StripeOptions, stripeOptions } from "./options.ts";
@@ -50,15 +58,27 @@ const PATHS: PayloadShape["paths"] = {
   "data.object.metadata": "object",
 };
 
+const READS_INTENT =
+  "It looks for its order in the payment intent's metadata, which is empty. A Checkout Session and its intent are two objects: a session's metadata isn't copied, and it has no intent until the buyer pays. Give the session payment_intent_data.metadata too, or go by checkout.session.completed.";
+
+function withSessionsMetadata(gateway: Gateway): Gateway {
+  const events: Gateway["model"]["events"] = (payment: StripePayment, ...rest) => {
+    const { metadata, intentMetadata } = payment.details;
+    const details: StripeDetails = { ...payment.details, intentMetadata: { ...metadata, ...intentMetadata } };
+    return gateway.model.events({ ...payment, details }, ...rest);
+  };
+  return { ...gateway, model: { ...gateway.model, events } };
+}
+
 function stripeWith(options: StripeOptions, method?: string): Gateway {
-  const { events, waitingEvents, eventOf, refundEvents } = stripeEvents(options);
+  const { events, waitingEvents, eventOf, refundEvents, disputeEvents } = stripeEvents(options);
   const hasSession = options.product === "session";
   const goesBySession = hasSession && options.fulfils_on === "session";
   const sessionPaid = method === "delayed" ? "checkout.session.async_payment_succeeded" : "checkout.session.completed";
   const methods = options.delayed_methods ? (["card", "delayed"] as const) : (["card"] as const);
   return {
     ...signing,
-    description: "Stripe's webhooks, Checkout, payment intents and refunds",
+    description: "Stripe's webhooks, Checkout, payment intents, refunds and disputes",
     currency: "USD",
     timeZone: UTC,
     formatAmount,
@@ -114,6 +134,8 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
       },
       events,
       waitingEvents,
+      disputeEvents,
+      refunds: { idOf: ({ publicId }, number) => `re_${stemOf(publicId)}_${number}`, events: refundEvents },
       nextTry: (payment) => (isDelayed(payment) ? undefined : {}),
     },
     api: {
@@ -125,6 +147,7 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
       load: async () => (await import("./api.ts")).mountStripeApi,
     },
     testing: {
+      waiting: options.delayed_methods ? { method: "delayed", isWaiting: true } : undefined,
       orderFields: ({ details }) => orderFieldsOf(details),
       repeatedDetails: repeatedDetailsOf,
       // Checkout holds the buyer back for this long, waiting for the answer.
@@ -162,6 +185,10 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
         },
       ],
       alternatives: () => (goesBySession ? [stripeWith({ ...options, fulfils_on: "intent" })] : []),
+      otherForms: () =>
+        hasSession
+          ? [{ gateway: withSessionsMetadata(stripeWith({ ...options, fulfils_on: "intent" })), cause: READS_INTENT }]
+          : [],
       methods,
       hasSeveralEvents: true,
     },

@@ -30,7 +30,7 @@ const metadataOf = ({ details, externalId }: StripePayment, given: Metadata | un
   given ?? (details.product || details.isRepeat || externalId === null ? {} : { order_id: externalId });
 
 /** The documented order: the id, the kind of object, and the rest by name. */
-const inOrder = <T extends { id: string; object: string }>({ id, object, ...rest }: T): Tree => ({
+export const inOrder = <T extends { id: string; object: string }>({ id, object, ...rest }: T): Tree => ({
   id,
   object,
   ...Object.fromEntries(Object.entries(rest).sort(([a], [b]) => (a < b ? -1 : 1))),
@@ -44,11 +44,17 @@ export function sessionOf(payment: StripePayment, stage: Stage, url: string | nu
     (stage !== "pending" && isDelayed(payment) && (stage === "failed" || details.isWaiting));
   const isOpen = !isComplete && (stage === "pending" || stage === "failed");
   const { name = null, email = null, phone = null } = details.customer ?? {};
+  const { embedding, postages = [], successUrl } = details;
+  const shipping = postages.map((postage, index) => ({
+    shipping_amount: postage,
+    shipping_rate: `shr_${stemOf(publicId)}${index}`,
+  }));
+  const [{ shipping_amount: postage = 0, shipping_rate = null } = {}] = shipping;
   return inOrder({
     id: publicId,
     object: "checkout.session",
     ...common(payment),
-    amount_subtotal: amount,
+    amount_subtotal: amount - postage,
     amount_total: amount,
     automatic_tax: { enabled: false, liability: null, provider: null, status: null },
     cancel_url: details.cancelUrl ?? null,
@@ -74,18 +80,19 @@ export function sessionOf(payment: StripePayment, stage: Stage, url: string | nu
     payment_intent: isComplete || stage === "failed" ? `pi_${stemOf(publicId)}` : null,
     payment_method_types: typesOf(payment),
     payment_status: stage === "succeeded" ? "paid" : "unpaid",
-    shipping_options: [],
+    shipping_options: shipping,
     status: isComplete ? "complete" : isOpen ? "open" : "expired",
-    success_url: details.successUrl ?? null,
-    total_details: { amount_discount: 0, amount_shipping: 0, amount_tax: 0 },
-    ui_mode: "hosted_page",
-    url: isOpen ? url : null,
+    success_url: embedding ? null : (successUrl ?? null),
+    ...(embedding && successUrl && { return_url: successUrl }),
+    total_details: { amount_discount: 0, amount_shipping: postage, amount_tax: 0 },
+    ui_mode: embedding ?? "hosted_page",
+    url: isOpen && !embedding ? url : null,
     adaptive_pricing: null,
     after_expiration: null,
     allow_promotion_codes: null,
     allowed_payment_method_types: null,
     billing_address_collection: null,
-    client_secret: null,
+    client_secret: embedding && isOpen ? `${publicId}_secret_simulated` : null,
     collected_information: null,
     consent: null,
     consent_collection: null,
@@ -109,7 +116,9 @@ export function sessionOf(payment: StripePayment, stage: Stage, url: string | nu
     saved_payment_method_options: null,
     setup_intent: null,
     shipping_address_collection: null,
-    shipping_cost: null,
+    shipping_cost: shipping_rate
+      ? { amount_subtotal: postage, amount_tax: 0, amount_total: postage, shipping_rate }
+      : null,
     submit_type: null,
     subscription: null,
     wallet_options: null,
@@ -154,7 +163,7 @@ export function intentOf(payment: StripePayment, stage: Stage): Tree {
     latest_charge: stage === "succeeded" ? `ch_${stem}` : null,
     metadata: metadataOf(payment, details.intentMetadata),
     payment_method_types: typesOf(payment),
-    status: INTENT_STATUSES[stage],
+    status: stage === "pending" && details.isChargeHeld ? "requires_action" : INTENT_STATUSES[stage],
     allowed_payment_method_types: null,
     application: null,
     application_fee_amount: null,
@@ -196,7 +205,7 @@ export function chargeOf(payment: StripePayment): Tree {
     billing_details: { address: NO_ADDRESS, email, name, phone, tax_id: null },
     captured: true,
     description: details.description ?? null,
-    disputed: false,
+    disputed: details.dispute !== undefined,
     metadata: metadataOf(payment, details.intentMetadata),
     paid: true,
     payment_intent: `pi_${stemOf(publicId)}`,

@@ -62,6 +62,12 @@ const lineItem = z.object({
     .optional(),
 });
 
+const shippingOption = z.object({
+  shipping_rate_data: z
+    .object({ fixed_amount: z.object({ amount: whole(z.int().min(0)), currency: field.currency }) })
+    .optional(),
+});
+
 const sessionRequest = z.object({
   mode: z
     .enum(["payment", "subscription", "setup"])
@@ -69,6 +75,11 @@ const sessionRequest = z.object({
   line_items: listOf(lineItem),
   success_url: pageUrl.optional(),
   cancel_url: pageUrl.optional(),
+  return_url: pageUrl.optional(),
+  ui_mode: z.string().max(40).optional(),
+  shipping_options: listOf(shippingOption)
+    .refine((options) => options.length <= 5, "may have at most 5")
+    .optional(),
   client_reference_id: z.string().max(200).optional(),
   customer_email: z.string().max(800).optional(),
   expires_at: whole(z.int()).optional(),
@@ -83,7 +94,13 @@ const intentRequest = z.object({
   description: z.string().max(1000).optional(),
   metadata,
   payment_method_types: listOf(z.string()).optional(),
-  confirm: z.literal("false", "isn't simulated; pay the intent with `hookladder pay`").optional(),
+  confirm: z.enum(["true", "false"]).optional(),
+  payment_method: z.string().optional(),
+  confirmation_token: z.string().optional(),
+});
+
+export const sessionQuery = z.object({
+  payment_intent: z.string("is the only filter that is simulated, so it is required"),
 });
 
 export const refundRequest = z.object({
@@ -127,7 +144,13 @@ function lineOf({ quantity, price, price_data }: z.output<typeof lineItem>, inde
 export function readSession(body: unknown, options: StripeOptions): PaymentOpening {
   const given = validate(sessionRequest, body);
   const lines = given.line_items.map((item, index) => lineOf(item, index, options));
-  const total = lines.reduce((sum, { unitAmount, quantity }) => sum + unitAmount * quantity, 0);
+  const rates = given.shipping_options?.map((option) => option.shipping_rate_data?.fixed_amount);
+  const total = lines.reduce((sum, { unitAmount, quantity }) => sum + unitAmount * quantity, rates?.[0]?.amount ?? 0);
+  if (rates?.some((rate) => rate && rate.currency !== lines[0]?.currency))
+    throw invalidField("shipping_options", "must be in the currency of line_items");
+  const embedding = given.ui_mode?.startsWith("hosted") ? undefined : given.ui_mode;
+  if (embedding && given.success_url)
+    throw invalidField("success_url", "isn't allowed with this ui_mode. Use return_url");
   if (new Set(lines.map(({ currency }) => currency)).size > 1)
     throw invalidField("line_items", "must all be in one currency");
   if (total < 1)
@@ -147,7 +170,9 @@ export function readSession(body: unknown, options: StripeOptions): PaymentOpeni
     metadata: given.metadata,
     reference: given.client_reference_id,
     methodTypes: given.payment_method_types,
-    successUrl: given.success_url,
+    embedding,
+    postages: rates?.map((rate) => rate?.amount ?? 0),
+    successUrl: embedding ? given.return_url : given.success_url,
     cancelUrl: given.cancel_url,
     customer: { email: given.customer_email },
   };
@@ -160,8 +185,14 @@ export function readSession(body: unknown, options: StripeOptions): PaymentOpeni
   };
 }
 
-export function readIntent(body: unknown): PaymentOpening {
-  const { amount, currency, description, metadata, payment_method_types } = validate(intentRequest, body);
+export function readIntent(body: unknown): PaymentOpening & { isConfirmed: boolean } {
+  const { amount, currency, description, metadata, payment_method_types, confirm, ...means } = validate(
+    intentRequest,
+    body,
+  );
+  const isConfirmed = confirm === "true";
+  if (isConfirmed && !means.payment_method && !means.confirmation_token)
+    throw invalidField("payment_method", "is required");
   const details: StripeDetails = {
     product: "intent",
     description,
@@ -169,5 +200,5 @@ export function readIntent(body: unknown): PaymentOpening {
     methodTypes: payment_method_types,
   };
   // An intent waits for ever.
-  return { amount, currency, external_id: orderIdIn(details), expiresInMs: LIMITS.durationMs, details };
+  return { amount, currency, external_id: orderIdIn(details), expiresInMs: LIMITS.durationMs, details, isConfirmed };
 }

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import * as z from "zod";
 import { basicKeyOf } from "../../shared/credentials.ts";
@@ -11,9 +10,10 @@ import { excerpt } from "../../shared/text.ts";
 import type { ApiHost, PaymentApi } from "../api-host.ts";
 import { answerRefusals, type ById, firstPayment, modeOfPrefixed } from "../api-parts.ts";
 import { refundPayment } from "../refunds.ts";
-import { callbacksOf, refundCallback } from "./callbacks.ts";
+import { callbacksOf } from "./callbacks.ts";
 import { KEY_PREFIXES } from "./calls.ts";
-import { idsBehind, newIdOf, type Product, productOf } from "./details.ts";
+import { hasSeveralTries, idsBehind, newIdOf, type Product, productOf } from "./details.ts";
+import { ewalletChargeOf } from "./ewallets.ts";
 import { invoiceOf, xenditRefundOf } from "./invoices.ts";
 import { paymentRequestOf, paymentSessionOf } from "./payment-requests.ts";
 import { XENDIT_READERS, xenditRefund } from "./requests.ts";
@@ -74,8 +74,8 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
 
   function view(product: Product, payment: StoredPayment): Tree {
     const url = checkoutUrl(host.baseUrl(), payment);
-    if (product === "invoice") return invoiceOf(payment, url);
-    return (product === "session" ? paymentSessionOf : paymentRequestOf)(
+    if (product === "invoice") return invoiceOf(payment, url, host.now());
+    return { session: paymentSessionOf, payment_request: paymentRequestOf, ewallet: ewalletChargeOf }[product](
       payment,
       payment.status,
       payment.paidAt ?? payment.createdAt,
@@ -94,7 +94,7 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
   /** Only an invoice's ending is told. */
   async function end(request: FastifyRequest<ById>, product: Product): Promise<Tree> {
     const ended = await host.amend(find(request, product).publicId, ({ status }) => {
-      const isOpen = status === "pending" || (status === "failed" && product !== "payment_request");
+      const isOpen = status === "pending" || (status === "failed" && hasSeveralTries(product));
       if (!isOpen)
         throw new HookladderError(
           400,
@@ -133,6 +133,9 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
     app.post<ById>(`${url}/:id/cancel`, (request) => end(request, product));
   }
 
+  app.post("/ewallets/charges", async (request, reply) => reply.code(202).send(await open(request, "ewallet")));
+  app.get<ById>("/ewallets/charges/:id", (request) => view("ewallet", find(request, "ewallet")));
+
   app.post<ById>("/refunds", async (request) => {
     const { invoice_id, payment_request_id, reference_id, currency, ...asked } = validate(
       xenditRefund,
@@ -145,12 +148,7 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
     if (currency && currency !== found.currency)
       throw invalidField("currency", `must be the payment's, ${found.currency}`);
     const key = request.headers["idempotency-key"]?.toString();
-    const { payment, refund } = await refundPayment(
-      host,
-      found.publicId,
-      { ...asked, key, reference: reference_id },
-      { idOf: () => `rfd-${randomUUID()}`, events: (after, made) => [refundCallback(after, product, made)] },
-    );
+    const { payment, refund } = await refundPayment(host, found.publicId, { ...asked, key, reference: reference_id });
     return xenditRefundOf(payment, product, refund);
   });
 }

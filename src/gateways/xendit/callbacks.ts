@@ -5,10 +5,11 @@ import type { Outcome } from "../../shared/vocabulary.ts";
 import type { GatewayEvent } from "../event.ts";
 import { uuidIds } from "../ids.ts";
 import { BUSINESS_ID, type Product, type XenditPayment } from "./details.ts";
+import { ewalletChargeOf } from "./ewallets.ts";
 import { invoiceCallback, xenditRefundOf } from "./invoices.ts";
 import { paymentRequestOf, paymentSessionOf, xenditPaymentOf } from "./payment-requests.ts";
 
-/** An invoice's callback has no type, so its two names are ours. */
+/** An invoice's callback has no type, so its two names are ours. So is `ewallet.failure`, whose body says `ewallet.capture`. */
 export const XENDIT_EVENT_TYPES = [
   "invoice.paid",
   "invoice.expired",
@@ -18,6 +19,8 @@ export const XENDIT_EVENT_TYPES = [
   "payment_session.completed",
   "payment_session.expired",
   "refund.succeeded",
+  "ewallet.capture",
+  "ewallet.failure",
 ] as const;
 
 /** Only the log has these. A callback carries no id. */
@@ -35,6 +38,10 @@ export function callbacksOf(payment: XenditPayment, product: Product, outcome: O
     return outcome === "failed"
       ? []
       : [callbackOf(isPaid ? "invoice.paid" : "invoice.expired", invoiceCallback(payment, outcome, at), at)];
+  if (product === "ewallet") {
+    const callback = callbackOf("ewallet.capture", ewalletChargeOf(payment, outcome, at), at);
+    return [isPaid ? callback : { ...callback, type: "ewallet.failure" }];
+  }
   const tried =
     outcome === "expired"
       ? []

@@ -1,7 +1,7 @@
 import type { StoredPayment } from "../../shared/payment.ts";
 import type { Checkout } from "../checkout.ts";
 import { ItemList } from "../checkout-parts.tsx";
-import type { XenditPayment } from "./details.ts";
+import { hasSeveralTries, type XenditPayment } from "./details.ts";
 
 export const xenditCheckout: Checkout = {
   Summary: ({ payment: { details } }: { payment: XenditPayment }) => (
@@ -11,7 +11,7 @@ export const xenditCheckout: Checkout = {
   read: () => ({ details: {} }),
   returnUrl({ status, details }: StoredPayment & XenditPayment) {
     // On an invoice or in a session, the buyer stays to try again.
-    if (status === "pending" || (status === "failed" && details.product !== "payment_request")) return undefined;
+    if (status === "pending" || (status === "failed" && hasSeveralTries(details.product))) return undefined;
     const url = status === "succeeded" ? details.successUrl : details.failureUrl;
     return url && new URL(url).href;
   },

@@ -1,6 +1,6 @@
 import type { Gateway } from "../gateway.ts";
 import type { CaseStep, CheckCase, OwnCheck } from "../testing.ts";
-import type { Product } from "./details.ts";
+import type { Product, XenditDetails } from "./details.ts";
 
 export function xenditChecks(product: Product, events: Gateway["model"]["events"]): OwnCheck[] {
   const compare =
@@ -22,6 +22,11 @@ export function xenditChecks(product: Product, events: Gateway["model"]["events"
       event: (payment, at) => events(payment, "succeeded", at)[index],
     }),
   );
+  const settled: CaseStep = {
+    label: "the paid callback of an invoice that has become SETTLED",
+    becomes: { status: "succeeded", details: { isSettled: true } as XenditDetails },
+    event: (payment, at) => events(payment, "succeeded", at).at(-1),
+  };
   return [
     { id: "unsigned", fix: compare },
     {
@@ -40,10 +45,30 @@ export function xenditChecks(product: Product, events: Gateway["model"]["events"
       id: "ping",
       fix: 'Answer 2xx when the order isn\'t yours. "Test and save" sends a paid invoice that nobody made.',
     },
-    // Each product has a URL of its own.
-    { id: "unknown-event", warnsOnly: product === "invoice" },
-    // Xendit advises comparing the amount, and says nothing of the currency.
-    { id: "wrong-currency", warnsOnly: true },
+    ...["wrong-amount", "wrong-currency"].map((id) => ({
+      id,
+      warnsOnly: true,
+      weight:
+        "A buyer can't change the price that your server gave Xendit. It takes a mistake on your side, such as an order that is edited afterwards.",
+    })),
+    ...(product === "invoice"
+      ? [
+          {
+            id: "unknown-event",
+            warnsOnly: true,
+            weight: "Xendit sends an invoice's URL nothing but PAID and EXPIRED today.",
+          },
+          {
+            id: "settled-invoice",
+            sends: "a paid callback for an invoice that the API already calls `SETTLED`",
+            sound: "fulfils once",
+            consequence:
+              "A paid invoice becomes SETTLED, at once or days later. A callback that is read after that is dropped for good.",
+            fix: "When you read the invoice back, take SETTLED for paid, as well as PAID.",
+            cases: [{ explainedBy: "genuine", steps: [settled] }],
+          },
+        ]
+      : []),
     ...(product === "session"
       ? [
           {

@@ -4,7 +4,7 @@ import type { PaymentDetails, PaymentFacts } from "../../shared/payment.ts";
 import type { Item } from "../checkout-parts.tsx";
 import { asUuid, derivedHex, timeInHex } from "../ids.ts";
 
-export const PRODUCTS = ["invoice", "payment_request", "session"] as const;
+export const PRODUCTS = ["invoice", "payment_request", "session", "ewallet"] as const;
 export type Product = (typeof PRODUCTS)[number];
 
 export const BUSINESS_ID = "5f0000000000000000000000";
@@ -19,6 +19,8 @@ export interface XenditDetails extends PaymentDetails {
   items?: (Item & { price: number })[];
   fees?: { type: string; value: number }[];
   metadata?: Tree;
+  /** Set for an invoice whose money has reached the balance sooner than usual. */
+  isSettled?: boolean;
   /** Fields that are only ever given back. */
   echoed?: Tree;
 }
@@ -28,13 +30,15 @@ export type XenditPayment = PaymentFacts & { details: XenditDetails };
 export const productOf = ({ details }: XenditPayment, usual: Product) =>
   PRODUCTS.find((each) => each === details.product) ?? usual;
 
+/** Whether a buyer whose try has failed can pay the same one again. */
+export const hasSeveralTries = (product: string | undefined) => product !== "payment_request" && product !== "ewallet";
+
 export const referenceOf = ({ externalId, publicId }: PaymentFacts) => externalId ?? publicId;
 
 export function newIdOf(product: Product): string {
   const hex = timeInHex() + randomBytes(6).toString("hex");
-  return { invoice: hex, session: `ps-${hex}`, payment_request: `pr-${asUuid(hex + randomBytes(4).toString("hex"))}` }[
-    product
-  ];
+  const uuid = asUuid(hex + randomBytes(4).toString("hex"));
+  return { invoice: hex, session: `ps-${hex}`, payment_request: `pr-${uuid}`, ewallet: `ewc_${uuid}` }[product];
 }
 
 /** That of a session holds the session's own, so that a refund finds it. */

@@ -1,18 +1,18 @@
 // Xendit. docs/xendit.md says which of these facts are its own, and which are ours.
 
+import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import * as field from "../../shared/input/fields.ts";
 import { atEach } from "../../shared/paths.ts";
 import { isSuccess } from "../../shared/status-codes.ts";
 import { MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
 import type { Gateway, PayloadShape } from "../gateway.ts";
-import { asUuid, derivedHex } from "../ids.ts";
 import { WIB } from "../indonesia.ts";
 import { JSON_BODY } from "../signing/formats.ts";
 import { CALLBACK_IDS, callbackOf, callbacksOf, refundCallback, XENDIT_EVENT_TYPES } from "./callbacks.ts";
 import { IGNORED, KEY_PREFIXES } from "./calls.ts";
 import { xenditChecks } from "./checks.ts";
-import { newIdOf, PRODUCTS, type Product, productOf } from "./details.ts";
+import { hasSeveralTries, newIdOf, PRODUCTS, type Product, productOf, type XenditPayment } from "./details.ts";
 import { DASHBOARD_INVOICE } from "./invoices.ts";
 import { xenditPaymentOf } from "./payment-requests.ts";
 import { signing } from "./signing.ts";
@@ -33,7 +33,10 @@ const PATHS = {
     ),
     "text",
   ),
-  ...atEach(["amount", "paid_amount", "data.amount", "data.request_amount"], "amount"),
+  ...atEach(
+    ["amount", "paid_amount", "data.amount", "data.request_amount", "data.charge_amount", "data.capture_amount"],
+    "amount",
+  ),
   data: "object",
 } as PayloadShape["paths"];
 
@@ -41,7 +44,17 @@ const OUTCOME_TYPES: Record<Product, Gateway["model"]["outcomeTypes"]> = {
   invoice: { succeeded: "invoice.paid", expired: "invoice.expired" },
   payment_request: { succeeded: "payment.capture", expired: "payment_request.expiry", failed: "payment.failure" },
   session: { succeeded: "payment_session.completed", expired: "payment_session.expired", failed: "payment.failure" },
+  // A charge that runs out is told as a failure too.
+  ewallet: { succeeded: "ewallet.capture", failed: "ewallet.failure" },
 };
+
+const authorizations = (payment: XenditPayment, at: number) => [
+  callbackOf(
+    "payment.authorization",
+    { ...xenditPaymentOf(payment, "succeeded", at), status: "AUTHORIZED", captures: undefined },
+    at,
+  ),
+];
 
 function xenditWith(options: XenditOptions): Gateway {
   const { product, fulfils_on } = options;
@@ -52,12 +65,12 @@ function xenditWith(options: XenditOptions): Gateway {
   };
   return {
     ...signing,
-    description: "Xendit's callbacks, Invoices, payment requests, Sessions and refunds",
+    description: "Xendit's callbacks, Invoices, payment requests, Sessions, e-wallets and refunds",
     currency: "IDR",
     timeZone: WIB,
     ids: {
       event: CALLBACK_IDS,
-      payment: { pattern: "^((ps-)?[0-9a-f]{24}|pr-[0-9a-f-]{36})$", make: () => newIdOf(product) },
+      payment: { pattern: "^((ps-)?[0-9a-f]{24}|(pr-|ewc_)[0-9a-f-]{36})$", make: () => newIdOf(product) },
     },
     eventTypes: XENDIT_EVENT_TYPES,
     ping:
@@ -79,7 +92,10 @@ function xenditWith(options: XenditOptions): Gateway {
         : {
             paths: PATHS,
             typePath: "event",
-            amountPaths: [goesBySession ? "data.amount" : "data.request_amount"],
+            amountPaths:
+              product === "ewallet"
+                ? ["data.capture_amount", "data.charge_amount"]
+                : [goesBySession ? "data.amount" : "data.request_amount"],
             statusPaths: ["data.status"],
             orderPaths: ["data.reference_id"],
           },
@@ -100,7 +116,11 @@ function xenditWith(options: XenditOptions): Gateway {
         ...(product === "session" && !goesBySession && { succeeded: "payment.capture" }),
       },
       events,
-      nextTry: (payment) => (productOf(payment, product) === "payment_request" ? undefined : {}),
+      nextTry: (payment) => (hasSeveralTries(productOf(payment, product)) ? {} : undefined),
+      refunds: {
+        idOf: () => `rfd-${randomUUID()}`,
+        events: (payment, refund) => [refundCallback(payment, productOf(payment, product), refund)],
+      },
     },
     api: {
       hosts: ["api.xendit.co"],
@@ -114,26 +134,19 @@ function xenditWith(options: XenditOptions): Gateway {
       unpaidRules: {
         // Xendit documents late payments, and leaves it to the merchant to fulfil or to refund.
         expired: { thenPaid: "warn", afterPaid: "fail" },
-        ...(product === "payment_request" && { failed: { thenPaid: false, afterPaid: "warn" } }),
+        ...(!hasSeveralTries(product) && { failed: { thenPaid: false, afterPaid: "warn" } }),
       },
-      otherEvents: (payment, at) => [
-        refundCallback(payment, product, {
-          id: `rfd-${asUuid(derivedHex(payment.publicId))}`,
-          status: "succeeded",
-          amount: payment.amount,
-          at,
-        }),
-        callbackOf(
-          "payment.authorization",
-          { ...xenditPaymentOf(payment, "succeeded", at), status: "AUTHORIZED", captures: undefined },
-          at,
-        ),
-      ],
+      // Each product has a URL of its own, and so have refunds.
+      otherEvents: product === "payment_request" || product === "session" ? authorizations : undefined,
+      whyNoRefunds: "Xendit tells of refunds at a URL of their own.",
+      silenceHint: "A callback's fields are in snake_case, though the SDK's types have them in camelCase.",
       checks: xenditChecks(product, events),
       alternatives: () => [
         ...(goesBySession ? [xenditWith({ product, fulfils_on: "payment" })] : []),
         ...(product === "invoice"
-          ? (["payment_request", "session"] as const).map((other) => xenditWith({ fulfils_on, product: other }))
+          ? (["payment_request", "session", "ewallet"] as const).map((other) =>
+              xenditWith({ fulfils_on, product: other }),
+            )
           : []),
       ],
       hasSeveralEvents: true,

@@ -4,7 +4,7 @@ import type { Invoice, InvoiceCallback } from "xendit-node/invoice/models/index.
 import type { RefundCallbackData } from "xendit-node/refund/models/index.js";
 import type { Tree } from "../../shared/paths.ts";
 import type { Refund, StoredPayment } from "../../shared/payment.ts";
-import { isoTime } from "../../shared/time.ts";
+import { HOUR_MS, isoTime } from "../../shared/time.ts";
 import type { Outcome, PaymentStatus } from "../../shared/vocabulary.ts";
 import { derivedDigits } from "../ids.ts";
 import {
@@ -30,6 +30,9 @@ type Wire<T> = T extends Date
       : T;
 
 const MERCHANT_NAME = "Simulated merchant";
+
+/** Xendit's ranges from at once to days, by the channel. This one is ours. */
+const SETTLEMENT_MS = HOUR_MS;
 
 /** A failed try leaves an invoice open. */
 const STATUSES = {
@@ -79,10 +82,12 @@ export function invoiceCallback(payment: XenditPayment, outcome: Outcome, at: nu
   return { ...callback, is_high: false };
 }
 
-export function invoiceOf(payment: StoredPayment & XenditPayment, url: string): Tree {
+export function invoiceOf(payment: StoredPayment & XenditPayment, url: string, now: number): Tree {
   const { status, paidAt, createdAt, expiresAt, currency, details } = payment;
+  const isSettled = paidAt !== null && (details.isSettled || now >= paidAt + SETTLEMENT_MS);
   const invoice = {
     ...shared(payment, status, paidAt ?? createdAt),
+    ...(isSettled && { status: "SETTLED" as const }),
     currency: currency as Invoice["currency"],
     merchant_profile_picture_url: "",
     expiry_date: isoTime(expiresAt),

@@ -61,6 +61,18 @@ const session = z.object({
   cancel_return_url: pageUrl.optional(),
 });
 
+const ewalletCharge = z.object({
+  reference_id: reference,
+  currency: field.currency,
+  amount,
+  checkout_method: z.literal("ONE_TIME_PAYMENT", "only the method ONE_TIME_PAYMENT is simulated"),
+  channel_code: z.string().min(1),
+  channel_properties: z
+    .looseObject({ success_redirect_url: pageUrl.optional(), failure_redirect_url: pageUrl.optional() })
+    .default({}),
+  metadata: object,
+});
+
 export const xenditRefund = z.object({
   invoice_id: z.string().optional(),
   payment_request_id: z.string().optional(),
@@ -108,6 +120,20 @@ export const XENDIT_READERS: Record<Product, (body: unknown) => Opening> = {
       echoed: { channel_properties },
     };
     return { external_id: reference_id, amount: request_amount, currency, expiresInMs: DAY_MS, details };
+  },
+  ewallet(body) {
+    const { reference_id, amount, currency, channel_code, channel_properties, metadata } = validate(
+      ewalletCharge,
+      body,
+    );
+    const details = {
+      metadata,
+      channelCode: channel_code,
+      successUrl: channel_properties.success_redirect_url,
+      failureUrl: channel_properties.failure_redirect_url,
+      echoed: { channel_properties },
+    };
+    return { external_id: reference_id, amount, currency, expiresInMs: SESSION_MS, details };
   },
   session(body) {
     const {

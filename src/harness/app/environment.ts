@@ -21,7 +21,7 @@ import { Masker } from "./masker.ts";
 import { isIntercepted, type RunSettings } from "./settings.ts";
 import type { Buyers } from "./steps/visitor.ts";
 
-/** Only a probe is told these. */
+/** Only the hooks that are about one order are told these. */
 export const PROBE_VARIABLES = ["HOOKLADDER_EXTERNAL_ID", "HOOKLADDER_PAYMENT_ID", "HOOKLADDER_ENDPOINT"];
 
 interface Provided {

@@ -91,7 +91,7 @@ export const hookProblems = (settings: RunSettings): Problem[] =>
       "HOOKLADDER_USERNAME",
       ...(name === "setup" ? [] : savedBy(app.setup)),
       ...(name === "setup" || name === "seed" ? [] : savedBy(app.seed)),
-      ...(name === "probe" ? [...PROBE_VARIABLES, ...savedBy(app.new_order)] : []),
+      ...(name === "probe" || name === "advance" ? [...PROBE_VARIABLES, ...savedBy(app.new_order)] : []),
     ];
     if (!Array.isArray(hook)) return requestProblems(settings, [name], requestIn(hook)?.address, known);
     return hook.flatMap((step, index) =>

@@ -1,4 +1,4 @@
-import type { Hook } from "../../shared/config/app.ts";
+import type { Hook, Probed } from "../../shared/config/app.ts";
 import { type HookRequest, requestIn } from "../../shared/config/steps.ts";
 import { badInput, cannotRun, HookladderError, messageOf } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/limits.ts";
@@ -18,7 +18,7 @@ import { urlOf } from "./hook-text.ts";
 import type { Group } from "./process-group.ts";
 import { settingName } from "./settings.ts";
 import { type HookResult, outputOf, runShell } from "./shell.ts";
-import { Browser } from "./steps/browser.ts";
+import { Browser, type BrowserRequest } from "./steps/browser.ts";
 import { asVariables, type Values } from "./steps/requests.ts";
 import { playSteps, type StepsResult } from "./steps/steps.ts";
 import { Visitor } from "./steps/visitor.ts";
@@ -26,7 +26,7 @@ import { Visitor } from "./steps/visitor.ts";
 /** Enough to hide their latency, and few enough for a development server. */
 export const HOOKS_AT_ONCE = 4;
 
-interface HookCall {
+export interface HookCall {
   /** More variables, for this call. */
   values?: Record<string, string>;
   /** Default: a new one. */
@@ -35,6 +35,8 @@ interface HookCall {
   isRepair?: boolean;
   /** Whether a redirect shows that it worked, as one to a checkout page does. */
   mayRedirect?: boolean;
+  /** Sees each request as it leaves, and may change it. */
+  edit?(request: BrowserRequest): BrowserRequest;
 }
 
 /** Runs the user's shell commands, requests and steps. */
@@ -59,7 +61,12 @@ export class Hooks {
       ...call.values,
     };
     const named = typeof hook === "string" ? role : undefined;
-    const browser = new Browser(visitor, (target, request) => this.#ask(named, target, request, call), this.#origin);
+    const browser = new Browser(
+      visitor,
+      (target, request) => this.#ask(named, target, request, call),
+      this.#origin,
+      call.edit,
+    );
     app?.output.endRequest();
     const running =
       typeof hook === "string"
@@ -77,6 +84,37 @@ export class Hooks {
       throw error;
     });
     return { ...result, failure: result.failure && environment.mask(result.failure) };
+  }
+
+  /** What a hook about one order is given. `named` has the order under the application's own name for it. */
+  callAbout({ external_id: key, payment_id, endpoint }: Probed): HookCall & { named: Probed } {
+    const { buyers, handlers } = this.dependencies;
+    const { name: external_id = key, visitor } = buyers.get(key || payment_id) ?? {};
+    const secret = handlers.get(endpoint)?.secret;
+    const values = {
+      HOOKLADDER_EXTERNAL_ID: external_id,
+      HOOKLADDER_PAYMENT_ID: payment_id,
+      HOOKLADDER_ENDPOINT: endpoint,
+      ...(secret !== undefined && { HOOKLADDER_SECRET: secret }),
+    };
+    return { values, visitor, named: { external_id, payment_id, endpoint } };
+  }
+
+  async advance(order: Probed): Promise<void> {
+    const [{ advance }, { named, ...call }] = [this.dependencies.settings.app, this.callAbout(order)];
+    if (typeof advance === "function") await advance(named);
+    else if (advance) outputOf(await this.run("app.advance", advance, { ...call, mayRedirect: true }));
+  }
+
+  /** Opens a page of the application, as a browser would. */
+  async visit(path: string, visitor = new Visitor()): Promise<Answer> {
+    const browser = new Browser(
+      visitor,
+      (target, request) => this.#ask("the buyer's return", target, request, {}),
+      this.#origin,
+    );
+    const request = { method: "GET", url: `${this.#origin}${path}`, headers: { accept: "text/html, */*" }, body: "" };
+    return (await browser.visit(request)).answer;
   }
 
   /** What these hooks save is there for every later one. */

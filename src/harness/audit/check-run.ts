@@ -43,6 +43,7 @@ export class CheckRun implements CheckRecord {
   readonly unmet: Need[] = [];
   note: string | undefined;
   skipped: string | undefined;
+  whyNot: string | undefined;
   wasLimited = false;
   /** Whether a learned total was off after it. */
   hasDrifted = false;
@@ -108,12 +109,14 @@ export class CheckRun implements CheckRecord {
   async mustReject(
     label: string,
     sending: SendOptions | ((event: GatewayEvent, order: OpenOrder) => SendOptions),
+    advice?: OrderRecord["advice"],
   ): Promise<void> {
     const order = await this.session.order();
     const event = order.invent("succeeded");
     const given = typeof sending === "function" ? sending(event, order) : sending;
     this.expectOrder(order, ["forged"], await this.send(label, "forged", event, given), {
       explainedBy: given.explainedBy,
+      advice,
     });
   }
 

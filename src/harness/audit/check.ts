@@ -20,6 +20,8 @@ export interface Check extends CheckTerms {
   isOptional?: boolean;
   /** The gateway leaves it open, so what it finds is only a warning. */
   warnsOnly?: boolean;
+  /** The application may rightly change its totals in it, as by taking goods back into stock. */
+  movesTotals?: boolean;
   /** Most checks share one wait. Junk may bring a handler down, so it comes after. One that disturbs it runs alone. */
   phase?: "junk" | "alone";
   run(check: CheckRun): Promise<void>;

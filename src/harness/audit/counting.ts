@@ -1,5 +1,5 @@
 import { formatSpan } from "../../shared/time.ts";
-import { settingName } from "../app/settings.ts";
+import { hasProbe, settingName } from "../app/settings.ts";
 import { awaitingEffect, type EffectWatcher } from "../observe/effects.ts";
 import type { Drift } from "../observe/learned/books.ts";
 import type { Parts } from "../run/context.ts";
@@ -33,18 +33,18 @@ export const hasDoubled = ({ orders }: CheckRun) =>
 
 /** How the learned totals are off, after these checks have been counted. */
 export async function driftAfter(runs: CheckRun[]): Promise<Drift | undefined> {
-  const paid = runs.flatMap(({ orders }) => orders).filter(({ history }) => effectsOwed(history) > 0);
+  const paid = runs.flatMap(({ orders }) => orders).filter(({ history, since }) => effectsOwed(history) > 0 && !since);
   return runs[0]?.context.learning?.ledger.close(new Set(paid.map(({ order }) => order)).size);
 }
 
 export function blameDrift(run: CheckRun | undefined, { what, payments, isDebatable }: Drift, when: string): void {
   if (!run) return;
   // Each order that could only be warned of accounts for one payment's worth.
-  const debatable = run.orders.filter(({ severity }) => severity === "warn").length;
+  const debatable = run.orders.filter(({ severity }) => severity && severity !== "fail").length;
   const [explainedBy, ...others] = new Set(run.orders.map((order) => order.explainedBy));
   run.hasDrifted = true;
   run.violations.push({
-    verdict: isDebatable || Math.round(payments) <= debatable ? "warn" : "fail",
+    verdict: run.warnsOnly || isDebatable || Math.round(payments) <= debatable ? "warn" : "fail",
     exchange: undefined,
     what: `The books didn't balance${when}: ${what}`,
     explainedBy: others.length === 0 ? explainedBy : undefined,
@@ -76,7 +76,8 @@ export function blameStuckQueue(runs: CheckRun[]): void {
 
 /** What the judge needs to know of the probes. */
 export function observedIn({ effects, settings }: Parts<"effects" | "settings">): Observed | undefined {
-  if (!effects) return undefined;
+  // A probe that has learned nothing yet is a probe all the same.
+  if (!effects) return hasProbe(settings) ? { states: { unpaid: new Set(), paid: new Set() }, waited: "" } : undefined;
   const { states, delayMs, limitMs } = effects;
   const advice = `if it is only slow, raise ${settingName(settings, "effect_timeout")}`;
   const isSlow = delayMs > limitMs / 3;

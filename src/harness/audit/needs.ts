@@ -4,6 +4,11 @@ import type { NotTried } from "../report/calls.ts";
 import type { Parts } from "../run/context.ts";
 import type { Need } from "../verdict/record.ts";
 
+const WORKERS: [start: RegExp, advice: string][] = [
+  [/\bphp\b/, ", as with PHP_CLI_SERVER_WORKERS=4"],
+  [/python|gunicorn/, ", such as gunicorn --workers 4"],
+];
+
 export function howToMeet(need: Need, settings: RunSettings): string {
   switch (need) {
     case "break":
@@ -23,7 +28,7 @@ export function howToMeet(need: Need, settings: RunSettings): string {
     case "state":
       return `Have ${settingName(settings, "probe")} print the order's status too, as {"effects": 1, "state": "paid"}.`;
     case "workers":
-      return "Run a server that takes several requests at once, such as PHP_CLI_SERVER_WORKERS=4 php -S, or gunicorn --workers 4.";
+      return `Run a server that takes several requests at once${WORKERS.find(([pattern]) => pattern.test(settings.app.start ?? ""))?.[1] ?? ""}.`;
     case "storage":
       return "The application forgets its orders at every restart. Keep them in a file, such as under $HOOKLADDER_TMP.";
     default:

@@ -9,7 +9,7 @@ import { isTaken } from "../verdict/reply.ts";
 import type { CheckRun } from "./check-run.ts";
 import { genuine } from "./checks/accepting.ts";
 import { causeOfSilence } from "./diagnosis/by-status.ts";
-import { type Diagnosis, diagnoseRefusal, diagnoseSilence } from "./diagnosis/diagnose.ts";
+import { type Diagnosis, diagnoseRefusal, diagnoseSilence, diagnoseUnlearned } from "./diagnosis/diagnose.ts";
 import type { Session } from "./session.ts";
 
 export interface Opening {
@@ -34,12 +34,15 @@ async function tryGenuine(
   await genuine.run(run);
   const [record] = run.orders;
   if (!record) throw new Error("The genuine check made no order.");
-  const [{ order }, { answer }] = [record, record.after];
-  if (!isTaken(answer)) return { order, diagnosis: await diagnoseRefusal(session, answer), isThrough: false };
+  const [{ order }, { answer, logged }] = [record, record.after];
+  if (!isTaken(answer))
+    return { order, diagnosis: await diagnoseRefusal(session, answer, logged?.() ?? []), isThrough: false };
   const catchAll = await catchAllCause(context, handler, answer);
   const watcher = context.effects;
   if (catchAll && (await watcher?.unfulfilledAfter([order], Math.min(watcher.limitMs, 2 * SECOND_MS)))?.length !== 0)
     return { order, diagnosis: { cause: catchAll }, isThrough: false };
+  if (context.learning?.failure?.isItsFault)
+    return { order, diagnosis: await diagnoseUnlearned(session), isThrough: true };
   return { order, diagnosis: watcher && (await diagnoseSilence(session, watcher, order, answer)), isThrough: true };
 }
 
@@ -93,7 +96,11 @@ export async function openAudit(session: Session, begin: () => CheckRun): Promis
   if (!diagnosis && failure) {
     const [first] = run.exchanges;
     if (failure.isItsFault && first)
-      return { run, cause: `${failure.what} ${causeOfSilence(session, first.answer)}`, uncounted: GENUINE_FIRST };
+      return {
+        run,
+        cause: `${failure.what} ${causeOfSilence(session, order, first.answer)}`,
+        uncounted: GENUINE_FIRST,
+      };
     run.skipped = `It answered 2xx. ${failure.what}${ownOrdersAdvice(context.settings)}`;
     return { run, uncounted: "Nothing was learned of what a payment changes." };
   }

@@ -24,13 +24,14 @@ function findingLines({ sent, request: { headers, body }, answer, logged }: Find
   ];
 }
 
-function explanation({ findings = [], consequence, fix, repeat, detail, output = [] }: CheckReport): string[] {
+function explanation({ findings = [], consequence, weight, fix, repeat, detail, output = [] }: CheckReport): string[] {
   if (consequence === undefined) return [];
   const advice = fix && !detail.includes(fix) ? [`Fix     ${fix}`] : [];
   return [
     ...findings.slice(0, SHOWN_FINDINGS).flatMap(findingLines),
     ...outputLines(output),
     `Cost    ${consequence}`,
+    ...(weight ? [`Weight  ${weight}`] : []),
     ...advice,
     `Repeat  ${repeat}`,
   ];

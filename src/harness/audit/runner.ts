@@ -102,6 +102,7 @@ export class CheckRunner {
     if (!last) return;
     if (checks[0]?.phase === "junk") await context.waiting.sleep(AFTER_JUNK_MS);
     await last.requireAlive();
+    if (checks[0]?.movesTotals && last.orders.length === 0) await context.learning?.ledger.open();
     if (!session.counting || runs.every(({ orders }) => orders.length === 0)) return;
     if (!checks[0]?.phase && (await context.learning?.review(session.handler))) return this.#runApart(checks);
     if (!(await countOrders(session.counting.watcher, runs, session.counting.genuine))) {
@@ -110,6 +111,7 @@ export class CheckRunner {
       this.uncounted = "A later genuine payment never took effect, so low counts prove nothing.";
       session.counting = undefined;
     }
+    if (checks[0]?.movesTotals) await context.learning?.ledger.open();
     const drift = session.counting && (await driftAfter(runs));
     // Totals don't say whose doing that was.
     if (drift && runs.length > 1) await this.#runApart(checks);
@@ -168,6 +170,7 @@ export class CheckRunner {
     onProgress?.(`Audit: ${id}`);
     journal?.keep(`audit:${id}`, journal.begin());
     this.runs.set(id, run);
+    this.session.runs.set(id, run);
     return run;
   }
 

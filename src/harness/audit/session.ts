@@ -4,6 +4,7 @@ import type { EffectWatcher } from "../observe/effects.ts";
 import type { TestContext } from "../run/context.ts";
 import type { HeldEvent, OpenOrder } from "../run/orders.ts";
 import type { Sent, Tampering } from "../run/requests.ts";
+import type { OrderRecord } from "../verdict/record.ts";
 
 /** Orders are made ahead, several at once. An audit of one check shouldn't leave many unused, so the batches grow. */
 const LARGEST_BATCH = 8;
@@ -20,6 +21,8 @@ export class Session {
   remembers: Promise<boolean> | undefined;
   /** Once they are off they stay off, so it is said once. */
   areBooksOff = false;
+  /** Each check's latest run. */
+  readonly runs = new Map<string, { orders: (OrderRecord & { order: OpenOrder })[] }>();
   readonly #spareOrders: OpenOrder[] = [];
   #batch = 1;
   #takesCurrentAlone: Promise<boolean> | undefined;

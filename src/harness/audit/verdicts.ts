@@ -8,6 +8,7 @@ import type { Check } from "./check.ts";
 import type { CheckRun } from "./check-run.ts";
 import { genuine } from "./checks/accepting.ts";
 import { checksFor } from "./checks/all.ts";
+import { retriesOf } from "./checks/fairness.ts";
 import { observedIn } from "./counting.ts";
 import { lacking, notTried } from "./needs.ts";
 import type { CheckRunner } from "./runner.ts";
@@ -39,6 +40,11 @@ export function verdictsOf({ context, gateway, command }: Session, runner: Check
   function reportOn(check: Check, run: CheckRun): CheckReport {
     const report = judgeCheck(check, run, { observed, flagged, uncounted, command, isHalted: halted !== undefined });
     const [first] = run.exchanges;
+    const refusal = violationsIn(run, observed).find(({ exchange }) => exchange && !exchange.answer.acknowledged);
+    report.consequence &&= report.consequence.replace(
+      retriesOf(gateway),
+      retriesOf(gateway, refusal?.exchange?.answer.status),
+    );
     if (check === genuine && genuineCause && first) return withDiagnosis(report, first, genuineCause, command);
     return run.fatal ? { ...report, output: context.app?.lastLines() } : report;
   }

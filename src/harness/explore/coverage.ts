@@ -1,6 +1,6 @@
 import { isSendMove, ordersOf } from "./moves.ts";
 import type { Coverage } from "./result.ts";
-import type { Script } from "./script.ts";
+import { PAID_LATE, type Script } from "./script.ts";
 
 export const noCoverage = (): Coverage => ({
   schedules: 0,
@@ -11,15 +11,19 @@ export const noCoverage = (): Coverage => ({
   delays: 0,
   late_payments: 0,
   outages: 0,
+  refunds: 0,
+  returns: 0,
 });
 
 export function cover(covered: Coverage, { moves, lines }: Script): void {
   covered.schedules++;
   covered.orders += ordersOf(moves).length;
-  covered.late_payments += lines.filter(({ step }) => step instanceof Object && "settle" in step).length;
+  covered.late_payments += lines.filter(({ words }) => words?.startsWith(PAID_LATE)).length;
   for (const move of moves) {
     const fault = isSendMove(move) ? move.fault : undefined;
     if (move.do === "kill" || fault?.kind === "crash") covered.kills++;
+    if (move.do === "refund") covered.refunds++;
+    if (move.do === "return") covered.returns++;
     if (move.do === "restart") covered.restarts++;
     if (move.do === "break" || fault?.kind === "api") covered.outages++;
     if (move.do === "resend" || move.do === "reissue") covered.duplicates++;

@@ -15,6 +15,9 @@ export interface Traits {
   asksGateway: boolean;
   /** Whether it would know a payment that it has never been told of. */
   takesAnyPayment: boolean;
+  /** Whether its usual payment can be refunded, and its handler is told of that. */
+  hearsOfRefunds: boolean;
+  hasSuccessPage: boolean;
   /** Why an outage would cost every schedule seconds, or do nothing at all. */
   outageLacks: Need | undefined;
 }
@@ -54,6 +57,8 @@ const CONDITIONS = {
   kills: { checks: CRASH_CHECKS, needs: "start" },
   restarts: { checks: CRASH_CHECKS, needs: "start" },
   outages: { checks: ["dependency-down"], needs: "break" },
+  refunds: { checks: ["refund", "paid-after-refund"], applies: (_, traits) => traits.hearsOfRefunds },
+  returns: { checks: ["return-unpaid", "return-race"], applies: (_, traits) => traits.hasSuccessPage },
   "api-faults": { checks: ["provider-down"], applies: (_, traits) => traits.asksGateway },
 } satisfies Record<string, Conditions>;
 

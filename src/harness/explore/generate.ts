@@ -105,6 +105,8 @@ function drawSchedule(dice: Dice, given: Mix, gateway: Gateway, least: number): 
       ],
       [when(!isNew && !trouble.isDown, mix("resends")), sending("resend", told)],
       [when(!isNew && !trouble.isDown, mix("new-ids")), sending("reissue", told)],
+      [when(isPaid && !trouble.isDown, mix("refunds")), { do: "refund", order }],
+      [when(!trouble.isDown && !trouble.isBroken, Math.min(mix("returns"), 3)), { do: "return", order }],
       [when(moves.length > 0, trouble.isBroken ? 5 : 1), { do: "advance", by: dice.of(ADVANCES) }],
       [when(moves.length > 1 && !trouble.isDown, (trouble.isBroken ? 3 : 1) * mix("kills")), { do: "kill" }],
       [

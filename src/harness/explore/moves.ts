@@ -26,7 +26,7 @@ export interface SendMove {
 
 export type Move =
   | SendMove
-  | { do: "open"; order: number }
+  | { do: "open" | "refund" | "return"; order: number }
   | { do: "advance"; by: string }
   | { do: "kill" | "restart" | "break" | "recover" | "heal" };
 

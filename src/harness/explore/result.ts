@@ -37,6 +37,9 @@ export interface Coverage {
   delays: number;
   late_payments: number;
   outages: number;
+  refunds: number;
+  /** Visits to the success page. */
+  returns: number;
 }
 
 export interface ExploreResult extends Calls {

@@ -32,9 +32,11 @@ interface Told {
   type: string | undefined;
   /** Whether its event has certainly arrived, and won't come again. */
   isBehindUs: boolean;
+  method: string | undefined;
 }
 
 const ENDED = { succeeded: "paid", expired: "expired", failed: "failed" };
+export const PAID_LATE = "paid late";
 export const NEWS = { succeeded: "payment", expired: "expiry", failed: "failure" };
 
 const NAMES = [..."abcdefghijklmnopqrstuvwxyz"];
@@ -71,6 +73,7 @@ function faultOf(fault: RequestFault, event: string | undefined): { step: Line["
 class Writer {
   readonly script: Script = { moves: [], lines: [] };
   readonly #orders = new Map<number, { name: string; told: Told[] }>();
+  readonly #refunded = new Set<number>();
   #isDown = false;
   #isBroken = false;
 
@@ -150,6 +153,7 @@ class Writer {
 
   #end(move: SendMove): Line | undefined {
     const { do: what, order: number, outcome, method, fault, isHurried } = move;
+    const wasOpened = this.#orders.has(number);
     const { name, told }: { name: string; told: Told[] } = this.#orders.get(number) ?? this.#newOrder(number);
     const last = told.at(-1);
     const isPaying = outcome === "succeeded";
@@ -157,17 +161,19 @@ class Writer {
       told.push({
         payment,
         outcome,
+        method,
         type: this.#typeOf(move),
         isBehindUs: !(fault || isHurried || this.#isDown || this.#isBroken),
       });
       return { step, words: method ? `${words} (${method})` : words, order: name };
     };
     const ending = isPaying ? method && { method } : { outcome };
+    if (!last && wasOpened) return said(name, { settle: { payment: name, ...ending } }, ENDED[outcome]);
     if (!last) return said(name, { pay: { as: name, ...ending } }, ENDED[outcome]);
     if (!this.#mayFollow(told, outcome)) return undefined;
     if (what === "end")
       return isPaying
-        ? said(last.payment, { settle: method ? { payment: last.payment, method } : last.payment }, "paid late")
+        ? said(last.payment, { settle: method ? { payment: last.payment, method } : last.payment }, PAID_LATE)
         : undefined;
     const payment = `${name}${new Set(told.map((each) => each.payment)).size + 1}`;
     return said(payment, { pay: { as: payment, order: name, ...ending } }, `${ENDED[outcome]} at another attempt`);
@@ -202,6 +208,24 @@ class Writer {
         if (this.#orders.has(move.order)) return [];
         const { name } = this.#newOrder(move.order);
         return [{ step: { create: { as: name } }, words: "ordered", order: name }];
+      }
+      case "return": {
+        if (wasDown || wasBroken) return [];
+        const opening = this.#act({ do: "open", order: move.order });
+        const { name = "", told = [] } = this.#orders.get(move.order) ?? {};
+        const payment = told.find(({ outcome }) => outcome === "succeeded")?.payment ?? name;
+        return [
+          ...opening,
+          { step: { return: { payment, as_paid: true } }, words: "success page opened", order: name },
+        ];
+      }
+      case "refund": {
+        const { name, told = [] } = this.#orders.get(move.order) ?? {};
+        // Not every method can be refunded at once, and the usual one can.
+        const paid = told.find(({ outcome, method }) => outcome === "succeeded" && !method);
+        if (!paid || wasDown || wasBroken || this.#refunded.has(move.order)) return [];
+        this.#refunded.add(move.order);
+        return [{ step: { refund: { payment: paid.payment, once_fulfilled: true } }, words: "refunded", order: name }];
       }
       case "advance":
         return [{ step: { advance: move.by } }];

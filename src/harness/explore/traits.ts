@@ -1,6 +1,8 @@
 import type { Handler } from "../app/handlers.ts";
 import type { EffectWatcher } from "../observe/effects.ts";
 import type { TestContext } from "../run/context.ts";
+import type { OpenOrder } from "../run/orders.ts";
+import { openAsBuyer, returnPathOf } from "../run/returning.ts";
 import { startAfresh } from "../run/starting.ts";
 import { isFulfilled } from "../verdict/judge.ts";
 import type { Need } from "../verdict/record.ts";
@@ -24,6 +26,24 @@ async function whatOutagesLack(context: TestContext, home: Handler, watcher: Eff
   return answer.error?.code === "timeout" ? "busy timeout" : undefined;
 }
 
+async function hasSuccessPage(context: TestContext, { payment_id }: OpenOrder): Promise<boolean> {
+  const path = await returnPathOf(context, payment_id);
+  return path !== undefined && (await openAsBuyer(context, payment_id, path)).status !== 404;
+}
+
+async function canBeRefunded(
+  { gateway: { model, testing }, internals, settings }: TestContext,
+  { payment_id }: OpenOrder,
+) {
+  if (testing.whyNoRefunds || !model.refunds?.events || !settings.app.new_order) return false;
+  try {
+    model.refunds.admit?.(internals.payment(payment_id), internals.now());
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Looks at how the application takes a payment, so that no schedule asks of it what it would never meet. */
 export async function learnTraits(
   context: TestContext,
@@ -40,6 +60,8 @@ export async function learnTraits(
   const traits = {
     asksGateway: context.traffic.apiCalls > callsBefore,
     takesAnyPayment: made?.payment_id === undefined,
+    hasSuccessPage: await hasSuccessPage(context, order),
+    hearsOfRefunds: await canBeRefunded(context, order),
     outageLacks: may.break ? await whatOutagesLack(context, home, watcher) : undefined,
   };
   if (!context.app || !may.restart) return { ...traits, remembers: false };

@@ -142,6 +142,11 @@ export class EffectWatcher {
     this.#delayMs = Math.max(this.#delayMs, ms);
   }
 
+  /** This is a reading of an order that has been refunded in full. */
+  noteRefunded(reading: Reading | undefined): void {
+    if (reading?.state !== undefined) this.states.refunded = reading.state;
+  }
+
   /** These are readings of genuine orders that nothing else has touched. */
   notePaid(readings: Reading[]): void {
     for (const { state } of readings.filter(isFulfilled)) if (state !== undefined) this.states.paid.add(state);

@@ -44,25 +44,18 @@ function valueOfRun(name: string, ran: StepsResult): unknown {
 const valueOfCall = (given: unknown) => (typeof given === "string" ? valueIn(given) : given);
 
 /** Reads orders with the user's `probe` hook. */
-export function hookProbe({ settings, hooks, handlers, buyers }: ProbeDependencies): Probe | undefined {
+export function hookProbe({ settings, hooks }: ProbeDependencies): Probe | undefined {
   const [hook, name] = [settings.app.probe, settingName(settings, "probe")];
   if (!hook) return undefined;
   return {
     name,
     canSee: true,
-    async read({ external_id: key, payment_id, endpoint }) {
-      const { name: external_id = key, visitor } = buyers.get(key || payment_id) ?? {};
-      const secret = handlers.get(endpoint)?.secret;
-      const values = {
-        HOOKLADDER_EXTERNAL_ID: external_id,
-        HOOKLADDER_PAYMENT_ID: payment_id,
-        HOOKLADDER_ENDPOINT: endpoint,
-        ...(secret !== undefined && { HOOKLADDER_SECRET: secret }),
-      };
+    async read(order) {
+      const { named, ...call } = hooks.callAbout(order);
       const value =
         typeof hook === "function"
-          ? valueOfCall(await hook({ external_id, payment_id, endpoint }))
-          : valueOfRun(name, await hooks.run(name, hook, { values, visitor }));
+          ? valueOfCall(await hook(named))
+          : valueOfRun(name, await hooks.run(name, hook, call));
       const result = check(probeAnswer, value);
       if ("value" in result) return { counts: { [name]: result.value.effects }, state: result.value.state };
       const got = value === "" ? "it printed nothing" : `its last line was "${excerpt(asText(value))}"`;

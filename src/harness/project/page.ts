@@ -14,11 +14,11 @@ import type { TestResult } from "./result.ts";
 const auditFindings = ({ checks }: AuditResult): PageFinding[] =>
   checks
     .filter(({ verdict }) => verdict === "fail" || verdict === "warn")
-    .map(({ id, verdict, detail, consequence, fix, repeat, output }) => ({
+    .map(({ id, verdict, detail, consequence, weight, fix, repeat, output }) => ({
       verdict,
       name: id,
       detail,
-      facts: { Cost: consequence, Fix: fix && detail.includes(fix) ? undefined : fix },
+      facts: { Cost: consequence, Weight: weight, Fix: fix && detail.includes(fix) ? undefined : fix },
       command: repeat,
       timeline: `audit:${id}`,
       output,

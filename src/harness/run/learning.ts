@@ -16,7 +16,7 @@ import type { Lesson } from "../observe/learned/lesson.ts";
 import { modelOf, summaryOf, tellsOrdersApart } from "../observe/learned/model.ts";
 import { isValuable } from "../observe/learned/names.ts";
 import type { LearnedProbe } from "../observe/learned/probe.ts";
-import { WorkWatcher } from "../observe/learned/work.ts";
+import { tablesChanged, WorkWatcher } from "../observe/learned/work.ts";
 import { isTaken, type Reply } from "../verdict/reply.ts";
 import { giveLesson, type LessonDependencies } from "./lesson.ts";
 import type { HeldEvent, OpenOrder } from "./orders.ts";
@@ -74,8 +74,13 @@ export class Learning {
     ];
   }
 
-  /** Pays the order, and gives the answer. If that is taken, and nothing has been learned yet, the lesson follows. */
-  async beginWith(handler: Handler, order: OpenOrder, send: (event: HeldEvent) => Promise<Reply>): Promise<Reply> {
+  /** Pays the order, and gives the answer. If that is taken, and nothing has been learned yet, the lesson follows. A guess at what the handler takes isn't waited on for long. */
+  async beginWith(
+    handler: Handler,
+    order: OpenOrder,
+    send: (event: HeldEvent) => Promise<Reply>,
+    isGuess = false,
+  ): Promise<Reply> {
     const event = await order.settle();
     if (this.probe.model) return send(event);
     this.#identify(order);
@@ -83,7 +88,7 @@ export class Learning {
     if (!this.#firstSnapshot) this.#requireIgnoredToExist();
     this.#firstSnapshot ??= before;
     const answer = await send(event);
-    if (isTaken(answer)) await this.#learnFrom(handler, event, before);
+    if (isTaken(answer)) await this.#learnFrom(handler, event, before, isGuess);
     return answer;
   }
 
@@ -106,20 +111,34 @@ export class Learning {
     return true;
   }
 
-  async #learnFrom(handler: Handler, { companions = [], paymentId }: HeldEvent, before: Snapshot): Promise<void> {
+  /** Gives a function that says whether more than bookkeeping has changed since now, waiting for that a while. */
+  async watchForChange(): Promise<(withinMs: number) => Promise<boolean>> {
+    const [before, { settings, waiting }] = [await this.#look(), this.context];
+    const ignored = [...(this.probe.model?.bookkeeping ?? []), ...(settings.app.ignore ?? [])];
+    const hasChanged = async () => tablesChanged(before, await this.#look()).some((name) => !ignored.includes(name));
+    return (withinMs) => waiting.until(hasChanged, withinMs);
+  }
+
+  async #learnFrom(
+    handler: Handler,
+    { companions = [], paymentId }: HeldEvent,
+    before: Snapshot,
+    isGuess: boolean,
+  ): Promise<void> {
     const { settings, sender } = this.context;
     const { effect_timeout: limitMs = DEFAULT_EFFECT_MS, settle = 0, probe } = settings.app;
     settings.onProgress?.("Learning what a payment changes");
-    this.failure = undefined;
     // The user's own probe can do the waiting, for an application that sends nothing.
     const patienceMs = probe ? Math.min(limitMs, COMPANIONS_AFTER_MS) : limitMs;
     let changed = await this.#work.firstChange(before, Math.min(patienceMs, COMPANIONS_AFTER_MS));
+    if (!changed && isGuess) return;
     if (!changed) {
       for (const each of companions) await sender.send(handler, { ...each, paymentId });
       changed = await this.#work.firstChange(before, Math.max(QUIET_MS.first, patienceMs - COMPANIONS_AFTER_MS));
       this.#sendsCompanions = true;
     }
     if (!changed) return this.#failInSilence(before, patienceMs);
+    this.failure = undefined;
     await this.#work.finish(before, [], Math.max(QUIET_MS.first, settle), changed);
     await this.probe.source.tables?.findChangedRows();
     await this.#giveLesson(handler, Math.max(QUIET_MS.later, settle));

@@ -8,7 +8,7 @@ import { LIMITS } from "../../shared/limits.ts";
 import type { StoredPayment } from "../../shared/payment.ts";
 import { excerpt } from "../../shared/text.ts";
 import type { AppDependencies } from "../app/environment.ts";
-import { HOOKS_AT_ONCE, type Hooks } from "../app/hooks.ts";
+import { HOOKS_AT_ONCE, type HookCall, type Hooks } from "../app/hooks.ts";
 import { settingName } from "../app/settings.ts";
 import { Visitor } from "../app/steps/visitor.ts";
 import { explainCalls, requireNoCallElsewhere } from "./no-payment.ts";
@@ -31,6 +31,12 @@ export type OrderDependencies = AppDependencies & {
 };
 
 type Made = { run: HookRun; payment?: StoredPayment };
+
+/** How one order is made otherwise than usual. */
+export interface Special extends Pick<HookCall, "edit"> {
+  /** Takes the money of a payment that is charged as it is made. Without this it is kept waiting, as 3-D Secure would do. */
+  onCharge?(id: string): Promise<unknown>;
+}
 
 /** Makes orders in the user's application, with its `new_order` hook. An order is the payment that its hook made. */
 export class OrderMaker {
@@ -66,6 +72,14 @@ export class OrderMaker {
     return orders;
   }
 
+  async makeSpecial(special: Special): Promise<Order> {
+    const callsBefore = this.dependencies.traffic.apiCalls;
+    const { mispricing } = this;
+    const order = await this.#orderOf((await this.#run(1, callsBefore, special))[0] as Made, callsBefore);
+    this.mispricing = mispricing;
+    return order;
+  }
+
   forget(): void {
     this.#seen.clear();
   }
@@ -82,13 +96,16 @@ export class OrderMaker {
     return Promise.all(made.map((each) => this.#orderOf(each, callsBefore)));
   }
 
-  async #run(count: number, callsBefore: number): Promise<Made[]> {
+  async #run(count: number, callsBefore: number, { edit, onCharge }: Special = {}): Promise<Made[]> {
     const { sim, internals, traffic, settings } = this.dependencies;
     const [newestBefore] = (await sim.payments.list({ limit: 1 })).data;
-    const runs = await pMap(Array.from({ length: count }), () => this.#runHook(callsBefore), {
+    internals.onCharge(onCharge ?? ((id) => internals.holding.amend(id, { details: { isChargeHeld: true } })));
+    const runs = await pMap(Array.from({ length: count }), () => this.#runHook(callsBefore, edit), {
       concurrency: HOOKS_AT_ONCE,
       stopOnError: false,
-    }).catch((error) => Promise.reject(error instanceof AggregateError ? error.errors[0] : error));
+    })
+      .catch((error) => Promise.reject(error instanceof AggregateError ? error.errors[0] : error))
+      .finally(() => internals.onCharge(undefined));
     const { data } = await sim.payments.list({ limit: Math.min(count * 4, LIMITS.pageSize) });
     const end = data.findIndex(({ id }) => id === newestBefore?.id);
     const payments = (end < 0 ? data : data.slice(0, end)).reverse().map(({ id }) => internals.payment(id));
@@ -101,7 +118,9 @@ export class OrderMaker {
       const named = isAnyOnes ? [payments[index]] : paymentsOf(run, payments);
       return { run, payment: count === 1 || named.length === 1 ? named.at(-1) : undefined };
     });
-    const pending = new Set(made.flatMap(({ payment }) => (payment?.status === "pending" ? [payment] : [])));
+    const pending = new Set(
+      made.flatMap(({ payment }) => (payment && (payment.status === "pending" || onCharge) ? [payment] : [])),
+    );
     if (pending.size === count) return made;
     const listed = payments
       .slice(0, 4)
@@ -123,11 +142,11 @@ export class OrderMaker {
     return hasCookies || usesEmail || Object.keys(saved).length > 0 || statedIdOf(run) !== undefined;
   }
 
-  async #runHook(callsBefore: number): Promise<HookRun> {
+  async #runHook(callsBefore: number, edit: HookCall["edit"]): Promise<HookRun> {
     const { sim, hooks, traffic } = this.dependencies;
     const visitor = new Visitor();
     if (typeof this.hook === "function") return { output: await this.hook(sim.url), visitor, trail: [], urls: [] };
-    const result = await hooks.run(this.#name, this.hook, { visitor, mayRedirect: true }).catch((error) => {
+    const result = await hooks.run(this.#name, this.hook, { visitor, edit, mayRedirect: true }).catch((error) => {
       // A step before the last has no reason to call the gateway.
       if (error instanceof HookladderError && error.code === "command_failed" && traffic.apiCalls > callsBefore)
         error.message = [error.message, ...this.#explainCalls(callsBefore)].join("\n");

@@ -3,9 +3,9 @@ import { type Gateway, gatewayFor } from "../../gateways/gateway.ts";
 import type { Probed } from "../../shared/config/app.ts";
 import { atEach } from "../../shared/paths.ts";
 import type { PaymentFacts } from "../../shared/payment.ts";
-import type { Mode, Outcome } from "../../shared/vocabulary.ts";
+import type { DisputeStatus, Mode, Outcome } from "../../shared/vocabulary.ts";
 import type { Handler } from "../app/handlers.ts";
-import { freshExternalId, type OrderDependencies, OrderMaker } from "./new-order.ts";
+import { freshExternalId, type OrderDependencies, OrderMaker, type Special } from "./new-order.ts";
 import type { Order } from "./printed-order.ts";
 
 /** An event that the engine has made, and the harness sends. */
@@ -26,6 +26,9 @@ export interface OpenOrder extends Probed {
   isPending: boolean;
   /** Ends the payment, and gives the event that the gateway would send. Sending it is up to the caller. */
   settle(outcome?: Outcome, paid?: { amount?: number; currency?: string }): Promise<HeldEvent>;
+  /** Each of these two gives the events, as `settle` does. Without an amount, all is refunded. */
+  refund(amount?: number): Promise<HeldEvent[]>;
+  dispute(status: DisputeStatus): Promise<HeldEvent[]>;
   /** An event that the payment has not had, which leaves it as it is. */
   invent(outcome: Outcome, changes?: Partial<PaymentFacts>, id?: string): HeldEvent;
 }
@@ -82,6 +85,21 @@ export class Orders {
     return (await this.open(1, handler, isForeign))[0] as OpenOrder;
   }
 
+  /** One of the application's own. It needs `new_order`. */
+  openSpecial(handler: Handler, special: Special): Promise<OpenOrder> {
+    return this.#inTurn(async () => this.#open((await this.#maker?.makeSpecial(special)) ?? {}, handler));
+  }
+
+  /** A sale that the application had no part in, as through a payment link. It names no order at all. */
+  openNameless(handler: Handler): Promise<OpenOrder> {
+    return this.#inTurn(() => this.#open({}, handler));
+  }
+
+  /** Pays a payment whose order is still being made. */
+  async settleHeld(paymentId: string, handler: Handler): Promise<HeldEvent> {
+    return (await this.#open({ isPending: true, payment_id: paymentId }, handler)).settle();
+  }
+
   /** A second pending payment for an order. */
   openAgain({ external_id, amount, currency, mode }: OpenOrder, handler: Handler): Promise<OpenOrder> {
     return this.#inTurn(() => this.#open({ external_id: external_id || undefined, amount, currency, mode }, handler));
@@ -120,6 +138,12 @@ export class Orders {
       currency,
       namesCurrency: !isPending && order.currency !== undefined,
       isPending: isPending ?? false,
+      async refund(part) {
+        await internals.holding.amend(id, { details: gateway.testing.refundable });
+        return (await internals.holding.refund(id, part)).map((event) => ({ ...event, paymentId: id }));
+      },
+      dispute: async (status) =>
+        (await internals.holding.dispute(id, status)).map((event) => ({ ...event, paymentId: id })),
       invent: (outcome, ...more) => primaryOf(internals.holding.preview(gateway, id, outcome, ...more), outcome),
       settle: async (outcome = "succeeded", paid) =>
         primaryOf(await internals.holding.settle(gateway, id, outcome, paid), outcome),

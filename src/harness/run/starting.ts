@@ -26,13 +26,14 @@ export async function sendPatiently(
 export async function sendAndLearn(
   context: TestContext,
   handler: Handler,
+  isGuess = false,
 ): Promise<{ order: OpenOrder; answer: Reply }> {
   const { orders, sender, transport, learning, handlers } = context;
   if (!learning || handler.name !== handlers.home?.name) return sendPatiently(context, handler);
   const order = await orders.openOne(handler);
   const send = async (event: HeldEvent) =>
     (await sender.send(handler, event, {}, transport.deadlineMs * WARM_UP_DEADLINES)).answer;
-  return { order, answer: await learning.beginWith({ ...handler, mode: order.mode }, order, send) };
+  return { order, answer: await learning.beginWith({ ...handler, mode: order.mode }, order, send, isGuess) };
 }
 
 /** Once for each handler. It also shows which mode the application's orders are in. */

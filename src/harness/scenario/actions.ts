@@ -3,6 +3,7 @@ import { exactDuration, MINUTE_MS } from "../../shared/time.ts";
 import { waitForHandler } from "../app/alive.ts";
 import { APP_ENDPOINT } from "../app/handlers.ts";
 import { outputOf } from "../app/shell.ts";
+import { comeBack, dispute, refund } from "./afterwards.ts";
 import { heal } from "./heal.ts";
 import { create, pay, settle } from "./paying.ts";
 import type { Actions, Step } from "./schema.ts";
@@ -42,6 +43,9 @@ const PERFORMERS: { [Name in Doable]: (play: ScenarioState, given: Actions[Name]
   pay,
   create,
   settle,
+  refund,
+  dispute,
+  return: comeBack,
 
   async restart({ context }, { env }) {
     await context.app?.stop();

@@ -42,9 +42,9 @@ async function observe(
   return (await context.faults.isAnyApplied()) ? watcher.observeAsItStands(watched) : watcher.observe(watched);
 }
 
-/** How the learned totals are off. A command may rightly move them, as a refund does, and a fault may hold them up. */
+/** How the learned totals are off. A fault may hold them up. */
 export async function driftIn({ context, outline }: ScenarioState): Promise<string | undefined> {
-  if (outline.runsCommands || (await context.faults.isAnyApplied())) return undefined;
+  if (outline.movesTotals || (await context.faults.isAnyApplied())) return undefined;
   const drift = await context.learning?.ledger.close();
   return drift?.isDebatable ? undefined : drift?.what;
 }

@@ -19,6 +19,8 @@ export function outlineOf({ specs, placed }: Scenario, bindings: Bindings) {
     realEndpoints: [...specs].filter(([name, spec]) => realUrlOf(name, spec, bindings) || redirected.has(name)),
     countsEffectsAt: (endpoint: string) => counted.has(undefined) || counted.has(endpoint),
     runsCommands: steps.some(({ exec }) => exec),
+    /** Whether the application may rightly change its totals, as by taking goods back into stock. */
+    movesTotals: steps.some(({ exec, refund, dispute }) => exec ?? refund ?? dispute),
     disturbs: steps.some((step) => takesAway(step) || step.restart || step.exec),
   };
 }

@@ -11,7 +11,7 @@ import { reconcile } from "./reconcile.ts";
 import { replay } from "./replay.ts";
 import type { CheckResult, Judgement } from "./result.ts";
 import { actionOf, type Expectation, type Step } from "./schema.ts";
-import type { ScenarioState } from "./state.ts";
+import { BOOKS_WERE_OFF, type ScenarioState } from "./state.ts";
 
 type Titled = Omit<CheckResult, "line">;
 
@@ -50,6 +50,8 @@ function judgeRefusal(expected: string | undefined, refusal: HookladderError | u
 }
 
 async function judgeHook(play: ScenarioState, hook: string): Promise<Judgement> {
+  if (play.wereBooksOff && hook === play.context.settings.app.invariant)
+    return { verdict: "skip", message: BOOKS_WERE_OFF };
   const doubt = await letCatchUp(play);
   const { failure } = await play.context.hooks.run("check", hook);
   if (failure) return { verdict: "fail", message: failure };

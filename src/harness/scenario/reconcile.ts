@@ -1,27 +1,34 @@
 // Compares the application with the gateway: one effect for each paid order, none for any other, and books that balance.
 
-import { unpaidOutcomesOf } from "../../gateways/gateway.ts";
+import { type Gateway, unpaidOutcomesOf } from "../../gateways/gateway.ts";
 import type { Probed } from "../../shared/config/app.ts";
+import { refundedOf, type StoredPayment } from "../../shared/payment.ts";
 import { excerpt, times } from "../../shared/text.ts";
 import { SECOND_MS } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import { settingName } from "../app/settings.ts";
-import type { EffectWatcher } from "../observe/effects.ts";
+import { awaitingEffect, type EffectWatcher } from "../observe/effects.ts";
 import { imbalance } from "../observe/invariant.ts";
 import { evidenceFor, isPartial } from "../verdict/evidence.ts";
-import { factOf, judge, type Reading } from "../verdict/judge.ts";
+import { type Fact, factOf, judge, type Reading } from "../verdict/judge.ts";
 import { driftIn } from "./expect-effects.ts";
 import { timelineOf } from "./expect-log.ts";
 import { resendExhausted } from "./heal.ts";
 import type { Booked, Mismatch, MismatchKind } from "./mismatch.ts";
 import type { Judgement } from "./result.ts";
-import type { ScenarioState } from "./state.ts";
+import { BOOKS_WERE_OFF, type ScenarioState } from "./state.ts";
 
 const SHOWN = 5;
 const FIRST_SLICE_MS = 100;
 const LEAST_SENTINEL_MS = SECOND_MS;
 /** With nothing to recover from, only slowness could keep an effect behind a later payment's. */
 const UNDISTURBED = { leastMs: 10 * SECOND_MS, timesItsWork: 5 };
+
+function reversalsOf(payment: StoredPayment, { testing }: Gateway): Fact[] {
+  const refunded = refundedOf(payment);
+  if (payment.details.dispute || (refunded > 0 && testing.whyNoRefunds)) return ["reversed"];
+  return refunded === 0 ? [] : [refunded < payment.amount ? "part-refunded" : "refunded"];
+}
 
 function bookedOrders({ context, made, paidLate }: ScenarioState): Booked[] {
   const orders = new Map<string, Booked>();
@@ -43,6 +50,7 @@ function bookedOrders({ context, made, paidLate }: ScenarioState): Booked[] {
       history.push(...(paidLate.get(payment_id) ?? []));
       if (fact === "paid" && !history.includes(fact)) order.payment_id = payment_id;
       if (fact !== "pending" && !history.includes(fact)) history.push(fact);
+      if (fact === "paid") history.push(...reversalsOf(payment, context.gateway));
       order.paymentIds.push(payment_id);
       orders.set(key, order);
     }
@@ -62,7 +70,10 @@ export function mismatchOf({ states }: EffectWatcher, order: Booked, reading: Re
     evidence,
   });
   if (found?.kind === "state")
-    return told("state", `was ${isPaid(order) ? "paid" : "never paid"} and left as "${excerpt(found.state)}"`);
+    return told(
+      "state",
+      `was ${order.history.includes("refunded") ? "refunded" : isPaid(order) ? "paid" : "never paid"} and left as "${excerpt(found.state)}"`,
+    );
   if (found?.kind === "unpaid") return told("unpaid", "was fulfilled without being paid");
   if (found?.kind === "doubled") return told("doubled", `was fulfilled ${times(found.count)}`);
   return found && told("lost", `was paid and ${isPartial([reading]) ? "only partly" : "never"} fulfilled`);
@@ -79,6 +90,17 @@ async function learnEndedStates({ context, gateway }: ScenarioState, watcher: Ef
     }
   }
   watcher.states.ended = new Set((await watcher.observe(orders)).readings.map(({ state = "" }) => state));
+}
+
+/** Refunds a fresh order, to see what the application calls that. */
+async function learnRefundedState({ context }: ScenarioState, watcher: EffectWatcher): Promise<void> {
+  const handler = context.handlers.principal;
+  if (!handler) return;
+  const order = await context.orders.openOne(handler);
+  await context.sender.sendWhole(handler, await order.settle());
+  await watcher.observe([awaitingEffect(order)]);
+  for (const event of await order.refund()) await context.sender.send(handler, event);
+  watcher.noteRefunded((await watcher.observe([order])).readings[0]);
 }
 
 function wholeWaitMs({ context, outline }: ScenarioState, { limitMs, workMs }: EffectWatcher): number {
@@ -155,17 +177,24 @@ export async function reconcile(play: ScenarioState, afterMs = 0): Promise<Judge
       message: "The application is still stopped, broken or cut off. Add a heal step before this one.",
     };
   await context.waiting.sleep(afterMs);
-  const [startedAt, orders] = [stopwatchMs(), bookedOrders(play)];
+  const orders = bookedOrders(play);
+  const hasRefund = orders.some(({ history }) => history.includes("refunded") || history.includes("part-refunded"));
+  if (hasRefund && context.effects.knowsPaidState && context.effects.states.refunded === undefined)
+    await learnRefundedState(play, context.effects);
+  const startedAt = stopwatchMs();
   const mismatches = await awaitOrders(play, context.effects, orders);
   play.reconciled = { orders, mismatches, waitedMs: stopwatchMs() - startedAt };
   // An order that is wrong may well unbalance the books, which would be the same fault told twice.
   const detail =
     mismatches.length > 0 || reconcileOptions.ignoresInvariant
       ? undefined
-      : ((await driftIn(play)) ?? (await imbalance(context)));
+      : ((await driftIn(play)) ?? (play.wereBooksOff ? undefined : await imbalance(context)));
   if (detail) mismatches.push({ kind: "invariant", what: "The invariant doesn't hold", detail });
   const [first] = mismatches;
-  if (!first) return { verdict: "pass" };
+  if (!first)
+    return play.wereBooksOff
+      ? { verdict: "skip", message: `Its orders are right. ${BOOKS_WERE_OFF}` }
+      : { verdict: "pass" };
   const lines = mismatches
     .slice(0, SHOWN)
     .map(({ what, detail, evidence }) => [`${what}.`, detail ?? evidence].filter(Boolean).join(" "));

@@ -5,6 +5,7 @@ import { stopwatchMs } from "../../shared/timers.ts";
 import { waitForHandler } from "../app/alive.ts";
 import { fulfilmentUnchecked } from "../app/settings.ts";
 import { requireLocal } from "../network/locality.ts";
+import { imbalance } from "../observe/invariant.ts";
 import { NO_CALLS } from "../report/calls.ts";
 import { catchAllCause } from "../run/catch-all.ts";
 import { callsOf, type TestContext } from "../run/context.ts";
@@ -107,6 +108,14 @@ async function playRepeatedly(
   const { repeat = 1 } = scenario;
   for (let round = 1; ; round++) {
     const play = new ScenarioState(context, scenario, bindings);
+    const { invariant } = context.settings.app;
+    if (
+      !scenario.notApplicable &&
+      scenario.placed.some(({ step }) => step.reconcile ?? (step.check && step.check === invariant))
+    ) {
+      await context.faults.heal();
+      play.wereBooksOff = met.size + context.handlers.warmed.size > 0 && (await imbalance(context)) !== undefined;
+    }
     const checks = await playScenario(play, met);
     const wrong = checks.find(({ verdict }) => verdict !== "pass");
     if (wrong?.verdict === "fail" && repeat > 1) wrong.title += ` (in play ${round} of ${repeat})`;

@@ -14,7 +14,7 @@ import { parsedBy } from "../../shared/input/validate.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Tree } from "../../shared/paths.ts";
 import { formatSpan, isoTime } from "../../shared/time.ts";
-import { DELIVERY_STATUSES, FAULT_KINDS, REFUND_ANSWERS } from "../../shared/vocabulary.ts";
+import { DELIVERY_STATUSES, DISPUTE_STATUSES, FAULT_KINDS, REFUND_ANSWERS } from "../../shared/vocabulary.ts";
 
 /** Stands for the URL of an endpoint that has none until a `give_url` step. */
 export const LATER = "http://later";
@@ -187,6 +187,22 @@ function actionsFor(gateway: GatewayTerms | undefined) {
     account: own.accountChanges.describe("Changes to the account's limits and states"),
     next_refund: field.choice(REFUND_ANSWERS).describe("What the processor answers to the next refund"),
     resolve_refund: orJust("status", resolution.extend({ payment: selectors.payment })),
+    refund: orJust(
+      "payment",
+      z.strictObject({
+        payment: name,
+        amount: amount.optional().describe("Default: all that is left"),
+        once_fulfilled: flag.optional().describe("Wait for its effect first, and don't refund if that doesn't come"),
+      }),
+    ),
+    dispute: orJust("payment", z.strictObject({ payment: name, status: field.choice(DISPUTE_STATUSES).optional() })),
+    return: orJust(
+      "payment",
+      z.strictObject({
+        payment: name,
+        as_paid: flag.optional().describe("With a paid order's parameters, whatever it is"),
+      }),
+    ),
     cancel: orJust("payment", z.strictObject({ payment: name })),
     pay: orEmpty(
       z.strictObject({

@@ -35,6 +35,8 @@ export interface ScenarioOrder {
   mode?: Mode;
 }
 
+export const BOOKS_WERE_OFF = "The books were off before this scenario began, so they show nothing here.";
+
 /** One play of a scenario: what its names stand for. */
 export class ScenarioState {
   readonly sim: Simulator;
@@ -61,6 +63,8 @@ export class ScenarioState {
   readonly underWay: Promise<unknown>[] = [];
   /** Whether the last step left its answers, and perhaps a crash, still to come. */
   isHurried = false;
+  /** Whether the invariant was false before the first step. */
+  wereBooksOff = false;
   /** What the last `reconcile` found. */
   reconciled: Reconciliation | undefined;
   /** What happened, when a journal is kept. */

@@ -5,8 +5,15 @@ import { effectsOf } from "./judge.ts";
 import type { Exchange, OrderRecord, Violation } from "./record.ts";
 import { isTaken, type Reply } from "./reply.ts";
 
-const IGNORED_FORGERY =
-  "No order was harmed. But with a wrong secret, real events would be acknowledged and dropped in the same way.";
+const ANSWER_4XX = "It does refuse these. Answer them with a 4xx, such as 400.";
+const IGNORED = {
+  consequence: "With a wrong secret, real events would be acknowledged and dropped in the same way.",
+  fix: ANSWER_4XX,
+};
+const THROWN = {
+  consequence: "Anyone can fill your error tracker, and a real fault is lost among the forgeries.",
+  fix: ANSWER_4XX,
+};
 
 /** Some gateways take a refusal in the body of a 2xx. */
 const isRefusal = ({ status, acknowledged }: Reply) => isClientError(status) || (isSuccess(status) && !acknowledged);
@@ -16,25 +23,31 @@ export function answered({ status, error, fatalError }: Reply): string {
   return fatalError ? `answered ${status} with a fatal error (${fatalError})` : `answered ${status}`;
 }
 
-type Flaw = Pick<Violation, "verdict" | "what" | "consequence"> | undefined;
+type Flaw = Pick<Violation, "verdict" | "what" | "consequence" | "fix"> | undefined;
 
-function judgeForgery({ answer, askedGateway }: Exchange, order: OrderRecord | undefined): Flaw {
+function judgeForgery(
+  { answer, askedGateway, isMalformed }: Exchange,
+  order: OrderRecord | undefined,
+  hasProbe: boolean,
+): Flaw {
   if (isRefusal(answer) || order?.readings.some(effectsOf)) return undefined;
   // It need not read the signature at all if it goes by the gateway's own word.
   if (askedGateway && order?.isBelieved) return undefined;
-  if (!isTaken(answer)) return { verdict: "warn", what: `${answered(answer)}, not 4xx` };
+  if (!isTaken(answer)) return { verdict: "warn", what: `${answered(answer)}, not 4xx`, ...(!isMalformed && THROWN) };
   if (order?.isBelieved)
     return {
       verdict: "warn",
       what: `${answered(answer)}, though the probe shows that it was ignored`,
-      consequence: IGNORED_FORGERY,
+      ...IGNORED,
     };
+  if (hasProbe)
+    return { verdict: "warn", what: `${answered(answer)}, and what that did can't be seen until genuine works` };
   return { verdict: "fail", what: `${answered(answer)}, so it counts as accepted` };
 }
 
-export function judgeAnswer(exchange: Exchange, order: OrderRecord | undefined): Flaw {
+export function judgeAnswer(exchange: Exchange, order: OrderRecord | undefined, hasProbe = false): Flaw {
   const { wanted, answer } = exchange;
-  if (wanted === "forged") return judgeForgery(exchange, order);
+  if (wanted === "forged") return judgeForgery(exchange, order, hasProbe);
   if (wanted === "anything") return undefined;
   if (answer.fatalError) return { verdict: wanted === "accepted" ? "fail" : "warn", what: answered(answer) };
   if (answer.acknowledged) return undefined;

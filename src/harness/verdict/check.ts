@@ -3,8 +3,8 @@
 import { counted, excerpt, times } from "../../shared/text.ts";
 import { answered, judgeAnswer } from "./answers.ts";
 import { evidenceFor, isPartial } from "./evidence.ts";
-import { type Discrepancy, effectsOwed, judge, type KnownStates, type Reading } from "./judge.ts";
-import type { CheckRecord, CheckReport, Exchange, Finding, Severity, Violation } from "./record.ts";
+import { type Discrepancy, effectsOwed, judge, judgeRepeat, type KnownStates } from "./judge.ts";
+import type { CheckRecord, CheckReport, Exchange, Finding, OrderRecord, Severity, Violation } from "./record.ts";
 import { describeAnswer } from "./reply.ts";
 
 const RATE_LIMITED = "It answered 429, which shows only a rate limiter. Exempt the webhook's route from it.";
@@ -40,6 +40,10 @@ export interface CheckTerms {
   followsFrom?: string[];
   /** Its status codes can fail it, but only counted effects can pass it. */
   passesOnEffects?: boolean;
+  /** Whether the gateway or a buyer can really cause it, which decides between a failure and a warning. */
+  weight?: string;
+  /** It looks at what the other checks have left, so only a whole run repeats it. */
+  followsAll?: boolean;
 }
 
 export const worstOf = (violations: Violation[]): Severity =>
@@ -52,12 +56,18 @@ export const findingOf = ({ label, request, answer, logged }: Exchange): Finding
   logged: logged?.() ?? [],
 });
 
-function inWords(found: Discrepancy, readings: Reading[], { waited }: Observed): string {
+function inWords(found: Discrepancy, { readings, since }: OrderRecord, { waited }: Observed): string {
   if (found.kind === "state") return `the order's state became "${excerpt(found.state)}"`;
   if (found.kind === "lost")
     return `the order was ${isPartial(readings) ? "only partly" : "never"} fulfilled (${waited})`;
   if (found.kind === "undone") return "the order lost its fulfilment";
-  return `the order was fulfilled${found.count > 1 ? ` ${times(found.count)}` : ""}`;
+  return `the order was fulfilled${since ? " again" : found.count > 1 ? ` ${times(found.count)}` : ""}`;
+}
+
+function discrepancyIn({ history, readings, since, endedState }: OrderRecord, { states }: Observed) {
+  const [last, ended] = [readings.at(-1), new Set(endedState === undefined ? [] : [endedState])];
+  if (since) return last && readings.length > 1 ? judgeRepeat(since, last, states) : undefined;
+  return judge(history, readings, { ...states, ended });
 }
 
 export function violationsIn(record: CheckRecord, observed: Observed | undefined): Violation[] {
@@ -65,34 +75,42 @@ export function violationsIn(record: CheckRecord, observed: Observed | undefined
   if (fatal) return [fatal];
   const violations: Violation[] = (wasLimited ? [] : exchanges).flatMap((exchange) => {
     const order = orders.find(({ after }) => after === exchange);
-    const flaw = judgeAnswer(exchange, order);
+    const flaw = judgeAnswer(exchange, order, observed !== undefined);
     return flaw ? [{ ...flaw, exchange, explainedBy: exchange.explainedBy }] : [];
   });
-  for (const { history, readings, after, isBelieved, endedState, explainedBy, severity = "fail" } of orders) {
-    const ended = new Set(endedState === undefined ? [] : [endedState]);
-    const found = observed && judge(history, readings, { ...observed.states, ended });
-    if (!observed || !found) continue;
+  for (const order of orders) {
+    const { readings, after, isBelieved, explainedBy, advice, severity = "fail" } = order;
+    const found = observed && discrepancyIn(order, observed);
+    if (!observed || !found || severity === "remark") continue;
     const wasRefused = violations.some(({ exchange, verdict }) => exchange === after && verdict === "fail");
     if ((found.kind === "lost" || found.kind === "undone") && (!isBelieved || wasLimited || wasRefused)) continue;
-    const what = `${answered(after.answer)}, and ${inWords(found, readings, observed)}`;
-    violations.push({ verdict: severity, exchange: after, what, evidence: evidenceFor(found, readings), explainedBy });
+    const what = `${answered(after.answer)}, and ${inWords(found, order, observed)}`;
+    const evidence = evidenceFor(found, readings);
+    violations.push({ verdict: severity, exchange: after, what, evidence, explainedBy, ...advice });
   }
   const all = [...violations, ...record.violations];
   return record.warnsOnly ? all.map((violation) => ({ ...violation, verdict: "warn" })) : all;
 }
 
+const remarksOn = ({ orders }: CheckRecord, observed: Observed | undefined) =>
+  orders.flatMap((order) =>
+    observed && order.severity === "remark" && discrepancyIn(order, observed)
+      ? [`It also acts on ${order.after.label}, which the gateway isn't known to send.`]
+      : [],
+  );
+
 /** What a passing check saw. */
 function seenIn({ exchanges, orders, note }: CheckRecord): string {
   const judged = exchanges.filter(({ wanted }) => wanted !== "anything");
   const statuses = [...new Set(judged.map(({ answer }) => answer.status ?? "nothing"))];
-  const believed = orders.filter(({ isBelieved }) => isBelieved);
+  const believed = orders.filter(({ isBelieved, severity }) => isBelieved && severity !== "remark");
   const paid = believed.filter(({ history }) => effectsOwed(history) > 0).length;
   const parts = [
     statuses.length > 0 && `answered ${statuses.join(" or ")}`,
     paid > 0 && (paid === 1 ? "fulfilled the order once" : `fulfilled ${paid} orders once each`),
     believed.length > paid && `left ${counted(believed.length - paid, "order")} unfulfilled`,
   ].filter(Boolean);
-  const blind = believed.length < orders.length && "Effects were not counted.";
+  const blind = orders.some(({ isBelieved }) => !isBelieved) && "Effects were not counted.";
   return [note, parts.length > 0 && `It ${parts.join(", and ")}.`, blind].filter(Boolean).join(" ");
 }
 
@@ -110,7 +128,8 @@ export function judgeCheck(check: CheckTerms, record: CheckRecord, facts: AuditF
     explainedBy !== id && (flagged.get(explainedBy) === "fail" || flagged.get(explainedBy) === verdict);
   const own = all.filter((violation) => !isExplained(violation));
   if (own.length > 0) {
-    const fix = (own.every((each) => each.fix) && own[0]?.fix) || check.fix;
+    const worst = own.filter(({ verdict }) => verdict === worstOf(own));
+    const fix = (worst.every((each) => each.fix) && worst[0]?.fix) || check.fix;
     const root = check.followsFrom?.find((other) => flagged.get(other) === "fail");
     // One order's rows are enough to show.
     const shown = own.find(({ evidence }) => evidence);
@@ -123,19 +142,21 @@ export function judgeCheck(check: CheckTerms, record: CheckRecord, facts: AuditF
       verdict: worstOf(own),
       detail: firstOf([...new Set(sentences)]).join(" "),
       findings: own.flatMap(({ exchange }) => (exchange ? [findingOf(exchange)] : [])),
-      consequence: (own.every((each) => each.consequence) && own[0]?.consequence) || consequence,
+      consequence: (worst.every((each) => each.consequence) && worst[0]?.consequence) || consequence,
+      weight: check.weight,
       fix: root ? `Fix ${root} first, as this probably follows from it. If it remains: ${fix}` : fix,
-      repeat: `${facts.command} --only ${id}`,
+      repeat: check.followsAll ? facts.command : `${facts.command} --only ${id}`,
       follows_from: root,
     };
   }
   const skip = (detail: string): CheckReport => ({ id, verdict: "skip", detail });
   if (all[0]) return skip(`Its result can't be told apart from that of ${all[0].explainedBy}. Fix that first.`);
+  if (record.whyNot) return { id, verdict: "n/a", detail: record.whyNot };
   if (record.wasLimited) return skip(RATE_LIMITED);
   if (record.skipped) return { ...skip(record.skipped), ...(record.unmet.length > 0 && { waived: true }) };
   const isBlind = record.orders.some(({ isBelieved }) => !isBelieved);
   // A user who gave a probe takes a pass to mean that it was used.
   if (isBlind && (check.passesOnEffects || (isHalted && observed)))
     return skip(`Its answers were fine, but its effects weren't seen. ${uncounted}`);
-  return { id, verdict: "pass", detail: seenIn(record) };
+  return { id, verdict: "pass", detail: [seenIn(record), ...remarksOn(record, observed)].join(" ") };
 }

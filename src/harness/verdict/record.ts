@@ -32,6 +32,8 @@ export interface Exchange {
   explainedBy?: string;
   /** Whether the application called the gateway's API meanwhile. */
   askedGateway: boolean;
+  /** It was made to trip the handler up, so the check's own advice is about an exception. */
+  isMalformed?: boolean;
 }
 
 export interface OrderRecord {
@@ -43,8 +45,12 @@ export interface OrderRecord {
   isBelieved?: boolean;
   /** Its state after it had expired or failed, which a payment has to take it out of. */
   endedState?: string;
+  /** What it was before the last request, which must not have changed it. */
+  since?: Reading;
   explainedBy?: string;
-  severity?: Severity;
+  /** A remark is for what nobody is known to be able to send. It leaves the check passed. */
+  severity?: Severity | "remark";
+  advice?: Pick<Violation, "consequence" | "fix">;
 }
 
 export interface Violation {
@@ -70,6 +76,8 @@ export interface CheckRecord {
   unmet: Need[];
   /** Said before the usual words when it passes. */
   note?: string;
+  /** Why it has turned out to mean nothing for this application. */
+  whyNot?: string;
   /** Why it could show nothing. */
   skipped?: string;
   /** A rate limiter's refusal says nothing of the handler behind it. */
@@ -101,6 +109,8 @@ export interface CheckReport {
   consequence?: string;
   fix?: string;
   repeat?: string;
+  /** Whether the gateway or a buyer can really cause it, which decides between `fail` and `warn`. */
+  weight?: string;
   /** The check whose failure probably causes this one's. */
   follows_from?: string;
   /** The last lines that the application printed, when it died. */

@@ -4,6 +4,7 @@ import type { Engine } from "../../engine/engine.ts";
 import { DEFAULT_PAGE_SIZE } from "../../engine/log/delivery-log.ts";
 import { gatewayFor } from "../../gateways/gateway.ts";
 import { cancelPayment } from "../../gateways/model/amend.ts";
+import { moveDispute } from "../../gateways/model/dispute.ts";
 import { requireEventFor } from "../../gateways/model/outcome.ts";
 import { settlePayment } from "../../gateways/model/settle.ts";
 import type { StoredPayment } from "../../shared/payment.ts";
@@ -40,6 +41,15 @@ export function paymentRoutes(
     route("POST /payments/:id/cancel", "Cancel a pending payment, which sends no event", {
       gives: "payment",
       handle: async ({ id }) => view(await commands.run(cancelPayment(settings.gateway, id))),
+    }),
+    route("POST /payments/:id/dispute", "Open a dispute of a paid payment", {
+      gives: "payment",
+      handle: async ({ id }) => view(await commands.run(moveDispute(settings.gateway, id, "open"))),
+    }),
+    route("POST /payments/:id/dispute/resolve", "End a payment's dispute", {
+      body: requests.disputeEnding,
+      gives: "payment",
+      handle: async ({ id, body }) => view(await commands.run(moveDispute(settings.gateway, id, body.status))),
     }),
     route("POST /payments/:id/settle", "End a pending payment, or pay an ended one late", {
       body: checked.settlement,

@@ -23,7 +23,7 @@ export type Hook<Call = () => unknown> = string | HookStep[] | Call;
 export type NewOrderCall = (simulatorUrl: string) => unknown;
 type ProbeCall = (order: Probed) => number | ProbeAnswer | Promise<number | ProbeAnswer>;
 
-export const HOOK_NAMES = ["setup", "seed", "new_order", "probe", "invariant", "break", "repair"] as const;
+export const HOOK_NAMES = ["setup", "seed", "new_order", "probe", "advance", "invariant", "break", "repair"] as const;
 
 const NO_HOOK = "must be a shell command, a request such as POST /orders, or a list of steps";
 
@@ -81,6 +81,7 @@ export const appOptions = accessOptions
     database: z.string().trim().min(1).optional(),
     setup: hook(),
     seed: hook(),
+    advance: hook<(order: Probed) => unknown>(),
     intercept: yesOrNo,
     offline: yesOrNo,
     allow_hosts: z.array(hostName).optional(),

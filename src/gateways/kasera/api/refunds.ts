@@ -1,25 +1,13 @@
 import type { FastifyInstance } from "fastify";
-import { badInput, codeOf, conflict, HookladderError, invalidField, messageOf } from "../../../shared/errors.ts";
+import { codeOf, conflict, HookladderError, invalidField, messageOf } from "../../../shared/errors.ts";
 import { check, validate } from "../../../shared/input/validate.ts";
-import type { StoredPayment } from "../../../shared/payment.ts";
 import type { ApiHost } from "../../api-host.ts";
-import { uuidIds } from "../../ids.ts";
 import { keyConflict, refundPayment } from "../../refunds.ts";
-import { CARD, methodOf } from "../methods.ts";
 import { modeOf } from "./access.ts";
 import { idempotencyKeyOf } from "./idempotency.ts";
 import { objectIn, refundRequest } from "./requests.ts";
 import { judgeUnknownFields } from "./unknown-fields.ts";
 import { refundView } from "./views.ts";
-
-const RULES = {
-  idOf: () => uuidIds("rfd_").make(),
-  admit(payment: StoredPayment) {
-    const method = methodOf(payment);
-    if (method !== CARD)
-      throw badInput(`Only card payments can be refunded, and this was by ${method.code}.`, "refund_not_supported");
-  },
-};
 
 /** That a payment with nothing left counts as exceeded, and not as unrefundable, is ours. */
 function inProviderWords(error: unknown): never {
@@ -40,7 +28,7 @@ export function mountRefunds(app: FastifyInstance, host: ApiHost): void {
 
     const { transaction_id, amount, reason } = body;
     const { publicId } = host.payments.find(transaction_id, mode);
-    const made = await refundPayment(host, publicId, { amount, reason, key }, RULES).catch(inProviderWords);
+    const made = await refundPayment(host, publicId, { amount, reason, key }).catch(inProviderWords);
     if (made.isNew && made.refund.status === "pending") {
       const message = `The processor gave no answer. The refund ${made.refund.id} holds its amount; don't retry.`;
       throw new HookladderError(502, "refund_unresolved", message);

@@ -47,10 +47,12 @@ export class Browser {
     private readonly visitor: Visitor,
     private readonly ask: Asking,
     private readonly homeOrigin: string | undefined,
+    private readonly edit = (request: BrowserRequest) => request,
   ) {}
 
   /** With the visitor's cookies, and nothing more. */
-  async fetch({ url, ...request }: BrowserRequest): Promise<Answer> {
+  async fetch(given: BrowserRequest): Promise<Answer> {
+    const { url, ...request } = this.edit(given);
     const target = parseTarget(url);
     const cookies = this.visitor.cookiesFor(target.bare).map((cookie) => cookie.cookieString());
     const cookie = [...cookies, ...(request.headers.cookie ? [request.headers.cookie] : [])].join("; ");

@@ -26,7 +26,7 @@ export const genuine: Check = {
   sends: "a real paid event",
   sound: "answers 2xx and fulfils once",
   consequence: "Buyers pay, and don't get exactly what they paid for.",
-  fix: "Verify the signature, store the event, answer 2xx, and fulfil the order once.",
+  fix: "Fulfil the order once for its paid event, and answer 2xx.",
   async run(check) {
     const order = await check.session.order();
     await check.context.effects?.requireUnfulfilled([order]);
@@ -136,24 +136,26 @@ export function accepting(gateway: Gateway): Check[] {
           order,
           ["pending"],
           await check.send("an event of the type dispute.closed", "accepted", event),
-          {
-            explainedBy: "not-paid",
-          },
+          { explainedBy: "not-paid" },
         );
+        // The gateway's API knows nothing of these, so one that asks it may rightly want them again later.
+        for (const exchange of check.exchanges) if (exchange.askedGateway) exchange.wanted = "anything";
       },
     },
     {
       id: "unknown-order",
-      sends: "a payment that isn't its own",
+      sends: "a payment that isn't its own, and one that names no order at all",
       sound: "answers 2xx",
       consequence: `An endpoint gets every payment on the account, so each of the others is ${retriesOf(gateway)} for nothing.`,
-      fix: "When the order isn't yours, log it and answer 2xx.",
+      fix: "When the order isn't yours, or none is named, log it and answer 2xx.",
       async run(check) {
         await check.send(
           "a paid event for an order that it never made",
           "accepted",
           await (await check.session.order(false)).settle(),
         );
+        const nameless = await check.context.orders.openNameless(check.session.handler);
+        await check.send("a paid event that names no order, as a payment link's", "accepted", await nameless.settle());
       },
     },
     {
@@ -164,6 +166,7 @@ export function accepting(gateway: Gateway): Check[] {
         : "answers within a fifth of the deadline",
       consequence:
         "Under load the answer misses the deadline, and the provider sends again what you have already worked on.",
+      weight: "It is in time today, so no money is lost yet.",
       fix: "Store the event and answer. Send mail and call other services afterwards.",
       async run(check) {
         const exchange = await check.mustAccept("a real paid event");

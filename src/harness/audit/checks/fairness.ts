@@ -4,10 +4,18 @@ import { isDeepStrictEqual } from "node:util";
 import type { Gateway } from "../../../gateways/gateway.ts";
 import { backdatedMs } from "../../../gateways/signing/signer.ts";
 import type { PaymentFacts } from "../../../shared/payment.ts";
+import { times } from "../../../shared/text.ts";
 import { formatSpan, ladderLength } from "../../../shared/time.ts";
 import { signable } from "../../run/requests.ts";
 
-export const retriesOf = ({ delivery }: Gateway) => `retried for ${formatSpan(ladderLength(delivery.ladderMs))}`;
+/** Some gateways retry less after some answers. */
+export function retriesOf({ delivery: { ladderMs, retries } }: Gateway, status: number | null = null): string {
+  const gapsMs = retries?.(ladderMs, { mode: "live", lastStatus: () => status }) ?? ladderMs;
+  if (gapsMs.length === 0) return "given up";
+  return gapsMs.length === ladderMs.length
+    ? `retried for ${formatSpan(ladderLength(gapsMs))}`
+    : `retried ${times(gapsMs.length)}`;
+}
 
 export const withoutTimestamp = ({ title, signer: { traits } }: Gateway) =>
   traits.signsTimestamp ? `${title} doesn't ask handlers to refuse such a timestamp.` : `${title} signs no timestamp.`;

@@ -16,6 +16,7 @@ export function fulfilling(gateway: Gateway): Check[] {
     ...unpaidRules(gateway, outcome),
   }));
   const onlyPaid = unpaid.length === 0 && `${title} sends an event only when a payment is paid.`;
+  const isNotRuledOut = `Nothing that we know of ${title} rules such a payment out.`;
   return [
     {
       id: "wrong-amount",
@@ -23,6 +24,7 @@ export function fulfilling(gateway: Gateway): Check[] {
       sound: "has no effect, and doesn't throw",
       consequence: `A small payment that carries a big order's id buys that order, or is ${retriesOf(gateway)} for nothing.`,
       fix: `Compare ${shape.amountPaths[0]} with the order's own amount before you fulfil. When they differ, note it and answer 2xx.`,
+      weight: isNotRuledOut,
       notApplicable: withoutAmount(gateway),
       needs: ["new_order", "probe"],
       passesOnEffects: true,
@@ -57,6 +59,9 @@ export function fulfilling(gateway: Gateway): Check[] {
       sound: "has no effect",
       consequence: "The same number in a cheaper currency buys the order.",
       fix: "Compare the event's currency with the order's, as well as the amount.",
+      weight: gateway.testing.hasOneCurrency
+        ? `${title} has one currency today, so this matters once your orders have two.`
+        : isNotRuledOut,
       notApplicable: !tells(gateway, { currency: "XXX" }) && `The paid event of ${title} has no currency.`,
       needs: ["new_order", "probe"],
       isOptional: true,
@@ -81,6 +86,7 @@ export function fulfilling(gateway: Gateway): Check[] {
       sends: "a paid event of the other mode, under the same secret",
       sound: "has no effect",
       consequence: "If the two modes ever share a secret or an endpoint, a test payment buys real goods.",
+      weight: "Each mode has its own secret, so it takes a mistake in your settings.",
       fix: "Compare the event's mode with the application's own before you fulfil.",
       notApplicable: !tells(gateway, { mode: "live" }) && `The events of ${title} don't say their mode.`,
       needs: ["probe"],
@@ -116,13 +122,12 @@ export function fulfilling(gateway: Gateway): Check[] {
         if (!shape.statusPath) return;
         const order = await check.session.order();
         const event = edited(order.invent("succeeded"), { [shape.statusPath]: "pending" });
-        // The gateway isn't known to send this, so it only warns.
         check.expectOrder(
           order,
           ["pending"],
           await check.send("a paid event whose status is pending", "anything", event),
           {
-            severity: "warn",
+            severity: "remark",
           },
         );
       },
@@ -132,7 +137,8 @@ export function fulfilling(gateway: Gateway): Check[] {
       sends: "a payment after an expiry or a failure, and each of those after a payment has taken effect",
       sound: "fulfils once, and stays paid",
       consequence: "A buyer who pays at the last moment gets nothing, or a paid order is cancelled.",
-      fix: "Let paid win in either order: fulfil an expired or failed order that is paid, and never change a paid one.",
+      fix: "Let paid win in either order: fulfil an expired or failed order that is paid, and never change a paid one. If the expiry has released its stock, take that again, or refund the buyer when it is gone.",
+      weight: `${title}'s events come in any order. It only warns where a shop may as well refund, or where that order of events isn't documented.`,
       notApplicable: onlyPaid,
       passesOnEffects: true,
       async run(check) {
@@ -174,6 +180,7 @@ export function fulfilling(gateway: Gateway): Check[] {
       sends: "signed bodies with cut-off JSON, missing fields and wrong types",
       sound: "answers no 5xx, and has no effect",
       consequence: `A damaged event throws and is ${retriesOf(gateway)}, or is taken for a payment.`,
+      weight: `Only ${title} could sign these, and it isn't known to send them.`,
       fix: "Catch the parse error, validate the fields that you use, and answer 400 when they aren't right.",
       notApplicable: format.name !== "json" && withoutAmount(gateway),
       phase: "junk",

@@ -7,8 +7,6 @@ const LEAST_TRIES = 6;
 const LONGEST_MS = 3000;
 /** One could be a hiccup of this machine's. */
 const ENOUGH_OVERTAKINGS = 3;
-/** An event loop keeps its connections. Work that it does faster than this, with nothing in between, can't race. */
-const QUICK_MS = 25;
 /**
  * By how much of a request's time the second has to beat the first. Less is two answers that were read together, and
  * more is a second request that was simply served first.
@@ -36,7 +34,8 @@ export async function takesRequestsInTurn({ session }: CheckRun): Promise<boolea
     quickestMs = Math.min(quickestMs, answer.durationMs);
     const lead = (at - cheapAt) / quickestMs;
     if (lead > LEAD.least && lead < LEAD.most) overtakings++;
-    if (overtakings === ENOUGH_OVERTAKINGS || (answer.keptOpen && quickestMs < QUICK_MS)) return false;
+    // Only an event loop or a pool of threads keeps its connections. What that does in one go can't race.
+    if (overtakings === ENOUGH_OVERTAKINGS || answer.keptOpen) return false;
   }
   return true;
 }

@@ -1,6 +1,8 @@
 // Forgeries. The payment behind each is still pending, so whatever the handler answers, it has no reason to fulfil it.
 
+import type { GatewayEvent } from "../../../gateways/event.ts";
 import { type Gateway, unpaidOutcomesOf } from "../../../gateways/gateway.ts";
+import { withValues } from "../../../shared/paths.ts";
 import { formatSpan, SECOND_MS } from "../../../shared/time.ts";
 import { signable } from "../../run/requests.ts";
 import type { Check } from "../check.ts";
@@ -8,6 +10,11 @@ import type { CheckRun, SendOptions } from "../check-run.ts";
 import { signedChange, withoutTimestamp } from "./fairness.ts";
 
 const FORGEABLE = "Anyone who knows the URL can mark an order as paid.";
+const OTHER_TYPES = [true, false, null, 0, 1, [], {}];
+const LOOSE_COMPARISON = {
+  consequence: FORGEABLE,
+  fix: "Require the signature to be text, and compare it strictly, as hash_equals does in PHP. A loose == takes true for any text.",
+};
 const PAST_TOLERANCE = 1.2;
 
 /** Far enough past the tolerance that neither whole seconds nor the time on the way can bring it back inside. */
@@ -20,6 +27,7 @@ export function rejecting(gateway: Gateway): Check[] {
   const deprecated = (value: string | null): SendOptions => ({
     headers: deprecatedHeader ? { [deprecatedHeader]: value } : {},
   });
+  const [signatureField] = signer.traits.signatureFields;
   const zeros = (digest: string) => "0".repeat(digest.length);
 
   /**
@@ -160,7 +168,7 @@ export function rejecting(gateway: Gateway): Check[] {
     {
       id: "malformed-header",
       followsFrom: ["wrong-secret", "legacy-downgrade"],
-      sends: `a short, an empty, a garbled and a non-ASCII signature${signsTimestamp ? "; a missing and a non-numeric timestamp" : ""}`,
+      sends: `a short, an empty, a garbled and a non-ASCII signature${signsTimestamp ? "; a missing and a non-numeric timestamp" : ""}${signatureField ? "; one of each of JSON's other types" : ""}`,
       sound: "answers 4xx, never 5xx",
       consequence: "Anyone can make the handler throw, fill your error tracker, or perhaps get past the check.",
       fix: "Check the signature's form and its length in bytes before you compare: constant-time comparisons throw on other input.",
@@ -179,6 +187,15 @@ export function rejecting(gateway: Gateway): Check[] {
         };
         for (const [label, forgery] of Object.entries(forgeries))
           await check.mustReject(label, { ...base, ...forgery });
+        for (const value of signatureField && gateway.format.name === "json" ? OTHER_TYPES : []) {
+          const sending = ({ payload }: GatewayEvent): SendOptions => ({
+            body: gateway.format.encode(withValues(payload, { [signatureField ?? ""]: value })),
+            signature: null,
+            explainedBy: "unsigned",
+          });
+          await check.mustReject(`${JSON.stringify(value)} for ${signatureField}`, sending, LOOSE_COMPARISON);
+        }
+        for (const exchange of check.exchanges) exchange.isMalformed = true;
       },
     },
   ];

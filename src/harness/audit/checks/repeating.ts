@@ -18,7 +18,7 @@ const MORE_BURSTS = { most: 25, withinMs: 1000 };
 const PARALLEL_ORDERS = 12;
 
 /** Sends them all at once. With the relay, each of their round trips waits for the others'. */
-const together = <T>({ context }: CheckRun, requests: (() => Promise<T>)[], isHeld = true) =>
+export const together = <T>({ context }: CheckRun, requests: (() => Promise<T>)[], isHeld = true) =>
   inLockstep(isHeld ? context.environment.relay : undefined, requests.length, () =>
     Promise.all(requests.map((send) => send())),
   );
@@ -40,7 +40,7 @@ export function repeating(gateway: Gateway): Check[] {
       sends: `the same event again${idHeaders[0] ? `; then with only \`${idHeaders[0]}\` changed` : ""}`,
       sound: `answers 2xx${idHeaders[0] ? " (a 4xx will do for the changed one)" : ""}, with one effect`,
       consequence: `Delivery is at least once, so an order is shipped twice, or a refused duplicate is ${retriesOf(gateway)}.`,
-      fix: "Store an id that the signature covers under a UNIQUE constraint. When it is already there, do nothing and answer 2xx.",
+      fix: `Store ${gateway.signer.traits.formula ? "an id that the signature covers" : "the payment's id"} under a UNIQUE constraint. When it is already there, do nothing and answer 2xx.`,
       passesOnEffects: true,
       async run(check) {
         const order = await check.session.order();
@@ -108,6 +108,7 @@ export function repeating(gateway: Gateway): Check[] {
       sends: "one payment under two event ids, and two payments for one order, in turn and at the same moment",
       sound: "fulfils once",
       consequence: `${gateway.testing.repeatsEvents ? "The gateway may tell of one payment twice" : "A buyer may pay twice"}, and the order is then shipped twice.`,
+      weight: `A buyer can pay twice, but a shop may mean to ship twice then. ${gateway.title} ${gateway.testing.repeatsEvents ? "says that it may" : "isn't known to"} tell of one payment under two ids.`,
       fix: "Guard the order, not only the event's id: fulfil in an update that matches only an unpaid order.",
       notApplicable:
         !tells(gateway, { publicId: "another" }, "another") && `The events of ${gateway.title} have no id.`,

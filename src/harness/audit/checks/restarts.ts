@@ -15,6 +15,11 @@ import { type CheckRun, type SendOptions, underStrain } from "../check-run.ts";
 import type { Session } from "../session.ts";
 import { earlierBy } from "./fairness.ts";
 
+const OUTLIVES_A_START = {
+  consequence: "A buyer who is at the checkout during a deploy pays for nothing.",
+  fix: "Keep pending orders across a start. The gateway still takes their payment.",
+};
+
 const KILLS_AFTER_ACK = 3;
 /** Each kill lands on this many requests, which were sent one after another and so are at different stages. */
 const REQUESTS_IN_FLIGHT = 6;
@@ -31,7 +36,7 @@ async function startAgain(session: Session): Promise<void> {
 }
 
 /** An application that forgets even its old orders at an orderly restart has only been given no place to keep them. */
-async function canBeRestarted(check: CheckRun): Promise<boolean> {
+export async function canBeRestarted(check: CheckRun): Promise<boolean> {
   const { session } = check;
   session.remembers ??= (async () => {
     const { app, learning } = session.context;
@@ -101,14 +106,14 @@ export function restarts(gateway: Gateway): Check[] {
       ...common,
       id: "duplicate-after-restart",
       followsFrom: ["duplicate"],
-      sends: "an event, and the same event again after a kill and a start",
-      sound: "fulfils once",
+      sends: "an event, and after a kill and a start the same event again, and the payment of an order from before",
+      sound: "fulfils each once",
       consequence: "A retry that comes after a deploy ships the order twice.",
       fix: "Keep the ids that you have seen in the database, not in memory.",
       async run(check) {
         if (!(await canBeRestarted(check))) return;
         const { session } = check;
-        const order = await session.order();
+        const [order, waiting] = [await session.order(), await session.order()];
         const event = await order.settle();
         await check.send("a real paid event", "accepted", event, earlierBy(gateway, 1));
         // All its work has to be over, or a kill in the middle of that would be what is tested.
@@ -120,6 +125,12 @@ export function restarts(gateway: Gateway): Check[] {
           ["paid"],
           await check.send("the same event after a restart", "accepted", event, { explainedBy: "duplicate" }),
         );
+        const late = await check.send(
+          "the payment of an order from before a restart",
+          "accepted",
+          await waiting.settle(),
+        );
+        check.expectOrder(waiting, ["paid"], late, { advice: OUTLIVES_A_START });
       },
     },
     {

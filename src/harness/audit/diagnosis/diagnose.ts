@@ -7,11 +7,12 @@ import type { EffectWatcher } from "../../observe/effects.ts";
 import { answerElsewhere, isSameAnswer } from "../../run/catch-all.ts";
 import type { OpenOrder } from "../../run/orders.ts";
 import type { Tampering } from "../../run/requests.ts";
+import { sendAndLearn } from "../../run/starting.ts";
 import { effectsOf, type Reading } from "../../verdict/judge.ts";
 import { isPage, isTaken, type Reply } from "../../verdict/reply.ts";
 import type { Session } from "../session.ts";
 import { causeByStatus, causeOfSilence } from "./by-status.ts";
-import { type Experiment, experimentsFor, skewed } from "./experiments.ts";
+import { type Experiment, experimentsFor, formExperiments, skewed } from "./experiments.ts";
 
 /** Why a genuine event doesn't work, and the handler as it has to be addressed for one to work, if that was found. */
 export interface Diagnosis {
@@ -64,7 +65,7 @@ async function centredClock({ context, gateway }: Session, guessed: Handler, eve
 }
 
 /** For a genuine event that was refused. */
-export async function diagnoseRefusal(session: Session, answer: Reply): Promise<Diagnosis> {
+export async function diagnoseRefusal(session: Session, answer: Reply, logged: string[]): Promise<Diagnosis> {
   const { context, handler } = session;
   const watcher = context.settings.app.new_order ? context.effects : undefined;
   const experiments =
@@ -91,10 +92,21 @@ export async function diagnoseRefusal(session: Session, answer: Reply): Promise<
     if (watcher) continue;
     if (gateway) return tried;
     return {
-      cause: `${await causeByStatus(session, answer)}${mode ? ` It does answer 2xx to a ${mode} event; if it is a ${mode} application, say so with ${settingName(context.settings, "mode")}.` : ""}`,
+      cause: `${await causeByStatus(session, answer, logged)}${mode ? ` It does answer 2xx to a ${mode} event; if it is a ${mode} application, say so with ${settingName(context.settings, "mode")}.` : ""}`,
     };
   }
-  return { cause: await causeByStatus(session, answer) };
+  return { cause: await causeByStatus(session, answer, logged) };
+}
+
+/** For a genuine event that was acknowledged, and changed nothing that could be learned from. */
+export async function diagnoseUnlearned(session: Session): Promise<Diagnosis | undefined> {
+  const { context, handler } = session;
+  for (const experiment of formExperiments(context.gateway)) {
+    const working = { ...handler, ...experiment.change };
+    await sendAndLearn(context, working, true);
+    if (context.effects) return { ...experiment, working };
+  }
+  return undefined;
 }
 
 /** For a genuine event that was acknowledged. Undefined once it has taken effect. */
@@ -128,7 +140,7 @@ export async function diagnoseSilence(
   const winner = tried.find((_, index) => effectsOf(readings[index + 1]));
   // A slow worker may only have taken the experiment first, so the genuine event gets as long again.
   if (!(await hasWorked([order], winner ? Math.min(tookMs, watcher.limitMs) : 0)))
-    return winner ?? { cause: causeOfSilence(session, answer) };
+    return winner ?? { cause: causeOfSilence(session, order, answer) };
   watcher.noteDelay(tookMs);
   return undefined;
 }

@@ -25,6 +25,9 @@ export interface Experiment {
   isSound?: boolean;
 }
 
+export const PARSED_FIRST =
+  "A JSON parser has taken the body before the signature is checked. Give this route the raw bytes, as express.raw() does when it comes before express.json().";
+
 function pathExperiments({ url }: Handler, { location }: Reply): Experiment[] {
   const { origin, path } = parseTarget(url);
   const withPath = (other: string) => url.replace(/(?<=\/\/[^/?]+)[/?].*|$/, () => other);
@@ -161,16 +164,32 @@ async function gatewayExperiments({ secret }: Handler, gateway: Gateway): Promis
   );
 }
 
+/** The gateway's other ways to tell of a payment. */
+export const formExperiments = ({ testing }: Gateway): Experiment[] => [
+  ...(testing.alternatives?.() ?? []).map((other) => ({
+    change: { gateway: other },
+    cause: `It goes by ${other.model.outcomeTypes.succeeded}, so that was sent.`,
+    mayBeIgnored: true,
+    isSound: true,
+  })),
+  ...(testing.otherForms?.() ?? []).map(({ gateway, cause }) => ({ change: { gateway }, cause, mayBeIgnored: true })),
+];
+
+/** What a JavaScript handler signs when a parser has taken the body first. */
+function parsedBodyExperiments(gateway: Gateway): Experiment[] {
+  const { signer } = gateway;
+  const sign: Signer["sign"] = (event, params, forging) =>
+    signer.sign(event, params, { ...forging, signedAs: { ...event, body: String({}) } });
+  return signer.traits.coversRawBody
+    ? [{ change: { gateway: { ...gateway, signer: { ...signer, sign } } }, cause: PARSED_FIRST }]
+    : [];
+}
+
 export async function experimentsFor(context: TestContext, handler: Handler, answer: Reply): Promise<Experiment[]> {
   const { gateway } = context;
   const mode = handler.mode === "test" ? "live" : "test";
   return [
-    ...(gateway.testing.alternatives?.() ?? []).map((other) => ({
-      change: { gateway: other },
-      cause: `It goes by ${other.model.outcomeTypes.succeeded}, so that was sent.`,
-      mayBeIgnored: true,
-      isSound: true,
-    })),
+    ...formExperiments(gateway),
     ...pathExperiments(handler, answer),
     ...(gateway.testing.misreadings ?? []).map(({ cause, signer }) => ({
       cause,
@@ -178,6 +197,7 @@ export async function experimentsFor(context: TestContext, handler: Handler, ans
     })),
     ...secretExperiments(handler, gateway),
     ...schemeExperiments(gateway),
+    ...parsedBodyExperiments(gateway),
     ...clockExperiments(gateway, answer),
     ...(await gatewayExperiments(handler, gateway)),
     {

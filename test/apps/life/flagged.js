@@ -1,0 +1,20 @@
+// Which check shows writes-are-deferred is a matter of timing.
+export const FLAGGED_BY = {
+  "price-from-cart": { "price-tamper": "warn" },
+  "complete-means-paid": { "return-unpaid": "fail" },
+  "any-session-pays": { "return-unpaid": "fail" },
+  "return-races-webhook": { "return-race": "fail" },
+  "repeat-unships": { "repeat-after-progress": "fail" },
+  "partial-refund-cancels": { refund: "warn" },
+  "won-dispute-cancels": { dispute: "warn" },
+  "finish-trusts-query": { "return-unpaid": "fail" },
+  "finish-cancels-unpaid": { "return-race": "fail" },
+  "start-cancels-pending": { "duplicate-after-restart": "fail" },
+  "only-paid-is-done": { "repeat-after-progress": "fail" },
+  "refund-totals-added": { refund: "warn" },
+  "shipped-is-final": { dispute: "warn" },
+  "saved-after-charge": { "early-webhook": "fail" },
+  "stale-file-written-back": { "early-webhook": "fail" },
+  "repeat-revives-refunded": { "paid-after-refund": "fail" },
+  "dispute-has-no-order": { dispute: "warn" },
+};
