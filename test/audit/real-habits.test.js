@@ -202,6 +202,48 @@ test("a partial refund that makes the order pending is found", async () => {
   expect(refund).toMatchObject({ verdict: "warn", detail: saying(/state became "pending"/) });
 });
 
+test.each([
+  ["partial_refund", /after a partial refund/],
+  ["chargeback", /after a lost dispute/],
+])("a paid event that ships again after a %s is found", async (status, words) => {
+  const handle = ({ body: { order_id, transaction_status }, orders }) => {
+    const order = orders.get(order_id);
+    if (transaction_status === status) order.state = status;
+    if (transaction_status === "settlement" && order.state !== "paid")
+      Object.assign(order, { state: "paid", effects: order.effects + 1 });
+    return 200;
+  };
+  const checks = await judgeSmallShop("midtrans", handle, { only: ["paid-after-refund"] });
+  expect(checks["paid-after-refund"]).toMatchObject({ verdict: "fail", detail: saying(words) });
+});
+
+test.each([
+  ["ships again when it is won", { lost: { state: "lost" }, won: { state: "paid", effects: 2 } }, /won.*twice/],
+  ["is paid again when it is lost", { lost: { state: "paid" }, won: { state: "paid" } }, /lost dispute.*"paid"/],
+])("a disputed order that %s is found", async (_, changes, words) => {
+  const shipped = new Map();
+  const handle = stripe(({ type, data: { object } }, { ship }) => {
+    if (type === "checkout.session.completed") shipped.set(object.payment_intent, ship(object.metadata.order_id));
+    if (type.startsWith("charge.dispute"))
+      Object.assign(shipped.get(object.payment_intent), changes[object.status] ?? { state: "held" });
+  });
+  const { dispute } = await judgeSmallShop("stripe", handle, { only: ["dispute"] });
+  expect(dispute).toMatchObject({ verdict: "warn", detail: saying(words) });
+});
+
+test("a success page behind a login passes nothing", async () => {
+  const page = ({ url }) =>
+    url.endsWith("/login")
+      ? new Response("Log in")
+      : new Response(null, { status: 302, headers: { location: "/login" } });
+  const handle = onSession(({ metadata }, { ship }) => ship(metadata.order_id));
+  const skipped = { verdict: "skip", detail: saying(/wants a login \(200 at \/login\)/) };
+  expect(await judgeSmallShop("stripe", handle, { page, only: ["return-unpaid", "return-race"] })).toMatchObject({
+    "return-unpaid": skipped,
+    "return-race": skipped,
+  });
+});
+
 test("a scenario refunds and disputes, and isn't failed for books that a check had unbalanced", async () => {
   let shipped = 0;
   const handle = (request) => {

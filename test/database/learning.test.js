@@ -153,6 +153,16 @@ testSchemas(newDatabase, [
     {},
     /judged: order_status_history/,
   ],
+  [
+    "a ledger's row that reverses another",
+    plainWith({
+      schema: ["CREATE TABLE ledger (order_id, amount)"],
+      fulfil: ["INSERT INTO ledger VALUES (:id, :amount)"],
+      repeat: ["INSERT INTO ledger VALUES (:id, -1)"],
+    }),
+    {},
+    /ledger gained 1 row/,
+  ],
   ["baskets that differ", BASKETS, {}, /Payments change goods.on_hand unevenly/],
   ["a catalogue that is too large to sum", HUGE_CATALOGUE, {}, /products.stock is in a table that is too large/],
   ["a job queue", withWorker(), {}, /parcels gained 1 row.*on_hand fell by 1/s],

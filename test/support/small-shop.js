@@ -36,14 +36,14 @@ const OPEN = {
 };
 
 /** `handle` gets the request with `ship`, `orders` and the simulator's `url`, and gives a status or a Response. */
-export async function judgeSmallShop(gateway, handle, { open = OPEN[gateway], app, ...more } = {}) {
+export async function judgeSmallShop(gateway, handle, { open = OPEN[gateway], page, app, ...more } = {}) {
   const orders = new Map();
   const state = {
     orders,
     ship: (id) => orders.has(id) && Object.assign(orders.get(id), { effects: 1, state: "paid" }),
   };
   const webhook = await served(async (request) => {
-    if (request.method !== "POST") return new Response(null, { status: 404 });
+    if (request.method !== "POST") return page?.(request) ?? new Response(null, { status: 404 });
     const [raw, headers] = [await request.text(), Object.fromEntries(request.headers)];
     const answer = await (async () => handle({ ...state, raw, headers, body: JSON.parse(raw) }))().catch(() => 500);
     return answer instanceof Response ? answer : new Response(null, { status: answer });

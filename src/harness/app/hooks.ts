@@ -18,7 +18,7 @@ import { urlOf } from "./hook-text.ts";
 import type { Group } from "./process-group.ts";
 import { settingName } from "./settings.ts";
 import { type HookResult, outputOf, runShell } from "./shell.ts";
-import { Browser, type BrowserRequest } from "./steps/browser.ts";
+import { type Arrival, Browser, type BrowserRequest } from "./steps/browser.ts";
 import { asVariables, type Values } from "./steps/requests.ts";
 import { playSteps, type StepsResult } from "./steps/steps.ts";
 import { Visitor } from "./steps/visitor.ts";
@@ -107,14 +107,14 @@ export class Hooks {
   }
 
   /** Opens a page of the application, as a browser would. */
-  async visit(path: string, visitor = new Visitor()): Promise<Answer> {
+  async visit(path: string, visitor = new Visitor()): Promise<Arrival> {
     const browser = new Browser(
       visitor,
       (target, request) => this.#ask("the buyer's return", target, request, {}),
       this.#origin,
     );
     const request = { method: "GET", url: `${this.#origin}${path}`, headers: { accept: "text/html, */*" }, body: "" };
-    return (await browser.visit(request)).answer;
+    return browser.visit(request);
   }
 
   /** What these hooks save is there for every later one. */

@@ -30,6 +30,8 @@ export function howToMeet(need: Need, settings: RunSettings): string {
     case "workers":
       return `Run a server that takes several requests at once${WORKERS.find(([pattern]) => pattern.test(settings.app.start ?? ""))?.[1] ?? ""}.`;
     case "storage":
+      if (settings.app.database)
+        return "An order was gone from app.database after a restart. If the application empties its tables at each start, do that once, in app.setup.";
       return "The application forgets its orders at every restart. Keep them in a file, such as under $HOOKLADDER_TMP.";
     default:
       return `Add ${settingName(settings, need)}.`;

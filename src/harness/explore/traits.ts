@@ -28,7 +28,7 @@ async function whatOutagesLack(context: TestContext, home: Handler, watcher: Eff
 
 async function hasSuccessPage(context: TestContext, { payment_id }: OpenOrder): Promise<boolean> {
   const path = await returnPathOf(context, payment_id);
-  return path !== undefined && (await openAsBuyer(context, payment_id, path)).status !== 404;
+  return path !== undefined && (await openAsBuyer(context, payment_id, path)).answer.status !== 404;
 }
 
 async function canBeRefunded(

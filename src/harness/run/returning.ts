@@ -2,9 +2,9 @@
 
 import type { SimulatorInternals } from "../../internals.ts";
 import type { PaymentFacts, StoredPayment } from "../../shared/payment.ts";
-import type { Answer } from "../../transport/answer.ts";
 import type { AppDependencies } from "../app/environment.ts";
 import type { Hooks } from "../app/hooks.ts";
+import type { Arrival } from "../app/steps/browser.ts";
 
 export interface Return {
   /** With the parameters that the gateway adds for a paid order, whatever this one is. */
@@ -30,6 +30,10 @@ export async function returnPathOf(
 }
 
 /** With the cookies of whoever made the order. */
-export function openAsBuyer({ internals, buyers, hooks }: Returning, paymentId: string, path: string): Promise<Answer> {
+export function openAsBuyer(
+  { internals, buyers, hooks }: Returning,
+  paymentId: string,
+  path: string,
+): Promise<Arrival> {
   return hooks.visit(path, buyers.get(internals.payment(paymentId).externalId || paymentId)?.visitor);
 }

@@ -16,8 +16,8 @@ export type History = readonly Fact[];
 export interface Reading {
   counts: Readonly<Record<string, number>>;
   state?: string;
-  /** What is behind a count, in words, and why it may be no effect at all. */
-  evidence?: Record<string, { seen: string; doubt?: string }>;
+  /** What is behind a count, in words, why it may be no effect at all, and whether other rows reverse it. */
+  evidence?: Record<string, { seen: string; doubt?: string; isOffset?: boolean }>;
 }
 
 /** The states that genuine orders have been seen in. */

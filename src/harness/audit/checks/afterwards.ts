@@ -1,27 +1,29 @@
 // What happens to an order once it has been paid.
 
 import { isDeepStrictEqual } from "node:util";
-import pMap from "p-map";
 import type { Gateway } from "../../../gateways/gateway.ts";
-import { codeOf, HookladderError } from "../../../shared/errors.ts";
-import { counted, excerpt } from "../../../shared/text.ts";
-import { HOOKS_AT_ONCE } from "../../app/hooks.ts";
+import { HookladderError } from "../../../shared/errors.ts";
+import { excerpt } from "../../../shared/text.ts";
 import { awaitingEffect } from "../../observe/effects.ts";
-import { freshExternalId } from "../../run/new-order.ts";
 import type { HeldEvent, OpenOrder } from "../../run/orders.ts";
-import { type History, hasVanished, isFulfilled, type Reading } from "../../verdict/judge.ts";
+import { effectsOf, isFulfilled, type Reading } from "../../verdict/judge.ts";
 import type { Exchange } from "../../verdict/record.ts";
 import type { Check } from "../check.ts";
 import type { CheckRun } from "../check-run.ts";
 import { earlierBy } from "./fairness.ts";
 import { outageMs } from "./outages.ts";
-import { canBeRestarted } from "./restarts.ts";
 
 interface Paid {
   order: OpenOrder;
   event: HeldEvent;
   reading: Reading;
 }
+
+const BY_ITS_STATUS = "Look at a closed dispute's status. A lost one ends the order, and a won one leaves it paid.";
+const WON_AGAIN = {
+  consequence: "A dispute that you win gives the buyer the goods again.",
+  fix: "When a dispute is won, give back only what its opening took away.",
+};
 
 async function readCaughtUp({ session }: CheckRun, orders: OpenOrder[], areAwaited = false): Promise<Reading[]> {
   const seen = await session.counting?.watcher.observe(areAwaited ? orders.map(awaitingEffect) : orders);
@@ -73,7 +75,8 @@ async function expectNoted(check: CheckRun, { order, reading }: Paid, reverse: (
   const [after] = await readCaughtUp(check, [order]);
   if (!after) return undefined;
   const isSame = after.state === reading.state && isDeepStrictEqual(after.counts, reading.counts);
-  check.expectOrder(order, ["paid", "reversed"], exchange, { readings: [reading] });
+  // `advance` may have added to what a payment does.
+  if (effectsOf(reading) === 1) check.expectOrder(order, ["paid", "reversed"], exchange, { readings: [reading] });
   if (!isSame || isInData)
     check.note = `It noted that${after.state === reading.state ? "" : `, as "${excerpt(after.state ?? "")}"`}.`;
   else if (!effects?.knowsPaidState) check.lack("state");
@@ -86,27 +89,38 @@ async function expectNoted(check: CheckRun, { order, reading }: Paid, reverse: (
   return after;
 }
 
+/** `lostState` is what a lost dispute has made of another order, if that is a state of its own. */
 async function expectWon(check: CheckRun, { order }: Paid, lostState: string | undefined): Promise<void> {
   await tell(check, "a dispute", order.dispute("open"));
   const [open] = await readCaughtUp(check, [order]);
   const exchange = await tell(check, "a dispute that was won", order.dispute("won"));
   const [won] = exchange ? await readCaughtUp(check, [order]) : [];
-  if (!lostState || won?.state !== lostState || open?.state === lostState) return;
-  check.violations.push({
-    verdict: "warn",
-    exchange,
-    what: `the order became "${excerpt(lostState)}", as after one that was lost`,
-    consequence: "The money stays with you, and the buyer loses the order.",
-    fix: "Look at a closed dispute's status. Only a lost one ends the order.",
-  });
+  if (!exchange || !won) return;
+  // A ledger rightly books again what it had reversed.
+  if (!Object.values(won.evidence ?? {}).some(({ isOffset }) => isOffset))
+    check.expectOrder(order, ["paid", "reversed"], exchange, { advice: WON_AGAIN });
+  if (lostState && won.state === lostState && open?.state !== lostState)
+    check.violations.push({
+      verdict: "warn",
+      exchange,
+      what: `the order became "${excerpt(lostState)}", as after one that was lost`,
+      consequence: "The money stays with you, and the buyer loses the order.",
+      fix: BY_ITS_STATUS,
+    });
 }
 
-/** The paid event comes again, and has to leave the order as it is now. */
-async function expectUnmoved(check: CheckRun, { order, event, reading }: Paid, label: string): Promise<void> {
-  const [since] = await readCaughtUp(check, [order]);
+/** Each one's paid event comes again, and has to leave the order as it is now. */
+async function expectUnmoved(check: CheckRun, moved: [Paid, after: string][]): Promise<void> {
+  const readings = await readCaughtUp(
+    check,
+    moved.map(([{ order }]) => order),
+  );
   await check.context.learning?.ledger.open();
-  const exchange = await check.send(label, "accepted", event, { explainedBy: "duplicate" });
-  if (since) check.expectOrder(order, ["paid"], exchange, { since, readings: [reading], explainedBy: "duplicate" });
+  for (const [index, [{ order, event, reading }, after]] of moved.entries()) {
+    const [since, explainedBy] = [readings[index], "duplicate"];
+    const exchange = await check.send(`the paid event again, after ${after}`, "accepted", event, { explainedBy });
+    if (since) check.expectOrder(order, ["paid"], exchange, { since, readings: [reading], explainedBy });
+  }
 }
 
 export function afterwards(gateway: Gateway): Check[] {
@@ -119,7 +133,7 @@ export function afterwards(gateway: Gateway): Check[] {
     isWanted: ({ app }) => app.new_order !== undefined,
   };
   const noRefunds = testing.whyNoRefunds ?? (!model.refunds?.events && `The refunds of ${title} aren't simulated.`);
-  const byHand = "Some shops see to this by hand.";
+  const byHand = "It only warns, since shops differ in what this should do, and some see to it by hand.";
   return [
     {
       ...common,
@@ -151,15 +165,25 @@ export function afterwards(gateway: Gateway): Check[] {
       ...common,
       id: "paid-after-refund",
       followsFrom: ["duplicate"],
-      sends: "the paid event again, after a full refund",
+      sends: "the paid event again: after a full refund, after a partial one, and after a lost dispute",
       sound: "has no new effect, and doesn't go back to paid",
       consequence: "A late retry makes a refunded order paid again, and it is shipped for nothing.",
       fix: "Fulfil only an order that is still unpaid. One that is merely not paid may have been refunded.",
       notApplicable: noRefunds,
       async run(check) {
-        const [paid] = await fulfilled(check, 1);
-        if (paid && (await tell(check, "a full refund", paid.order.refund())))
-          await expectUnmoved(check, paid, "the paid event again, after a refund");
+        const [whole, part, disputed] = await fulfilled(check, model.disputeEvents ? 3 : 2);
+        if (!whole || !part || !(await tell(check, "a full refund", whole.order.refund()))) return;
+        await tell(check, "a partial refund", part.order.refund(Math.ceil(part.order.amount / 50)));
+        const moved: [Paid, string][] = [
+          [whole, "a refund"],
+          [part, "a partial refund"],
+        ];
+        if (disputed) {
+          await tell(check, "a dispute", disputed.order.dispute("open"));
+          await tell(check, "a lost dispute", disputed.order.dispute("lost"));
+          moved.push([disputed, "a lost dispute"]);
+        }
+        await expectUnmoved(check, moved);
       },
     },
     {
@@ -181,11 +205,23 @@ export function afterwards(gateway: Gateway): Check[] {
         // Most chargebacks are for goods that have left.
         if (settings.app.advance) await hooks.advance(loser.order);
         const [reading = loser.reading] = settings.app.advance ? await readCaughtUp(check, [loser.order]) : [];
+        const before = [loser.reading.state, reading.state];
+        let open: Reading | undefined;
         const lost = await expectNoted(check, { ...loser, reading }, async () => {
           await tell(check, "a dispute", loser.order.dispute("open"));
+          [open] = await readCaughtUp(check, [loser.order]);
           return tell(check, "a lost dispute", loser.order.dispute("lost"));
         });
-        if (lost?.state !== reading.state) await expectWon(check, winner, lost?.state);
+        if (!lost) return;
+        const isAsBefore = before.includes(lost.state);
+        if (isAsBefore && open && !before.includes(open.state) && check.violations.length === 0)
+          check.violations.push({
+            verdict: "warn",
+            exchange: check.exchanges.at(-1),
+            what: `the order went back to "${excerpt(lost.state ?? "")}"`,
+            fix: BY_ITS_STATUS,
+          });
+        await expectWon(check, winner, isAsBefore ? undefined : lost.state);
       },
     },
     {
@@ -203,7 +239,7 @@ export function afterwards(gateway: Gateway): Check[] {
         const [paid] = await fulfilled(check, 1);
         if (!paid) return;
         await check.context.hooks.advance(paid.order);
-        await expectUnmoved(check, paid, "the paid event again, after the order had moved on");
+        await expectUnmoved(check, [[paid, "the order had moved on"]]);
         const [record] = check.orders;
         if (!record || record.since?.state !== paid.reading.state) return;
         if (paid.reading.state === undefined) check.lack("state");
@@ -213,44 +249,3 @@ export function afterwards(gateway: Gateway): Check[] {
     },
   ];
 }
-
-const hasLapsed = (history: History) => ["expired", "failed"].includes(history.at(-1) ?? "");
-
-export const nothingLost: Check = {
-  id: "nothing-lost",
-  sends: "nothing. It reads every order of the audit again, at the end",
-  sound: "still has each, as it was",
-  consequence: "Orders that were safely stored vanish, paid ones among them.",
-  fix: "Keep orders in a database. If it has to be a file, write a new one and rename it over the old one, one writer at a time.",
-  weight: "Any crash or busy moment can do the same.",
-  needs: ["probe"],
-  isOptional: true,
-  passesOnEffects: true,
-  phase: "alone",
-  followsAll: true,
-  async run(check) {
-    const { session, context } = check;
-    const { effects, app } = context;
-    if (!effects || (app?.ends && !(await canBeRestarted(check)))) return;
-    // A probe may well fail on an order that the application doesn't have.
-    const read = (order: OpenOrder) =>
-      effects.probe.read(order).catch((error) => (codeOf(error) === "interrupted" ? Promise.reject(error) : undefined));
-    // An application may clear away those that have ended unpaid.
-    const records = [...session.runs.values()]
-      .flatMap(({ orders }) => orders)
-      .filter(({ isBelieved, history }) => isBelieved && !hasLapsed(history));
-    const [first] = records;
-    if (!first) return void Object.assign(check, { skipped: "No order had been counted before it." });
-    const stranger = await read({ ...first.order, external_id: freshExternalId(), payment_id: freshExternalId() });
-    const now = await pMap(records, ({ order }) => read(order), { concurrency: HOOKS_AT_ONCE });
-    const gone = records.filter(({ readings }, index) => hasVanished(readings.at(-1), now[index], stranger));
-    const paid = gone.filter(({ readings }) => isFulfilled(readings.at(-1))).length;
-    check.note = `It still has all ${counted(records.length, "order")}.`;
-    if (gone.length > 0)
-      check.violations.push({
-        verdict: "fail",
-        exchange: undefined,
-        what: `Of ${counted(records.length, "order")}, ${gone.length} had vanished or lost their fulfilment by the end, ${paid} of them paid. One is "${excerpt(gone[0]?.order.external_id ?? "")}".`,
-      });
-  },
-};

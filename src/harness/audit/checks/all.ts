@@ -1,9 +1,10 @@
 import type { Gateway } from "../../../gateways/gateway.ts";
 import type { Check } from "../check.ts";
 import { accepting, genuine } from "./accepting.ts";
-import { afterwards, nothingLost } from "./afterwards.ts";
+import { afterwards } from "./afterwards.ts";
 import { connections } from "./connections.ts";
 import { fulfilling } from "./fulfilling.ts";
+import { nothingLost } from "./nothing-lost.ts";
 import { ordering } from "./ordering.ts";
 import { outages } from "./outages.ts";
 import { withOwnChecks } from "./own.ts";

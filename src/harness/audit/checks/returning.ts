@@ -11,6 +11,8 @@ import { type CheckRun, underStrain } from "../check-run.ts";
 import { together } from "./repeating.ts";
 
 const RACES = 3;
+/** Our guess. */
+const LOGIN_PAGE = /log-?_?in|sign-?_?in|auth|masuk/i;
 /** An application with a lock, or with one worker, can't get on until the held answer has come. */
 const MOST_HELD_MS = 200;
 
@@ -35,7 +37,10 @@ async function comeBack(check: CheckRun, label: string, order: OpenOrder, how?: 
   const { context } = check;
   const path = await returnPathOf(context, order.payment_id, how);
   if (!path) return undefined;
-  const answer = await openAsBuyer(context, order.payment_id, path);
+  const { answer, request } = await openAsBuyer(context, order.payment_id, path);
+  const { pathname } = new URL(request.url);
+  if (answer.status === 401 || (LOGIN_PAGE.test(pathname) && !path.startsWith(pathname)))
+    check.skipped = `Its success page wants a login (${answer.status} at ${excerpt(pathname)}), so it wasn't seen. Have app.new_order log in with a cookie.`;
   const exchange: Exchange = {
     label,
     wanted: "anything",
@@ -114,7 +119,11 @@ export function returning({ api, title, testing }: Gateway): Check[] {
       fix: "Have the page and the webhook call one function, which fulfils in an update that matches only an unpaid order.",
       async run(check) {
         const early = await waitingOrder(check);
-        if (await comeBack(check, "the buyer back while the payment was pending", early)) {
+        const stateNow = async () => (await check.session.counting?.watcher.probe.read(early))?.state;
+        const before = await stateNow();
+        await comeBack(check, "the buyer back while the payment was pending", early);
+        // If the page has left the order alone, what its payment does is for other checks.
+        if ((await stateNow()) !== before) {
           const label = "a paid event, after the buyer had come back while it was pending";
           const exchange = await check.send(label, "anything", await early.settle());
           check.expectOrder(early, ["paid"], exchange, { advice: BACK_EARLY, explainedBy: "async-payment" });

@@ -2,7 +2,8 @@
 
 import { counted, excerpt, times } from "../../../shared/text.ts";
 import { isJson, type Row } from "../../database/rows.ts";
-import { isLive, isTime, sumOf, wordingOf } from "./cells.ts";
+import { amountOf, isLive, isTime, sumOf, wordingOf } from "./cells.ts";
+import { isKind, speaksOfReversal } from "./names.ts";
 import { changesFor, timesOf, type Unit } from "./unit.ts";
 
 /** Which rows or which column it is about. */
@@ -13,6 +14,8 @@ export interface Place {
   labels?: Record<string, string>;
   /** Whether rows that are marked as deleted or revoked are left out. */
   isLiveOnly?: boolean;
+  /** The sign that each amount has in a payment's rows. A row with the other sign reverses one. */
+  signs?: Record<string, number>;
   isOutside?: boolean;
 }
 
@@ -59,11 +62,20 @@ export function nameOf(place: Place): string {
   return words.length > 0 ? `${pathOf(place)} "${excerpt(words.join(" "), 80)}"` : pathOf(place);
 }
 
-export const labelled = ({ labels = {}, isLiveOnly }: Place, rows: Row[]) =>
+/** As a ledger's row for a refund is. */
+export const isReversal = ({ signs }: Place, row: Row) =>
+  signs !== undefined &&
+  Object.entries(row).some(
+    ([column, cell]) =>
+      Math.sign(amountOf(cell)) * (signs[column] ?? 0) < 0 || (isKind(column) && speaksOfReversal(cell ?? "")),
+  );
+
+export const labelled = (place: Place, rows: Row[]) =>
   rows.filter(
     (row) =>
-      (!isLiveOnly || isLive(row)) &&
-      Object.entries(labels).every(([column, wording]) => wordingOf(row[column]) === wording),
+      (!place.isLiveOnly || isLive(row)) &&
+      !isReversal(place, row) &&
+      Object.entries(place.labels ?? {}).every(([column, wording]) => wordingOf(row[column]) === wording),
   );
 
 export const valueIn = (column: string, rows: Row[]) =>
@@ -93,7 +105,7 @@ export function changeInWords(place: Place & { isDays?: boolean }, change: numbe
   const name = nameOf(place);
   if (place.isOutside) return `${name} was ${change === 0 ? "never sent" : `sent ${times(change)}`}`;
   if (!place.column) return `${name} ${change < 0 ? "lost" : "gained"} ${counted(Math.abs(change), "row")}`;
-  if (change === 0) return `${name} didn't change`;
+  if (change === 0) return `${name} is as it was before`;
   return `${name} ${change < 0 ? "fell" : "rose"} by ${figure(change)}${place.isDays ? " days" : ""}`;
 }
 

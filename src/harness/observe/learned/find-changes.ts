@@ -1,8 +1,8 @@
 // Every change that the paid orders have in common in one table, whether it is an effect or bookkeeping.
 
 import { isJson, type Row, type TableShape } from "../../database/rows.ts";
-import { columnsOf, isConstant, isLive, isTime, sumOf, wordingOf } from "./cells.ts";
-import { type Effect, EMPTY, labelled, type Place, type Tally, valueIn } from "./effect.ts";
+import { amountOf, columnsOf, isConstant, isLive, isTime, sumOf, wordingOf } from "./cells.ts";
+import { type Effect, EMPTY, isReversal, labelled, type Place, type Tally, valueIn } from "./effect.ts";
 import { isId, isKind, isLog, isPayments, isStatus, isValuable } from "./names.ts";
 import { unitOf } from "./unit.ts";
 
@@ -39,11 +39,21 @@ export function sortsIn(rowsOfEach: Row[][]): Record<string, string>[] {
   return [...new Map(sorts.map((labels) => [JSON.stringify(labels), labels])).values()];
 }
 
+/** Undefined where a payment's own rows would be taken for reversals. */
+function signsIn(table: string, rows: Row[]): Place["signs"] {
+  const signs = columnsOf(rows).flatMap((column) => {
+    const all = rows.map((row) => Math.sign(amountOf(row[column])));
+    return isConstant(all) && all[0] && !isId(column) && !/balance|after/i.test(column) ? [[column, all[0]]] : [];
+  });
+  return rows.some((row) => isReversal({ table, signs: {} }, row)) ? undefined : Object.fromEntries(signs);
+}
+
 function gainedRows({ name: table, isOutside }: TableShape, turns: Turn[], isMixed: boolean): Change[] {
   const sorts = isMixed ? sortsIn(turns.map(({ after }) => after)) : [undefined];
   const isLiveOnly = !isOutside && !isLog(table) && turns.every(({ after }) => after.every(isLive));
   return sorts.flatMap((labels): Change[] => {
-    const place = { table, labels, isOutside, isLiveOnly };
+    const own = turns.flatMap(({ after }) => labelled({ table, labels }, after));
+    const place = { table, labels, isOutside, isLiveOnly, signs: isOutside ? undefined : signsIn(table, own) };
     const size = (rows: Row[]) => labelled(place, rows).length;
     if (turns.every(({ before, after }) => size(after) <= size(before))) return [];
     return [tallyOf(place, turns, size) ?? { kind: "uneven", ...place }];

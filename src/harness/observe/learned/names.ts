@@ -33,6 +33,7 @@ const LOGS = vocabulary(`history event job queue task session request callback n
 const TALLIES = vocabulary("version attempt try retry request visit hit view event webhook callback notification seen");
 const SOLD_TOO = vocabulary("session request visit");
 const ENDINGS = vocabulary("deleted revoked cancelled canceled voided inactive");
+const REVERSALS = vocabulary("refund refunded reversal reversed chargeback dispute");
 const STATES = vocabulary("status state stage");
 const KINDS = vocabulary("kind type action event job task topic template subject reason message queue");
 const IDS = vocabulary("id uuid no number ref reference code key");
@@ -54,6 +55,7 @@ export const isTally = TALLIES.isIn;
 export const isVersion = vocabulary("version").isIn;
 /** A column that is set on a row which no longer counts, or a status that says so. */
 export const isEnding = ENDINGS.isIn;
+export const speaksOfReversal = REVERSALS.isIn;
 export const isActiveFlag = vocabulary("active enabled").ends;
 export const isStatus = STATES.isIn;
 /** A column that says what sort of row it is. */

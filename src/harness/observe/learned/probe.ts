@@ -6,7 +6,7 @@ import { hasServices } from "../../app/settings.ts";
 import { MAIL } from "../../network/outgoing.ts";
 import { effectsOf, isFulfilled, type Reading } from "../../verdict/judge.ts";
 import type { Probe, ProbeDependencies } from "../probe.ts";
-import { countOf, doubtOf, inWords, nameOf, valueIn } from "./effect.ts";
+import { countOf, doubtOf, inWords, isReversal, nameOf, valueIn } from "./effect.ts";
 import { type Identity, identityOf } from "./identity.ts";
 import { type Footprint, follow } from "./links.ts";
 import { type Model, tellsOrdersApart } from "./model.ts";
@@ -131,6 +131,7 @@ function readingOf(model: Model, footprint: Footprint, price: number, wasDisturb
     evidence[name] = {
       seen: inWords(effect, rows, price, areNew),
       doubt: effect.isDoubtful ? doubtOf(effect) : undefined,
+      isOffset: rows.some((row) => isReversal(effect, row)),
     };
   }
   const { table = "", column } = model.state ?? {};

@@ -1,0 +1,52 @@
+// Reads the audit's orders again at its end.
+
+import pMap from "p-map";
+import { codeOf } from "../../../shared/errors.ts";
+import { counted, excerpt } from "../../../shared/text.ts";
+import { HOOKS_AT_ONCE } from "../../app/hooks.ts";
+import { freshExternalId } from "../../run/new-order.ts";
+import type { OpenOrder } from "../../run/orders.ts";
+import { type History, hasVanished, isFulfilled } from "../../verdict/judge.ts";
+import type { Check } from "../check.ts";
+import { canBeRestarted } from "./restarts.ts";
+
+const hasLapsed = (history: History) => ["expired", "failed"].includes(history.at(-1) ?? "");
+
+export const nothingLost: Check = {
+  id: "nothing-lost",
+  sends: "nothing. It reads every order of the audit again, at the end",
+  sound: "still has each, as it was",
+  consequence: "Orders that were safely stored vanish, paid ones among them.",
+  fix: "Keep orders in a database. If it has to be a file, write a new one and rename it over the old one, one writer at a time.",
+  weight: "Any crash or busy moment can do the same.",
+  needs: ["probe"],
+  isOptional: true,
+  passesOnEffects: true,
+  phase: "alone",
+  followsAll: true,
+  async run(check) {
+    const { session, context } = check;
+    const { effects, app } = context;
+    if (!effects || (app?.ends && !(await canBeRestarted(check)))) return;
+    // A probe may well fail on an order that the application doesn't have.
+    const read = (order: OpenOrder) =>
+      effects.probe.read(order).catch((error) => (codeOf(error) === "interrupted" ? Promise.reject(error) : undefined));
+    // An application may clear away those that have ended unpaid.
+    const records = [...session.runs.values()]
+      .flatMap(({ orders }) => orders)
+      .filter(({ isBelieved, history }) => isBelieved && !hasLapsed(history));
+    const [first] = records;
+    if (!first) return void Object.assign(check, { skipped: "No order had been counted before it." });
+    const stranger = await read({ ...first.order, external_id: freshExternalId(), payment_id: freshExternalId() });
+    const now = await pMap(records, ({ order }) => read(order), { concurrency: HOOKS_AT_ONCE });
+    const gone = records.filter(({ readings }, index) => hasVanished(readings.at(-1), now[index], stranger));
+    const paid = gone.filter(({ readings }) => isFulfilled(readings.at(-1))).length;
+    check.note = `It still has all ${counted(records.length, "order")}.`;
+    if (gone.length > 0)
+      check.violations.push({
+        verdict: "fail",
+        exchange: undefined,
+        what: `Of ${counted(records.length, "order")}, ${gone.length} had vanished or lost their fulfilment by the end, ${paid} of them paid. One is "${excerpt(gone[0]?.order.external_id ?? "")}".`,
+      });
+  },
+};
