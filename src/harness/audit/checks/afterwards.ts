@@ -209,7 +209,8 @@ export function afterwards(gateway: Gateway): Check[] {
         let open: Reading | undefined;
         const lost = await expectNoted(check, { ...loser, reading }, async () => {
           await tell(check, "a dispute", loser.order.dispute("open"));
-          [open] = await readCaughtUp(check, [loser.order]);
+          // With no sentinel, whose rows would pass for a note of the dispute.
+          open = await check.session.counting?.watcher.probe.read(loser.order);
           return tell(check, "a lost dispute", loser.order.dispute("lost"));
         });
         if (!lost) return;
