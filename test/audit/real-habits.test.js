@@ -1,6 +1,7 @@
 // Faults and sound habits of published handlers, and what has to be said of each.
 import Stripe from "stripe";
 import { expect, test } from "vitest";
+import { paymentApi } from "../support/payment-api.js";
 import {
   callXendit,
   judgeSmallShop,
@@ -278,4 +279,14 @@ test("a server whose work is slow, but which keeps its connections, isn't offere
   };
   const { result } = await judgeSmallShop("midtrans", busy, { only: ["concurrent-duplicate"] });
   expect(JSON.stringify(result)).not.toMatch(/one request at a time|PHP/);
+});
+
+test("a paid event whose status is pending, which Kasera Pay isn't known to send, gets only a remark", async () => {
+  const handle = ({ body: { type, data }, ship }) => {
+    if (type === "payment.paid") ship(data.external_id);
+    return 200;
+  };
+  const open = (url, external_id) => paymentApi({ url }).call("POST", "/transactions", { amount: PRICE, external_id });
+  const checks = await judgeSmallShop("kasera", handle, { open, only: ["not-paid"] });
+  expect(checks["not-paid"]).toMatchObject({ verdict: "pass", detail: saying(/isn't known to send/) });
 });
