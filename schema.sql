@@ -35,7 +35,8 @@ CREATE TABLE endpoints (
   previous_secret_expires_at INTEGER,
   secret_was_given INTEGER NOT NULL, -- by the user, so it may be a real one and is never printed unasked
   configured TEXT NOT NULL, -- JSON: what the config last said, to tell an edit there from a change made here
-  fault TEXT -- JSON
+  fault TEXT, -- JSON
+  api_version TEXT -- of its events; null for the account's
 ) STRICT;
 
 -- When an endpoint was disabled ("held") or under a fault (its kind), for drawing ladders.
@@ -72,9 +73,11 @@ CREATE TABLE objects (
   mode TEXT NOT NULL,
   parent_id TEXT REFERENCES objects (public_id),
   clock_id TEXT REFERENCES clocks, -- null for the main clock
+  lookup TEXT, -- what else its kind finds it by, such as a customer's email
   body TEXT NOT NULL -- JSON
 ) STRICT;
 CREATE INDEX objects_by_kind ON objects (kind);
+CREATE INDEX objects_by_lookup ON objects (lookup, kind) WHERE lookup IS NOT NULL;
 CREATE INDEX objects_by_parent ON objects (parent_id, kind) WHERE parent_id IS NOT NULL;
 
 -- Work that is still to be done, such as the expiry of a pending payment.
@@ -116,8 +119,9 @@ CREATE TABLE events (
   type TEXT NOT NULL,
   body TEXT NOT NULL,
   context TEXT, -- what its gateway needs to sign it, besides the id and the body
-  object_id TEXT REFERENCES objects (public_id) -- what it is about, if that is no payment
+  object_id TEXT REFERENCES objects (public_id) -- the object whose history it is part of
 ) STRICT;
+CREATE INDEX events_by_object ON events (object_id) WHERE object_id IS NOT NULL;
 CREATE INDEX events_by_public_id ON events (public_id);
 CREATE INDEX events_by_payment ON events (payment_id);
 

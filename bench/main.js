@@ -1,5 +1,6 @@
 // `npm run bench`, or some of it: `npm run bench -- drain startup`.
 import { cpus } from "node:os";
+import { billing } from "./billing.js";
 import { dashboard } from "./dashboard.js";
 import { database } from "./database.js";
 import { drain } from "./drain.js";
@@ -17,6 +18,7 @@ import { startup } from "./startup.js";
 const SUITES = {
   drain,
   gateways,
+  billing,
   posted,
   startup,
   scale,

@@ -7,6 +7,7 @@ export type {
   NewEndpoint,
   NewFault,
   NewPayment,
+  NewSubscription,
 } from "./control/requests.ts";
 export type {
   Attempt,
@@ -20,6 +21,8 @@ export type {
   Payment,
   PaymentReceipt,
   Refund,
+  Subscription,
+  SubscriptionDetail,
   Summary,
 } from "./control/responses.ts";
 export { type SignOptions, sign } from "./gateways/sign.ts";

@@ -26,6 +26,7 @@ import { defineReplay } from "./replay/define.ts";
 import { defineRun } from "./run/define.ts";
 import { defineServe } from "./serve/define.ts";
 import { defineSign } from "./sign/define.ts";
+import { defineSubscriptions } from "./subscriptions/define.ts";
 import { defineTest } from "./test/define.ts";
 import { defineVerify } from "./verify/define.ts";
 
@@ -82,6 +83,7 @@ for (const define of [
   definePayments,
   defineRefunds,
   defineDisputes,
+  defineSubscriptions,
   defineEndpoints,
   defineFaults,
   defineApiFaults,

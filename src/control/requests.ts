@@ -6,6 +6,7 @@ import * as field from "../shared/input/fields.ts";
 import { ANY_GATEWAY, type GatewayTerms, gatewayFields } from "../shared/input/gateway-fields.ts";
 import { parseBoolean } from "../shared/input/scalars.ts";
 import { LIMITS } from "../shared/limits.ts";
+import { PRORATIONS, SUBSCRIPTION_STATUSES } from "../shared/subscription.ts";
 import {
   API_FAULT_KINDS,
   DELIVERY_STATUSES,
@@ -25,6 +26,7 @@ export const newEndpoint = z.strictObject({
   url: field.endpointUrl.optional(),
   secret: field.secret.optional(),
   events: ANY_GATEWAY.eventTypes.optional(),
+  api_version: ANY_GATEWAY.apiVersion.optional().describe("The one that its events are written in"),
 });
 
 export const endpointChanges = z.strictObject({
@@ -150,7 +152,40 @@ export const resendQuery = z.strictObject({
 export const summaryQuery = inMode.extend({ window: field.duration.optional() });
 export const pruning = z.strictObject({ older_than: field.duration });
 export const speedChange = z.strictObject({ speed: field.speed });
-export const advance = z.strictObject({ by: field.duration });
+export const advance = z.strictObject({ by: field.span });
+
+const quantity = field.orText(parseCount, z.int().min(1).max(999_999));
+const price = id.describe("Its id or its lookup key");
+
+export const newSubscription = inMode.extend({
+  price: price.optional().describe("Its id or its lookup key. Default: the first recurring one"),
+  quantity: quantity.optional(),
+  customer_id: id.optional().describe("Default: a new customer"),
+  email: field.person.shape.email,
+  external_id: field.label.optional().describe("The checkout's reference"),
+  metadata: z
+    .record(z.string().max(40), z.string().max(500))
+    .optional()
+    .describe("Of the checkout and the subscription"),
+  trial_days: field.orText(parseCount, z.int().min(1).max(730)).optional(),
+  card: id.optional().describe("A test card's number"),
+});
+export const subscriptionQuery = inMode.extend({
+  status: field.choice(SUBSCRIPTION_STATUSES).optional(),
+  customer_id: id.optional(),
+  ...paging,
+});
+export const subscriptionCancel = z.strictObject({
+  at: field.choice(["now", "period_end"]).optional().describe("Default: now"),
+});
+export const subscriptionChange = z.strictObject({
+  price: price.optional(),
+  quantity: quantity.optional(),
+  proration: field.choice(PRORATIONS).optional(),
+});
+export const failedRenewal = z.strictObject({
+  times: field.orText(parseCount, z.int().min(1).max(100)).optional().describe("Tries that fail. Default: all"),
+});
 
 /** The requests above that have a field which the gateway judges. */
 export function checkedBy(gateway: GatewayTerms) {
@@ -160,7 +195,7 @@ export function checkedBy(gateway: GatewayTerms) {
   return {
     newFault: z.strictObject({ ...faultFields, event: own.loggedType.optional() }).superRefine(checkFault),
     pendingPayment: pendingPayment.extend({ method, source }),
-    newEndpoint: newEndpoint.extend({ secret, events }),
+    newEndpoint: newEndpoint.extend({ secret, events, api_version: own.apiVersion.optional() }),
     endpointChanges: endpointChanges.extend({ events }),
     rotation: rotation.extend({ secret }),
     newPayment: newPayment.extend({ set, method, source }),
@@ -187,4 +222,7 @@ export type Settlement = z.input<typeof settlement>;
 export type PaymentQuery = z.input<typeof paymentQuery>;
 export type BulkResend = z.input<typeof bulkResend>;
 export type NewRefund = z.input<typeof newRefund>;
+export type NewSubscription = z.input<typeof newSubscription>;
+export type SubscriptionQuery = z.input<typeof subscriptionQuery>;
+export type SubscriptionChange = z.input<typeof subscriptionChange>;
 export type RefundQuery = z.input<typeof refundQuery>;

@@ -1,6 +1,7 @@
 // What the control API gives. The server only needs the types; the schemas are loaded for the OpenAPI document.
 
 import * as z from "zod";
+import { SUBSCRIPTION_STATUSES } from "../shared/subscription.ts";
 import {
   API_FAULT_KINDS,
   DELIVERY_STATUSES,
@@ -52,6 +53,7 @@ export const gatewayFacts = z.object({
   methods: z.array(z.string()),
   has_payment_api: z.boolean(),
   has_disputes: z.boolean(),
+  has_subscriptions: z.boolean(),
   has_account: z.boolean().describe("Whether its account can be put in other states"),
 });
 
@@ -85,6 +87,7 @@ export const endpoint = z.object({
   url: z.string().nullable().describe("With its password masked"),
   enabled: z.boolean(),
   events: z.array(eventType),
+  api_version: z.string().optional().describe("Given when its events have a version of their own"),
   fault: fault.nullable(),
   previous_secret_expires_at: time.nullable(),
 });
@@ -128,6 +131,50 @@ export const refund = z.object({
 });
 export const refundPage = pageOf(refund);
 export const nextRefund = z.object({ answer: z.enum(REFUND_ANSWERS) });
+
+const period = { period_start: time, period_end: time };
+
+export const subscription = z.object({
+  id: z.string(),
+  mode,
+  status: z.enum(SUBSCRIPTION_STATUSES),
+  customer_id: z.string(),
+  email: z.string().nullable(),
+  items: z.array(z.object({ price: z.string(), name: z.string(), quantity: z.int() })),
+  amount: z.int().describe("Of one period, before discounts"),
+  currency: z.string(),
+  amount_text: z.string(),
+  interval: z.string().describe("Such as month or 3 months"),
+  ...period,
+  trial_ends_at: time.nullable(),
+  cancel_at: time.nullable(),
+  ended_at: time.nullable(),
+  created_at: time,
+  fails_next: z.boolean().describe("Whether its next renewal is set to fail"),
+  clock_id: z.string().nullable().describe("Null on the simulator's own clock"),
+  now: time.describe("On its clock, as its other times are"),
+});
+export const subscriptionPage = pageOf(subscription);
+export const subscriptionDetail = subscription.extend({
+  invoices: z
+    .array(
+      z.object({
+        id: z.string(),
+        status: z.string(),
+        reason: z.string(),
+        amount: z.int(),
+        amount_text: z.string(),
+        ...period,
+        attempts: z.int(),
+        payment_id: z.string().nullable(),
+        created_at: time,
+      }),
+    )
+    .describe("The newest, newest first"),
+  events: z.array(z.object({ id: z.string(), type: z.string(), at: time })).describe("The newest, newest first"),
+  has_more: z.boolean().describe("Whether older invoices or events are left out"),
+});
+
 export const account = z.record(z.string(), z.unknown()).describe("The keys are those that can be changed");
 
 export const attempt = z.object({
@@ -198,6 +245,8 @@ export type Payment = z.infer<typeof payment>;
 export type PaymentReceipt = z.infer<typeof paymentReceipt>;
 export type BatchReceipt = z.infer<typeof batchReceipt>;
 export type Refund = z.infer<typeof refund>;
+export type Subscription = z.infer<typeof subscription>;
+export type SubscriptionDetail = z.infer<typeof subscriptionDetail>;
 export type NextRefund = z.infer<typeof nextRefund>;
 export type Account = z.infer<typeof account>;
 export type Attempt = z.infer<typeof attempt>;

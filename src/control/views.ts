@@ -48,6 +48,7 @@ export function endpointView(endpoint: EndpointRecord, now: number, { eventTypes
     url: shownUrl,
     enabled,
     events: events ?? [...eventTypes],
+    ...(endpoint.apiVersion && { api_version: endpoint.apiVersion }),
     fault: fault && faultView(endpoint, fault),
     previous_secret_expires_at: isoOrNull(graceEnd(endpoint, now)),
   };
@@ -169,6 +170,7 @@ export function gatewayView(
     tolerance: behindMs === null ? null : formatSpan(behindMs),
     methods: [...(gateway.methods ?? [])],
     has_disputes: gateway.model.disputeEvents !== undefined,
+    has_subscriptions: gateway.model.subscriptions !== undefined,
     has_payment_api: gateway.api !== undefined,
     has_account: gateway.account !== undefined,
   };

@@ -1,7 +1,7 @@
 // How attempts and deliveries are put into words, the same in a terminal, a report and the dashboard.
 import { counted, excerpt } from "../shared/text.ts";
 import { spanBetween, type TimeZone, zonedTime } from "../shared/time.ts";
-import type { Attempt, BulkResend, Delivery, Fault } from "./responses.ts";
+import type { Attempt, BulkResend, Delivery, Fault, Subscription } from "./responses.ts";
 
 export const shortAnswer = ({ status_code, error }: Attempt) => error?.code.replaceAll("_", " ") ?? String(status_code);
 
@@ -40,4 +40,17 @@ export function describeBulkResend({ count, acknowledged, skipped }: BulkResend)
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+/** `2 × Team, $40.00 every month`. */
+export const planWords = ({ items, amount_text, interval }: Subscription) =>
+  `${items.map(({ name, quantity }) => (quantity === 1 ? name : `${quantity} × ${name}`)).join(" + ")}, ${amount_text} every ${interval}`;
+
+/** What happens to it next, or how it ended. */
+export function outlookOf({ status, ended_at, cancel_at, period_end, fails_next }: Subscription): string {
+  const day = (iso: string) => iso.slice(0, 10);
+  if (ended_at) return `ended on ${day(ended_at)}`;
+  if (cancel_at) return `will be canceled on ${day(cancel_at)}`;
+  if (status === "paused" || status === "incomplete") return "waits for a payment";
+  return `${status === "trialing" ? "trial ends" : "renews"} on ${day(period_end)}${fails_next ? ", and that will fail" : ""}`;
 }

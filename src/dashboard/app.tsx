@@ -14,6 +14,7 @@ import { type LinkState, useConnection } from "./state/connection.ts";
 import { MessagesContext, useMessage } from "./state/messages.ts";
 import { useSnapshot } from "./state/snapshot.ts";
 import { useView } from "./state/view.ts";
+import { Subscriptions } from "./subscriptions/subscriptions.tsx";
 import { SuccessRate } from "./success-rate.tsx";
 import { TopBar } from "./top-bar.tsx";
 
@@ -32,6 +33,7 @@ function Dashboard({ board, trouble }: { board: Board; trouble: string | undefin
       <main aria-busy={board.loadedFor !== board.view}>
         <div class="column">
           <Ladder />
+          <Subscriptions />
           <SuccessRate />
           <Log />
         </div>

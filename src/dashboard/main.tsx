@@ -5,6 +5,7 @@ import { ignoreSecondClicks } from "./parts/running.ts";
 import "./styles/base.css";
 import "./styles/layout.css";
 import "./styles/ladder.css";
+import "./styles/subscriptions.css";
 import "./styles/report.css";
 
 keepFocus();

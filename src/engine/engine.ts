@@ -36,11 +36,12 @@ export function createEngine(store: Store, settings: EngineSettings) {
   notices.setMaxListeners(0);
   const clock = new Clock(store.clock.load(), settings);
   const commits = new Commits(store, clock, notices);
-  const context: Context = { settings, store, state: stateOf(store, clock), clock, commits, notices };
+  const state = stateOf(store, clock, settings, (mode) => endpoints.versionsIn(mode));
+  const context: Context = { settings, store, state, clock, commits, notices };
   const scheduler = new Scheduler(context, () => timers.fireDue());
-  const endpoints = new Endpoints(context, scheduler);
+  const endpoints: Endpoints = new Endpoints(context, scheduler);
   const writer = new Writer(context, endpoints, scheduler);
-  const timers: Timers = new Timers(context, writer);
+  const timers: Timers = new Timers(context, writer, scheduler);
   const commands = new Commands(context, writer);
   const payments = new Payments(context, commands);
   const log = new DeliveryLog(context, endpoints);
@@ -62,7 +63,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
     settings,
     endpoints,
     payments,
-    state: context.state,
+    state,
     commands,
     timers,
     log,
@@ -95,7 +96,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
       scheduler.start();
     },
 
-    /** `now` is where the main clock starts again. Objects that are kept keep their clocks and timers too. */
+    /** `now` is where the main clock starts again. Objects that are kept keep their own clocks, with the timers on those. */
     reset({ now = settings.wallNow(), keepsObjects = false } = {}): void {
       const wall = settings.wallNow();
       const time = { now, wall, speed: clock.speed };

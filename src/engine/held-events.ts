@@ -29,7 +29,7 @@ export function heldEvents(
     commands.run((state) => {
       const { writes, answer } = command(state, now());
       held.push(...writes.flatMap((write) => ("payment" in write && write.events) || []));
-      return { answer, writes: writes.map((write) => ({ ...write, events: undefined })) };
+      return { answer, writes: writes.map((write) => ({ ...write, events: [] })) };
     });
   return {
     async refund(id: string, amount: number | undefined): Promise<GatewayEvent[]> {

@@ -23,6 +23,8 @@ export interface EngineSettings extends TransportSettings {
   /** Where a new database's clock starts. */
   startTime: number | undefined;
   wallNow: () => number;
+  /** Where the simulator's pages are. */
+  baseUrl(): string;
 }
 
 /** The gaps between one delivery's attempts. A ping has one attempt. */

@@ -1,12 +1,20 @@
-import type { FastifyInstance } from "fastify";
+import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { HookladderError } from "../shared/errors.ts";
 import type { Idempotency } from "../shared/objects.ts";
 import type { Tree } from "../shared/paths.ts";
-import type { PaymentFilter, PaymentOpening, PaymentRefund, StoredPayment } from "../shared/payment.ts";
+import type { PaymentDetails, PaymentFilter, PaymentOpening, PaymentRefund, StoredPayment } from "../shared/payment.ts";
 import type { Mode, Outcome, RefundStatus } from "../shared/vocabulary.ts";
 import type { Amendment } from "./event.ts";
 import type { Command, State } from "./model/command.ts";
 import type { RefundRules } from "./model/refund-rules.ts";
+
+export interface HostedEndpoint {
+  url: string;
+  enabled: boolean;
+  /** Null for all. */
+  events: string[] | null;
+  apiVersion: string | null;
+}
 
 /** What the simulator offers a payment API. */
 export interface ApiHost {
@@ -24,6 +32,14 @@ export interface ApiHost {
   secrets(): { secret: string; mode: Mode; wasGiven: boolean }[];
   /** Lets a payment's `notify` name these URLs. It refuses one that no endpoint could have. */
   admitRecipients(urls: string[], mode: Mode, secret: string): void;
+  /** For an API that manages webhook endpoints. A test sends only to the application's own URL, so there these do nothing. */
+  endpoints: {
+    /** Adds or changes the one with this name, and gives its secret. */
+    put(mode: Mode, name: string, endpoint: HostedEndpoint): string;
+    remove(mode: Mode, name: string): void;
+  };
+  /** Says which of a call's parameters were ignored and could matter. It replaces the search by `GatewayApi.ignored`. */
+  noteIgnored(request: FastifyRequest, names: string[]): void;
   eventBody(id: string): string | undefined;
   state: State;
   /** In one transaction. With an idempotency key that is known, it gives the first answer instead. */
@@ -53,7 +69,7 @@ export interface ApiHost {
   };
   /** The status that a new refund starts in. It throws `refund_refused` if that was staged. */
   askProcessor(): RefundStatus;
-  settle(id: string, outcome: Outcome): Promise<unknown>;
+  settle(id: string, outcome: Outcome, another?: { details: PaymentDetails; isAnotherTry: boolean }): Promise<unknown>;
   /** Takes the money of a payment in the call that makes it, unless a test holds it back. Gives the payment as it is then. */
   charge(id: string): Promise<StoredPayment>;
 }

@@ -1,7 +1,8 @@
-// A gateway's part of the checkout page.
+// A gateway's part of the checkout page, and its other pages for the buyer.
 
 import type { ComponentChildren } from "preact";
 import type { PaymentDetails, StoredPayment } from "../shared/payment.ts";
+import type { Command, State } from "./model/command.ts";
 
 export type CheckoutForm = Partial<Record<string, string>>;
 
@@ -10,6 +11,15 @@ export interface CheckoutState {
   /** What was sent, when the form is shown again. */
   form?: CheckoutForm;
   errors?: CheckoutForm;
+}
+
+/** A page about one object, whose id is all the authority that it needs. */
+export interface Page {
+  title: string;
+  /** Undefined when there is no such object. `errors` are those of the form that was just refused. */
+  render(state: State, id: string, errors: CheckoutForm): ComponentChildren | undefined;
+  /** Answers with where the buyer goes next, if that is another page, or with what went wrong after all. */
+  submit(id: string, form: CheckoutForm): Command<{ next?: string; problem?: string }>;
 }
 
 export interface Checkout {

@@ -6,6 +6,8 @@ export interface GatewayEvent {
   id: string;
   type: string;
   payload: Tree;
+  /** The payload for an endpoint that has an API version of its own. */
+  inVersion?(version: string): Tree;
   /** What the signer will need besides the id and the body. It is stored with the event. */
   context?: string;
   /** For one that follows by itself, this much later. */
@@ -27,7 +29,8 @@ export interface Amendment {
 /** Of an outcome's events, the one that a handler is meant to act on. */
 export const primaryEvent = (events: GatewayEvent[]) => events.findLast(({ laterMs }) => !laterMs);
 
-export const edited = (event: GatewayEvent, values: Tree): GatewayEvent => ({
+export const edited = ({ inVersion, ...event }: GatewayEvent, values: Tree): GatewayEvent => ({
   ...event,
   payload: withValues(event.payload, values),
+  ...(inVersion && { inVersion: (version) => withValues(inVersion(version), values) }),
 });

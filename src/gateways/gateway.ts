@@ -8,7 +8,7 @@ import type { PaymentDetails } from "../shared/payment.ts";
 import type { TimeZone } from "../shared/time.ts";
 import type { Mode } from "../shared/vocabulary.ts";
 import type { PaymentApi } from "./api-host.ts";
-import type { Checkout } from "./checkout.ts";
+import type { Checkout, Page } from "./checkout.ts";
 import type { GatewayEvent } from "./event.ts";
 import { formatAmount } from "./indonesia.ts";
 import type { Model } from "./model/model.ts";
@@ -105,6 +105,8 @@ export interface Gateway extends GatewayTerms {
   api?: GatewayApi;
   /** Without a checkout of its own, the page has just its buttons. */
   loadCheckout?(): Promise<Checkout>;
+  /** Its other pages for the buyer. Each is at `/NAME/ID`. */
+  pages?: Record<string, () => Promise<Page>>;
   testing: GatewayTesting<Gateway>;
 
   /** What `gateway_options` may hold, and the same gateway under such options. */

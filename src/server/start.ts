@@ -31,7 +31,7 @@ export interface RunningServer {
   close(graceMs: number): Promise<void>;
 }
 
-function engineSettings(settings: ServerSettings, chosen: Gateway): EngineSettings {
+function engineSettings(settings: ServerSettings, chosen: Gateway, baseUrl: () => string): EngineSettings {
   const gateway = withOptions(chosen, settings.gateway_options);
   return {
     gateway,
@@ -49,6 +49,7 @@ function engineSettings(settings: ServerSettings, chosen: Gateway): EngineSettin
     startTime: settings.start_time,
     spacesRetries: settings.spacesRetries ?? false,
     wallNow,
+    baseUrl,
   };
 }
 
@@ -62,7 +63,7 @@ async function gatewayOf(store: Store, path: string): Promise<Gateway> {
 }
 
 /** Without a gateway in the settings, the database's own is played. Damage shows at the first reads. */
-async function openEngine(settings: ServerSettings): Promise<{ store: Store; engine: Engine }> {
+async function openEngine(settings: ServerSettings, baseUrl: () => string): Promise<{ store: Store; engine: Engine }> {
   const { gateway, db: path = IN_MEMORY } = settings;
   const claim = {
     name: gateway?.name ?? DEFAULT_GATEWAY,
@@ -71,7 +72,8 @@ async function openEngine(settings: ServerSettings): Promise<{ store: Store; eng
   };
   const store = openStore(path, claim);
   try {
-    return { store, engine: createEngine(store, engineSettings(settings, gateway ?? (await gatewayOf(store, path)))) };
+    const played = gateway ?? (await gatewayOf(store, path));
+    return { store, engine: createEngine(store, engineSettings(settings, played, baseUrl)) };
   } catch (error) {
     store.close();
     throw explainOpenFailure(error, path);
@@ -96,15 +98,16 @@ export async function startServer(
 ): Promise<RunningServer> {
   const { host = "127.0.0.1", port = 0, token } = settings;
   checkListenAddress(host, token);
-  const { store, engine } = await openEngine(settings);
   let url = "";
   const publicUrl = settings.public_url;
+  const baseUrl = () => publicUrl ?? url;
+  const { store, engine } = await openEngine(settings, baseUrl);
   const app = buildApp(engine, {
     token,
     publicUrl,
     log,
     otherSecrets: settings.otherSecrets,
-    baseUrl: () => publicUrl ?? url,
+    baseUrl,
   });
   engine.notices.on("storageFailed", ({ message }) => log.error(message));
   engine.notices.on("starved", ({ message }) => log.error(message));

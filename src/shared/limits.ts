@@ -7,6 +7,8 @@ export const LIMITS = {
   labelLength: 64,
   batchSize: 100_000,
   pageSize: 1000,
+  /** Of one subscription. A year has about 150. */
+  shownEvents: 200,
   /** Enough for a stack trace or the top of an error page. */
   storedAnswerBytes: 16 * 1024,
   /** A page's first words may come after all of its styles. */

@@ -8,6 +8,8 @@ export interface GatewayObject<Body = unknown> {
   parentId: string | null;
   /** Null for the main clock. */
   clockId: string | null;
+  /** What else its kind finds it by. */
+  lookup?: string | null;
   body: Body;
 }
 
@@ -15,6 +17,17 @@ export interface ObjectFilter {
   kind: string;
   mode?: Mode;
   parentId?: string;
+  lookup?: string;
+  /** Only those that are older than this one. */
+  after?: string;
+  limit?: number;
+}
+
+/** An event in an object's history. */
+export interface EventNote {
+  id: string;
+  type: string;
+  body: string;
 }
 
 /** Work that is due at a time. A payment or an object has at most one of each name. */

@@ -36,3 +36,13 @@ export function mapLeaves(tree: unknown, replace: (leaf: unknown) => unknown): u
 /** For `withValues`: the same value at each path. */
 export const atEach = (paths: readonly string[], value: unknown): Tree =>
   Object.fromEntries(paths.map((path) => [path, value]));
+
+/** A copy without what is at these paths. */
+export function omit(tree: Tree, paths: string[]): Tree {
+  const copy = { ...tree };
+  for (const [key = "", ...rest] of paths.map(keysOf)) {
+    if (rest.length === 0) delete copy[key];
+    else if (isTree(copy[key])) copy[key] = omit(copy[key], [rest.join(".")]);
+  }
+  return copy;
+}

@@ -28,6 +28,8 @@ export interface EndpointRecord {
   previousSecret: string | null;
   previousSecretExpiresAt: number | null;
   secretWasGiven: boolean;
+  /** The one that its events are written in. Null for the account's. */
+  apiVersion: string | null;
   configured: { name?: string; secret?: string; events?: string[]; enabled?: boolean };
   /** The last one that was started, which may have run out. */
   fault: FaultRecord | null;
@@ -46,16 +48,16 @@ export function endpointTable(db: Database) {
   const selectAll = db.prepare<[], Row>(`
     SELECT id, public_id AS publicId, mode, name, url, enabled, removed, events, secret,
       previous_secret AS previousSecret, previous_secret_expires_at AS previousSecretExpiresAt,
-      secret_was_given AS secretWasGiven, configured, fault
+      secret_was_given AS secretWasGiven, configured, fault, api_version AS apiVersion
     FROM endpoints ORDER BY id`);
   const upsert = db.prepare<Row>(`
     INSERT INTO endpoints (id, public_id, mode, name, url, enabled, removed, events, secret,
-      previous_secret, previous_secret_expires_at, secret_was_given, configured, fault)
+      previous_secret, previous_secret_expires_at, secret_was_given, configured, fault, api_version)
     VALUES (@id, @publicId, @mode, @name, @url, @enabled, @removed, @events, @secret,
-      @previousSecret, @previousSecretExpiresAt, @secretWasGiven, @configured, @fault)
+      @previousSecret, @previousSecretExpiresAt, @secretWasGiven, @configured, @fault, @apiVersion)
     ON CONFLICT (id) DO UPDATE SET name = @name, url = @url, enabled = @enabled, removed = @removed, events = @events,
       secret = @secret, previous_secret = @previousSecret, previous_secret_expires_at = @previousSecretExpiresAt,
-      secret_was_given = @secretWasGiven, configured = @configured, fault = @fault`);
+      secret_was_given = @secretWasGiven, configured = @configured, fault = @fault, api_version = @apiVersion`);
 
   return {
     loadAll: (): EndpointRecord[] =>

@@ -1,4 +1,5 @@
 import type { Database, Statement } from "better-sqlite3";
+import type { EventNote } from "../shared/objects.ts";
 import type { Mode } from "../shared/vocabulary.ts";
 
 export interface NewEvent {
@@ -25,6 +26,13 @@ export function eventTable(db: Database) {
   const selectBody = db
     .prepare<[string], string>("SELECT body FROM events WHERE public_id = ? ORDER BY id DESC LIMIT 1")
     .pluck();
+  const selectOfObject = db.prepare<[string, number], EventNote>(
+    "SELECT public_id AS id, type, body FROM events WHERE object_id = ? ORDER BY events.id DESC LIMIT +?",
+  );
+  const selectAnswers = db.prepare<[string], { waiting: number | null; at: number | null }>(`
+    SELECT max(d.state NOT IN ('delivered', 'no_endpoint', 'failed')) AS waiting,
+      max((SELECT max(at) FROM attempts WHERE delivery_id = d.id AND NOT manual)) AS at
+    FROM events e JOIN deliveries d ON d.event_id = e.id WHERE e.public_id = ?`);
   const insertsByCount: Statement[] = [];
 
   // With the usual ABORT, SQLite first copies each page that it touches, to be able to undo this one statement.
@@ -39,6 +47,12 @@ export function eventTable(db: Database) {
     lastIdOf: (paymentId: number) => selectLast.get(paymentId),
 
     bodyOf: (publicId: string) => selectBody.get(publicId),
+    /** Newest first. */
+    ofObject: (objectId: string, limit: number) => selectOfObject.all(objectId, limit),
+    acknowledgedAt(publicId: string): number | undefined {
+      const { waiting, at } = selectAnswers.get(publicId) ?? {};
+      return waiting ? undefined : (at ?? 0);
+    },
     /** For an event that somebody else sends. */
     insertAlone: (publicId: string, type: string, body: string) =>
       void insertEvent.run(publicId, null, null, type, body, null),

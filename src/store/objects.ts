@@ -4,22 +4,31 @@ import type { GatewayObject, ObjectFilter } from "../shared/objects.ts";
 type Row = GatewayObject<string>;
 
 const SELECT = "SELECT public_id AS id, kind, mode, parent_id AS parentId, clock_id AS clockId, body FROM objects";
-const OF_KIND = "kind = @kind AND (@mode IS NULL OR mode = @mode) ORDER BY objects.id DESC";
+const OF_KIND = `
+  kind = @kind AND (@mode IS NULL OR mode = @mode)
+  AND objects.id < coalesce((SELECT id FROM objects WHERE public_id = @after), ${Number.MAX_SAFE_INTEGER})
+  ORDER BY objects.id DESC LIMIT +@limit`;
 
 const toObject = <Body>(row: Row): GatewayObject<Body> => ({ ...row, body: JSON.parse(row.body) });
 
 export function objectTable(db: Database) {
-  const upsert = db.prepare(`
-    INSERT INTO objects (public_id, kind, mode, parent_id, clock_id, body) VALUES (?, ?, ?, ?, ?, ?)
-    ON CONFLICT (public_id) DO UPDATE SET body = excluded.body`);
+  const insert = db.prepare(`
+    INSERT INTO objects (public_id, kind, mode, parent_id, clock_id, lookup, body) VALUES (?, ?, ?, ?, ?, ?, ?)
+    ON CONFLICT (public_id) DO UPDATE SET parent_id = excluded.parent_id, lookup = excluded.lookup, body = excluded.body`);
   const selectOne = db.prepare<[string, string], Row>(`${SELECT} WHERE kind = ? AND public_id = ?`);
-  const selectAll = db.prepare<[object], Row>(`${SELECT} WHERE ${OF_KIND}`);
-  const selectChildren = db.prepare<[object], Row>(`${SELECT} WHERE parent_id = @parentId AND ${OF_KIND}`);
+  const selectWhere = (index: string, condition: string) =>
+    db.prepare<[object], Row>(`${SELECT} INDEXED BY ${index} WHERE ${condition} AND ${OF_KIND}`);
+  const selectAll = selectWhere("objects_by_kind", "TRUE");
+  const selectChildren = selectWhere("objects_by_parent", "parent_id = @parentId");
+  const selectFound = selectWhere(
+    "objects_by_lookup",
+    "lookup = @lookup AND (@parentId IS NULL OR parent_id = @parentId)",
+  );
 
   return {
-    /** Of one that exists, only the body changes. */
-    save: ({ id, kind, mode, parentId, clockId, body }: GatewayObject) =>
-      void upsert.run(id, kind, mode, parentId, clockId, JSON.stringify(body)),
+    /** One that exists stays on its clock. */
+    save: ({ id, kind, mode, parentId, clockId, lookup = null, body }: GatewayObject) =>
+      void insert.run(id, kind, mode, parentId, clockId, lookup, JSON.stringify(body)),
 
     find<Body>(kind: string, id: string): GatewayObject<Body> | undefined {
       const row = selectOne.get(kind, id);
@@ -27,7 +36,9 @@ export function objectTable(db: Database) {
     },
 
     /** Newest first. */
-    list: <Body>({ kind, mode, parentId }: ObjectFilter) =>
-      (parentId === undefined ? selectAll : selectChildren).all({ kind, mode, parentId }).map(toObject<Body>),
+    list<Body>({ kind, mode, parentId, lookup, after, limit = -1 }: ObjectFilter): GatewayObject<Body>[] {
+      const select = lookup !== undefined ? selectFound : parentId !== undefined ? selectChildren : selectAll;
+      return select.all({ kind, mode, parentId, lookup, after, limit }).map(toObject<Body>);
+    },
   };
 }

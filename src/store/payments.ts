@@ -41,6 +41,7 @@ export function paymentTable(db: Database) {
   );
   const selectByPublicId = db.prepare<[string], Row>(`${SELECT} WHERE public_id = ?`);
   const selectByRowId = db.prepare<[number], Row>(`${SELECT} WHERE id = ?`);
+  const selectRowId = db.prepare<[string], number>("SELECT id FROM payments WHERE public_id = ?").pluck();
   const one = (row: Row | undefined) => row && toPayment(row);
 
   return {
@@ -68,6 +69,7 @@ export function paymentTable(db: Database) {
     ) => void update.run(status, amount, currency, externalId, JSON.stringify(details), expiresAt, paidAt, id),
 
     byPublicId: (publicId: string) => one(selectByPublicId.get(publicId)),
+    rowIdOf: (publicId: string) => selectRowId.get(publicId) ?? null,
     byRowId: (id: number) => one(selectByRowId.get(id)),
     byCheckoutToken(token: string): StoredPayment | undefined {
       const bytes = Buffer.from(token, "base64url");

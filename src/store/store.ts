@@ -1,5 +1,4 @@
 import type { Database } from "better-sqlite3";
-import { PAYMENT_KIND } from "../shared/objects.ts";
 import { attemptTable } from "./attempts.ts";
 import { clockTable } from "./clock.ts";
 import { openDatabase } from "./database.ts";
@@ -35,11 +34,11 @@ function storeOn(db: Database) {
     spans: spanTable(db),
     prune: pruneStatements(db),
     transaction: <T>(work: () => T) => transact(work) as T,
-    /** Empties the log and the payments. Ids go on from where they were. */
+    /** Empties the log and the payments, and calls off what was due on the main clock. Ids go on from where they were. */
     clearHistory: () =>
       void db.exec(`
         DELETE FROM attempts; DELETE FROM deliveries; DELETE FROM events; DELETE FROM spans;
-        DELETE FROM refunds; DELETE FROM payments; DELETE FROM timers WHERE kind = '${PAYMENT_KIND}';
+        DELETE FROM refunds; DELETE FROM payments; DELETE FROM timers WHERE clock_id IS NULL;
         DELETE FROM idempotency_keys WHERE payment_id IS NOT NULL`),
     clearObjects: () =>
       void db.exec("DELETE FROM timers; DELETE FROM objects; DELETE FROM clocks; DELETE FROM idempotency_keys"),

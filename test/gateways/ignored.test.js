@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { ignoredFinder } from "../../src/gateways/ignored.ts";
 import { loadGateway } from "../../src/gateways/list.ts";
-import { parseForm } from "../../src/gateways/stripe/requests.ts";
+import { parseForm } from "../../src/gateways/stripe/api/params.ts";
 
 test.each([
   [
@@ -11,7 +11,6 @@ test.each([
   ],
   ["stripe", { body: parseForm("allow_promotion_codes=false&capture_method=automatic&ui_mode=hosted&customer=") }, []],
   ["stripe", { body: parseForm("capture_method=manual&ui_mode=embedded") }, ["capture_method"]],
-  ["stripe", { query: { "expand[0]": "line_items", "expand[1]": "customer" } }, ["expand=customer"]],
   ["stripe", { headers: { "stripe-account": "acct_1" } }, ["stripe-account"]],
   [
     "midtrans",

@@ -205,9 +205,9 @@ test("mistakes become the SDK's usual exceptions", async () => {
     statusCode: 400,
     param: "amount",
   });
-  await expect(stripe.customers.create()).rejects.toMatchObject({
+  await expect(stripe.taxRates.create()).rejects.toMatchObject({
     type: "StripeInvalidRequestError",
-    message: expect.stringContaining("POST /v1/customers"),
+    message: expect.stringContaining("POST /v1/tax_rates"),
   });
   await sim.apiFaults.add({ kind: "status", status: 429, times: 1 });
   await expect(create()).rejects.toMatchObject({ type: "StripeRateLimitError" });

@@ -58,17 +58,17 @@ test.each([
 });
 
 test("what wasn't simulated is in every report, counts as not tried, and fails --strict", async () => {
-  const { ok, unsimulated, not_tried } = await tested(shop("customers discounts"));
+  const { ok, unsimulated, not_tried } = await tested(shop("taxes discounts"));
   const { count } = unsimulated[0];
   expect([ok, not_tried.length, count > 1]).toEqual([true, 2, true]);
   expect(unsimulated).toEqual([
-    { call: "POST /v1/customers", count },
+    { call: "POST /v1/tax_rates", count },
     { call: "POST /v1/checkout/sessions", parameter: "discounts", count },
   ]);
-  const { code, text, junit, html } = await reported(shop("customers discounts"), "--strict");
+  const { code, text, junit, html } = await reported(shop("taxes discounts"), "--strict");
   expect(code).toBe(1);
   for (const report of [text, junit, html])
-    expect(report).toMatch(/POST \/v1\/customers.*refused it.*discounts of POST/s);
+    expect(report).toMatch(/POST \/v1\/tax_rates.*refused it.*discounts of POST/s);
 });
 
 test("a key of the application's own is taken, is in no report, and is warned of if it looks live", async () => {
@@ -98,7 +98,7 @@ test.each([
     "forgets mails",
     /made no payment:\n {2}POST \/orders answered 200.*No request reached.*HOOKLADDER_CA_FILE.*The basket is empty.*refused: mail.example/s,
   ],
-  ["subscribes", /answered 500.*POST \/v1\/checkout\/sessions: 400 mode: only the mode payment is simulated/s],
+  ["misspells", /answered 500.*POST \/v1\/checkout\/sessions: 400 mode: "payments" is unknown/s],
 ])("when an order %s, the run says what it did call and log", async (way, message) => {
   expect(await reported(shop(way, { offline: true }))).toMatchObject({ code: 3, text: expect.stringMatching(message) });
 });

@@ -59,6 +59,47 @@ test.each(GATEWAYS)(
   },
 );
 
+test("SIGKILLs at any moment of a renewal lose no invoice, and make none twice", { timeout: 120_000 }, async () => {
+  const db = join(tempFolder(), "state.db");
+  const receiver = await handler();
+  const flags = ["--db", db, "--gateway", "stripe", "--speed", "0", "--quiet", "--forward-to", receiver.url];
+  const ids = [];
+  const moments = fc.sample(fc.noBias(fc.integer({ min: 1, max: 330 })), { numRuns: KILLS * 4, seed: 7733 });
+  for (const afterRequests of moments) {
+    const server = await serve(flags);
+    const sim = connect(server.url);
+    // More than one commit's timers are due at once, and every third fails its first try.
+    while (ids.length < 210) {
+      ids.push((await sim.subscriptions.create()).id);
+      if (ids.length % 3 === 0) await sim.subscriptions.failNext(ids.at(-1), { times: 1 });
+    }
+    await sim.clock.advance("0s");
+    const moving = sim.clock.advance("5y").catch(({ code }) => code);
+    await receiver.received(receiver.requests.length + afterRequests * 2);
+    await server.stop("SIGKILL");
+    expect(await moving).toBe("unreachable");
+  }
+
+  const sim = connect((await serve(flags)).url);
+  await sim.subscriptions.renew(ids[0]);
+  await sim.clock.advance("4d");
+  const told = new Map();
+  for (const { id, type, data } of receiver.requests.map(({ body }) => JSON.parse(body)))
+    if (type === "invoice.paid") told.set(data.object.id, new Set(told.get(data.object.id)).add(id));
+  const all = await Promise.all(ids.map((id) => sim.subscriptions.get(id)));
+  expect(all[0].invoices.length).toBeGreaterThan(2);
+  for (const { invoices, created_at, period_end } of all) {
+    expect([period_end, ...invoices.map(({ period_start }) => period_start)]).toEqual([
+      ...invoices.map((each) => each.period_end),
+      created_at,
+    ]);
+    expect(invoices.map(({ id, status }) => [status, told.get(id)?.size])).toEqual(
+      all[0].invoices.map(() => ["paid", 1]),
+    );
+  }
+  expect(told.size).toBe(ids.length * all[0].invoices.length);
+});
+
 async function stoppingWithAttemptInFlight(flags) {
   const [cwd, shop] = [tempFolder(), await handler(HANG)];
   const server = await serve(["--forward-to", shop.url, "--speed", "0", ...flags], { cwd });

@@ -70,11 +70,14 @@ test("the OpenAPI document describes the routes, and answers match it", async ()
   expect(gives[201].content["application/json"].schema.required).toContain("secret");
   await sim.faults.add("shop", { kind: "status", times: 1 });
   const delivery = await payAndDeliver(sim);
+  const billing = await simulator({ gateway: "stripe" });
   const ids = { endpoints: "shop", payments: delivery.payment_id, deliveries: delivery.id, events: delivery.event_id };
+  ids.subscriptions = (await billing.subscriptions.create()).id;
   const ajv = new Ajv({ strict: false, validateFormats: false });
   const readable = Object.entries(paths).filter(([, { get }]) => get);
   for (const [path, { get }] of readable) {
-    const { json } = await http("GET", sim.url + path.replace("{id}", ids[path.split("/")[2]]));
+    const { url } = path.includes("subscriptions") ? billing : sim;
+    const { json } = await http("GET", url + path.replace("{id}", ids[path.split("/")[2]]));
     ajv.validate(get.responses[200].content["application/json"].schema, json);
     expect(ajv.errors, path).toBeNull();
   }

@@ -116,7 +116,7 @@ export async function http(method, url, { body, headers } = {}) {
   const [response] = await once(sent, "response");
   sent.on("error", () => {});
   const answer = Buffer.concat(await response.toArray()).toString();
-  const json = response.headers["content-type"]?.includes("json") ? JSON.parse(answer) : undefined;
+  const json = answer && response.headers["content-type"]?.includes("json") ? JSON.parse(answer) : undefined;
   return { status: response.statusCode, headers: response.headers, text: answer, json };
 }
 

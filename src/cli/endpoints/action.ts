@@ -10,6 +10,7 @@ import { table } from "../output/table.ts";
 interface EndpointFlags extends RemoteFlags {
   secret?: string;
   events?: string;
+  apiVersion?: string;
   name?: string;
   url?: string;
 }
@@ -29,6 +30,7 @@ export async function add(name: string, url: string | undefined, flags: Endpoint
     mode: flags.mode,
     secret: flags.secret,
     events: eventsOf(flags),
+    api_version: flags.apiVersion,
   });
   if (added.warning) console.error(added.warning);
   print(flags, added, () => [`Added ${described(added)}`, ...(flags.secret ? [] : [`  secret: ${added.secret}`])]);

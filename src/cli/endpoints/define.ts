@@ -14,6 +14,7 @@ export function defineEndpoints(program: Command): void {
 
   onOne("add <name> [url]", "add an endpoint; without a URL, just to get its secret", "ledger localhost:4000/hooks")
     .option("--secret <secret>", "its secret (default: a new one)")
+    .option("--api-version <version>", "the version that its events are written in (default: the account's)")
     .option(...EVENTS);
   add("list", "list endpoints", "--mode live").addOption(modeFilterOption());
   onOne("update <endpoint>", "change its name, URL or event types", "ledger --url localhost:4001/hooks")

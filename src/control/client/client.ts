@@ -23,6 +23,9 @@ export function createClient(url: string, { call }: Pick<Caller, "call">) {
   const update = (endpoint: string, changes: Takes.EndpointChanges, where?: InMode) =>
     at<Gives.Endpoint>("PATCH", "endpoints", endpoint, "", where, changes);
 
+  const subscription = (id: string, action: string, body?: object) =>
+    at<Gives.Subscription>("POST", "subscriptions", id, action, {}, body);
+
   return {
     url,
     health: () => call<Gives.Health>("GET", "/health"),
@@ -58,6 +61,26 @@ export function createClient(url: string, { call }: Pick<Caller, "call">) {
       open: (id: string) => at<Gives.Payment>("POST", "payments", id, "/dispute"),
       resolve: (id: string, status: "won" | "lost") =>
         at<Gives.Payment>("POST", "payments", id, "/dispute/resolve", {}, { status }),
+    },
+
+    /** Each resolves once its change is stored. Only `renew` also waits for the answers to the events. */
+    subscriptions: {
+      /** A buyer goes through the checkout. */
+      create: (given: Takes.NewSubscription = {}) =>
+        call<Gives.Subscription>("POST", "/subscriptions", { body: given }),
+      list: (query?: Takes.SubscriptionQuery) =>
+        call<Gives.Page<Gives.Subscription>>("GET", "/subscriptions", { query }),
+      get: (id: string) => at<Gives.SubscriptionDetail>("GET", "subscriptions", id),
+      cancel: (id: string, when: { at?: "now" | "period_end" } = {}) => subscription(id, "/cancel", when),
+      /** Undoes a cancel that is still to come, or ends a pause. */
+      resume: (id: string) => subscription(id, "/resume"),
+      change: (id: string, change: Takes.SubscriptionChange) => subscription(id, "/change", change),
+      /** Without `times`, every try of the next renewal fails. */
+      failNext: (id: string, tries: { times?: number } = {}) => subscription(id, "/fail-next", tries),
+      /** The buyer pays what is owed. */
+      pay: (id: string) => subscription(id, "/pay"),
+      /** Moves the clock until the next renewal has been charged. */
+      renew: (id: string) => subscription(id, "/renew"),
     },
 
     /** The merchant's limits and states at the gateway. */

@@ -3,11 +3,13 @@
 import type { Client } from "../../control/client/client.ts";
 import type { Delivery, GatewayFacts, Page } from "../../control/responses.ts";
 import { HookladderError } from "../../shared/errors.ts";
+import type { Mode } from "../../shared/vocabulary.ts";
 import { cursorsOf, type View } from "./view.ts";
 
 const LOG_ROWS = 15;
 const PAYMENT_ROWS = 5;
 const PAID_ROWS = 3;
+const SUBSCRIPTION_ROWS = 3;
 
 /** A link from before a reset names things that are gone, which are then dropped from the view. */
 const unlessGone = <T>(call: Promise<T>) =>
@@ -33,6 +35,12 @@ async function logOf(client: Client, view: View, { id_patterns }: GatewayFacts):
   return { data: named && passes(named) ? [named] : [], has_more: false };
 }
 
+async function subscriptionsIn(client: Client, mode: Mode) {
+  const { data, has_more } = await client.subscriptions.list({ mode, limit: SUBSCRIPTION_ROWS });
+  const details = await Promise.all(data.map(({ id }) => unlessGone(client.subscriptions.get(id))));
+  return { data: details.filter((each) => each !== undefined), has_more };
+}
+
 export async function load(client: Client, view: View) {
   // Read each time, since the server at this address may have been started again with another gateway.
   const gateway = await client.gateway();
@@ -40,7 +48,7 @@ export async function load(client: Client, view: View) {
   const eventId = view.event ?? log.data[0]?.event_id;
   const event = eventId === undefined ? undefined : await unlessGone(client.events.get(eventId));
   const mode = event?.deliveries[0]?.mode ?? view.mode ?? "test";
-  const [clock, endpoints, totals, recent, pending, refunds, pendingRefunds, paid] = await Promise.all([
+  const [clock, endpoints, totals, recent, pending, refunds, pendingRefunds, paid, subscriptions] = await Promise.all([
     client.clock.get(),
     client.endpoints.list({ mode }),
     client.deliveries.summary({ mode }),
@@ -49,6 +57,7 @@ export async function load(client: Client, view: View) {
     client.refunds.list({ mode, limit: PAYMENT_ROWS }),
     client.refunds.list({ mode, status: "pending", limit: PAYMENT_ROWS }),
     gateway.has_payment_api ? client.payments.list({ mode, status: "succeeded", limit: PAID_ROWS }) : undefined,
+    gateway.has_subscriptions ? subscriptionsIn(client, mode) : undefined,
   ]);
   const corrections: Partial<View> = {
     ...(mode !== (view.mode ?? "test") && { mode }),
@@ -71,6 +80,7 @@ export async function load(client: Client, view: View) {
     pending,
     paid: paid?.data ?? [],
     refunds: { ...refunds, data: [...refunds.data, ...olderPending] },
+    subscriptions,
     log,
     event,
   };

@@ -54,9 +54,10 @@ export class ClockAdvances {
     return this.read();
   }
 
-  advance(byMs: number): Promise<ClockReading> {
+  /** `targetFrom` is asked once the moves before this one have ended. */
+  advance(targetFrom: (now: number) => number): Promise<ClockReading> {
     return this.#queue(async (advance) => {
-      const target = this.context.clock.now() + byMs;
+      const target = targetFrom(this.context.clock.now());
       if (target > LIMITS.lastInstantMs)
         throw invalidField("by", "would take the clock past the year 9000; reset it first");
       await this.#runTo(advance, target);

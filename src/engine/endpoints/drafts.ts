@@ -1,6 +1,6 @@
 // New forms of an endpoint, which count for nothing until they are saved.
 import { randomBytes } from "node:crypto";
-import type { EndpointChanges } from "../../control/requests.ts";
+import type { EndpointChanges, NewEndpoint } from "../../control/requests.ts";
 import { invalidField } from "../../shared/errors.ts";
 import { MASKED_CREDENTIAL, withCredentialOf } from "../../shared/target.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
@@ -11,7 +11,7 @@ export const NO_GRACE = { previousSecret: null, previousSecretExpiresAt: null };
 
 export function blankEndpoint(id: number, mode: Mode, name: string, secret: string): EndpointRecord {
   const publicId = `ep_${randomBytes(8).toString("hex")}`;
-  const settings = { url: null, enabled: true, removed: false, events: null };
+  const settings = { url: null, enabled: true, removed: false, events: null, apiVersion: null };
   return {
     id,
     publicId,
@@ -46,7 +46,7 @@ export function changed(
 /** Applies only what has been edited or taken out of the config, so a restart undoes no rotation, renaming or disable. */
 export function asConfigured(
   stored: EndpointRecord,
-  { name, url, secret, events, enabled }: EndpointChanges & { secret?: string },
+  { name, url, secret, events, enabled, api_version }: EndpointChanges & Pick<NewEndpoint, "secret" | "api_version">,
   strictUrls: boolean,
 ): EndpointRecord {
   const before = stored.configured;
@@ -59,6 +59,7 @@ export function asConfigured(
   const draft = {
     ...changed(stored, edits, strictUrls),
     ...(isEventsEdit && !events && { events: null }),
+    apiVersion: api_version ?? null,
     configured: { name, secret: secret ?? before.secret, events, enabled },
   };
   if (!secret || secret === before.secret) return draft;

@@ -52,6 +52,10 @@ export class Endpoints {
     throw notFound(`No endpoint "${reference}" in ${mode} mode; ${hint}`);
   }
 
+  versionsIn(mode: Mode): string[] {
+    return [...new Set(this.list(mode).flatMap(({ apiVersion }) => apiVersion ?? []))];
+  }
+
   subscribers(mode: Mode, type: string, named?: PaymentDetails["notify"]): EndpointRecord[] {
     const notify = this.context.settings.ignoresRecipients ? undefined : named;
     const { dropsWhileDisabled } = this.#gateway.delivery;
@@ -80,13 +84,14 @@ export class Endpoints {
     }
   }
 
-  add({ name, mode = "test", secret, ...changes }: NewEndpoint): EndpointRecord {
+  add({ name, mode = "test", secret, api_version, ...changes }: NewEndpoint): EndpointRecord {
     const endpoint = changed(
       blankEndpoint(this.all.length + 1, mode, name, this.#gateway.signer.newSecret()),
       changes,
       this.context.settings.publicOnly,
     );
     if (secret) Object.assign(endpoint, { secret, secretWasGiven: true });
+    endpoint.apiVersion = api_version ?? null;
     checkFits(endpoint, this.#present, this.#gateway.delivery.endpointsPerMode);
     this.save([endpoint]);
     return endpoint;

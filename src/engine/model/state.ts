@@ -1,9 +1,19 @@
 import type { State } from "../../gateways/model/command.ts";
 import type { Store } from "../../store/store.ts";
 import type { Clock } from "../clock/clock.ts";
+import type { EngineSettings } from "../settings.ts";
 
 /** What commands and timers may read. */
-export const stateOf = (store: Store, clock: Clock): State => ({
+export const stateOf = (
+  store: Store,
+  clock: Clock,
+  settings: EngineSettings,
+  versionsIn: State["versionsIn"],
+): State => ({
+  versionsIn,
+  baseUrl: settings.baseUrl,
+  eventsOf: store.events.ofObject,
+  acknowledgedAt: store.events.acknowledgedAt,
   payment: store.payments.byPublicId,
   payments: store.payments.list,
   lastEventOf: ({ id }) => store.events.lastIdOf(id),

@@ -1,6 +1,7 @@
 import { onTimer } from "../../gateways/model/timer.ts";
 import { notFound } from "../../shared/errors.ts";
 import type { Context } from "../context.ts";
+import type { Scheduler } from "../delivery/scheduler.ts";
 import type { Writer } from "./writer.ts";
 
 /** Timers per commit, so that other calls are served in between. */
@@ -13,6 +14,7 @@ export class Timers {
   constructor(
     private readonly context: Context,
     private readonly writer: Writer,
+    private readonly scheduler: Scheduler,
   ) {}
 
   /** On the main clock. */
@@ -28,30 +30,34 @@ export class Timers {
     this.#isFiring = false;
   }
 
-  /** Moves one of the other clocks. The events that this makes are delivered on the main one, and not waited for. */
+  /** Moves one of the other clocks. At each time that something is due, it waits for the answers to the events so far. */
   async advance(clockId: string, to: number): Promise<void> {
-    const { store, commits } = this.context;
+    const { store, commits, clock } = this.context;
     const step = () => {
       const now = store.clock.timeOn(clockId);
       if (now === undefined) throw notFound(`No clock ${clockId}.`);
-      const isDone = this.#fireSlice(clockId, Math.max(now, to));
+      const next = Math.max(now, store.timers.firstOn(clockId)?.dueAt ?? Infinity);
+      const isDone = next > Math.max(now, to);
       if (isDone) store.clock.setTimeOn(clockId, to);
+      else this.#fireSlice(clockId, next);
       return isDone;
     };
-    while (!(await commits.submit(step)));
+    while (!(await commits.submit(step))) {
+      const lastId = store.queue.lastId();
+      await this.scheduler.until(() => this.scheduler.nextDueAt(lastId) > clock.now());
+    }
   }
 
-  /** One at a time, since each may set or cancel the next. True when no more are due. */
-  #fireSlice(clockId: string | null, until: number): boolean {
+  /** One at a time, since each may set or cancel the next. */
+  #fireSlice(clockId: string | null, until: number): void {
     const { store, state, clock, settings } = this.context;
     for (let fired = 0; fired < SLICE; fired++) {
       const timer = store.timers.firstOn(clockId);
-      if (!timer || timer.dueAt > until) return true;
+      if (!timer || timer.dueAt > until) return;
       if (clockId !== null) store.clock.setTimeOn(clockId, timer.dueAt);
       const writes = onTimer(settings.gateway, timer, state, state.timeOn(clockId) ?? until);
       store.timers.change(timer.kind, timer.objectId, clockId, { [timer.name]: null });
       this.writer.write(writes, clock.now());
     }
-    return false;
   }
 }

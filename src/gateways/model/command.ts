@@ -1,7 +1,8 @@
 // How a gateway changes anything: a command reads the state and says what to write, and the engine stores that.
 
-import type { GatewayObject, ObjectFilter } from "../../shared/objects.ts";
+import type { EventNote, GatewayObject, ObjectFilter } from "../../shared/objects.ts";
 import type { PaymentFilter, PaymentRecord, Refund, StoredPayment } from "../../shared/payment.ts";
+import type { Mode } from "../../shared/vocabulary.ts";
 import type { GatewayEvent } from "../event.ts";
 
 export interface State {
@@ -13,6 +14,13 @@ export interface State {
   objects<Body>(filter: ObjectFilter): GatewayObject<Body>[];
   /** The time on a clock, if there is such a clock. Null is the main one. */
   timeOn(clockId: string | null): number | undefined;
+  /** Newest first. One that was written in several versions is there once for each. */
+  eventsOf(objectId: string, limit: number): EventNote[];
+  /** When the last of its endpoints acknowledged an event: 0 if it had none, and undefined while one still hasn't. */
+  acknowledgedAt(eventId: string): number | undefined;
+  /** The API versions that endpoints have of their own. */
+  versionsIn(mode: Mode): string[];
+  baseUrl(): string;
 }
 
 interface Effects {
@@ -34,7 +42,24 @@ export interface ObjectWrite extends Effects {
   object: GatewayObject;
 }
 
-export type Write = PaymentWrite | ObjectWrite | { newClock: { id: string; now: number } };
+/** Events apart from the writes that they tell of, for a command that needs them in an order of its own. */
+export interface EventWrite {
+  mode: Mode;
+  events: GatewayEvent[];
+  objectId: string | null;
+  /** The public id of the payment that they are about. */
+  paymentId?: string;
+}
+
+export type Write =
+  | PaymentWrite
+  | ObjectWrite
+  | EventWrite
+  | { newClock: { id: string; now: number } }
+  /** Removes a clock, with all that is on it. */
+  | { oldClock: string }
+  /** For the log, from work that has nobody to refuse. */
+  | { warning: string };
 
 /** It has no effects of its own, and refuses by throwing a HookladderError. `now` is on the main clock. */
 export type Command<Answer> = (state: State, now: number) => { writes: Write[]; answer: Answer };

@@ -3,10 +3,11 @@ import type { PaymentDetails, PaymentFacts, PaymentOpening, PaymentRecord } from
 import type { Outcome, RefundAnswer, RefundStatus } from "../../shared/vocabulary.ts";
 import type { PaymentApi } from "../api-host.ts";
 import type { Amendment, GatewayEvent } from "../event.ts";
-import type { State, Write } from "./command.ts";
+import type { Command, State, Write } from "./command.ts";
 import type { RefundRules } from "./refund-rules.ts";
+import type { Subscriptions } from "./subscriptions.ts";
 
-/** A kind of object besides payments. Its routes run its commands. */
+/** A kind of object besides payments. */
 export interface ObjectKind<Body = unknown> {
   name: string;
   routes?: PaymentApi;
@@ -24,6 +25,8 @@ export interface Model {
   waitingEvents?(payment: PaymentFacts, at: number): GatewayEvent[];
   /** What is different about the next try of a failed payment, if the buyer gets one. */
   nextTry?(payment: PaymentFacts): PaymentDetails | undefined;
+  /** Ends a payment that is part of something larger, such as an invoice's, in place of the shared command. */
+  settle?(payment: PaymentRecord, outcome: Outcome): Command<string | undefined> | undefined;
   /** May refuse a new payment. */
   admit?(opening: PaymentOpening, state: State): void;
   /** What becomes of a pending payment that is canceled from outside the API. */
@@ -35,4 +38,5 @@ export interface Model {
   /** The events of a payment whose dispute has just been opened or ended. Without this it has no disputes. */
   disputeEvents?(payment: PaymentRecord, at: number): GatewayEvent[];
   kinds?: ObjectKind[];
+  subscriptions?: Subscriptions;
 }

@@ -1,6 +1,6 @@
 // pending ──► succeeded | expired | failed;   any but the first ──► succeeded, as a late payment
 
-import { conflict, notFound } from "../../shared/errors.ts";
+import { badInput, conflict, notFound } from "../../shared/errors.ts";
 import type { Tree } from "../../shared/paths.ts";
 import type { PaymentDetails, PaymentRecord, StoredPayment } from "../../shared/payment.ts";
 import type { Outcome } from "../../shared/vocabulary.ts";
@@ -54,6 +54,13 @@ export const settlePayment =
       if (!isLate) throw notPending(before);
     }
     const details = { ...before.details, ...nextTry, ...settlement.details, ...(method && { method }) };
+    const own = gateway.model.settle?.({ ...before, details }, outcome);
+    if (own && (settlement.set || amount !== before.amount || method === "delayed"))
+      throw badInput("A subscription is paid in full and by card, and its events can't be edited.", "not_simulated");
+    if (own) {
+      const { writes, answer } = own(state, now);
+      return { answer, writes: settlement.withoutEvents ? writes.filter((write) => !("objectId" in write)) : writes };
+    }
     const payment = {
       ...before,
       status: outcome,

@@ -1,12 +1,13 @@
-import type { PaymentDetails, PaymentFacts } from "../../shared/payment.ts";
+import type { PaymentDetails, PaymentFacts, Person } from "../../shared/payment.ts";
 import type { Item } from "../checkout-parts.tsx";
+import type { Metadata, PaymentMethod, Signup } from "./billing/records.ts";
+import type { Decline } from "./cards.ts";
 
 export interface Line extends Item {
   unitAmount: number;
   priceId?: string;
+  isRecurring?: boolean;
 }
-
-export type Metadata = Record<string, string>;
 
 /** `product` is `session` or `intent` for a payment that the API made. `method` is `card` or `delayed`. */
 export interface StripeDetails extends PaymentDetails {
@@ -26,6 +27,23 @@ export interface StripeDetails extends PaymentDetails {
   postages?: number[];
   /** The Idempotency-Key of the call that expired or cancelled it. */
   endedWith?: string;
+
+  signup?: Signup;
+  /** What a signup's first invoice comes to, and what follows it. */
+  quote?: { subtotal: number; total: number; interval: string; trialEnd: number | null };
+  /** What the buyer typed. */
+  card?: string;
+  promotionCode?: string;
+  buyer?: Person;
+  /** Of the last try that failed, and how many have. */
+  decline?: Decline;
+  failures?: number;
+
+  customerId?: string;
+  subscriptionId?: string;
+  invoiceId?: string;
+  paidWith?: Pick<PaymentMethod, "id" | "card" | "exp_month" | "exp_year">;
+  setupIntentId?: string;
 }
 
 export type StripePayment = PaymentFacts & { details: StripeDetails };
@@ -70,5 +88,8 @@ export const isDelayed = ({ details }: StripePayment) => details.method === "del
 
 /** A payment's session, intent, charge and refunds share this part of their ids, so any of them finds it. */
 export const stemOf = (id: string) => id.replace(/^(?:cs_test|cs_live|pi|ch|du)_/, "");
+
+/** A charge that failed has the number of its try after the stem. */
+export const chargeIdOf = (id: string, failure?: number) => `ch_${stemOf(id)}${failure ? `_try${failure}` : ""}`;
 
 export const idsWithStem = (stem: string) => [`cs_test_${stem}`, `cs_live_${stem}`, `pi_${stem}`, stem];

@@ -1,13 +1,17 @@
+import type Stripe from "stripe";
 import type { Tree } from "../../shared/paths.ts";
-import type { PaymentFacts, Refund } from "../../shared/payment.ts";
+import type { Refund } from "../../shared/payment.ts";
 import { unixSeconds } from "../../shared/time.ts";
-import type { Outcome } from "../../shared/vocabulary.ts";
+import type { Mode, Outcome } from "../../shared/vocabulary.ts";
 import type { GatewayEvent } from "../event.ts";
 import { plainIds } from "../ids.ts";
 import { isDelayed, type StripePayment } from "./details.ts";
 import { disputeOf } from "./disputes.ts";
-import { chargeOf, intentOf, refundOf, type Stage, sessionOf } from "./objects.ts";
+import { chargeOf, intentOf, paymentObjectIn, refundOf, type Stage, sessionOf } from "./objects.ts";
 import type { StripeOptions } from "./options.ts";
+
+const typesOf = <Kind extends string, What extends string>(kind: Kind, ...all: What[]) =>
+  all.map((what) => `${kind}.${what}` as const);
 
 export const STRIPE_EVENT_TYPES = [
   "checkout.session.completed",
@@ -25,7 +29,27 @@ export const STRIPE_EVENT_TYPES = [
   "charge.dispute.funds_withdrawn",
   "charge.dispute.closed",
   "charge.dispute.funds_reinstated",
-] as const;
+  "charge.failed",
+  "payment_intent.created",
+  ...typesOf("customer", "created", "updated", "deleted"),
+  ...typesOf("customer.subscription", "created", "updated", "deleted", "paused", "resumed", "trial_will_end"),
+  ...typesOf("customer.discount", "created", "deleted"),
+  ...typesOf("invoice", "created", "updated", "deleted", "upcoming", "finalized", "paid", "voided"),
+  ...typesOf("invoice", "payment_succeeded", "payment_failed", "payment_action_required", "marked_uncollectible"),
+  "invoice_payment.paid",
+  ...typesOf("invoiceitem", "created", "deleted"),
+  ...typesOf("subscription_schedule", "created", "updated", "released", "completed", "canceled"),
+  ...typesOf("payment_method", "attached", "detached", "updated"),
+  ...typesOf("setup_intent", "created", "succeeded", "canceled"),
+  ...typesOf("product", "created", "updated", "deleted"),
+  ...typesOf("price", "created", "updated"),
+  ...typesOf("coupon", "created", "updated", "deleted"),
+  ...typesOf("promotion_code", "created", "updated"),
+  "billing_portal.session.created",
+  ...typesOf("test_helpers.test_clock", "created", "advancing", "ready", "deleted"),
+] as const satisfies Stripe.Event.Type[];
+
+export type StripeEventType = (typeof STRIPE_EVENT_TYPES)[number];
 
 const DISPUTE_NEWS = {
   open: ["charge.dispute.created", "charge.dispute.funds_withdrawn"],
@@ -35,7 +59,22 @@ const DISPUTE_NEWS = {
 
 export const STRIPE_EVENT_IDS = plainIds("evt_");
 
-type News = [type: (typeof STRIPE_EVENT_TYPES)[number], object: Tree];
+type News = [type: StripeEventType, object: Tree];
+
+export const envelopeOf = (
+  { id, type, version, mode, at }: { id: string; type: string; version: string; mode: Mode; at: number },
+  data: Tree,
+): Tree => ({
+  id,
+  object: "event",
+  api_version: version,
+  created: unixSeconds(at),
+  data,
+  livemode: mode === "live",
+  pending_webhooks: 1,
+  request: { id: null, idempotency_key: null },
+  type,
+});
 
 function newsOf(payment: StripePayment, stage: Stage): { intent: News[]; session: News[] } {
   const intent = (type: News[0], as = stage): News => [type, intentOf(payment, as)];
@@ -58,26 +97,16 @@ function newsOf(payment: StripePayment, stage: Stage): { intent: News[]; session
 }
 
 export function stripeEvents({ api_version, product, fulfils_on }: StripeOptions) {
-  const eventOf = (
-    { mode }: PaymentFacts,
+  function eventOf(
+    payment: StripePayment,
     at: number,
-    [type, object]: [string, Tree],
+    [type, object]: News,
     id = STRIPE_EVENT_IDS.make(),
-  ): GatewayEvent => ({
-    id,
-    type,
-    payload: {
-      id,
-      object: "event",
-      api_version,
-      created: unixSeconds(at),
-      data: { object },
-      livemode: mode === "live",
-      pending_webhooks: 1,
-      request: { id: null, idempotency_key: null },
-      type,
-    },
-  });
+  ): GatewayEvent {
+    const inVersion = (version: string) =>
+      envelopeOf({ id, type, version, mode: payment.mode, at }, { object: paymentObjectIn(object, payment, version) });
+    return { id, type, payload: inVersion(api_version), inVersion };
+  }
 
   function stageNews(payment: StripePayment, stage: Stage): News[] {
     const { intent, session } = newsOf(payment, stage);

@@ -6,6 +6,7 @@ import { HOUR_MS, MINUTE_MS, SECOND_MS, UTC, unixSeconds } from "../../shared/ti
 import type { Gateway, PayloadShape } from "../gateway.ts";
 import { derivedHex, plainIds } from "../ids.ts";
 import { formatAmount } from "./amounts.ts";
+import { billingModel } from "./billing/model.ts";
 import { IGNORED, KEY_PREFIXES } from "./calls.ts";
 import { stripeChecks } from "./checks.ts";
 import {
@@ -21,6 +22,7 @@ import { STRIPE_EVENT_IDS, STRIPE_EVENT_TYPES, stripeEvents } from "./events.ts"
 import { intentOf } from "./objects.ts";
 import { type StripeOptions, stripeOptions } from "./options.ts";
 import { compacting, format, signing } from "./signing.ts";
+import { apiVersion } from "./versions.ts";
 
 /** Stripe publishes only "exponential, for up to three days", and three retries in a sandbox. These gaps are ours. */
 const LADDER_MS = [15, 60, 120, 240, 480, 960, 960, 1440].map((minutes) => minutes * MINUTE_MS);
@@ -78,7 +80,7 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
   const methods = options.delayed_methods ? (["card", "delayed"] as const) : (["card"] as const);
   return {
     ...signing,
-    description: "Stripe's webhooks, Checkout, payment intents, refunds and disputes",
+    description: "Stripe's webhooks, Checkout, payment intents, refunds, disputes and subscriptions",
     currency: "USD",
     timeZone: UTC,
     formatAmount,
@@ -91,6 +93,7 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
     },
     eventTypes: STRIPE_EVENT_TYPES,
     methods,
+    apiVersion,
     options: { schema: stripeOptions, values: options, with: (given) => stripeWith(given as StripeOptions) },
     adaptedTo: (details) =>
       stripeWith(
@@ -112,6 +115,10 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
     },
     format,
     loadCheckout: async () => (await import("./checkout.tsx")).stripeCheckout,
+    pages: {
+      portal: async () => (await import("./billing/pages/portal.tsx")).portalPage(options),
+      invoice: async () => (await import("./billing/pages/invoice.tsx")).invoicePage(options),
+    },
 
     delivery: {
       ladderMs: LADDER_MS,
@@ -137,6 +144,7 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
       disputeEvents,
       refunds: { idOf: ({ publicId }, number) => `re_${stemOf(publicId)}_${number}`, events: refundEvents },
       nextTry: (payment) => (isDelayed(payment) ? undefined : {}),
+      ...billingModel(options),
     },
     api: {
       hosts: ["api.stripe.com"],
@@ -144,7 +152,7 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
       ignored: IGNORED,
       sdkPattern: /stripe|laravel\/cashier"/i,
       key: (mode, token = "hookladder") => `sk_${mode}_${token}`,
-      load: async () => (await import("./api.ts")).mountStripeApi,
+      load: async () => (await import("./api/mount.ts")).mountStripeApi,
     },
     testing: {
       waiting: options.delayed_methods ? { method: "delayed", isWaiting: true } : undefined,

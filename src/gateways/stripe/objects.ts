@@ -1,20 +1,30 @@
 // Stripe's objects, held to the types of its Node SDK. Which fields have values together is our reading of its docs.
 
 import type Stripe from "stripe";
-import type { Tree } from "../../shared/paths.ts";
+import { omit, type Tree } from "../../shared/paths.ts";
 import { type PaymentRecord, type Refund, refundedOf } from "../../shared/payment.ts";
 import { unixSeconds } from "../../shared/time.ts";
 import type { PaymentStatus } from "../../shared/vocabulary.ts";
 import { derivedHex } from "../ids.ts";
-import { delayedTypeOf, isDelayed, type Metadata, type StripePayment, stemOf } from "./details.ts";
+import type { Metadata } from "./billing/records.ts";
+import { DECLINED, testCardOf, VISA } from "./cards.ts";
+import { chargeIdOf, delayedTypeOf, isDelayed, type StripePayment, stemOf } from "./details.ts";
+import { BASIL, DAHLIA } from "./versions.ts";
 
 /** `waiting` is a delayed payment whose money is still to come. */
 export type Stage = PaymentStatus | "waiting";
 
-export const stageOf = ({ status, details }: PaymentRecord): Stage =>
+export const stageOf = ({ status, details }: Pick<PaymentRecord, "status" | "details">): Stage =>
   status === "pending" && details.isWaiting ? "waiting" : status;
 
-const NO_ADDRESS = { city: null, country: null, line1: null, line2: null, postal_code: null, state: null };
+export const NO_ADDRESS = { city: null, country: null, line1: null, line2: null, postal_code: null, state: null };
+
+export const listOf = <T>(data: T[], url: string, has_more = false) => ({
+  object: "list" as const,
+  data,
+  has_more,
+  url,
+});
 
 const common = ({ createdAt, currency, mode }: StripePayment) => ({
   created: unixSeconds(createdAt),
@@ -43,8 +53,9 @@ export function sessionOf(payment: StripePayment, stage: Stage, url: string | nu
     stage === "waiting" ||
     (stage !== "pending" && isDelayed(payment) && (stage === "failed" || details.isWaiting));
   const isOpen = !isComplete && (stage === "pending" || stage === "failed");
-  const { name = null, email = null, phone = null } = details.customer ?? {};
-  const { embedding, postages = [], successUrl } = details;
+  const { name = null, email = null, phone = null } = details.buyer ?? details.customer ?? {};
+  const { embedding, postages = [], successUrl, signup, quote } = details;
+  const isSetup = signup?.mode === "setup";
   const shipping = postages.map((postage, index) => ({
     shipping_amount: postage,
     shipping_rate: `shr_${stemOf(publicId)}${index}`,
@@ -54,8 +65,8 @@ export function sessionOf(payment: StripePayment, stage: Stage, url: string | nu
     id: publicId,
     object: "checkout.session",
     ...common(payment),
-    amount_subtotal: amount - postage,
-    amount_total: amount,
+    amount_subtotal: isSetup ? null : (quote?.subtotal ?? amount - postage),
+    amount_total: isSetup ? null : (quote?.total ?? amount),
     automatic_tax: { enabled: false, liability: null, provider: null, status: null },
     cancel_url: details.cancelUrl ?? null,
     client_reference_id: details.product || details.isRepeat ? (details.reference ?? null) : externalId,
@@ -73,23 +84,27 @@ export function sessionOf(payment: StripePayment, stage: Stage, url: string | nu
           tax_ids: [],
         }
       : null,
-    customer_email: email,
+    customer_email: details.customer?.email ?? null,
     expires_at: unixSeconds(expiresAt),
     metadata: metadataOf(payment, details.metadata),
-    mode: "payment",
-    payment_intent: isComplete || stage === "failed" ? `pi_${stemOf(publicId)}` : null,
+    mode: signup?.mode ?? "payment",
+    payment_intent: !signup && (isComplete || stage === "failed") ? `pi_${stemOf(publicId)}` : null,
     payment_method_types: typesOf(payment),
-    payment_status: stage === "succeeded" ? "paid" : "unpaid",
+    payment_status: isSetup ? "no_payment_required" : stage === "succeeded" ? "paid" : "unpaid",
     shipping_options: shipping,
     status: isComplete ? "complete" : isOpen ? "open" : "expired",
     success_url: embedding ? null : (successUrl ?? null),
     ...(embedding && successUrl && { return_url: successUrl }),
-    total_details: { amount_discount: 0, amount_shipping: postage, amount_tax: 0 },
+    total_details: {
+      amount_discount: quote ? quote.subtotal - quote.total : 0,
+      amount_shipping: postage,
+      amount_tax: 0,
+    },
     ui_mode: embedding ?? "hosted_page",
     url: isOpen && !embedding ? url : null,
     adaptive_pricing: null,
     after_expiration: null,
-    allow_promotion_codes: null,
+    allow_promotion_codes: signup?.allowsCodes ?? null,
     allowed_payment_method_types: null,
     billing_address_collection: null,
     client_secret: embedding && isOpen ? `${publicId}_secret_simulated` : null,
@@ -97,12 +112,13 @@ export function sessionOf(payment: StripePayment, stage: Stage, url: string | nu
     consent: null,
     consent_collection: null,
     currency_conversion: null,
-    customer: null,
+    customer: details.customerId ?? null,
     customer_account: null,
     customer_creation: null,
-    discounts: null,
+    discounts:
+      signup?.discounts.map(({ coupon = null, promotion_code = null }) => ({ coupon, promotion_code })) ?? null,
     integration_identifier: null,
-    invoice: null,
+    invoice: (isComplete && details.invoiceId) || null,
     invoice_creation: null,
     locale: null,
     managed_payments: null,
@@ -114,13 +130,13 @@ export function sessionOf(payment: StripePayment, stage: Stage, url: string | nu
     permissions: null,
     recovered_from: null,
     saved_payment_method_options: null,
-    setup_intent: null,
+    setup_intent: details.setupIntentId ?? null,
     shipping_address_collection: null,
     shipping_cost: shipping_rate
       ? { amount_subtotal: postage, amount_tax: 0, amount_total: postage, shipping_rate }
       : null,
     submit_type: null,
-    subscription: null,
+    subscription: (isComplete && details.subscriptionId) || null,
     wallet_options: null,
   } satisfies Stripe.Checkout.Session);
 }
@@ -137,12 +153,8 @@ const INTENT_STATUSES = {
 export function intentOf(payment: StripePayment, stage: Stage): Tree {
   const { publicId, amount, details } = payment;
   const stem = stemOf(publicId);
-  const declined = {
-    type: "card_error",
-    code: "card_declined",
-    decline_code: "generic_decline",
-    message: "Your card was declined.",
-  } as const;
+  const declined = { type: "card_error", ...(details.decline ?? DECLINED) } as const;
+  const lastFailure = details.failures ? chargeIdOf(publicId, details.failures) : null;
   const bounced = {
     type: "invalid_request_error",
     code: "payment_intent_payment_attempt_failed",
@@ -160,7 +172,7 @@ export function intentOf(payment: StripePayment, stage: Stage): Tree {
     client_secret: `pi_${stem}_secret_simulated`,
     description: details.description ?? null,
     last_payment_error: stage === "failed" ? (isDelayed(payment) ? bounced : declined) : null,
-    latest_charge: stage === "succeeded" ? `ch_${stem}` : null,
+    latest_charge: stage === "succeeded" ? chargeIdOf(publicId) : lastFailure,
     metadata: metadataOf(payment, details.intentMetadata),
     payment_method_types: typesOf(payment),
     status: stage === "pending" && details.isChargeHeld ? "requires_action" : INTENT_STATUSES[stage],
@@ -170,13 +182,13 @@ export function intentOf(payment: StripePayment, stage: Stage): Tree {
     automatic_payment_methods: null,
     canceled_at: null,
     cancellation_reason: null,
-    customer: null,
+    customer: details.customerId ?? null,
     customer_account: null,
     excluded_payment_method_types: null,
     managed_payments: null,
     next_action: null,
     on_behalf_of: null,
-    payment_method: null,
+    payment_method: (stage === "succeeded" && details.paidWith?.id) || null,
     payment_method_configuration_details: null,
     payment_method_options: null,
     payment_record: null,
@@ -192,39 +204,67 @@ export function intentOf(payment: StripePayment, stage: Stage): Tree {
   } satisfies Stripe.PaymentIntent);
 }
 
-export function chargeOf(payment: StripePayment): Tree {
+function cardDetailsOf({ details: { paidWith } }: StripePayment): Stripe.Charge.PaymentMethodDetails | null {
+  if (!paidWith) return null;
+  const { brand, number } = testCardOf(paidWith.card) ?? VISA;
+  const card = {
+    amount_authorized: null,
+    authorization_code: null,
+    brand,
+    checks: null,
+    country: "US",
+    electronic_commerce_indicator: null,
+    exp_month: paidWith.exp_month,
+    exp_year: paidWith.exp_year,
+    funding: "credit",
+    installments: null,
+    last4: number.slice(-4),
+    mandate: null,
+    network: brand,
+    network_transaction_id: null,
+    regulated_status: null,
+    three_d_secure: null,
+    transaction_link_id: null,
+    wallet: null,
+  };
+  return { card, type: "card" };
+}
+
+/** The charge that paid, or that of the try with this number, which failed. */
+export function chargeOf(payment: StripePayment, failure?: number): Tree {
   const { publicId, amount, details } = payment;
+  const decline = failure ? (details.decline ?? DECLINED) : undefined;
   const { name = null, email = null, phone = null } = details.customer ?? {};
   return inOrder({
-    id: `ch_${stemOf(publicId)}`,
+    id: chargeIdOf(publicId, failure),
     object: "charge",
     ...common(payment),
     amount,
-    amount_captured: amount,
-    amount_refunded: refundedOf(payment),
+    amount_captured: decline ? 0 : amount,
+    amount_refunded: decline ? 0 : refundedOf(payment),
     billing_details: { address: NO_ADDRESS, email, name, phone, tax_id: null },
-    captured: true,
+    captured: !decline,
     description: details.description ?? null,
-    disputed: details.dispute !== undefined,
+    disputed: !decline && details.dispute !== undefined,
     metadata: metadataOf(payment, details.intentMetadata),
-    paid: true,
+    paid: !decline,
     payment_intent: `pi_${stemOf(publicId)}`,
-    refunded: refundedOf(payment) === amount,
-    status: "succeeded",
+    refunded: !decline && refundedOf(payment) === amount,
+    status: decline ? "failed" : "succeeded",
     application: null,
     application_fee: null,
     application_fee_amount: null,
     balance_transaction: null,
     calculated_statement_descriptor: null,
-    customer: null,
+    customer: details.customerId ?? null,
     failure_balance_transaction: null,
-    failure_code: null,
-    failure_message: null,
+    failure_code: decline?.code ?? null,
+    failure_message: decline?.message ?? null,
     fraud_details: null,
     on_behalf_of: null,
     outcome: null,
-    payment_method: null,
-    payment_method_details: null,
+    payment_method: details.paidWith?.id ?? null,
+    payment_method_details: cardDetailsOf(payment),
     receipt_email: null,
     receipt_number: null,
     receipt_url: null,
@@ -265,31 +305,34 @@ export function refundOf(
   } satisfies Stripe.Refund);
 }
 
-export function lineItemsOf(payment: StripePayment): Tree {
+/** `priceOf` gives a price that the simulator keeps. One that came with the session is made up here. */
+export function lineItemsOf(payment: StripePayment, priceOf: (id: string) => Stripe.Price | undefined): Tree[] {
   const { publicId, amount, details } = payment;
   const { currency } = common(payment);
   const lines = details.lines ?? [{ name: "Order", quantity: 1, unitAmount: amount }];
-  const data = lines.map(({ name, quantity, unitAmount, priceId }, index) => {
+  return lines.map(({ name, quantity, unitAmount, priceId }, index) => {
     const [suffix, total] = [`${stemOf(publicId)}${index}`, unitAmount * quantity];
-    const price = {
-      id: priceId ?? `price_${suffix}`,
-      object: "price",
-      ...common(payment),
-      active: true,
-      billing_scheme: "per_unit",
-      metadata: {},
-      product: `prod_${derivedHex(priceId ?? suffix).slice(0, 14)}`,
-      tax_behavior: "unspecified",
-      type: "one_time",
-      unit_amount: unitAmount,
-      custom_unit_amount: null,
-      lookup_key: null,
-      nickname: null,
-      recurring: null,
-      tiers_mode: null,
-      transform_quantity: null,
-      unit_amount_decimal: null,
-    } satisfies Stripe.Price;
+    const price =
+      (priceId && priceOf(priceId)) ||
+      ({
+        id: priceId ?? `price_${suffix}`,
+        object: "price",
+        ...common(payment),
+        active: true,
+        billing_scheme: "per_unit",
+        metadata: {},
+        product: `prod_${derivedHex(priceId ?? suffix).slice(0, 14)}`,
+        tax_behavior: "unspecified",
+        type: "one_time",
+        unit_amount: unitAmount,
+        custom_unit_amount: null,
+        lookup_key: null,
+        nickname: null,
+        recurring: null,
+        tiers_mode: null,
+        transform_quantity: null,
+        unit_amount_decimal: null,
+      } satisfies Stripe.Price);
     return inOrder({
       id: `li_${suffix}`,
       object: "item",
@@ -305,5 +348,30 @@ export function lineItemsOf(payment: StripePayment): Tree {
       quantity,
     } satisfies Stripe.LineItem);
   });
-  return { object: "list", data, has_more: false, url: `/v1/checkout/sessions/${publicId}/line_items` };
+}
+
+/** By kind, the fields that came with basil or after it. */
+const NEWER: Record<string, string> = {
+  "checkout.session": `allowed_payment_method_types customer_account integration_identifier managed_payments origin_context
+    permissions wallet_options automatic_tax.provider customer_details.business_name customer_details.individual_name`,
+  payment_intent:
+    "allowed_payment_method_types customer_account excluded_payment_method_types managed_payments payment_record",
+  charge: `billing_details.tax_id payment_method_details.card.electronic_commerce_indicator
+    payment_method_details.card.transaction_link_id`,
+  refund: "application customer customer_account payment_method",
+  dispute: "intended_submission_method evidence.appeal evidence_details.submission_method",
+  item: "adjustable_quantity metadata",
+};
+
+/** One of a payment's objects, as a version has it. Before basil an intent and a charge name their invoice. */
+export function paymentObjectIn(newest: Tree, { details }: StripePayment, version: string): Tree {
+  const { object, ui_mode } = newest;
+  const view = ui_mode === "hosted_page" && version < DAHLIA ? { ...newest, ui_mode: "hosted" } : newest;
+  if (version >= BASIL) return view;
+  return {
+    ...omit(view, NEWER[String(object)]?.split(/\s+/) ?? []),
+    ...((object === "payment_intent" || object === "charge") && { invoice: details.invoiceId ?? null }),
+    ...(object === "payment_intent" && { transfer_data: null }),
+    ...(object === "checkout.session" && { shipping_details: null }),
+  };
 }

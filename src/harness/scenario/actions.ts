@@ -8,8 +8,9 @@ import { heal } from "./heal.ts";
 import { create, pay, settle } from "./paying.ts";
 import type { Actions, Step } from "./schema.ts";
 import type { ScenarioState } from "./state.ts";
+import { subscriptionSteps } from "./subscribing.ts";
 
-type Doable = Exclude<keyof Actions, "expect" | "check" | "reconcile" | "replay">;
+type Doable = Exclude<keyof Actions, "expect" | "expect_subscription" | "check" | "reconcile" | "replay">;
 
 const PERFORMERS: { [Name in Doable]: (play: ScenarioState, given: Actions[Name], step: Step) => Promise<unknown> } = {
   add: (play, { name, ...spec }) => play.addEndpoint(name, spec),
@@ -19,7 +20,8 @@ const PERFORMERS: { [Name in Doable]: (play: ScenarioState, given: Actions[Name]
   remove: (play, name) => play.sim.endpoints.remove(play.endpoint(name).id),
   ping: (play, name) => play.sim.endpoints.ping(play.endpoint(name).id),
 
-  advance: ({ sim }, ms) => sim.clock.advance(exactDuration(ms)),
+  ...subscriptionSteps,
+  advance: ({ sim }, { months, ms }) => sim.clock.advance(`${months}mo ${exactDuration(ms)}`),
   next: ({ sim }) => sim.clock.next(),
   drain: ({ sim }) => sim.clock.drain(),
   speed: ({ sim }, speed) => sim.clock.setSpeed(speed),

@@ -40,11 +40,12 @@ const ENDPOINT_KEYS = [...ON_ENDPOINT, "endpoint", "wait_for"];
 function* references(
   value: unknown,
   path: Problem["path"],
-): Generator<["endpoint" | "payment", string, Problem["path"]]> {
+): Generator<["endpoint" | "payment" | "subscription", string, Problem["path"]]> {
   const key = String(path.at(-1));
   if (typeof value === "string" && ENDPOINT_KEYS.includes(key)) yield ["endpoint", value, path];
   else if (typeof value === "string" && (key === "payment" || key === "order")) yield ["payment", value, path];
-  else if (value instanceof Object && key !== "set" && key !== "env") {
+  else if (typeof value === "string" && key === "subscription") yield [key, value, path];
+  else if (value instanceof Object && !["set", "env", "metadata"].includes(key)) {
     for (const [inner, each] of Object.entries(value)) yield* references(each, [...path, inner]);
   }
 }
@@ -52,10 +53,10 @@ function* references(
 /** Follows the steps in order, so a name is known only once it has been given. Fills `specs` on the way. */
 function nameProblems(placed: PlacedStep[], specs: Scenario["specs"]): Problem[] {
   const problems: Problem[] = [];
-  const payments = new Set<string>();
+  const [payments, subscriptions] = [new Set<string>(), new Set<string>()];
   for (const { step, path: place } of placed) {
     for (const [kind, name, path] of references(step, place)) {
-      const known = kind === "endpoint" ? specs : payments;
+      const known = { endpoint: specs, payment: payments, subscription: subscriptions }[kind];
       if (!known.has(name))
         problems.push({ path, cause: `no ${kind} is named "${name}"; ${spellingHint(name, [...known.keys()])}` });
     }
@@ -63,6 +64,7 @@ function nameProblems(placed: PlacedStep[], specs: Scenario["specs"]): Problem[]
     if (alias && payments.has(alias))
       problems.push({ path: place, cause: `an earlier payment is already named "${alias}"` });
     if (alias) payments.add(alias);
+    if (step.subscribe) subscriptions.add(step.subscribe.as);
     if (step.add && !step.refused) specs.set(step.add.name, step.add);
   }
   return problems;
@@ -78,6 +80,8 @@ function whyNotApplicable(
     return `${gateway.title} signs with one secret at a time.`;
   if (needs.includes("holding") && gateway.delivery.dropsWhileDisabled)
     return `${gateway.title} holds no events for a disabled endpoint.`;
+  if (needs.includes("subscriptions") && !gateway.model.subscriptions)
+    return `The subscriptions of ${gateway.title} aren't simulated.`;
   return needs.includes("retries") && ladder.length === 0 ? `${gateway.title} makes no retries.` : undefined;
 }
 

@@ -1,6 +1,7 @@
 // What a scenario file may hold. The JSON Schema for editors is generated from this.
 
 import * as z from "zod";
+import * as requests from "../../control/requests.ts";
 import { apiFaultFields, checkFault, faultFields, resolution } from "../../control/requests.ts";
 import { environment } from "../../shared/config/app.ts";
 import { endpointSettings } from "../../shared/config/options.ts";
@@ -13,6 +14,7 @@ import { spellingHint } from "../../shared/input/spelling.ts";
 import { parsedBy } from "../../shared/input/validate.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import type { Tree } from "../../shared/paths.ts";
+import { SUBSCRIPTION_STATUSES } from "../../shared/subscription.ts";
 import { formatSpan, isoTime } from "../../shared/time.ts";
 import { DELIVERY_STATUSES, DISPUTE_STATUSES, FAULT_KINDS, REFUND_ANSWERS } from "../../shared/vocabulary.ts";
 
@@ -130,6 +132,28 @@ const assertions = {
   forwarded: count.optional().describe("Times that a forwarding receiver's second system fulfilled it"),
 };
 
+const subscription = name.describe("A name given with `subscribe`");
+const onSubscription = <T extends z.ZodRawShape>(more: T) =>
+  orJust("subscription", z.strictObject({ subscription, ...more }));
+
+const subscriptionActions = {
+  subscribe: orJust("as", requests.newSubscription.extend({ as: name.describe("A name for later steps") })),
+  renew: onSubscription({}),
+  fail_renewal: onSubscription(requests.failedRenewal.shape),
+  pay_subscription: onSubscription({}),
+  change_subscription: onSubscription(requests.subscriptionChange.shape),
+  cancel_subscription: onSubscription(requests.subscriptionCancel.shape),
+  resume_subscription: onSubscription({}),
+  expect_subscription: z
+    .strictObject({
+      subscription,
+      status: field.choice(SUBSCRIPTION_STATUSES).optional(),
+      price: name.optional().describe("The id of its first item's"),
+      paid_invoices: count.optional(),
+    })
+    .refine((given) => Object.keys(given).length > 1, "asserts nothing; add status, price or paid_invoices"),
+};
+
 function actionsFor(gateway: GatewayTerms | undefined) {
   const own = gatewayFields(gateway);
   const event = gatewayFields(
@@ -224,7 +248,8 @@ function actionsFor(gateway: GatewayTerms | undefined) {
         }),
       ),
     ),
-    advance: field.duration,
+    ...subscriptionActions,
+    advance: field.span,
     next: nothing,
     drain: nothing,
     speed: field.orText(parseSpeed, field.speed),
@@ -272,6 +297,7 @@ const NOT_CALLS = [
   "heal",
   "reconcile",
   "expect",
+  "expect_subscription",
   "exec",
   "receiver",
   "kill",
@@ -319,7 +345,7 @@ function resolveAgo(text: string): string {
 export const requirements = {
   gateway: name.optional().describe("The one gateway whose rules it was written for"),
   needs: z
-    .array(field.choice(["retries", "rotation", "holding"]))
+    .array(field.choice(["retries", "rotation", "holding", "subscriptions"]))
     .optional()
     .describe("What the gateway has to do"),
 };

@@ -45,6 +45,8 @@ export class ScenarioState {
   readonly endpoints: ScenarioEndpoint[] = [];
   /** The payments behind each `as`. */
   readonly payments = new Map<string, ScenarioOrder[]>();
+  /** The id behind each name that `subscribe` gave. */
+  readonly subscriptions = new Map<string, string>();
   /** By the `external_id` that a step gave, which the application's own may have replaced. */
   readonly orders = new Map<string, ScenarioOrder>();
   /** Made while the application could still make them, for steps that find it stopped or broken. */
@@ -113,12 +115,13 @@ export class ScenarioState {
     if (builtIn) this.#builtIns.push(builtIn);
     if (builtIn?.forwarded) this.#forwarders.push(builtIn);
     const url = realUrl ?? builtIn?.url ?? "";
-    const { mode = this.usualMode, events } = spec;
+    const { mode = this.usualMode, events, api_version } = spec;
     const { id } = await this.sim.endpoints.add({
       name,
       secret,
       mode,
       events,
+      api_version,
       url: spec.url === LATER ? undefined : url,
     });
     this.endpoints.push({ id, name, url, firstSecret: secret, wasGivenSecret: Boolean(givenSecret), builtIn });

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import type { ComponentChildren } from "preact";
 import { render } from "preact-render-to-string";
 import type { Checkout, CheckoutState } from "../../gateways/checkout.ts";
 import { amountText, type Gateway } from "../../gateways/gateway.ts";
@@ -64,31 +65,28 @@ function Payment({ gateway, ...state }: Known & { gateway: Gateway }) {
   );
 }
 
-export function renderPage(
+export const checkoutOf = (
   gateway: Gateway,
   checkout: Checkout | undefined,
   { payment, ...state }: Partial<CheckoutState>,
   isOpen: boolean,
-): string {
+) => payment && <Payment gateway={gateway} checkout={checkout} payment={payment} isOpen={isOpen} {...state} />;
+
+/** `missing` names what the page is about, for when there are no contents. */
+export function renderPage(title: string, missing: string, contents: ComponentChildren): string {
   const page = (
     <html lang="en">
       <head>
         <meta charset="utf-8" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <title>Simulated checkout · Hookladder</title>
+        <title>{`Simulated ${title} · Hookladder`}</title>
         <style dangerouslySetInnerHTML={{ __html: STYLE }} />
       </head>
       <body>
         <header>
           <strong>Hookladder simulator.</strong> No real money moves.
         </header>
-        <main>
-          {payment ? (
-            <Payment gateway={gateway} checkout={checkout} payment={payment} isOpen={isOpen} {...state} />
-          ) : (
-            <p>There is no such payment. The simulator may have been reset.</p>
-          )}
-        </main>
+        <main>{contents ?? <p>There is no such {missing}. The simulator may have been reset.</p>}</main>
       </body>
     </html>
   );

@@ -12,8 +12,9 @@ td { padding: .4rem 0; border-top: 1px solid #8886; vertical-align: top; }
 td + td { padding-left: 1rem; text-align: right; white-space: nowrap; }
 fieldset { min-width: 0; margin: 1rem 0; padding: .4rem 1rem; border: 1px solid #8888; border-radius: 8px; }
 label { display: block; padding: .45rem 0; }
-input, button { font: inherit; }
-input:not([type=radio]) { display: block; width: 100%; margin-top: .2rem; padding: .55rem; }
+section { margin: 1.5rem 0; padding-top: .5rem; border-top: 1px solid #8886; }
+input, select, button { font: inherit; }
+input:not([type=radio]), select { display: block; width: 100%; margin-top: .2rem; padding: .55rem; }
 button { flex: 1; padding: .7rem; cursor: pointer; }
 button[value=succeeded] { flex-basis: 100%; border: 0; border-radius: 6px; background: #1d5c46; color: #fff; font-weight: 600; }
 .actions { display: flex; flex-wrap: wrap; gap: .6rem; }

@@ -16,6 +16,7 @@ import { apiFaultRoutes, faultRoutes } from "./faults.ts";
 import { paymentRoutes } from "./payments.ts";
 import { refundRoutes } from "./refunds.ts";
 import { mountStream } from "./stream.ts";
+import { subscriptionRoutes } from "./subscriptions.ts";
 
 export function controlRoutes(engine: Engine, baseUrl: RouteSettings["baseUrl"]): Route[] {
   const health = route("GET /health", "Whether the simulator can work", {
@@ -40,6 +41,7 @@ export function controlRoutes(engine: Engine, baseUrl: RouteSettings["baseUrl"])
     ...apiFaultRoutes(engine),
     ...paymentRoutes(engine, checked, baseUrl),
     ...refundRoutes(engine),
+    ...subscriptionRoutes(engine),
     ...accountRoutes(engine, checked),
     ...deliveryRoutes(engine),
     ...clockRoutes(engine),

@@ -16,6 +16,7 @@ export const endpointSettings = (own: GatewayFields) =>
     url: field.endpointUrl.optional(),
     secret: own.secret.optional(),
     events: own.eventTypes.optional(),
+    api_version: own.apiVersion.optional(),
     enabled: field.orText(parseBoolean, z.boolean()).optional(),
   });
 

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { LIMITS } from "../limits.ts";
 import { hasMaskedCredential, MASKED_CREDENTIAL, parseTarget, withScheme } from "../target.ts";
 import { MODES, OUTCOMES } from "../vocabulary.ts";
-import { parseDuration } from "./duration.ts";
+import { parseDuration, parseSpan } from "./duration.ts";
 import { parsedBy } from "./validate.ts";
 
 /** A schema that also takes its value as typed text, which is all that a YAML file or a query string holds. */
@@ -30,10 +30,16 @@ export const label = z.string().max(LIMITS.labelLength);
 export const speed = z.number().min(0).max(LIMITS.clockSpeed);
 export const secret = z.string().min(1).max(LIMITS.secretLength);
 
-export const duration = z
-  .string({ error: (issue) => (issue.input === undefined ? undefined : 'must be text with a unit, such as "6h"') })
-  .transform(parsedBy(parseDuration))
-  .describe("A duration, such as 6h, 1h30m, 90 min or 2 days");
+const withUnit = z.string({
+  error: (issue) => (issue.input === undefined ? undefined : 'must be text with a unit, such as "6h"'),
+});
+
+const A_DURATION = "A duration, such as 6h, 1h30m, 90 min or 2 days";
+
+export const duration = withUnit.transform(parsedBy(parseDuration)).describe(A_DURATION);
+
+/** For a move of the clock, which may also be in months and years. */
+export const span = withUnit.transform(parsedBy(parseSpan)).describe(A_DURATION);
 
 export const positiveDuration = duration.refine((ms) => ms > 0, "must be longer than zero");
 

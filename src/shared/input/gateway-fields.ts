@@ -17,6 +17,8 @@ export interface GatewayTerms {
   sources?: readonly [string, ...string[]];
   /** The states that the merchant's account can be put in, and those that it starts with. */
   account?: { changes: z.ZodType<Tree>; configured: Tree };
+  /** The versions that an endpoint's events can be written in. */
+  apiVersion?: z.ZodType<string, string>;
   shape: { paths: Readonly<Record<string, ValueKind>>; idPath?: string };
   signer: { secretProblem(secret: string): string | undefined };
 }
@@ -46,6 +48,7 @@ export function gatewayFields(gateway?: GatewayTerms) {
     loggedType: oneOf(gateway?.ping ? [gateway.ping.type] : []),
     method: chosenFrom(gateway?.methods),
     source: chosenFrom(gateway?.sources),
+    apiVersion: gateway?.apiVersion ?? chosenFrom(undefined),
     accountChanges: gateway?.account?.changes ?? z.record(z.string(), z.unknown()),
     secret: field.secret.superRefine((secret, context) => {
       const problem = secret && gateway?.signer.secretProblem(secret);

@@ -9,9 +9,11 @@ export const TO_FORMAT_3 = `
     mode TEXT NOT NULL,
     parent_id TEXT REFERENCES objects (public_id),
     clock_id TEXT REFERENCES clocks,
+    lookup TEXT,
     body TEXT NOT NULL
   ) STRICT;
   CREATE INDEX objects_by_kind ON objects (kind);
+  CREATE INDEX objects_by_lookup ON objects (lookup, kind) WHERE lookup IS NOT NULL;
   CREATE INDEX objects_by_parent ON objects (parent_id, kind) WHERE parent_id IS NOT NULL;
 
   CREATE TABLE timers (
@@ -28,6 +30,8 @@ export const TO_FORMAT_3 = `
   SELECT 'payment', public_id, 'expire', expires_at FROM payments WHERE status = 'pending' ORDER BY id;
 
   ALTER TABLE events ADD COLUMN object_id TEXT REFERENCES objects (public_id);
+  CREATE INDEX events_by_object ON events (object_id) WHERE object_id IS NOT NULL;
+  ALTER TABLE endpoints ADD COLUMN api_version TEXT;
 
   ALTER TABLE idempotency_keys RENAME TO old_keys;
   CREATE TABLE idempotency_keys (

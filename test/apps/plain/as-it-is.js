@@ -13,11 +13,11 @@ const held = [];
 async function open(buyer) {
   const order = { id: String(orders.length + 1), buyer, effects: 0 };
   orders.push(order);
-  if (has("customers")) await stripe.customers.create({}).catch(() => {});
+  if (has("taxes")) await stripe.taxRates.create({}).catch(() => {});
   if (has("mails")) await fetch("https://mail.example/send").catch(() => console.log("no mail"));
   if (has("forgets")) return console.log(`The basket is empty, with ${KEY}`) ?? {};
   const session = await stripe.checkout.sessions.create({
-    mode: has("subscribes") ? "subscription" : "payment",
+    mode: has("misspells") ? "payments" : "payment",
     line_items: [{ quantity: 1, price_data: { currency: "jpy", unit_amount: 700, product_data: { name: "Mug" } } }],
     metadata: { product_id: "1", ...(has("metadata") && { basket: order.id }) },
     client_reference_id: has("one-user") ? "user-1" : has("counted-users") ? String(order.id ^ 1) : undefined,

@@ -1,0 +1,38 @@
+import type { Tree } from "../../../../shared/paths.ts";
+import type { Reader } from "../reader.ts";
+import type { AnyRecord, Kind, RecordOf } from "../records.ts";
+import { couponView, discountView, priceView, productView, promotionCodeView } from "./catalog.ts";
+import {
+  customerView,
+  endpointView,
+  paymentMethodView,
+  portalSessionView,
+  setupIntentView,
+  testClockView,
+} from "./customers.ts";
+import { invoiceItemView, invoiceView } from "./invoices.ts";
+import { inVersion } from "./older.ts";
+import { scheduleView, subscriptionView } from "./subscriptions.ts";
+
+type View<K extends Kind> = (books: Reader, record: RecordOf<K>) => Tree;
+
+const VIEWS: { [K in Kind]: View<K> } = {
+  product: productView,
+  price: priceView,
+  coupon: couponView,
+  promotion_code: promotionCodeView,
+  discount: discountView,
+  customer: customerView,
+  payment_method: paymentMethodView,
+  setup_intent: setupIntentView,
+  subscription: subscriptionView,
+  subscription_schedule: scheduleView,
+  invoiceitem: invoiceItemView,
+  invoice: invoiceView,
+  "billing_portal.session": portalSessionView,
+  "test_helpers.test_clock": testClockView,
+  webhook_endpoint: endpointView,
+};
+
+export const viewOf = (books: Reader, record: AnyRecord, version: string): Tree =>
+  inVersion(books, record, (VIEWS[record.kind] as View<Kind>)(books, record), version);

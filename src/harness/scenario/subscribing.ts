@@ -1,0 +1,48 @@
+// The steps about subscriptions.
+
+import type { Judgement } from "./result.ts";
+import type { Actions } from "./schema.ts";
+import type { ScenarioState } from "./state.ts";
+
+const idOf = (play: ScenarioState, { subscription }: { subscription: string }) =>
+  play.subscriptions.get(subscription) ?? subscription;
+
+export const subscriptionSteps = {
+  async subscribe(play: ScenarioState, { as, ...given }: Actions["subscribe"]) {
+    play.subscriptions.set(as, (await play.sim.subscriptions.create({ mode: play.usualMode, ...given })).id);
+  },
+  renew: (play: ScenarioState, given: Actions["renew"]) => play.sim.subscriptions.renew(idOf(play, given)),
+  fail_renewal: (play: ScenarioState, given: Actions["fail_renewal"]) =>
+    play.sim.subscriptions.failNext(idOf(play, given), { times: given.times }),
+  pay_subscription: (play: ScenarioState, given: Actions["pay_subscription"]) =>
+    play.sim.subscriptions.pay(idOf(play, given)),
+  change_subscription: (play: ScenarioState, { subscription, ...change }: Actions["change_subscription"]) =>
+    play.sim.subscriptions.change(idOf(play, { subscription }), change),
+  cancel_subscription: (play: ScenarioState, given: Actions["cancel_subscription"]) =>
+    play.sim.subscriptions.cancel(idOf(play, given), { at: given.at }),
+  resume_subscription: (play: ScenarioState, given: Actions["resume_subscription"]) =>
+    play.sim.subscriptions.resume(idOf(play, given)),
+};
+
+export async function judgeSubscription(
+  play: ScenarioState,
+  given: Actions["expect_subscription"],
+): Promise<Judgement & { title: string }> {
+  const { subscription, ...wanted } = given;
+  const { status, items, invoices } = await play.sim.subscriptions.get(idOf(play, given));
+  const found = {
+    status,
+    price: items[0]?.price,
+    paid_invoices: invoices.filter((each) => each.status === "paid").length,
+  };
+  const compared = Object.entries(wanted).map(([key, expected]) => ({
+    key,
+    expected,
+    actual: found[key as keyof typeof wanted],
+  }));
+  const title = `${subscription}: ${compared.map(({ key, expected }) => `${key} ${expected}`).join(", ")}`;
+  const wrong = compared.filter(({ expected, actual }) => expected !== actual);
+  if (!wrong[0]) return { title, verdict: "pass" };
+  const message = wrong.map(({ key, expected, actual }) => `${key}: expected ${expected}, actual ${actual}`).join("; ");
+  return { title, verdict: "fail", message, expected: wrong[0].expected, actual: wrong[0].actual };
+}
