@@ -1,0 +1,42 @@
+// Every value of BUG: the design that it changes, and what goes wrong. The changes are in planted/.
+const bug = (design, what, more) => ({ design, what, ...more });
+const TRIAL = { needsTrial: true };
+
+export const BUGS = {
+  "common-1": bug("versions", "The last subscription event to arrive wins, however old it is."),
+  "common-2-invoice": bug("versions", "It reads invoice.subscription, which moved, so renewals grant no credits."),
+  "common-2-period": bug("asks", "It reads current_period_end, which moved, so access ends 31 days after signup."),
+  "common-3-locks": bug("versions", "The first failed payment ends access, and a retry that pays doesn't restore it."),
+  "common-3-cancels": bug("asks", "The first failed payment has it cancel the subscription that Stripe would retry."),
+  "common-4-flag-only": bug("versions", "It misses cancel_at, so a planned cancel gets grace until `deleted` comes."),
+  "common-4-never-ends": bug("versions", "Only cancel_at_period_end ends a planned cancel, so cancel_at never does."),
+  "common-5": bug("asks", "Events that come before the session has made the row are acknowledged and dropped."),
+  "common-6": bug("versions", "A renewal buys access until invoice.period_end, which is when the period began."),
+  "common-7-first": bug("versions", "The first period is credited for the session, and again for its invoice."),
+  "common-7-trial": bug("inbox", "A trial's invoice of 0 grants a period's credits.", TRIAL),
+  "common-7-proration": bug("asks", "A proration's invoice grants a period's credits."),
+  "common-8": bug("versions", "An old subscription's `deleted` ends the customer's new one too."),
+  "common-9-unpaid": bug("asks", "A subscription that is unpaid or incomplete has access."),
+  "common-9-after-deleted": bug("versions", "A late invoice.paid makes a deleted subscription active again."),
+  "common-10-refunds-ignored": bug("asks", "A full refund leaves the period's credits."),
+  "common-10-dispute-no-owner": bug("asks", "It looks for a dispute's customer, finds none, and leaves the credits."),
+  "common-10-won-not-undone": bug("asks", "The credits that a dispute took don't come back when it is won."),
+
+  "cancel-request-ends-access": bug("inbox", "Access ends at canceled_at, the time of the request, not of the end."),
+  "undone-cancel-sticks": bug("asks", "A null never overwrites cancel_at, so a cancel that was undone ends access."),
+  "plan-from-checkout-metadata": bug("inbox", "The plan comes from Checkout's metadata, so a change of it is missed."),
+  "month-is-four-weeks": bug("asks", "Access lasts 28 days from a period's start, so a payer loses the rest."),
+  "credits-before-payment": bug("versions", "Credits are granted when an invoice is finalized, even if it then fails."),
+  "first-line-only": bug("asks", "Only an invoice's first line is read, so a renewal with prorations grants nothing."),
+  "balance-paid-renewal-skipped": bug("inbox", "A renewal that a downgrade's credit covers is taken for a trial's."),
+  "credit-cooldown": bug("asks", "A period paid within 27 days of another is taken for a duplicate."),
+  "late-invoice-dropped-as-stale": bug("versions", "An invoice.paid older than the subscription's version is dropped."),
+  "same-second-update-lost": bug("versions", "Of the versions made in one second, the first to arrive is kept."),
+  "partial-refund-takes-all": bug("versions", "A refund of any size takes the period's credits and its access."),
+  "trial-every-time": bug("asks", "A user who cancels and subscribes again gets another trial.", TRIAL),
+  "trial-warning-ends-trial": bug("inbox", "trial_will_end ends the trial's access, three days early.", TRIAL),
+  "second-subscription-while-past-due": bug("asks", "A user who is past_due can subscribe again, and pays for both."),
+  "draft-invoice-crashes": bug("versions", "A draft's invoice.created gets a 500, so renewals are charged 72h late."),
+  "seen-before-done": bug("asks", "An event is marked as seen before its work, so the retry of a failure is dropped."),
+  "inbox-in-memory": bug("inbox", "Events are acknowledged from a queue in memory, which a crash loses."),
+};
