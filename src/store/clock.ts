@@ -13,8 +13,8 @@ export function clockTable(db: Database) {
   const upsertOther = db.prepare(
     "INSERT INTO clocks (id, now) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET now = max(now, excluded.now)",
   );
-  const removals = ["timers WHERE clock_id", "objects WHERE clock_id", "clocks WHERE id"].map((rows) =>
-    db.prepare(`DELETE FROM ${rows} = ?`),
+  const removals = ["timers WHERE clock_id", "objects WHERE public_id != clock_id AND clock_id", "clocks WHERE id"].map(
+    (rows) => db.prepare(`DELETE FROM ${rows} = ?`),
   );
   return {
     load: () => select.get(),
@@ -23,7 +23,7 @@ export function clockTable(db: Database) {
     timeOn: (clockId: string) => selectOther.get(clockId),
     /** Makes one of the other clocks, or moves it. It never goes back. */
     setTimeOn: (clockId: string, now: number) => void upsertOther.run(clockId, now),
-    /** With all that is on it. */
+    /** With all that is on it, except an object that stands for the clock itself. */
     remove(clockId: string): void {
       for (const removal of removals) removal.run(clockId);
     },

@@ -374,6 +374,28 @@ test("items are added, changed and removed by their own calls", async () => {
   expect((await stripe.invoices.createPreview({ subscription })).total).toBe(190_000);
 });
 
+test("a portal has only the buttons and the plans of its configuration", async () => {
+  const { stripe, subscribe, statusOf } = await billing();
+  const subscription = await subscribe();
+  const { id: configuration } = await stripe.billingPortal.configurations.create({
+    business_profile: { headline: "Hello" },
+    features: {
+      subscription_cancel: { enabled: true, mode: "immediately" },
+      subscription_update: {
+        enabled: true,
+        default_allowed_updates: ["price"],
+        products: [{ product: "any", prices: ["price_firm"] }],
+      },
+    },
+  });
+  expect(idsOf(await stripe.billingPortal.configurations.list())).toEqual([configuration]);
+  const { url } = await stripe.billingPortal.sessions.create({ customer: subscription.customer, configuration });
+  const { text } = await http("GET", url);
+  expect(["Firm", "Yearly", "Change card"].map((words) => text.includes(words))).toEqual([true, false, false]);
+  await submit(url, { action: "cancel", subscription: subscription.id });
+  expect(await statusOf(subscription)).toBe("canceled");
+});
+
 test("deleting a customer cancels their subscriptions", async () => {
   const { stripe, subscribe, types } = await billing();
   const { customer } = await subscribe();

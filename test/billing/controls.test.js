@@ -76,12 +76,16 @@ steps:
 `,
   );
   const second = { endpoints: { shop: null }, steps: [{ advance: "3y" }, { expect: { count: 0 } }] };
-  const { scenarios } = await run([first, second], { gateway: "stripe", gateway_options: { prices: PRICES } });
+  const { scenarios } = await run({
+    scenarios: [first, second],
+    gateway: "stripe",
+    gateway_options: { prices: PRICES },
+  });
   expect(scenarios.map(({ checks }) => checks.map(({ verdict, message }) => message ?? verdict))).toEqual([
     ["pass", "pass", "pass", "pass", "price: expected price_team, actual price_firm"],
     ["pass"],
   ]);
-  await expect(run([{ steps: [{ renew: "ann" }] }], { gateway: "stripe" })).rejects.toThrow(
+  await expect(run({ scenarios: [{ steps: [{ renew: "ann" }] }], gateway: "stripe" })).rejects.toThrow(
     'no subscription is named "ann"',
   );
 });

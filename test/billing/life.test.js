@@ -147,7 +147,7 @@ test("a card that needs authentication is charged once, and counted at every try
   await sim.clock.advance("20d");
   const all = await types();
   expect(
-    ["charge.failed", "invoice.payment_failed", "invoice.payment_action_required", "sub.deleted"].map(
+    ["payment_intent.requires_action", "invoice.payment_failed", "invoice.payment_action_required", "sub.deleted"].map(
       (type) => all.filter((each) => each === type).length,
     ),
   ).toEqual([1, 4, 4, 1]);
@@ -361,6 +361,87 @@ test.each([
   await stripe.coupons.del(id);
   await sim.clock.advance("3mo");
   expect((await invoices(subscription)).map(({ total }) => total)).toEqual(wanted);
+});
+
+test.each([
+  ["pm_card_visa", ["requires_confirmation", "succeeded"]],
+  ["pm_card_threeDSecure2Required", ["requires_confirmation", "requires_action"]],
+])("default_incomplete with the saved card %s goes through %j", async (card, statuses) => {
+  const { sim, stripe, subscribe, statusOf } = await billing();
+  const subscription = await subscribe({ card, payment_behavior: "default_incomplete" });
+  const [waiting] = (await stripe.paymentIntents.list()).data;
+  expect([waiting.status, (await stripe.paymentIntents.confirm(waiting.id)).status]).toEqual(statuses);
+  await sim.payments.settle(waiting.id);
+  expect(await statusOf(subscription)).toBe("active");
+});
+
+test("a trial whose setup fee is declined is incomplete until that is paid", async () => {
+  const { sim, subscribe } = await billing();
+  const add_invoice_items = [{ price: "price_setup" }];
+  const { id, status } = await subscribe({
+    card: "pm_card_chargeCustomerFail",
+    trial_period_days: 14,
+    add_invoice_items,
+  });
+  expect([status, (await sim.subscriptions.pay(id)).status]).toEqual(["incomplete", "trialing"]);
+});
+
+test("a cancel inside a trial that is undone leaves the trial whole", async () => {
+  const { sim, stripe, subscribe, statusOf } = await billing();
+  const subscription = await subscribe({ trial_period_days: 30, cancel_at: seconds("2030-04-10") });
+  await stripe.subscriptions.update(subscription.id, { cancel_at: "" });
+  await sim.clock.advance("29d");
+  expect(await statusOf(subscription)).toBe("trialing");
+});
+
+test.each([
+  [{ discounts: [{ coupon: "free" }] }, 0],
+  [{ discounts: [{ coupon: "half" }] }, -2500],
+  [{ billing_cycle_anchor: seconds("2030-04-20"), proration_behavior: "none" }, 0],
+])("a credit gives back only what was billed, with %j", async (terms, balance) => {
+  const { sim, stripe, subscribe } = await billing();
+  for (const [id, percent_off] of [
+    ["free", 100],
+    ["half", 50],
+  ])
+    await stripe.coupons.create({ id, percent_off });
+  const { id, customer } = await subscribe(terms);
+  await sim.clock.advance("15d");
+  await stripe.subscriptions.cancel(id, { prorate: true, invoice_now: true });
+  await sim.clock.advance("1h");
+  expect((await stripe.customers.retrieve(customer)).balance).toBe(balance);
+});
+
+test("a balance pays only in its own currency", async () => {
+  const { stripe, customer } = await billing({ prices: { yen: { amount: 2000, currency: "JPY", interval: "month" } } });
+  const { id } = await customer("pm_card_visa", { balance: -1500 });
+  const made = await stripe.subscriptions.create({
+    customer: id,
+    items: [{ price: "yen" }],
+    expand: ["latest_invoice", "customer"],
+  });
+  expect([made.latest_invoice.amount_paid, made.customer.balance]).toEqual([2000, -1500]);
+});
+
+test("a schedule gives each phase's coupon once, even if that is gone by then, and keeps the cancel to itself", async () => {
+  const { sim, stripe, customer, totals } = await billing();
+  for (const id of ["first", "later"]) await stripe.coupons.create({ id, percent_off: 50, max_redemptions: 1 });
+  const phase = (coupon) => ({
+    items: [{ price: "price_team" }],
+    discounts: [{ coupon }],
+    duration: { interval: "month", interval_count: 2 },
+  });
+  const phases = [phase("first"), phase("later")];
+  const { id, subscription } = await stripe.subscriptionSchedules.create({
+    customer: (await customer()).id,
+    start_date: "now",
+    phases,
+  });
+  await stripe.coupons.del("later");
+  await stripe.subscriptionSchedules.update(id, { metadata: { a: "b" } });
+  await expect(stripe.subscriptions.update(subscription, { cancel_at_period_end: true })).rejects.toThrow("managed by");
+  await sim.clock.advance("3mo");
+  expect(await totals({ id: subscription })).toEqual(["5000 paid", "10000 paid", "5000 paid", "10000 paid"]);
 });
 
 test("an anchor in the future prorates the first period", async () => {

@@ -55,6 +55,10 @@ export const TEST_CARDS: TestCard[] = [
     decline: NEEDS_AUTHENTICATION,
     attaches: true,
   }),
+  visa("4000000000003220", "threeDSecure2Required threeDSecureRequired", "needs 3-D Secure", {
+    decline: NEEDS_AUTHENTICATION,
+    attaches: true,
+  }),
   visa("4000000000000002", "visa_chargeDeclined chargeDeclined", "is declined", { decline: DECLINED }),
   visa("4000000000009995", "visa_chargeDeclinedInsufficientFunds chargeDeclinedInsufficientFunds", "has no funds", {
     decline: declined("insufficient_funds", "Your card has insufficient funds."),

@@ -61,7 +61,7 @@ export const stripeCheckout: Checkout = {
     const details: StripeDetails = {
       card: form.card,
       promotionCode,
-      customer: { email: customer?.email ?? (form.email?.trim() || undefined) },
+      buyer: { email: customer?.email ?? (form.email?.trim() || undefined) },
     };
     return { details };
   },

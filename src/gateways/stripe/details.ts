@@ -30,7 +30,13 @@ export interface StripeDetails extends PaymentDetails {
 
   signup?: Signup;
   /** What a signup's first invoice comes to, and what follows it. */
-  quote?: { subtotal: number; total: number; interval: string; trialEnd: number | null };
+  quote?: {
+    subtotal: number;
+    total: number;
+    discounts: Record<string, number>;
+    interval: string;
+    trialEnd: number | null;
+  };
   /** What the buyer typed. */
   card?: string;
   promotionCode?: string;
@@ -38,6 +44,8 @@ export interface StripeDetails extends PaymentDetails {
   /** Of the last try that failed, and how many have. */
   decline?: Decline;
   failures?: number;
+  /** What a pending one that has a card waits for. */
+  awaits?: "requires_confirmation" | "requires_action";
 
   customerId?: string;
   subscriptionId?: string;

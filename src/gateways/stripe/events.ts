@@ -31,6 +31,7 @@ export const STRIPE_EVENT_TYPES = [
   "charge.dispute.funds_reinstated",
   "charge.failed",
   "payment_intent.created",
+  "payment_intent.requires_action",
   ...typesOf("customer", "created", "updated", "deleted"),
   ...typesOf("customer.subscription", "created", "updated", "deleted", "paused", "resumed", "trial_will_end"),
   ...typesOf("customer.discount", "created", "deleted"),

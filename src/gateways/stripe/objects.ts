@@ -154,6 +154,7 @@ export function intentOf(payment: StripePayment, stage: Stage): Tree {
   const { publicId, amount, details } = payment;
   const stem = stemOf(publicId);
   const declined = { type: "card_error", ...(details.decline ?? DECLINED) } as const;
+  const awaits = stage === "pending" && (details.isChargeHeld ? "requires_action" : details.awaits);
   const lastFailure = details.failures ? chargeIdOf(publicId, details.failures) : null;
   const bounced = {
     type: "invalid_request_error",
@@ -175,7 +176,7 @@ export function intentOf(payment: StripePayment, stage: Stage): Tree {
     latest_charge: stage === "succeeded" ? chargeIdOf(publicId) : lastFailure,
     metadata: metadataOf(payment, details.intentMetadata),
     payment_method_types: typesOf(payment),
-    status: stage === "pending" && details.isChargeHeld ? "requires_action" : INTENT_STATUSES[stage],
+    status: awaits || INTENT_STATUSES[stage],
     allowed_payment_method_types: null,
     application: null,
     application_fee_amount: null,
@@ -186,9 +187,9 @@ export function intentOf(payment: StripePayment, stage: Stage): Tree {
     customer_account: null,
     excluded_payment_method_types: null,
     managed_payments: null,
-    next_action: null,
+    next_action: awaits === "requires_action" ? { type: "use_stripe_sdk", use_stripe_sdk: {} } : null,
     on_behalf_of: null,
-    payment_method: (stage === "succeeded" && details.paidWith?.id) || null,
+    payment_method: ((stage === "succeeded" || awaits) && details.paidWith?.id) || null,
     payment_method_configuration_details: null,
     payment_method_options: null,
     payment_record: null,
@@ -312,6 +313,7 @@ export function lineItemsOf(payment: StripePayment, priceOf: (id: string) => Str
   const lines = details.lines ?? [{ name: "Order", quantity: 1, unitAmount: amount }];
   return lines.map(({ name, quantity, unitAmount, priceId }, index) => {
     const [suffix, total] = [`${stemOf(publicId)}${index}`, unitAmount * quantity];
+    const discount = details.quote?.discounts[priceId ?? ""] ?? 0;
     const price =
       (priceId && priceOf(priceId)) ||
       ({
@@ -337,10 +339,10 @@ export function lineItemsOf(payment: StripePayment, priceOf: (id: string) => Str
       id: `li_${suffix}`,
       object: "item",
       adjustable_quantity: null,
-      amount_discount: 0,
+      amount_discount: discount,
       amount_subtotal: total,
       amount_tax: 0,
-      amount_total: total,
+      amount_total: total - discount,
       currency,
       description: name,
       metadata: {},

@@ -18,6 +18,7 @@ import { openSession, payAsBuyer, settleSignup } from "./life/checkout.ts";
 import { finalize, methodFor } from "./life/collecting.ts";
 import { typedCard } from "./life/customers.ts";
 import { DRAFT_TIME, nameOf } from "./life/drafting.ts";
+import { endSchedule } from "./life/ending.ts";
 import { doom } from "./life/renewing.ts";
 import { recurrenceText } from "./periods.ts";
 import { first, Reader } from "./reader.ts";
@@ -100,9 +101,11 @@ function carryOn(books: Books, subscription: Subscription): void {
   else throw notAllowed(`The subscription ${subscription.id} is neither paused nor set to be canceled.`);
 }
 
-/** As the portal does it. In flexible billing that sets only `cancel_at`. */
+/** As the portal does it. In flexible billing that sets only `cancel_at`. A schedule is let go. */
 function cancelLater(books: Books, subscription: Subscription): void {
-  const { billing_mode, period, status } = subscription;
+  const { billing_mode, period, status, schedule } = subscription;
+  requireChangeable(subscription);
+  if (schedule) endSchedule(books, books.linked("subscription_schedule", schedule), "released");
   if (status === "paused" || status === "incomplete") cancelNow(books, subscription);
   else
     planCancel(books, subscription, billing_mode === "flexible" && period.end > books.now ? period.end : "period_end");

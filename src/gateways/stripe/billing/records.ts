@@ -72,6 +72,8 @@ export interface DiscountChoice {
   promotion_code?: string;
   /** One that the subscription already has. */
   discount?: string;
+  /** A schedule's, which holds even if the offer has ended since. */
+  isPromised?: boolean;
 }
 
 export interface Discount extends Stored<"discount"> {
@@ -99,6 +101,7 @@ export interface Customer extends Stored<"customer"> {
 }
 
 export interface PaymentMethod extends Stored<"payment_method"> {
+  wasDetached?: true;
   /** A test card's number. */
   card: string;
   exp_month: number;
@@ -136,6 +139,10 @@ export interface Subscription extends Stored<"subscription"> {
   recurrence: Recurrence;
   period: Period;
   billing_cycle_anchor: number;
+  /** A period that ends by then costs nothing, as the time up to an anchor does without proration. */
+  freeUntil?: number;
+  /** How much of its items' price the current period was billed at. A credit gives back no more. */
+  billedShare?: number;
   billing_mode: "classic" | "flexible";
   cancel_at: number | null;
   cancel_at_period_end: boolean;
@@ -258,7 +265,22 @@ export interface PortalFlow {
   isDone?: boolean;
 }
 
+export interface PortalSettings {
+  cancel: "at_period_end" | "immediately";
+  proration_behavior: Proration;
+  /** The plans that it offers. Default: all. */
+  products?: { product: string; prices: string[] }[];
+  /** The buttons that it doesn't have. */
+  without?: string[];
+}
+
+export interface PortalConfiguration extends Stored<"billing_portal.configuration">, PortalSettings {
+  active: boolean;
+  default_return_url: string | null;
+}
+
 export interface PortalSession extends Stored<"billing_portal.session"> {
+  configuration: string | null;
   customer: string;
   return_url: string | null;
   flow: PortalFlow | null;
@@ -293,6 +315,7 @@ export type AnyRecord =
   | Schedule
   | InvoiceItem
   | Invoice
+  | PortalConfiguration
   | PortalSession
   | TestClock
   | EndpointNote;
@@ -313,6 +336,7 @@ export const PREFIXES: Record<Kind, string> = {
   subscription_schedule: "sub_sched_",
   invoiceitem: "ii_",
   invoice: "in_",
+  "billing_portal.configuration": "bpc_",
   "billing_portal.session": "bps_",
   "test_helpers.test_clock": "clock_",
   webhook_endpoint: "we_",

@@ -11,12 +11,16 @@ import { route } from "../route.ts";
 import { chosenItems, itemShape } from "./choices.ts";
 import { remove } from "./editing.ts";
 
+const signedMoney = whole(z.int().min(-99_999_999).max(99_999_999));
+
 const creation = params(
   {
     ...itemShape,
     pricing: params({ price: id }),
     customer: id,
-    amount: whole(z.int().min(-99_999_999).max(99_999_999)),
+    amount: signedMoney,
+    unit_amount: signedMoney,
+    unit_amount_decimal: signedMoney,
     currency,
     description: text,
     discountable: flag,
@@ -37,9 +41,18 @@ function draftNamed(books: Books, id: string): Invoice {
 
 function pricedBy(
   books: Books,
-  { pricing, price = pricing?.price, price_data, quantity, amount }: z.output<typeof creation>,
+  {
+    pricing,
+    price = pricing?.price,
+    price_data,
+    quantity,
+    amount,
+    unit_amount_decimal,
+    unit_amount = unit_amount_decimal,
+  }: z.output<typeof creation>,
 ) {
   if (amount !== undefined) return { amount };
+  if (unit_amount !== undefined) return { amount: unit_amount * (quantity ?? 1), quantity: quantity ?? 1 };
   if (!price && !price_data) throw invalidField("amount", "is required, or else a price");
   const items = chosenItems(books, [{ price, price_data, quantity }]);
   const { id, currency, recurring } = books.linked("price", items[0]?.price ?? "");

@@ -114,6 +114,8 @@ export const invoices = [
     const invoice = books.get("invoice", call.id);
     if (invoice.status !== "draft" || invoice.billing_reason !== "manual")
       throw notAllowed("Only a draft that no subscription made can be deleted. Void this one instead.");
+    for (const { invoice_item } of invoice.lines)
+      if (invoice_item) books.save(books.linked("invoiceitem", invoice_item)).invoice = null;
     return remove(books, invoice);
   }),
   route("POST /invoices/:id/finalize", params({ auto_advance: flag }), (books, { auto_advance }, call) => {

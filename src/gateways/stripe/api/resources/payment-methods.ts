@@ -54,7 +54,7 @@ export const paymentMethods = [
     const method = books.get("payment_method", call.id);
     if (!method.customer) throw notAllowed("The payment method isn't attached to a customer.");
     replaceMethod(books, books.get("customer", method.customer), null, method.id);
-    books.emit(Object.assign(method, { customer: null }), "detached");
+    books.emit(Object.assign(method, { customer: null, wasDetached: true }), "detached");
     return method;
   }),
   route("GET /payment_methods/:id", nothing, (books, _, call) => methodNamed(books, call.id)),

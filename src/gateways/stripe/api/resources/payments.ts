@@ -13,7 +13,7 @@ import { collect } from "../../billing/life/collecting.ts";
 import { attach, methodNamed } from "../../billing/life/customers.ts";
 import type { Payment } from "../../billing/reader.ts";
 import { cardOf } from "../../billing/views/customers.ts";
-import { declineWithBuyer, testCardOf } from "../../cards.ts";
+import { declineWithBuyer, NEEDS_AUTHENTICATION, testCardOf } from "../../cards.ts";
 import type { StripeDetails, StripePayment } from "../../details.ts";
 import { cardError, noSuch } from "../../errors.ts";
 import { stripeEvents } from "../../events.ts";
@@ -138,14 +138,25 @@ async function confirm(
       const refused = method && declineWithBuyer(cardOf(method));
       const decline = refused
         ? payAsBuyer(books, invoice, undefined, refused)
-        : collect(books, invoice, method && { method: attach(books, method, invoice.customer), decline: null });
-      return call.show(books, decline ? cardError(decline) : find(books, "payment_intent", call.id, call.version).view);
+        : collect(books, invoice, method && { method: attach(books, method, invoice.customer) });
+      return call.show(
+        books,
+        decline && decline !== NEEDS_AUTHENTICATION
+          ? cardError(decline)
+          : find(books, "payment_intent", call.id, call.version).view,
+      );
     });
   const decline = card && declineWithBuyer(card);
   if (decline) {
     await call.host.settle(publicId, "failed", { details: { decline } as StripeDetails, isAnotherTry: true });
     throw cardError(decline);
   }
+  if (card?.decline)
+    return show(
+      call,
+      "payment_intent",
+      await call.host.amend(publicId, () => ({ status: "pending", details: { isChargeHeld: true } })),
+    );
   if (call.host.payments.find(publicId).status === "failed")
     await call.host.amend(publicId, () => ({ status: "pending" }));
   return show(call, "payment_intent", await call.host.charge(publicId));
@@ -194,7 +205,7 @@ export const payments = [
     const { payment_method, confirmation_token } = validate(confirmation, call.params);
     const { payment, view } = find(call.read(), "payment_intent", call.id, call.version);
     const isRepeat = call.idempotency && view.status === "succeeded" && payment.details.invoiceId;
-    if (!isRepeat && (view.status !== "requires_payment_method" || payment.details.product === "session"))
+    if (!isRepeat && (!String(view.status).startsWith("requires_") || payment.details.product === "session"))
       throw badInput(
         `This PaymentIntent can't be confirmed: its status is ${view.status}, or it is Checkout's.`,
         "payment_intent_unexpected_state",

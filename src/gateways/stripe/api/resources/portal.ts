@@ -3,11 +3,12 @@ import { invalidField } from "../../../../shared/errors.ts";
 import { pageUrl } from "../../../api-parts.ts";
 import type { Books } from "../../billing/books.ts";
 import { changePlan, requireChangeable } from "../../billing/life/changing.ts";
-import type { PortalFlow } from "../../billing/records.ts";
+import type { PortalConfiguration, PortalFlow } from "../../billing/records.ts";
 import { notAllowed } from "../../errors.ts";
-import { count, id, listOf, params } from "../params.ts";
+import { listing, matches, retrieving } from "../lists.ts";
+import { count, flag, id, listOf, merged, metadata, only, orEmpty, params } from "../params.ts";
 import { route } from "../route.ts";
-import { chosenEdit, discountShape } from "./choices.ts";
+import { chosenEdit, discountShape, proration } from "./choices.ts";
 
 const about = params({ subscription: id }, "subscription");
 
@@ -69,15 +70,76 @@ function flowOf(
   return { ...ending, ...asked };
 }
 
+const [KIND, CONFIGURATIONS] = ["billing_portal.configuration", "billing_portal/configurations"] as const;
+
+const configurationShape = {
+  active: flag,
+  default_return_url: orEmpty(pageUrl),
+  metadata,
+  features: params({
+    payment_method_update: params({ enabled: flag }),
+    subscription_cancel: params({
+      enabled: flag,
+      mode: z.enum(["at_period_end", "immediately"]),
+      proration_behavior: only("none"),
+    }),
+    subscription_update: params({
+      enabled: flag,
+      proration_behavior: proration,
+      products: listOf(params({ product: id, prices: listOf(id) }, "product", "prices")),
+    }),
+  }),
+};
+
+function configure(
+  kept: PortalConfiguration,
+  { features = {}, metadata, ...given }: Partial<z.output<z.ZodObject<typeof configurationShape>>>,
+): PortalConfiguration {
+  const { payment_method_update: card, subscription_cancel: cancel, subscription_update: change } = features;
+  const isOff = ([button, feature]: [string, { enabled?: boolean } | undefined]) =>
+    !(feature?.enabled ?? !kept.without?.includes(button));
+  return Object.assign(kept, given, {
+    metadata: merged(kept.metadata, metadata),
+    cancel: cancel?.mode ?? kept.cancel,
+    proration_behavior: change?.proration_behavior ?? kept.proration_behavior,
+    products: change?.products ?? kept.products,
+    without: Object.entries({ card, cancel, change })
+      .filter(isOff)
+      .map(([button]) => button),
+  });
+}
+
 export const portal = [
   route(
     "POST /billing_portal/sessions",
-    params({ customer: id, return_url: pageUrl, flow_data: flowData }, "customer"),
+    params({ customer: id, configuration: id, return_url: pageUrl, flow_data: flowData }, "customer"),
     (books, given) => {
-      const { customer, return_url = null, flow_data } = given;
+      const { customer, configuration = null, flow_data } = given;
+      const settings =
+        configuration === null ? undefined : books.get("billing_portal.configuration", configuration, "configuration");
+      const return_url = given.return_url ?? settings?.default_return_url ?? null;
       books.get("customer", customer, "customer");
       const flow = flow_data ? flowOf(books, customer, flow_data) : null;
-      return books.announce(books.add("billing_portal.session", { customer, return_url, flow }));
+      return books.announce(books.add("billing_portal.session", { customer, configuration, return_url, flow }));
     },
   ),
+  route(`POST /${CONFIGURATIONS}`, params(configurationShape, "features"), (books, given) =>
+    configure(
+      books.add(KIND, {
+        active: true,
+        default_return_url: null,
+        cancel: "at_period_end",
+        proration_behavior: "none",
+        without: ["cancel", "change", "card"],
+      }),
+      given,
+    ),
+  ),
+  route(`POST /${CONFIGURATIONS}/:id`, params(configurationShape), (books, given, call) =>
+    configure(books.save(books.get(KIND, call.id)), given),
+  ),
+  retrieving(KIND, CONFIGURATIONS),
+  listing(KIND, CONFIGURATIONS, { active: flag, is_default: flag }, ({ active, is_default }) => ({
+    fits: (each) => matches(each, { active }) && !is_default,
+  })),
 ];

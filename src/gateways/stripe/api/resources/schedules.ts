@@ -5,7 +5,7 @@ import type { Books } from "../../billing/books.ts";
 import { cancelNow, planCancel, requireChangeable } from "../../billing/life/changing.ts";
 import { usualBillingMode } from "../../billing/life/checkout.ts";
 import { endSchedule } from "../../billing/life/ending.ts";
-import { applyPhase, followSchedule } from "../../billing/life/schedules.ts";
+import { applyEnding, applyPhase, followSchedule } from "../../billing/life/schedules.ts";
 import { sharedTerms } from "../../billing/life/starting.ts";
 import { later } from "../../billing/periods.ts";
 import type { Phase, Schedule, Subscription } from "../../billing/records.ts";
@@ -81,8 +81,10 @@ function phasesFrom(books: Books, given: z.output<typeof phases>, start: number,
     if ((at(phase.start_date) ?? start_date) !== start_date)
       throw invalidField(`${param}.start_date`, `must be ${start_date}`);
     if (end_date <= start_date) throw invalidField(`${param}.end_date`, "must be after the phase's start");
-    const discounts = choice.chosenDiscounts(phase) ?? [];
-    for (const { coupon } of discounts) if (coupon) books.get("coupon", coupon, `${param}.discounts`);
+    const discounts = (choice.chosenDiscounts(phase) ?? []).map((each) => ({ ...each, isPromised: true }));
+    for (const each of discounts)
+      for (const kind of ["coupon", "promotion_code", "discount"] as const)
+        if (each[kind]) books.get(kind, each[kind], `${param}.discounts`);
     const { proration_behavior = "create_prorations" } = phase;
     const trial_end = phase.trial ? end_date : (at(phase.trial_end) ?? null);
     const made = {
@@ -105,6 +107,8 @@ function takeOver(books: Books, subscription: Subscription): Schedule {
   const { id, customer, billing_mode, period, status, trial_end, cancel_at } = subscription;
   requireChangeable(subscription);
   if (subscription.schedule) throw notAllowed(`The subscription ${id} already has a schedule.`);
+  if (status === "incomplete" || status === "paused")
+    throw notAllowed(`A subscription that is ${status} can't have a schedule.`);
   const phase: Phase = {
     start_date: period.start,
     end_date: period.end,
@@ -180,7 +184,7 @@ export const schedules = [
       if (phase < 0) throw invalidField("phases", "must include the one that is in force now");
       books.change(schedule, () => {
         edit(books, schedule, { ...given, phases: all, phase });
-        if (subscription) applyPhase(books, schedule, subscription, proration_behavior);
+        if (subscription) (phases ? applyPhase : applyEnding)(books, schedule, subscription, proration_behavior);
         else followSchedule(books, schedule);
       });
       return schedule;

@@ -105,6 +105,10 @@ export function applyChange(books: Books, subscription: Subscription, given: Upd
     trial_end,
   });
   const cancel = cancelAsked(given, subscription);
+  if (cancel !== undefined && subscription.schedule)
+    throw notAllowed(
+      `The subscription is managed by the subscription schedule ${subscription.schedule}. Change how that ends, or release it.`,
+    );
   if (cancel !== undefined) planCancel(books, subscription, cancel, proration_behavior !== "none");
 }
 

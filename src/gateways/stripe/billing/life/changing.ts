@@ -9,7 +9,7 @@ import type { Reader } from "../reader.ts";
 import type { DiscountChoice, Invoice, Item, ItemChoice, Subscription } from "../records.ts";
 import { voidInvoice } from "./collecting.ts";
 import { setDiscounts } from "./discounts.ts";
-import { addExtras, costOf, DRAFT_TIME, draftFor, pendingItems, periodCharges, prorate } from "./drafting.ts";
+import { addExtras, costOf, DRAFT_TIME, draftFor, pendingItems, prorate } from "./drafting.ts";
 import { endSubscription } from "./ending.ts";
 import {
   beginPeriod,
@@ -72,13 +72,15 @@ function invoiceChange(
   behavior: PaymentBehavior,
   given?: Partial<Invoice>,
 ): void {
-  const charges = forPeriod ? periodCharges(books, subscription) : [];
-  const invoice = draftFor(books, subscription, charges, {
+  // While collection is paused, the draft's timer does what that says.
+  const finalizesAt = subscription.pause_collection && books.now + DRAFT_TIME;
+  const invoice = draftFor(books, subscription, forPeriod, {
     billing_reason: "subscription_update",
     auto_advance: true,
+    finalizesAt,
     ...given,
   });
-  payNow(books, invoice, behavior, { isAutomatic: true });
+  if (!finalizesAt) payNow(books, invoice, behavior, { isAutomatic: true });
   if (invoice.status === "open" && subscription.status === "active") subscription.status = "past_due";
 }
 
@@ -169,7 +171,7 @@ export function cancelNow(books: Books, subscription: Subscription, { credits = 
   for (const item of dropped) books.emit(Object.assign(item, { deleted: true }), "deleted");
   endSubscription(books, subscription, "cancellation_requested");
   if (invoices && hasPending(books, subscription))
-    draftFor(books, subscription, [], {
+    draftFor(books, subscription, false, {
       billing_reason: "subscription_cycle",
       auto_advance: true,
       finalizesAt: books.now + DRAFT_TIME,

@@ -12,7 +12,7 @@ import { type Books, newStem } from "../books.ts";
 import { recurrenceText } from "../periods.ts";
 import type { Payment } from "../reader.ts";
 import type { Customer, DiscountChoice, Invoice, Signup } from "../records.ts";
-import { totalsOf } from "../totals.ts";
+import { sumOf, totalsOf } from "../totals.ts";
 import { collect, declinePayment, voidInvoice } from "./collecting.ts";
 import { addCustomer, addMethod, addSetupIntent, attach, confirmSetup, typedCard } from "./customers.ts";
 import { nameOf } from "./drafting.ts";
@@ -27,10 +27,12 @@ export const usualBillingMode = (version: string) => (version < CLOVER ? "classi
 /** What a session makes shares the stem of its id. */
 const idFor = ({ publicId }: Payment, prefix: string) => `${prefix}_${stemOf(publicId)}`;
 
+const emailOf = ({ details }: Session) => details.buyer?.email ?? details.customer?.email ?? "buyer@example.com";
+
 function buyerOf(books: Books, session: Session): Customer {
-  const { customerId, customer: { email = "buyer@example.com", name = null } = {} } = session.details;
+  const { customerId } = session.details;
   if (customerId !== undefined) return books.get("customer", customerId, "customer");
-  return books.announce(addCustomer(books, { id: idFor(session, "cus"), email, name }));
+  return books.announce(addCustomer(books, { id: idFor(session, "cus"), email: emailOf(session) }));
 }
 
 function discountsOf(books: Books, { signup, promotionCode }: Session["details"]): DiscountChoice[] {
@@ -58,8 +60,16 @@ function quoted(books: Books, session: Session): Session {
   if (session.details.signup.mode === "setup") return session;
   const preview = books.preview();
   const started = startSubscription(preview, buyerOf(preview, session), planOf(preview, session, null), () => {});
-  const { subtotal, total, due } = totalsOf(preview.linked("invoice", started.latest_invoice ?? ""));
-  const quote = { subtotal, total, interval: recurrenceText(started.recurrence), trialEnd: started.trial_end };
+  const invoice = preview.linked("invoice", started.latest_invoice ?? "");
+  const { subtotal, total, due } = totalsOf(invoice);
+  const discounts = Object.fromEntries(invoice.lines.map((line) => [line.price, sumOf(line.discount_amounts)]));
+  const quote = {
+    subtotal,
+    total,
+    discounts,
+    interval: recurrenceText(started.recurrence),
+    trialEnd: started.trial_end,
+  };
   return { ...session, amount: due, currency: started.currency.toUpperCase(), details: { ...session.details, quote } };
 }
 
@@ -119,10 +129,8 @@ function saveCard(books: Books, session: Session, card: TestCard): string {
 function subscribe(books: Books, session: Session, card: TestCard, decline: Decline | undefined): string {
   const { signup, invoiceId } = session.details;
   const customer = buyerOf(books, session);
-  if (customer.email === null)
-    books.change(customer, () =>
-      Object.assign(customer, { email: session.details.customer?.email ?? "buyer@example.com" }),
-    );
+  if (customer.email === null) books.change(customer, () => Object.assign(customer, { email: emailOf(session) }));
+  const discounts = discountsOf(books, session.details);
   const isCardless = decline || (signup.cardIfRequired && session.amount === 0);
   const method = isCardless
     ? undefined
@@ -141,10 +149,14 @@ function subscribe(books: Books, session: Session, card: TestCard, decline: Decl
       subscription.default_payment_method = method?.id ?? null;
       collect(books, invoice, attempt);
     });
-  if (decline) return books.lastIdOf("invoice.payment_failed");
+  if (decline) return books.lastIdOf("payment_intent.payment_failed");
   const made = { customerId: customer.id, subscriptionId: subscription.id, invoiceId: invoice.id };
   const buyer = { name: customer.name ?? undefined, email: customer.email ?? undefined };
-  return endSession(books, books.payment(session.publicId) ?? session, "succeeded", { ...made, buyer });
+  return endSession(books, books.payment(session.publicId) ?? session, "succeeded", {
+    ...made,
+    buyer,
+    signup: { ...signup, discounts },
+  });
 }
 
 /** Gives the id of the event that tells of it. */
@@ -181,7 +193,9 @@ export function settleInvoice(books: Books, { details }: Payment, outcome: Outco
   if (outcome === "expired")
     throw notAllowed("An invoice's payment doesn't expire, and can't be canceled. Void the invoice.");
   const invoice = books.get("invoice", details.invoiceId ?? "");
+  const method = details.awaits && details.paidWith && books.linked("payment_method", details.paidWith.id);
   const isFirst = invoice.billing_reason === "subscription_create";
-  payAsBuyer(books, invoice, isFirst ? VISA : undefined, outcome === "failed" ? DECLINED : undefined);
-  return books.lastIdOf(outcome === "failed" ? "invoice.payment_failed" : "invoice.paid");
+  if (method && outcome === "succeeded") collect(books, invoice, { method, decline: null });
+  else payAsBuyer(books, invoice, isFirst ? VISA : undefined, outcome === "failed" ? DECLINED : undefined);
+  return books.lastIdOf(outcome === "failed" ? "payment_intent.payment_failed" : "payment_intent.succeeded");
 }

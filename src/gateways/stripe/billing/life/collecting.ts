@@ -10,7 +10,7 @@ import { chargeOf, intentOf, paymentObjectIn, stageOf } from "../../objects.ts";
 import { type Books, newStem } from "../books.ts";
 import type { Payment, Reader } from "../reader.ts";
 import type { Invoice, PaymentMethod, Subscription } from "../records.ts";
-import { totalsOf } from "../totals.ts";
+import { balanceIn, totalsOf } from "../totals.ts";
 import { cardOf } from "../views/customers.ts";
 import { invoicePaymentsOf } from "../views/invoices.ts";
 import { endSubscription } from "./ending.ts";
@@ -44,7 +44,7 @@ export function tellOfPayment(
   books: Books,
   payment: Payment,
   type:
-    | `payment_intent.${"created" | "succeeded" | "payment_failed" | "canceled"}`
+    | `payment_intent.${"created" | "succeeded" | "payment_failed" | "canceled" | "requires_action"}`
     | `charge.${"succeeded" | "failed"}`,
 ): string {
   const object = type.startsWith("charge")
@@ -126,7 +126,11 @@ function close(books: Books, invoice: Invoice, status: "paid" | "void" | "uncoll
   const isAwaited = invoice.voidsAt !== undefined;
   if (status === "void" && subscription.status === "incomplete") setStatus(books, subscription, "incomplete_expired");
   else if (subscription.status !== "paused" || (isAwaited && status !== "void"))
-    setStatus(books, subscription, "active");
+    setStatus(
+      books,
+      subscription,
+      subscription.status === "incomplete" && subscription.trial_end ? "trialing" : "active",
+    );
 }
 
 function cancelPayment(books: Books, invoice: Invoice): void {
@@ -146,10 +150,11 @@ export function finalize(books: Books, invoice: Invoice): void {
   const subscription = subscriptionOf(books, invoice);
   books.change(invoice, () => {
     const number = `${customer.invoice_prefix}-${String(customer.next_invoice_sequence++).padStart(4, "0")}`;
-    Object.assign(invoice, { status: "open", number, starting_balance: customer.balance, finalizesAt: null });
+    const starting_balance = balanceIn(customer, invoice.currency);
+    Object.assign(invoice, { status: "open", number, starting_balance, finalizesAt: null });
     invoice.status_transitions.finalized_at = books.now;
     const { due, balance } = totalsOf(invoice);
-    Object.assign(customer, { balance, currency: customer.currency ?? invoice.currency });
+    if (customer.balance === starting_balance) Object.assign(customer, { balance, currency: invoice.currency });
     if (subscription) books.save(subscription).decidingInvoice = invoice.id;
     if (due > 0) paymentOf(books, invoice);
     else invoice.payment = null;
@@ -193,22 +198,37 @@ function fail(books: Books, invoice: Invoice, decline: Decline, isAutomatic = fa
   else setStatus(books, subscription, "past_due");
 }
 
-/** Tries to take the money of an open invoice. Gives the reason if that fails. */
-export function collect(books: Books, invoice: Invoice, attempt: Try = {}): Decline | undefined {
-  requireStatus(invoice, "paid", "open", "uncollectible");
-  const method = attempt.method ?? methodFor(books, invoice);
-  const decline = attempt.decline === undefined ? declineOf(books.save(invoice), method, attempt) : attempt.decline;
-  const before = paymentOf(books, invoice);
+function withCard(books: Books, invoice: Invoice, method: PaymentMethod | undefined): Payment {
+  const payment = paymentOf(books, invoice);
   const paidWith = method && {
     id: method.id,
     card: method.card,
     exp_month: method.exp_month,
     exp_year: method.exp_year,
   };
-  const payment = { ...before, details: { ...before.details, paidWith } };
+  return { ...payment, details: { ...payment.details, paidWith, awaits: undefined } };
+}
+
+const awaiting = (books: Books, payment: Payment, awaits: Payment["details"]["awaits"]) =>
+  books.savePayment({ ...payment, status: "pending", details: { ...payment.details, awaits } });
+
+/** Leaves the charge to the application. If there is a card, all that is left is to confirm. */
+export function leaveToConfirm(books: Books, invoice: Invoice): void {
+  const method = methodFor(books, invoice);
+  if (method) awaiting(books, withCard(books, invoice, method), "requires_confirmation");
+}
+
+/** Tries to take the money of an open invoice. Gives the reason if that fails. */
+export function collect(books: Books, invoice: Invoice, attempt: Try = {}): Decline | undefined {
+  requireStatus(invoice, "paid", "open", "uncollectible");
+  const method = attempt.method ?? methodFor(books, invoice);
+  const decline = attempt.decline === undefined ? declineOf(books.save(invoice), method, attempt) : attempt.decline;
+  const payment = withCard(books, invoice, method);
   if (decline) {
     const isBlocked = attempt.isAutomatic && method && invoice.blockedMethod === method.id;
-    if (decline !== NO_CARD && !isBlocked) declinePayment(books, payment, decline);
+    if (decline === NEEDS_AUTHENTICATION && !isBlocked)
+      tellOfPayment(books, awaiting(books, payment, "requires_action"), "payment_intent.requires_action");
+    else if (decline !== NO_CARD && !isBlocked) declinePayment(books, payment, decline);
     if (decline === NEEDS_AUTHENTICATION) invoice.blockedMethod = method?.id;
     fail(books, invoice, decline, attempt.isAutomatic);
     return decline;
@@ -248,6 +268,8 @@ export function voidInvoice(books: Books, invoice: Invoice): void {
   books.save(books.linked("customer", invoice.customer)).balance +=
     invoice.starting_balance - totalsOf(invoice).balance;
   cancelPayment(books, invoice);
+  const subscription = dependentOn(books, invoice);
+  if (subscription && invoice.lines.some(({ proration }) => !proration)) books.save(subscription).billedShare = 0;
   close(books, invoice, "void");
 }
 

@@ -54,6 +54,7 @@ export function methodNamed(books: Books, id: string, param?: string): PaymentMe
 
 export function attach(books: Books, method: PaymentMethod, customer: string): PaymentMethod {
   if (method.customer === customer) return method;
+  if (method.wasDetached) throw notAllowed("A payment method that has been detached can't be used again.");
   if (method.customer !== null) throw notAllowed("The payment method is already attached to another customer.");
   const { decline, attaches } = cardOf(method);
   if (decline && !attaches) throw cardError(decline);

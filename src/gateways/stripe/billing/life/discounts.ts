@@ -16,14 +16,14 @@ export function redeem(
   buyer: { customer: string; currency: string; subscription: string | null },
   param: string,
 ): string {
+  const { isPromised } = choice;
   const code = choice.promotion_code && books.get("promotion_code", choice.promotion_code, `${param}.promotion_code`);
   if (!code && !choice.coupon) throw invalidField(param, "needs coupon or promotion_code");
-  const coupon = code
-    ? books.linked("coupon", code.coupon)
-    : books.get("coupon", choice.coupon ?? "", `${param}.coupon`);
+  const id = code ? code.coupon : (choice.coupon ?? "");
+  const coupon = code || isPromised ? books.linked("coupon", id) : books.get("coupon", id, `${param}.coupon`);
   const isOffered = !code || (code.active && (code.customer ?? buyer.customer) === buyer.customer);
   const offers = code ? [code, coupon] : [coupon];
-  if (!isOffered || !offers.every((offer) => isRedeemable(offer, books.now)))
+  if (!isPromised && !(isOffered && offers.every((offer) => isRedeemable(offer, books.now))))
     throw invalidField(
       param,
       "can't be redeemed: it has expired, is used up, or is another customer's",

@@ -7,6 +7,7 @@ import { type Books, newStem } from "../books.ts";
 import { HOUR, recurrenceText, shareOf } from "../periods.ts";
 import type { Reader } from "../reader.ts";
 import type { Charge, Customer, Invoice, InvoiceItem, Item, ItemChoice, Period, Subscription } from "../records.ts";
+import { afterDiscounts, balanceIn, sumOf } from "../totals.ts";
 import { discountLines, partPaid, takeDiscounts } from "./discounts.ts";
 
 export const DRAFT_TIME = HOUR;
@@ -26,9 +27,10 @@ const chargeFor = ({ id }: Subscription, { id: subscription_item, price, quantit
 });
 
 /** The subscription's current period. A trial costs nothing, and a period that is cut short costs its share. */
-export function periodCharges(books: Reader, subscription: Subscription): Charge[] {
+function periodCharges(books: Reader, subscription: Subscription): Charge[] {
   const { status, period, currency, recurrence, metadata } = subscription;
   const isTrial = status === "trialing";
+  if (!isTrial && period.end <= (subscription.freeUntil ?? 0)) return [];
   const share = isTrial ? 0 : shareOf(subscription, period);
   return subscription.items.map((item) => {
     const name = nameOf(books, item.price);
@@ -51,7 +53,8 @@ export function prorate(books: Books, subscription: Subscription, items: Item[],
   const { customer, currency, period: current } = subscription;
   const period = { start, end: current.end };
   if (start >= period.end) return;
-  const share = shareOf(subscription, period) * partPaid(books, subscription, costOf(books, subscription.items));
+  if (sign > 0) subscription.billedShare = partPaid(books, subscription, costOf(books, subscription.items));
+  const share = shareOf(subscription, period) * (subscription.billedShare ?? 1);
   for (const item of items) {
     const what = `${item.quantity === 1 ? "" : `${item.quantity} × `}${nameOf(books, item.price)}`;
     const pending = books.add("invoiceitem", {
@@ -144,7 +147,7 @@ export const addInvoice = (books: Books, customer: Customer, given: Pick<Invoice
     lines: [],
     discounts: [],
     period: { start: books.now, end: books.now },
-    starting_balance: customer.balance,
+    starting_balance: balanceIn(customer, given.currency),
     auto_advance: false,
     attempt_count: 0,
     next_payment_attempt: null,
@@ -157,13 +160,14 @@ export const addInvoice = (books: Books, customer: Customer, given: Pick<Invoice
     ...given,
   });
 
-/** The subscription's next invoice: its pending items, and then `charges`. */
+/** The subscription's next invoice: its pending items, and then its current period if it is `forPeriod`. */
 export function draftFor(
   books: Books,
   subscription: Subscription,
-  charges: Charge[],
+  forPeriod: boolean,
   given: Partial<Invoice>,
 ): Invoice {
+  const charges = forPeriod ? periodCharges(books, subscription) : [];
   const { id, customer, currency, metadata } = subscription;
   const all = [...pendingItems(books, customer, currency, id), ...charges];
   const discounts = takeDiscounts(
@@ -174,6 +178,8 @@ export function draftFor(
   const own = { currency, discounts, subscription: id, subscriptionMetadata: { ...metadata } };
   const invoice = addInvoice(books, books.linked("customer", customer), { ...own, ...given });
   addLines(books, invoice, all);
+  const billed = invoice.lines.slice(all.length - charges.length).reduce((sum, line) => sum + afterDiscounts(line), 0);
+  if (forPeriod) subscription.billedShare = billed / (sumOf(charges) || 1);
   books.save(subscription).latest_invoice = invoice.id;
   invoice.announcement = books.emit(invoice, "created");
   return invoice;

@@ -9,7 +9,7 @@ import type { Invoice, Subscription } from "../records.ts";
 import { viewOf } from "../views/all.ts";
 import { cancelNow } from "./changing.ts";
 import { collect, finalize, methodFor, voidInvoice, writeOff } from "./collecting.ts";
-import { costOf, DRAFT_TIME, draftFor, periodCharges } from "./drafting.ts";
+import { costOf, DRAFT_TIME, draftFor } from "./drafting.ts";
 import { followSchedule } from "./schedules.ts";
 import { beginPeriod, noticeTrialEnd } from "./starting.ts";
 
@@ -26,7 +26,7 @@ function renew(books: Books, subscription: Subscription): void {
   if (status === "trialing") subscription.status = "active";
   beginPeriod(books, subscription);
   const advances = status !== "unpaid" && pause_collection?.behavior !== "keep_as_draft";
-  const invoice = draftFor(books, subscription, periodCharges(books, subscription), {
+  const invoice = draftFor(books, subscription, true, {
     billing_reason: "subscription_cycle",
     period,
     auto_advance: advances,

@@ -19,13 +19,22 @@ function editsTowards({ items }: Subscription, wanted: Phase["items"]): ItemEdit
   return [...edits, ...spare.map(({ id }) => ({ id, deleted: true }))];
 }
 
-/** Brings the subscription in line with the phase in force, and with how the schedule ends. */
+/** In the last phase of a schedule that ends in a cancel, the subscription is set to be canceled. */
+export function applyEnding(books: Books, { end_behavior, phases, phase }: Schedule, subscription: Subscription): void {
+  const end = (end_behavior === "cancel" && phase === phases.length - 1 && phases[phase]?.end_date) || null;
+  if (end !== subscription.cancel_at && (end ?? Infinity) > books.now) planCancel(books, subscription, end, true);
+}
+
+/** Brings the subscription in line with the phase in force. */
 export function applyPhase(books: Books, schedule: Schedule, subscription: Subscription, proration?: Proration): void {
   const phase = schedule.phases[schedule.phase] as Phase;
   const isNewTrial = (phase.trial_end ?? 0) > books.now && phase.trial_end !== subscription.trial_end;
   books.change(subscription, () => {
     const kept = phase.discounts.map((choice) => {
-      const has = subscription.discounts.find((id) => books.linked("discount", id).coupon === choice.coupon);
+      const has = subscription.discounts.find((id) => {
+        const { coupon, promotion_code } = books.linked("discount", id);
+        return coupon === choice.coupon || promotion_code === choice.promotion_code;
+      });
       return has ? { discount: has } : choice;
     });
     changePlan(books, subscription, {
@@ -35,9 +44,7 @@ export function applyPhase(books: Books, schedule: Schedule, subscription: Subsc
       trial_end: isNewTrial ? (phase.trial_end as number) : undefined,
     });
     Object.assign(subscription.metadata, phase.metadata);
-    const isLast = schedule.end_behavior === "cancel" && phase === schedule.phases.at(-1);
-    const end = isLast ? phase.end_date : null;
-    if (end !== subscription.cancel_at && (end ?? Infinity) > books.now) planCancel(books, subscription, end, true);
+    applyEnding(books, schedule, subscription);
   });
 }
 
@@ -57,7 +64,7 @@ function start(books: Books, schedule: Schedule): void {
     if (made.status === "incomplete") made.status = "active";
   });
   Object.assign(schedule, { status: "active", subscription: subscription.id });
-  applyPhase(books, schedule, subscription);
+  applyEnding(books, schedule, subscription);
 }
 
 /** Does what is due: the start, the next phase, or the release after the last. A cancel at the end is the subscription's. */

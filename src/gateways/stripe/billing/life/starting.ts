@@ -5,10 +5,10 @@ import { trialNoticeAt } from "../due.ts";
 import { cycleAt, DAY, HOUR, later } from "../periods.ts";
 import type { Reader } from "../reader.ts";
 import type { Customer, DiscountChoice, Invoice, Item, ItemChoice, Subscription, Terms } from "../records.ts";
-import { collect, finalize, NO_CARD, type Try } from "./collecting.ts";
+import { collect, finalize, leaveToConfirm, NO_CARD, type Try } from "./collecting.ts";
 import { addSetupIntent } from "./customers.ts";
 import { setDiscounts } from "./discounts.ts";
-import { addExtras, draftFor, periodCharges } from "./drafting.ts";
+import { addExtras, draftFor } from "./drafting.ts";
 
 /** How long a subscription waits for the payment that it can't go on without. */
 export const PATIENCE = 23 * HOUR;
@@ -61,12 +61,13 @@ export const newItem = (
   metadata,
 });
 
-/** From now to the next boundary, or to the end of the trial. A cancel that is planned before that cuts it short. */
-export function beginPeriod({ now }: Reader, subscription: Subscription): void {
+/** From now to the next boundary, or to the end of the trial. A cancel that is planned before that cuts a paid period short. */
+export function beginPeriod({ now }: Reader, subscription: Subscription, prorates = true): void {
   const { status, trial_end, cancel_at, cancel_at_period_end } = subscription;
   const end = status === "trialing" && trial_end !== null ? trial_end : cycleAt(subscription, now).end;
   if (cancel_at_period_end) subscription.cancel_at = end;
-  subscription.period = { start: now, end: cancel_at_period_end ? end : Math.min(end, cancel_at ?? Infinity) };
+  const isWhole = cancel_at_period_end || status === "trialing" || !prorates;
+  subscription.period = { start: now, end: isWhole ? end : Math.min(end, cancel_at ?? Infinity) };
 }
 
 export function noticeTrialEnd(books: Books, subscription: Subscription): void {
@@ -79,8 +80,9 @@ export function noticeTrialEnd(books: Books, subscription: Subscription): void {
 export function payNow(books: Books, invoice: Invoice, behavior: PaymentBehavior, attempt?: Try): void {
   if (books.isPreview) return;
   finalize(books, invoice);
-  if (invoice.status !== "open" || behavior === "default_incomplete") return;
-  const decline = collect(books, invoice, attempt);
+  if (invoice.status !== "open") return;
+  const decline =
+    behavior === "default_incomplete" ? void leaveToConfirm(books, invoice) : collect(books, invoice, attempt);
   if (decline === NO_CARD && invoice.billing_reason === "subscription_create")
     throw badInput(`${decline.message} Attach one, or pass payment_behavior=default_incomplete.`, "resource_missing");
   if (decline && behavior === "error_if_incomplete") throw cardError(decline);
@@ -143,14 +145,14 @@ export function startSubscription(
     subscription.items = plan.items.map((item) => newItem(books, subscription, item));
     setDiscounts(books, subscription, plan.discounts ?? []);
     addExtras(books, subscription, plan.extras ?? []);
-    beginPeriod(books, subscription);
-    const isStubFree = plan.proration_behavior === "none" && subscription.billing_cycle_anchor > books.now;
-    const charges = isStubFree && !subscription.trial_end ? [] : periodCharges(books, subscription);
-    const voidsAt = books.now + PATIENCE;
-    pay(
-      draftFor(books, subscription, charges, { billing_reason: "subscription_create", voidsAt, ...plan.invoice }),
-      subscription,
-    );
+    const prorates = plan.proration_behavior !== "none";
+    if (!prorates) subscription.freeUntil = subscription.billing_cycle_anchor;
+    beginPeriod(books, subscription, prorates);
+    const given = { billing_reason: "subscription_create", voidsAt: books.now + PATIENCE, ...plan.invoice } as const;
+    const invoice = draftFor(books, subscription, true, given);
+    pay(invoice, subscription);
+    // A trial too, if something beside it has to be paid.
+    if (invoice.status === "open") subscription.status = "incomplete";
   });
   noticeTrialEnd(books, subscription);
   return subscription;

@@ -8,7 +8,7 @@ import { act, recurringPrices } from "../controls.ts";
 import { changePlan } from "../life/changing.ts";
 import { addMethod, attach, replaceMethod, typedCard } from "../life/customers.ts";
 import type { Reader } from "../reader.ts";
-import type { PortalFlow, PortalSession, Subscription } from "../records.ts";
+import type { PortalFlow, PortalSession, PortalSettings, Subscription } from "../records.ts";
 
 /** The button that completes each flow. */
 export const FLOW_ACTIONS: Record<PortalFlow["type"], string> = {
@@ -18,20 +18,33 @@ export const FLOW_ACTIONS: Record<PortalFlow["type"], string> = {
   subscription_update_confirm: "confirm",
 };
 
-/** Every recurring price that is on sale in its currency. Stripe's portal offers those that its settings list. */
-export const plansFor = (books: Reader, { currency, items: [item] }: Subscription) => [
+export const settingsOf = (books: Reader, { configuration }: PortalSession): PortalSettings =>
+  configuration ? books.linked("billing_portal.configuration", configuration) : books.options.portal;
+
+/** Its own, and those on sale in its currency that the settings list. */
+export const plansFor = (books: Reader, { currency, items: [item] }: Subscription, { products }: PortalSettings) => [
   books.linked("price", item?.price ?? ""),
-  ...recurringPrices(books).filter((price) => price.currency === currency && price.id !== item?.price),
+  ...recurringPrices(books).filter(
+    (price) =>
+      price.currency === currency &&
+      price.id !== item?.price &&
+      (products?.some(({ prices }) => prices.includes(price.id)) ?? true),
+  ),
 ];
 
-export function confirmFlow(books: Books, { subscription = "", items, discounts }: PortalFlow): Subscription {
-  const { proration_behavior } = books.options.portal;
+export function confirmFlow(
+  books: Books,
+  { subscription = "", items, discounts }: PortalFlow,
+  { proration_behavior }: PortalSettings,
+): Subscription {
   const changed = books.get("subscription", subscription);
   changePlan(books, changed, { items, discounts, proration_behavior, payment_behavior: "error_if_incomplete" });
   return changed;
 }
 
-function press(books: Books, { customer, flow }: PortalSession, { action, ...form }: CheckoutForm): void {
+function press(books: Books, session: PortalSession, { action = "", ...form }: CheckoutForm): void {
+  const [{ customer, flow }, settings] = [session, settingsOf(books, session)];
+  if (settings.without?.includes(action)) throw notAllowed("The portal's configuration doesn't allow that.");
   if (action === "card") {
     const method = attach(books, addMethod(books, typedCard(form.card ?? "")), customer);
     replaceMethod(books, books.get("customer", customer), method.id);
@@ -43,21 +56,25 @@ function press(books: Books, { customer, flow }: PortalSession, { action, ...for
   if (action === "cancel")
     act(books, subscription, {
       kind: "cancel",
-      at: books.options.portal.cancel === "immediately" ? "now" : "period_end",
+      at: settings.cancel === "immediately" ? "now" : "period_end",
     });
   else if (action === "resume") act(books, subscription, { kind: "resume" });
-  else if (action === "confirm" && flow?.items && !flow.isDone) confirmFlow(books, flow);
+  else if (action === "confirm" && flow?.items && !flow.isDone) confirmFlow(books, flow, settings);
   else if (action !== "change") throw badInput("That has already been done, or can't be done here.");
-  else if (!plansFor(books, subscription).some(({ id }) => id === form.price))
+  else if (!plansFor(books, subscription, settings).some(({ id }) => id === form.price))
     throw badInput("Choose one of the plans.");
   else if (!Number.isInteger(quantity) || quantity < 1 || quantity > 999_999)
     throw badInput("The quantity must be a whole number from 1.");
   else
-    confirmFlow(books, {
-      type: "subscription_update",
-      subscription: subscription.id,
-      items: [{ id: subscription.items[0]?.id ?? "", price: form.price, quantity }],
-    });
+    confirmFlow(
+      books,
+      {
+        type: "subscription_update",
+        subscription: subscription.id,
+        items: [{ id: subscription.items[0]?.id ?? "", price: form.price, quantity }],
+      },
+      settings,
+    );
 }
 
 /** Gives where the buyer goes next, if a flow has ended and says so. */

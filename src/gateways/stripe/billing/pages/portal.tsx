@@ -12,10 +12,10 @@ import { costOf, nameOf } from "../life/drafting.ts";
 import { nextInvoice } from "../life/renewing.ts";
 import { recurrenceText } from "../periods.ts";
 import { first } from "../reader.ts";
-import type { PortalFlow, PortalSession, Subscription } from "../records.ts";
+import type { PortalFlow, PortalSession, PortalSettings, Subscription } from "../records.ts";
 import { totalsOf } from "../totals.ts";
 import { CardChoice, dateOf, InvoiceLines, Problem, problemIn } from "./parts.tsx";
-import { confirmFlow, FLOW_ACTIONS, plansFor, submitPortal } from "./portal-actions.ts";
+import { confirmFlow, FLOW_ACTIONS, plansFor, settingsOf, submitPortal } from "./portal-actions.ts";
 
 const INVOICE_ROWS = 12;
 
@@ -68,12 +68,12 @@ function Plan({ books, subscription }: Shown) {
   );
 }
 
-const PlanForm = ({ books, subscription }: Shown) => (
+const PlanForm = ({ books, subscription, settings }: Shown & { settings: PortalSettings }) => (
   <Form action="change" words="Change plan" about={subscription}>
     <label>
       Plan
       <select name="price">
-        {plansFor(books, subscription).map(({ id, unit_amount, currency, recurring }) => (
+        {plansFor(books, subscription, settings).map(({ id, unit_amount, currency, recurring }) => (
           <option key={id} value={id}>
             {nameOf(books, id)}, {formatAmount(unit_amount, currency)} every {recurring && recurrenceText(recurring)}
           </option>
@@ -86,10 +86,10 @@ const PlanForm = ({ books, subscription }: Shown) => (
   </Form>
 );
 
-function Confirmation({ books, flow }: { books: Books; flow: PortalFlow }) {
+function Confirmation({ books, flow, settings }: { books: Books; flow: PortalFlow; settings: PortalSettings }) {
   const preview = books.preview();
   const before = preview.linked("subscription", flow.subscription ?? "").latest_invoice;
-  const subscription = confirmFlow(preview, flow);
+  const subscription = confirmFlow(preview, flow, settings);
   const plan = Plan({ books: preview, subscription });
   const isDueNow = subscription.latest_invoice !== before;
   const invoice = isDueNow
@@ -104,14 +104,15 @@ function Confirmation({ books, flow }: { books: Books; flow: PortalFlow }) {
   );
 }
 
-function Portal({ books, session: { customer, flow } }: { books: Books; session: PortalSession }) {
+function Portal({ books, session }: { books: Books; session: PortalSession }) {
+  const [{ customer, flow }, settings] = [session, settingsOf(books, session)];
   const only = flow && !flow.isDone ? FLOW_ACTIONS[flow.type] : undefined;
-  const shows = (action: string) => action === (only ?? action);
+  const shows = (action: string) => action === (only ?? action) && !settings.without?.includes(action);
   const all = [...books.all("subscription", { customer })].filter((each) => !hasEnded(each));
   const subscriptions = all.filter(({ id }) => !only || id === flow?.subscription);
   const saved = books.linked("customer", customer).default_payment_method;
   const method = all[0] ? methodFor(books, all[0]) : saved && books.linked("payment_method", saved);
-  if (flow && only === "confirm" && subscriptions[0]) return Confirmation({ books, flow });
+  if (flow && only === "confirm" && subscriptions[0]) return Confirmation({ books, flow, settings });
   return (
     <>
       {flow?.isDone && flow.message !== undefined && <p role="status">{flow.message || "That is done."}</p>}
@@ -122,7 +123,7 @@ function Portal({ books, session: { customer, flow } }: { books: Books; session:
           <section key={subscription.id}>
             <Plan books={books} subscription={subscription} />
             {shows("change") && !isHalted && !subscription.schedule && (
-              <PlanForm books={books} subscription={subscription} />
+              <PlanForm books={books} subscription={subscription} settings={settings} />
             )}
             {shows("cancel") && subscription.cancel_at === null && (
               <Form action="cancel" words="Cancel subscription" about={subscription} />

@@ -2,16 +2,10 @@ import type { Tree } from "../../../../shared/paths.ts";
 import type { Reader } from "../reader.ts";
 import type { AnyRecord, Kind, RecordOf } from "../records.ts";
 import { couponView, discountView, priceView, productView, promotionCodeView } from "./catalog.ts";
-import {
-  customerView,
-  endpointView,
-  paymentMethodView,
-  portalSessionView,
-  setupIntentView,
-  testClockView,
-} from "./customers.ts";
+import { customerView, endpointView, paymentMethodView, setupIntentView, testClockView } from "./customers.ts";
 import { invoiceItemView, invoiceView } from "./invoices.ts";
 import { inVersion } from "./older.ts";
+import { portalConfigurationView, portalSessionView } from "./portal.ts";
 import { scheduleView, subscriptionView } from "./subscriptions.ts";
 
 type View<K extends Kind> = (books: Reader, record: RecordOf<K>) => Tree;
@@ -29,6 +23,7 @@ const VIEWS: { [K in Kind]: View<K> } = {
   subscription_schedule: scheduleView,
   invoiceitem: invoiceItemView,
   invoice: invoiceView,
+  "billing_portal.configuration": portalConfigurationView,
   "billing_portal.session": portalSessionView,
   "test_helpers.test_clock": testClockView,
   webhook_endpoint: endpointView,

@@ -8,8 +8,6 @@ import {
   type Customer,
   type EndpointNote,
   type PaymentMethod,
-  type PortalFlow,
-  type PortalSession,
   type SetupIntent,
   type TestClock,
   testClockOf,
@@ -109,40 +107,6 @@ export const setupIntentView = (books: Reader, intent: SetupIntent) =>
     usage: "off_session",
     ...common(books, intent),
   }) satisfies Stripe.SetupIntent;
-
-function flowView({ type, subscription = "", items = [], redirect, message }: PortalFlow) {
-  const chosen = items.map(({ id, price = null, quantity }) => ({ id, price, quantity }));
-  return {
-    after_completion: {
-      hosted_confirmation: message === undefined ? null : { custom_message: message || null },
-      redirect: redirect ? { return_url: redirect } : null,
-      type: redirect ? "redirect" : message === undefined ? "portal_homepage" : "hosted_confirmation",
-    },
-    customer_update: null,
-    subscription_cancel: type === "subscription_cancel" ? { retention: null, subscription } : null,
-    subscription_pause: null,
-    subscription_update: type === "subscription_update" ? { subscription } : null,
-    subscription_update_confirm:
-      type === "subscription_update_confirm" ? { discounts: null, items: chosen, subscription } : null,
-    type,
-  } satisfies Stripe.BillingPortal.Session.Flow;
-}
-
-export const portalSessionView = ({ mode, state }: Reader, session: PortalSession) =>
-  ({
-    id: session.id,
-    object: "billing_portal.session",
-    configuration: "bpc_simulated",
-    created: session.created,
-    customer: session.customer,
-    customer_account: null,
-    flow: session.flow && flowView(session.flow),
-    livemode: mode === "live",
-    locale: null,
-    on_behalf_of: null,
-    return_url: session.return_url,
-    url: `${state.baseUrl()}/portal/${session.id}`,
-  }) satisfies Stripe.BillingPortal.Session;
 
 export const testClockView = (_: Reader, { id, created, name, frozen_time, target }: TestClock) =>
   ({
