@@ -1,7 +1,7 @@
 import { fork, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { networkInterfaces, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { connect } from "../dist/control/client/connect.js";
@@ -99,4 +99,11 @@ export async function drainRate(sim, receiver, names, payments, settles = true) 
     if (settles) await sim.clock.advance("0s");
   });
   return perSecond(count, ms);
+}
+
+/** For a suite that names a real gateway. */
+export function isIsolated(suite) {
+  const isAlone = Object.keys(networkInterfaces()).join() === "lo";
+  if (!isAlone) console.error(`The suite ${suite} is left out: it runs only through test/support/isolated.sh.`);
+  return isAlone;
 }

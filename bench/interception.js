@@ -1,13 +1,12 @@
 // What interception adds to a process's start and to a call. Run it with no network, through test/support/isolated.sh.
 import { execFile } from "node:child_process";
 import { writeFileSync } from "node:fs";
-import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { loadGateway } from "../dist/gateways/list.js";
 import { intercept } from "../dist/harness/network/interception.js";
 import { createSimulator } from "../dist/index.js";
-import { inProject, MAIN, medians, scratch, timed } from "./harness.js";
+import { inProject, isIsolated, MAIN, medians, scratch, timed } from "./harness.js";
 
 const ROUNDS = 15;
 const EMPTY = { Node: "node -e 0", PHP: "php -r ''", Python: "/usr/bin/python3 -c 'import ssl'", Ruby: "ruby -e 0" };
@@ -27,10 +26,7 @@ const CALLS = `
   })();`;
 
 export async function interception() {
-  if (Object.keys(networkInterfaces()).join() !== "lo") {
-    console.error("The suite interception is left out: it runs only through test/support/isolated.sh.");
-    return [];
-  }
+  if (!isIsolated("interception")) return [];
   const [gateway, sim] = [await loadGateway("stripe"), await createSimulator({ gateway: "stripe" })];
   const proxy = await intercept({
     gateway,

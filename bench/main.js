@@ -10,7 +10,7 @@ import { startReceiver } from "./harness.js";
 import { interception } from "./interception.js";
 import { isolation } from "./isolation.js";
 import { posted } from "./posted.js";
-import { project } from "./project.js";
+import { project, subscribers } from "./project.js";
 import { scale } from "./scale.js";
 import { search, searchMemory } from "./search.js";
 import { startup } from "./startup.js";
@@ -26,6 +26,7 @@ const SUITES = {
   isolation,
   dashboard,
   project,
+  subscribers,
   database,
   interception,
   search,

@@ -1,8 +1,8 @@
-import { inProject, launch, MAIN, median, timed } from "./harness.js";
+import { inProject, isIsolated, launch, MAIN, median, medians, timed } from "./harness.js";
 
 const ROUNDS = 3;
 
-async function testExampleShop() {
+async function testExample(name) {
   let result;
   const ms = await timed(async () => {
     const child = launch(process.execPath, [
@@ -11,18 +11,34 @@ async function testExampleShop() {
       "--strict",
       "--json",
       "--config",
-      inProject("examples/shop/hookladder.yaml"),
+      inProject(`examples/${name}/hookladder.yaml`),
     ]);
     result = JSON.parse(Buffer.concat(await child.stdout.toArray()));
     await child.exited;
   });
-  if (!result.ok) throw new Error("The example shop failed its test.");
+  if (!result.ok) throw new Error(`examples/${name} failed its test.`);
   return { seconds: ms / 1000, asleep: result.asleep_ms / 1000, starting: result.starting_ms / 1000 };
+}
+
+/** The example service keeps Stripe's real host. */
+export async function subscribers() {
+  if (!isIsolated("subscribers")) return [];
+  const secondsOf = (name) => async () => (await testExample(name)).seconds;
+  const [service, shop] = await medians(ROUNDS, secondsOf("saas"), secondsOf("shop"));
+  return [
+    {
+      work: "`test` on the example service",
+      unit: "s",
+      value: service,
+      baseline: ["the example shop", shop],
+      atMost: 1.5,
+    },
+  ];
 }
 
 export async function project() {
   const runs = [];
-  while (runs.length < ROUNDS) runs.push(await testExampleShop());
+  while (runs.length < ROUNDS) runs.push(await testExample("shop"));
   const [seconds, asleep, starting] = ["seconds", "asleep", "starting"].map((key) =>
     median(runs.map((run) => run[key])),
   );

@@ -1,4 +1,5 @@
 import { checksFor } from "../dist/harness/audit/checks/all.js";
+import { checksOfSubscribers } from "../dist/harness/audit/subscribers/all.js";
 
 const FLAGS_OF = { new_order: "`new_order`", probe: "a probe", break: "`database` or `break`", start: "`start`" };
 const ALSO = { "cut-database": "`database` on a server", "service-down": "`services` or the mail sink" };
@@ -26,8 +27,11 @@ export function checksPage(gateway, others) {
     "# Audit checks\n",
     "What [`hookladder audit`](test.md#the-audit-alone) tries, in Kasera Pay's terms. For another gateway it uses that one's, and a check that means nothing there is `n/a`.\n",
     "A probe is [learned from `database`](database.md), or given as a [hook](hooks.md#probe).\n",
-    "`npm run generate` writes this page from `src/harness/audit/checks/`.\n",
+    "`npm run generate` writes this page from `src/harness/audit/`.\n",
     ...common.map(section),
     ...others.flatMap(ownOf),
+    ...others
+      .flatMap(checksOfSubscribers)
+      .map((check) => `${section(check)}- Only for [subscribers](subscriptions.md).\n`),
   ].join("\n");
 }

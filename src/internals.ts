@@ -1,6 +1,7 @@
 import type { AttemptNotice } from "./control/responses.ts";
 import type { Engine } from "./engine/engine.ts";
 import type { HeldEvents } from "./engine/held-events.ts";
+import type { OwnClocks } from "./engine/model/own-clocks.ts";
 import type { Gateway } from "./gateways/gateway.ts";
 import type { ApiCall, StoredPayment } from "./shared/payment.ts";
 import type { AttemptRecord } from "./store/attempts.ts";
@@ -16,6 +17,7 @@ export interface SimulatorInternals {
   /** Plays the same gateway from here on as one application sees it. */
   adapt(gateway: Gateway): void;
   holding: HeldEvents;
+  ownClocks: OwnClocks;
   now(): number;
   payment(id: string): StoredPayment;
   lookUp(id: string): StoredPayment | undefined;
@@ -40,6 +42,7 @@ export const internalsOf = (engine: Engine): SimulatorInternals => ({
   gateway: () => engine.settings.gateway,
   adapt: (gateway) => void Object.assign(engine.settings, { gateway }),
   holding: engine.holding,
+  ownClocks: engine.ownClocks,
   now: engine.now,
   payment: (id) => engine.payments.find(id),
   lookUp: (id) => engine.payments.lookUp(id),

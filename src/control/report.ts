@@ -28,6 +28,18 @@ export interface Timeline {
   names: Map<string, string>;
 }
 
+/** One thing that happened to a subscriber. */
+export interface HistoryLine {
+  at: string;
+  text: string;
+  /** How its events were delivered, if not plainly. */
+  delivery?: string;
+  /** It tells of events that arrived late, so it has no day of its own. */
+  isDelivery?: true;
+  /** The last line: what the application says today. */
+  isVerdict?: true;
+}
+
 export type PageVerdict = "pass" | "fail" | "warn" | "skip" | "n/a" | "error";
 
 export interface PageRow {
@@ -41,6 +53,7 @@ export interface PageFinding extends PageRow {
   facts: Record<string, string | undefined>;
   /** A command that shows it again. */
   command?: string;
+  history?: HistoryLine[];
   /** The key of its timeline in the journal. */
   timeline: string;
   /** The application's last lines. */

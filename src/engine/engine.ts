@@ -20,6 +20,7 @@ import { DeliveryLog } from "./log/delivery-log.ts";
 import { pruneLog } from "./log/prune.ts";
 import { summarise } from "./log/summary.ts";
 import { Commands } from "./model/commands.ts";
+import { ownClocks } from "./model/own-clocks.ts";
 import { stateOf } from "./model/state.ts";
 import { Timers } from "./model/timers.ts";
 import { Writer } from "./model/writer.ts";
@@ -36,7 +37,8 @@ export function createEngine(store: Store, settings: EngineSettings) {
   notices.setMaxListeners(0);
   const clock = new Clock(store.clock.load(), settings);
   const commits = new Commits(store, clock, notices);
-  const state = stateOf(store, clock, settings, (mode) => endpoints.versionsIn(mode));
+  const lentClocks = { all: new Map() };
+  const state = stateOf(store, clock, settings, (mode) => endpoints.versionsIn(mode), lentClocks);
   const context: Context = { settings, store, state, clock, commits, notices };
   const scheduler = new Scheduler(context, () => timers.fireDue());
   const endpoints: Endpoints = new Endpoints(context, scheduler);
@@ -66,6 +68,7 @@ export function createEngine(store: Store, settings: EngineSettings) {
     state,
     commands,
     timers,
+    ownClocks: ownClocks(context, lentClocks, commands, timers),
     log,
     clock: advances,
     onDemand: new OnDemand(context, endpoints, scheduler, log),

@@ -7,14 +7,17 @@ const config = (name) => inProject(`examples/${name}/hookladder.yaml`);
 // Debian's Python is the one that has Debian's libraries.
 process.env.PATH = `${process.execPath.replace(/\/node$/, "")}:/usr/bin:${process.env.PATH}`;
 
-test.each(["stripe", "midtrans", "xendit"])("the %s shop, on the official SDK, passes test --strict", async (name) => {
-  expect(await testApplication({ config: config(name), strict: true })).toMatchObject({
-    ok: true,
-    not_tried: [],
-    other_hosts: [],
-    warnings: [],
-  });
-});
+test.each(["stripe", "midtrans", "xendit", "saas"])(
+  "the %s example, on the official SDK, passes test --strict",
+  async (name) => {
+    expect(await testApplication({ config: config(name), strict: true })).toMatchObject({
+      ok: true,
+      not_tried: [],
+      other_hosts: [],
+      warnings: [],
+    });
+  },
+);
 
 test("the shop on PostgreSQL passes test --strict", async () => {
   const servers = databaseServers();

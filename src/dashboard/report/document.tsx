@@ -9,6 +9,7 @@ import type { DeliveryStatus } from "../../shared/vocabulary.ts";
 import { Block } from "../attempt/detail.tsx";
 import { Card } from "../parts/card.tsx";
 import { Status } from "../parts/status.tsx";
+import { HistoryView } from "./history.tsx";
 import { TimelineView } from "./timeline.tsx";
 
 type Timelines = ReadonlyMap<string, Timeline>;
@@ -25,7 +26,7 @@ const LOOKS: Record<PageVerdict, DeliveryStatus> = {
 const Verdict = ({ of }: { of: PageVerdict }) => <Status of={LOOKS[of]} words={of} />;
 
 function Finding({ finding, timeline }: { finding: PageFinding; timeline: Timeline | undefined }) {
-  const { verdict, name, detail, facts, command, output = [] } = finding;
+  const { verdict, name, detail, facts, command, history, output = [] } = finding;
   const heading = (
     <h2>
       <Verdict of={verdict} /> {name}
@@ -35,6 +36,7 @@ function Finding({ finding, timeline }: { finding: PageFinding; timeline: Timeli
     <Card name={name} heading={heading}>
       <div class="padded finding">
         <p>{detail}</p>
+        {history && <HistoryView lines={history} />}
         <dl>
           {Object.entries({ ...facts, Repeat: command && <code>{command}</code> }).map(
             ([label, value]) => value && [<dt key="label">{label}</dt>, <dd key="value">{value}</dd>],

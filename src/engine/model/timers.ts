@@ -32,8 +32,17 @@ export class Timers {
 
   /** Moves one of the other clocks. At each time that something is due, it waits for the answers to the events so far. */
   async advance(clockId: string, to: number): Promise<void> {
-    const { store, commits, clock } = this.context;
-    const step = () => {
+    const { store, clock } = this.context;
+    while (!(await this.step(clockId, to))) {
+      const lastId = store.queue.lastId();
+      await this.scheduler.until(() => this.scheduler.nextDueAt(lastId) > clock.now());
+    }
+  }
+
+  /** Goes as far as the next time that something is due. True when it has reached `to`. */
+  step(clockId: string, to: number): Promise<boolean> {
+    const { store, commits } = this.context;
+    return commits.submit(() => {
       const now = store.clock.timeOn(clockId);
       if (now === undefined) throw notFound(`No clock ${clockId}.`);
       const next = Math.max(now, store.timers.firstOn(clockId)?.dueAt ?? Infinity);
@@ -41,11 +50,7 @@ export class Timers {
       if (isDone) store.clock.setTimeOn(clockId, to);
       else this.#fireSlice(clockId, next);
       return isDone;
-    };
-    while (!(await commits.submit(step))) {
-      const lastId = store.queue.lastId();
-      await this.scheduler.until(() => this.scheduler.nextDueAt(lastId) > clock.now());
-    }
+    });
   }
 
   /** One at a time, since each may set or cancel the next. */

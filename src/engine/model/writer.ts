@@ -51,7 +51,13 @@ export class Writer {
     this.#fanOut({ paymentId: null, objectId: object.id, mode: object.mode }, events, now);
   }
 
-  #events({ mode, objectId, paymentId, events }: EventWrite, now: number): void {
+  #events({ mode, objectId, paymentId, clockId, events }: EventWrite, now: number): void {
+    const { state, commits } = this.context;
+    const own = state.ownClock(clockId ?? state.lentClock() ?? "");
+    if (own) {
+      for (const event of events) commits.whenCommitted(() => own.hear(event, objectId));
+      return;
+    }
     const rowId = paymentId === undefined ? null : this.context.store.payments.rowIdOf(paymentId);
     this.#fanOut({ paymentId: rowId, objectId, mode }, events, now);
   }

@@ -4,6 +4,7 @@ import type { EventNote, GatewayObject, ObjectFilter } from "../../shared/object
 import type { PaymentFilter, PaymentRecord, Refund, StoredPayment } from "../../shared/payment.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
 import type { GatewayEvent } from "../event.ts";
+import type { OwnClock } from "./own-clock.ts";
 
 export interface State {
   payment(id: string): StoredPayment | undefined;
@@ -21,6 +22,9 @@ export interface State {
   /** The API versions that endpoints have of their own. */
   versionsIn(mode: Mode): string[];
   baseUrl(): string;
+  /** The clock that a new subscriber goes onto, while the harness signs one up. */
+  lentClock(): string | undefined;
+  ownClock(id: string): OwnClock | undefined;
 }
 
 interface Effects {
@@ -49,6 +53,7 @@ export interface EventWrite {
   objectId: string | null;
   /** The public id of the payment that they are about. */
   paymentId?: string;
+  clockId?: string;
 }
 
 export type Write =

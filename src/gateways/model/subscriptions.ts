@@ -4,6 +4,7 @@ import type { EventNote } from "../../shared/objects.ts";
 import type { Proration, SubscriptionStatus } from "../../shared/subscription.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
 import type { Command, State } from "./command.ts";
+import type { SubscriberTesting } from "./subscribers.ts";
 
 export interface SubscriptionOpening {
   mode?: Mode;
@@ -19,8 +20,11 @@ export interface SubscriptionOpening {
 }
 
 export type SubscriptionAction =
-  | { kind: "cancel"; at: "now" | "period_end" }
+  /** The period's end can be named by a flag or by its date. Without `by`, it is as the portal does it. */
+  | { kind: "cancel"; at: "now" | "period_end"; by?: "flag" | "date" }
   | { kind: "resume" | "pay" }
+  /** Unless there is one. */
+  | { kind: "add_card" }
   | { kind: "change"; price?: string; quantity?: number; proration?: Proration }
   /** Without `times`, every try of that invoice fails. */
   | { kind: "fail_next"; times?: number };
@@ -75,6 +79,7 @@ export interface SubscriptionFilter {
 export interface Subscriptions {
   /** How long a renewal's invoice stays a draft. */
   draftMs: number;
+  testing: SubscriberTesting;
   /** A buyer goes through the checkout. Answers with the subscription's id. */
   open(opening: SubscriptionOpening): Command<string>;
   act(id: string, action: SubscriptionAction): Command<unknown>;

@@ -44,7 +44,7 @@ const dunning = z.strictObject({
     .max(8)
     .default(["3d", "5d", "7d"]),
   // biome-ignore lint/suspicious/noThenProperty: it holds text, so nothing takes this for a promise
-  then: field.choice(["canceled", "unpaid", "past_due"]).default("canceled"),
+  then: field.choice(["canceled", "unpaid", "past_due"]).optional(),
 });
 
 const portal = z.strictObject({

@@ -92,6 +92,8 @@ export const hookProblems = (settings: RunSettings): Problem[] =>
       ...(name === "setup" ? [] : savedBy(app.setup)),
       ...(name === "setup" || name === "seed" ? [] : savedBy(app.seed)),
       ...(name === "probe" || name === "advance" ? [...PROBE_VARIABLES, ...savedBy(app.new_order)] : []),
+      ...(name === "subscribe" || name === "access" ? savedBy(app.new_subscriber) : []),
+      ...(name === "access" ? savedBy(app.subscribe) : []),
     ];
     if (!Array.isArray(hook)) return requestProblems(settings, [name], requestIn(hook)?.address, known);
     return hook.flatMap((step, index) =>

@@ -35,6 +35,8 @@ export interface HookCall {
   isRepair?: boolean;
   /** Whether a redirect shows that it worked, as one to a checkout page does. */
   mayRedirect?: boolean;
+  /** Whether the last step saves null for what it doesn't find. */
+  mayFindNothing?: boolean;
   /** Sees each request as it leaves, and may change it. */
   edit?(request: BrowserRequest): BrowserRequest;
 }
@@ -74,6 +76,7 @@ export class Hooks {
         : playSteps(role, hook, values, {
             browser,
             mayRedirect,
+            mayFindNothing: call.mayFindNothing,
             query: async (sql, all) => (await environment.database?.query(sql, all)) ?? [],
             onSave: (saved) => environment.masker.hideSaved(asVariables(saved)),
             urlOf: (address, variables) => urlOf(address, this.#origin, variables),
@@ -191,6 +194,7 @@ export class Hooks {
         `${asked} ${answered}${location?.startsWith("/") ? ". Only a step follows that, so write the hook as a list." : ""}`,
       ],
       urls: location ? [location] : [],
+      answer: { status, wasRedirected: location !== null },
     };
   }
 

@@ -52,6 +52,9 @@ export function appProblems(settings: RunSettings): Problem[] {
         ? [{ path: ["services", index], cause: `${host} is the gateway, which the simulator plays already` }]
         : [],
     ),
+    ...(app.subscribe && !simulator.gateway.model.subscriptions
+      ? [{ path: ["subscribe"], cause: `the subscriptions of ${simulator.gateway.title} aren't simulated` }]
+      : []),
     ...(app.preload && !simulator.gateway.api?.preload
       ? [{ path: ["preload"], cause: `${simulator.gateway.title} needs none; give its SDK HOOKLADDER_URL under env` }]
       : []),

@@ -27,6 +27,9 @@ export const isIntercepted = ({ app, simulator }: RunSettings) =>
 export const canBreak = ({ app }: RunSettings) =>
   Boolean(app.break || (app.database && (app.start || !/^\w+:\/\//.test(app.database))));
 
+/** A signup then stands for the payment, and nothing about orders is tried. */
+export const sellsOnlySubscriptions = ({ app }: RunSettings) => Boolean(app.subscribe && !app.new_order && !app.probe);
+
 export const hasProbe = ({ app }: RunSettings) => Boolean(app.probe ?? app.database);
 
 /** Whether its mail and its calls to services can be seen. */

@@ -29,6 +29,8 @@ export function howToMeet(need: Need, settings: RunSettings): string {
       return `Have ${settingName(settings, "probe")} print the order's status too, as {"effects": 1, "state": "paid"}.`;
     case "workers":
       return `Run a server that takes several requests at once${WORKERS.find(([pattern]) => pattern.test(settings.app.start ?? ""))?.[1] ?? ""}.`;
+    case "sessions":
+      return "A subscriber has no access after a restart. Keep subscribers and their sessions in a database, or have app.access sign in again.";
     case "storage":
       if (settings.app.database)
         return "An order was gone from app.database after a restart. If the application empties its tables at each start, do that once, in app.setup.";

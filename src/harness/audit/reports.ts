@@ -50,7 +50,7 @@ export function findingBlocks({ checks }: AuditResult): string[] {
       const followers = flagged.filter((other) => other !== check && rootOf(other) === check).map(({ id }) => id);
       const also = followers.length > 0 ? [`Also    ${followers.join(", ")}: probably for the same reason`] : [];
       return [
-        `${MARKS[check.verdict]} ${chalk.bold(check.id)}  ${check.detail}`,
+        `${MARKS[check.verdict]} ${chalk.bold(check.id)}  ${check.detail.replaceAll("\n", "\n  ")}`,
         ...[...explanation(check), ...also].map((line) => `  ${line}`),
         "",
       ];

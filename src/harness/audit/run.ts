@@ -36,6 +36,12 @@ export function listedChecks(gateway: Gateway, { only, skip }: AuditChoices): Ch
   return listed;
 }
 
+export function countsOf(checks: CheckReport[]): AuditResult["counts"] {
+  const counts = { pass: 0, fail: 0, warn: 0, skip: 0, "n/a": 0 };
+  for (const { verdict } of checks) counts[verdict]++;
+  return counts;
+}
+
 export const failsStrictly = ({ verdict, waived }: CheckReport) =>
   verdict === "warn" || (verdict === "skip" && !waived);
 
@@ -68,8 +74,7 @@ export async function runAudit(
   });
   if (checks.length === 0) throw badInput(`No chosen check can be tried. ${not_tried[0]?.how}`);
 
-  const counts = { pass: 0, fail: 0, warn: 0, skip: 0, "n/a": 0 };
-  for (const { verdict } of checks) counts[verdict]++;
+  const counts = countsOf(checks);
   const { uncounted, runs } = runner;
   const hasCounted = [...runs.values()].some(({ orders }) => orders.some(({ isBelieved }) => isBelieved));
   const unchecked = hasProbe(context.settings)

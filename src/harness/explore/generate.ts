@@ -1,10 +1,9 @@
 // Each schedule gets a mix of its own, in which most features are missing and a few are heavy. An even mix would
 // seldom do any one thing often enough to reach a deep state.
 
-import { uniformInt } from "pure-rand/distribution/uniformInt";
-import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
 import { type Gateway, unpaidOutcomesOf } from "../../gateways/gateway.ts";
 import { OUTCOMES, type Outcome } from "../../shared/vocabulary.ts";
+import { Dice } from "../run/dice.ts";
 import type { Feature } from "./features.ts";
 import { isSendMove, type Move, type RequestFault, type SendMove } from "./moves.ts";
 
@@ -18,28 +17,6 @@ const LENGTH = { least: 4, firstMost: 8, most: 12, schedulesPerMove: 4 };
 const KILL_MS = { sent: [0, 1, 2, 3, 5, 8, 12, 20, 35, 60, 120], answered: [0, 0, 2, 10, 40] };
 const DELAYS = ["30s", "3m", "20m"];
 const ADVANCES = ["1m", "10m", "1h"];
-
-class Dice {
-  readonly #generator;
-
-  constructor(seed: number) {
-    this.#generator = xoroshiro128plus(seed);
-    // Seeds that are close begin alike.
-    this.#generator.jump();
-  }
-
-  between(least: number, most: number): number {
-    return uniformInt(this.#generator, least, most);
-  }
-
-  of<T>(values: readonly T[]): T {
-    return values[this.between(0, values.length - 1)] as T;
-  }
-
-  weighted<T>(choices: [weight: number, value: T][]): T {
-    return this.of(choices.flatMap(([weight, value]) => Array<T>(weight).fill(value)));
-  }
-}
 
 type Mix = (feature: Feature) => number;
 

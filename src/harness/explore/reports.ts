@@ -6,6 +6,7 @@ import { callNotes } from "../report/calls.ts";
 import { MARKS, outputLines } from "../report/marks.ts";
 import { learnedLines, notTriedLines, notTriedSuites } from "../report/not-tried.ts";
 import { type JunitCase, type JunitSuite, unfinishedSuite } from "../report/suites.ts";
+import { noCoverage } from "./coverage.ts";
 import type { ExploreFailure, ExploreResult } from "./result.ts";
 
 export function howOften({ reproduced, repeats, steps, minimal }: ExploreFailure): string {
@@ -29,7 +30,10 @@ export const failureLines = ({ failures }: ExploreResult): string[] =>
   ]);
 
 export function coverageLine({ seed, covered }: ExploreResult): string {
-  const counts = Object.entries(covered).map(([key, count]) => counted(count, key.replace("_", " ").slice(0, -1)));
+  const hasNoOrders = covered.subscribers !== undefined && covered.schedules === 0;
+  const counts = Object.entries(covered)
+    .filter(([key]) => !(hasNoOrders && key in noCoverage()))
+    .map(([key, count]) => counted(count, key.replace("_", " ").slice(0, -1)));
   return `Seed ${seed}: ${counts.join(", ")}.`;
 }
 

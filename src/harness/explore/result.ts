@@ -1,9 +1,11 @@
 // The one value that every report of a search is made from. It is also what `--json` prints.
 
+import type { HistoryLine } from "../../control/report.ts";
 import type { Calls, NotTried } from "../report/calls.ts";
 import type { MismatchKind } from "../scenario/mismatch.ts";
+import type { FlawKind } from "../verdict/access.ts";
 
-export type FailureKind = MismatchKind | "died";
+export type FailureKind = MismatchKind | FlawKind | "died";
 
 export interface ExploreFailure {
   kind: FailureKind;
@@ -20,6 +22,8 @@ export interface ExploreFailure {
   /** The command that plays the file. */
   replay: string;
   detail: string[];
+  /** Set when it is about a subscriber. */
+  history?: HistoryLine[];
   /** The last lines that the application printed, when it died. */
   output?: string[];
   /** From the start of the search until it had been shrunk and repeated. */
@@ -42,12 +46,22 @@ export interface Coverage {
   returns: number;
 }
 
+/** Of the histories that were judged. */
+export interface SubscriberCoverage {
+  subscribers: number;
+  renewals: number;
+  failed_renewals: number;
+  plan_changes: number;
+  cancels: number;
+  comebacks: number;
+}
+
 export interface ExploreResult extends Calls {
   ok: boolean;
   seed: number;
   runs: number;
   failures: ExploreFailure[];
-  covered: Coverage;
+  covered: Coverage & Partial<SubscriberCoverage>;
   not_tried: NotTried[];
   duration_ms: number;
   /** Why the search ended before its budget did, when a failure made it. */

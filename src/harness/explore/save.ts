@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { Document, visit } from "yaml";
+import { dirname, join, relative } from "node:path";
+import { quote } from "shlex";
+import { Document, isSeq, visit } from "yaml";
 import type { Gateway } from "../../gateways/gateway.ts";
 import { badInput, cannotRun, messageOf } from "../../shared/errors.ts";
 import type { Investigation } from "./investigation.ts";
@@ -13,23 +14,26 @@ const TIMED_REPEATS = 5;
 const CHANCE_OF_A_MISS = 0.01;
 
 /** How often a file has to be played for a pass to mean something. */
+export function playsToShow(reproduced: number, repeats: number): number {
+  if (reproduced === repeats) return 1;
+  const needed = reproduced === 0 ? MOST_REPEATS : Math.log(CHANCE_OF_A_MISS) / Math.log(1 - reproduced / repeats);
+  return Math.min(MOST_REPEATS, Math.ceil(needed));
+}
+
 function repeatFor({ best, reproduced, repeats, firstShownIn }: Investigation): number {
   // Each play of one that shows late is a long wait.
   if (best.script.lines.at(-1)?.step !== "reconcile") return reproduced > 0 ? 1 : TIMED_REPEATS;
   const least = hasTiming(best.script.moves) ? TIMED_REPEATS : 1;
   if (reproduced === repeats) return least;
-  const needed = reproduced === 0 ? MOST_REPEATS : Math.log(CHANCE_OF_A_MISS) / Math.log(1 - reproduced / repeats);
-  return Math.min(MOST_REPEATS, Math.max(least, 2 * firstShownIn, Math.ceil(needed)));
+  return Math.min(MOST_REPEATS, Math.max(least, 2 * firstShownIn, playsToShow(reproduced, repeats)));
 }
 
-function textOf(investigation: Investigation, gateway: Gateway): string {
-  const { script, summary } = investigation.best;
-  const { steps, ...settings } = scenarioOf(script, gateway);
-  const repeat = repeatFor(investigation);
-  const document = new Document({ name: summary, ...settings, ...(repeat > 1 && { repeat }), steps });
+/** What is inside a step goes on one line. */
+function textOf(scenario: object): string {
+  const document = new Document(scenario);
   visit(document, {
-    Map(key, node) {
-      node.flow = key === "value";
+    Map(key, node, path) {
+      node.flow = key === "value" || path.filter(isSeq).length > 1;
     },
   });
   return document.toString({ lineWidth: 0 });
@@ -50,13 +54,28 @@ export function requireWritable(folder: string): void {
   }
 }
 
-/** Gives the path. A file that is there already and says something else is kept. */
+export const replayCommand = (command: string, file: string) =>
+  `${command} ${quote(relative("", file).startsWith("..") ? file : relative("", file))}`;
+
 export function saveFailure(folder: string, seed: number, investigation: Investigation, gateway: Gateway): string {
-  const text = textOf(investigation, gateway);
+  const { script, summary, kind } = investigation.best;
+  const { steps, ...settings } = scenarioOf(script, gateway);
+  const repeat = repeatFor(investigation);
+  return saveScenario(folder, `${kind}-seed-${seed}`, {
+    name: summary,
+    ...settings,
+    ...(repeat > 1 && { repeat }),
+    steps,
+  });
+}
+
+/** Gives the path. A file that is there already and says something else is kept. */
+export function saveScenario(folder: string, name: string, scenario: object): string {
+  const text = textOf(scenario);
   try {
     mkdirSync(folder, { recursive: true });
     for (let count = 1; ; count++) {
-      const path = join(folder, `${investigation.best.kind}-seed-${seed}${count > 1 ? `-${count}` : ""}.yaml`);
+      const path = join(folder, `${name}${count > 1 ? `-${count}` : ""}.yaml`);
       if (existsSync(path) && readFileSync(path, "utf8") !== text) continue;
       writeFileSync(path, text);
       return path;

@@ -1,5 +1,3 @@
-import { relative } from "node:path";
-import { quote } from "shlex";
 import { cannotRun, HookladderError } from "../../shared/errors.ts";
 import { counted } from "../../shared/text.ts";
 import { formatSpan, SECOND_MS } from "../../shared/time.ts";
@@ -20,7 +18,7 @@ import type { LateEffect } from "./late-recheck.ts";
 import { disturbs, isSendMove, type Move, ordersOf } from "./moves.ts";
 import { type Failure, PLAIN_PAYMENT, Player } from "./player.ts";
 import type { ExploreResult } from "./result.ts";
-import { saveFailure } from "./save.ts";
+import { replayCommand, saveFailure } from "./save.ts";
 import { orderIndexOf } from "./script.ts";
 import { learnTraits } from "./traits.ts";
 
@@ -205,7 +203,7 @@ class Search {
       isSmallest: minimal,
     } = investigation;
     const file = saveFailure(out, seed, investigation, this.context.gateway);
-    const replay = `${command} ${quote(relative("", file).startsWith("..") ? file : relative("", file))}`;
+    const replay = replayCommand(command, file);
     this.#player.known.add(kind);
     this.context.settings.journal?.keep(`search:${kind}`, timeline);
     this.result.failures = this.result.failures.filter((each) => each.kind !== kind);

@@ -11,13 +11,54 @@ export interface Found {
   otherNames: string[];
   webhook: string;
   checkout: string | undefined;
+  subscribing: { path?: string; prices: string[] } | undefined;
+  sellsOrders: boolean;
   database: string | undefined;
   services: string[];
 }
 
 const SHOWN_NAMES = 30;
+const SHOWN_PRICES = 10;
 
 const scalar = (text: string) => stringify(text, { lineWidth: 0 }).trim();
+
+const orderHooks = (
+  hasApi: boolean,
+  checkout: string | undefined,
+) => `  # Makes one unpaid order, as a buyer would. ${hasApi ? "Unless that creates a payment at the gateway, it" : "It"} has to
+  # answer {"external_id": "order-1", "amount": 150000}.
+  # new_order:
+  #   - submit: /login
+  #     form: { email: "\${HOOKLADDER_EMAIL}", password: secret }
+  #   - request: POST ${checkout ?? "/orders"}
+  #     json: { quantity: 1 }
+
+  # Needed only without a database above. It says how often an order was fulfilled, and its status:
+  # {"effects": 1, "state": "paid"}. Count shipments or credits, not a flag: a flag can't say 2.
+  # probe: GET /test/orders/\${HOOKLADDER_EXTERNAL_ID}
+
+`;
+
+const subscriberHooks = (
+  path = "/upgrade",
+) => `  # Makes a user and signs them in. The two hooks below get their cookies.
+  # new_subscriber:
+  #   - request: POST /signup
+  #     json: { email: "\${HOOKLADDER_EMAIL}", password: a-long-secret }
+
+  # Ends in a checkout, or in a subscription made by the API.
+  # subscribe: POST ${path}
+
+  # A page that answers 2xx only to a subscriber, or JSON such as {"access": true, "plan": "team"}.
+  # access: GET /account
+
+`;
+
+const pricesText = (ids: string[]) => `
+# The prices that the application sells, under the ids that it uses. The amounts here are made up.
+gateway_options:
+  prices:
+${(ids.length > 0 ? ids.slice(0, SHOWN_PRICES) : ["price_example"]).map((id, index) => `    ${id}: { amount: ${1000 * (index + 1)}, interval: month }\n`).join("")}`;
 
 export function configText({
   gateway,
@@ -29,6 +70,8 @@ export function configText({
   otherNames,
   webhook,
   checkout,
+  subscribing,
+  sellsOrders,
   database,
   services,
 }: Found): string {
@@ -42,7 +85,7 @@ export function configText({
 
 # \`hookladder gateways\` lists the choices. For any other sender, give a profile's path.
 gateway: ${scalar(gateway)}
-
+${subscribing ? pricesText(subscribing.prices) : ""}
 app:
   # Runs once before the first start. Check that it reaches a database for tests.
   # setup: ${scalar(setup ?? "./migrate")}
@@ -72,19 +115,7 @@ ${variables.map((line) => `    ${line}`).join("\n")}
 
   # A hook is a request, a shell command, or a list of steps that share cookies.
 
-  # Makes one unpaid order, as a buyer would. ${hasApi ? "Unless that creates a payment at the gateway, it" : "It"} has to
-  # answer {"external_id": "order-1", "amount": 150000}.
-  # new_order:
-  #   - submit: /login
-  #     form: { email: "\${HOOKLADDER_EMAIL}", password: secret }
-  #   - request: POST ${checkout ?? "/orders"}
-  #     json: { quantity: 1 }
-
-  # Needed only without a database above. It says how often an order was fulfilled, and its status:
-  # {"effects": 1, "state": "paid"}. Count shipments or credits, not a flag: a flag can't say 2.
-  # probe: GET /test/orders/\${HOOKLADDER_EXTERNAL_ID}
-
-# Scenario files or folders of your own.
+${sellsOrders ? orderHooks(hasApi, checkout) : ""}${subscribing ? subscriberHooks(subscribing.path) : ""}# Scenario files or folders of your own.
 # scenarios: [scenarios/]
 `;
 }

@@ -9,7 +9,7 @@ import { CONFIG_NAMES } from "../../shared/vocabulary.ts";
 import { FILL_IN } from "../app/problems.ts";
 import { configText } from "./config-text.ts";
 import { databaseIn } from "./databases.ts";
-import { checkoutPath, fixedPort, webhookPaths } from "./routes.ts";
+import { checkoutPath, fixedPort, subscribingIn, webhookPaths } from "./routes.ts";
 import { servicesIn } from "./services.ts";
 import { exampleEnvOf, foldersOf, readerOf, sourcesOf } from "./sources.ts";
 import { dependenciesOf, stackOf } from "./stacks.ts";
@@ -81,7 +81,9 @@ export async function initProject(root: string, chosen: string | undefined): Pro
   const port = takesPort ? undefined : fixedPort(sources);
   for (const [name, value] of Object.entries(env)) if (port) env[name] = value.replace(`\${PORT}`, port);
   const [path, ...otherPaths] = webhooks;
+  const subscribing = found.gateway.model.subscriptions && subscribingIn(sources, found.clues.dependencies);
   const checkout = checkoutPath(sources);
+  const sellsOrders = !subscribing || (checkout !== undefined && checkout !== subscribing.path);
 
   const [file] = CONFIG_NAMES;
   const text = configText({
@@ -94,6 +96,8 @@ export async function initProject(root: string, chosen: string | undefined): Pro
     otherNames: names.filter((name) => !(name in env) && name !== "PORT"),
     webhook: path === undefined ? FILL_IN : port ? `localhost:${port}${path}` : path,
     checkout,
+    subscribing,
+    sellsOrders,
     // A path that the source names counts from the application's folder.
     database:
       database && (/^\$|:\/\/|^\//.test(database.address) ? database.address : posix.join(folder, database.address)),
@@ -119,8 +123,14 @@ export async function initProject(root: string, chosen: string | undefined): Pro
     path === undefined && "app.webhook: the path of your handler.",
     otherPaths.length > 0 && `app.webhook: this is a guess. It could also be ${otherPaths.slice(0, 3).join(" or ")}.`,
     database?.todo && `app.database: ${database.todo}`,
-    !database && "app.database or app.probe: without one, nothing can see an order fulfilled twice, or never.",
-    `app.new_order: the steps by which a buyer places an order.${checkout ? ` A payment seems to be made at ${checkout}.` : ""}`,
+    subscribing && "gateway_options.prices: the amount and interval of each price that you sell.",
+    subscribing &&
+      `app.subscribe and app.access: how a user subscribes, and whether they have access.${subscribing.path ? ` A subscription seems to begin at ${subscribing.path}.` : ""}`,
+    sellsOrders &&
+      !database &&
+      "app.database or app.probe: without one, nothing can see an order fulfilled twice, or never.",
+    sellsOrders &&
+      `app.new_order: the steps by which a buyer places an order.${checkout ? ` A payment seems to be made at ${checkout}.` : ""}`,
   ];
   return { file, stack: stack?.name ?? null, gateway, todo: todo.filter((line) => typeof line === "string") };
 }

@@ -111,6 +111,8 @@ const WEBHOOK_WORD = /hook|notif|callback|\bipn\b/i;
 const VERIFIES = /construct_?event|signature|callback.token|\.notification\(|Notification\(/i;
 const PAYS =
   /checkout\W+sessions?\W+create|payment_?intents?\W+create|create_?(?:transaction|invoice)|getSnap(?:Token|Url)|\.charge\(/i;
+const SUBSCRIBES =
+  /mode["']?\s*(?::|=>?)\s*["':]subscription|SessionModeSubscription|Mode\.SUBSCRIPTION|subscriptions?\W+create\(|newSubscription\(/i;
 const HAS_PARAMETER = /[:<{[*$]/;
 
 function best(sources: Source[], scoreOf: (route: Route) => number, isLikely: RegExp): string[] {
@@ -138,6 +140,24 @@ export const webhookPaths = (sources: Source[], gatewayName: RegExp) =>
   );
 
 export const checkoutPath = (sources: Source[]) => best(sources, ({ code }) => Number(PAYS.test(code)), PAYS)[0];
+
+/** Libraries that sell subscriptions for an application, so that its own source shows none of it. */
+const BILLING_LIBRARIES = /@better-auth\/stripe|laravel\/cashier|dj-stripe|gem ["']pay["']/;
+
+/** Undefined for a project that sells none. */
+export function subscribingIn(
+  sources: Source[],
+  dependencies: string,
+): { path?: string; prices: string[] } | undefined {
+  if (!BILLING_LIBRARIES.test(dependencies) && !sources.some(({ text }) => SUBSCRIBES.test(text))) return undefined;
+  const prices = sources.flatMap(
+    ({ text }) => text.match(/\bprice_(?!(?:data|id|ids|details|cents)\b)[A-Za-z\d]+\b(?=["':])/g) ?? [],
+  );
+  return {
+    path: best(sources, ({ code }) => Number(SUBSCRIBES.test(code)), SUBSCRIBES)[0],
+    prices: [...new Set(prices)],
+  };
+}
 
 /** Of a server that doesn't take its port from a variable. */
 export function fixedPort(sources: Source[]): string | undefined {

@@ -1,10 +1,10 @@
 import type * as z from "zod";
 import { badInput } from "../../shared/errors.ts";
-import { hasProbe } from "../app/settings.ts";
+import { hasProbe, sellsOnlySubscriptions } from "../app/settings.ts";
 import { searchChoices, type searchOptions } from "../explore/options.ts";
 import type { ExploreResult } from "../explore/result.ts";
 import { requireWritable } from "../explore/save.ts";
-import { search } from "../explore/search.ts";
+import { searchProject } from "../explore/whole.ts";
 import { withContext } from "../run/with-context.ts";
 import type { Project } from "./project.ts";
 
@@ -16,11 +16,12 @@ export function exploreProject(
 ): Promise<ExploreResult> {
   if (given.runs !== undefined && given.for !== undefined)
     throw badInput("--runs and --for are two ways to say when the search ends. Give one of them.");
-  if (!hasProbe(project.settings))
+  const hasOrders = hasProbe(project.settings) && !sellsOnlySubscriptions(project.settings);
+  if (!hasOrders && !project.settings.app.subscribe)
     throw badInput(
       "The search needs app.database, or app.probe, a hook that prints how many times an order was fulfilled. A status code can't show an order fulfilled twice, or never.",
     );
   const choices = searchChoices(project, given, command);
   requireWritable(choices.out);
-  return withContext(project.settings, (context) => search(context, choices));
+  return withContext(project.settings, (context) => searchProject(context, choices, hasOrders));
 }

@@ -14,7 +14,8 @@ import type { TestResult } from "./result.ts";
 const auditFindings = ({ checks }: AuditResult): PageFinding[] =>
   checks
     .filter(({ verdict }) => verdict === "fail" || verdict === "warn")
-    .map(({ id, verdict, detail, consequence, weight, fix, repeat, output }) => ({
+    .map(({ id, verdict, detail, consequence, weight, fix, repeat, history, output }) => ({
+      history,
       verdict,
       name: id,
       detail,
@@ -53,6 +54,7 @@ const searchFindings = ({ failures }: ExploreResult): PageFinding[] =>
     detail: failure.summary,
     facts: { Schedule: howOften(failure), Detail: failure.detail.join("\n") || undefined },
     command: failure.replay,
+    history: failure.history,
     timeline: `search:${failure.kind}`,
     output: failure.output,
   }));

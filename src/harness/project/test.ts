@@ -4,13 +4,13 @@ import { SECOND_MS } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import { whyGone } from "../app/alive.ts";
 import { APP_ENDPOINT } from "../app/handlers.ts";
-import { hasProbe } from "../app/settings.ts";
+import { hasProbe, sellsOnlySubscriptions } from "../app/settings.ts";
 import type { AuditResult } from "../audit/result.ts";
-import { listedChecks, runAudit } from "../audit/run.ts";
+import { auditProject, splitChoices } from "../audit/whole.ts";
 import { featuresOfChecks } from "../explore/features.ts";
 import { searchChoices } from "../explore/options.ts";
 import type { ExploreResult } from "../explore/result.ts";
-import { search } from "../explore/search.ts";
+import { searchProject } from "../explore/whole.ts";
 import type { Calls } from "../report/calls.ts";
 import { callsOf, type TestContext } from "../run/context.ts";
 import { withContext } from "../run/with-context.ts";
@@ -41,7 +41,8 @@ const SHORT_SEARCH = { seed: 1, runs: 14, for: 30 * SECOND_MS, shrink_for: 10 * 
 const SHORT_LINGER_MS = 10 * SECOND_MS;
 
 function scenariosOf({ settings, scenarios: own }: Project, { files, only, allowExec }: TestChoices) {
-  const sources = files.length > 0 ? files : only.length > 0 ? [] : ["builtin:handler", ...own];
+  const usual = sellsOnlySubscriptions(settings) ? own : ["builtin:handler", ...own];
+  const sources = files.length > 0 ? files : only.length > 0 ? [] : usual;
   const scenarios = loadScenarios(sources, { ...settings.simulator, implicitEndpoint: APP_ENDPOINT });
   const listed = new Set(
     findScenarioFiles(own.filter((each) => typeof each === "string")).map((path) => resolve(path)),
@@ -68,7 +69,7 @@ export async function testProject(project: Project, given: TestChoices): Promise
   const { scenarios, mayExec } = scenariosOf(project, choices);
   const bindingsTo = (url: string, secret: string) => applicationBindings({ url, secret }, { mayExec, strict });
   // All that can be refused is refused before the application is started.
-  listedChecks(settings.simulator.gateway, choices);
+  splitChoices(settings, choices);
   if (scenarios.length > 0) checkBindings(scenarios, bindingsTo("http://localhost/", "secret"), settings);
 
   await requireCaptures(scenarios.filter(({ notApplicable }) => !notApplicable));
@@ -85,7 +86,7 @@ export async function testProject(project: Project, given: TestChoices): Promise
   async function playParts(context: TestContext) {
     const [{ home }, { waiting }] = [context.handlers, context];
     parts.waiting = waiting;
-    if (isAudited) parts.audit = await runAudit(context, choices, (audit) => Object.assign(parts, { audit }));
+    if (isAudited) parts.audit = await auditProject(context, choices, (audit) => Object.assign(parts, { audit }));
     // Scenarios would only say again, and slowly, that a genuine payment doesn't work.
     const isHopeless = parts.audit?.checks.some(({ id, verdict }) => id === "genuine" && verdict === "fail");
     if (home && scenarios.length > 0 && !isHopeless && !waiting.wasInterrupted)
@@ -93,8 +94,10 @@ export async function testProject(project: Project, given: TestChoices): Promise
         played.push(each),
       );
     const isHandlerLost = !context.app && home && (await whyGone(context, home, { withinMs: 0 }));
-    if (isSearched && context.effects && parts.run?.counts.error === 0 && !isHandlerLost && !waiting.wasInterrupted)
-      parts.explore = await search(context, { ...searching, isUsed: true });
+    const isPlayed = scenarios.length === 0 || parts.run?.counts.error === 0;
+    const hasOrders = context.effects !== undefined;
+    if (isSearched && (hasOrders || settings.app.subscribe) && isPlayed && !isHandlerLost && !waiting.wasInterrupted)
+      parts.explore = await searchProject(context, { ...searching, isUsed: true }, hasOrders);
     return parts.explore?.error;
   }
   const error = await withContext(settings, (context) =>
@@ -115,7 +118,11 @@ export async function testProject(project: Project, given: TestChoices): Promise
     ...summarize({
       ...parts,
       run: parts.run ?? (played.length > 0 ? summed(played, scenarios.length) : undefined),
-      planned: { scenarios: scenarios.length > 0, search: isSearched, hasProbe: parts.canSee ?? hasProbe(settings) },
+      planned: {
+        scenarios: scenarios.length > 0,
+        search: isSearched,
+        hasProbe: sellsOnlySubscriptions(settings) || (parts.canSee ?? hasProbe(settings)),
+      },
       addProbe: hasProbe(settings) ? "Add app.probe." : "Add app.database or app.probe.",
       strict,
       error,

@@ -7,6 +7,7 @@ import type { Simulator } from "../../simulator.ts";
 import { Application } from "../app/application.ts";
 import type { AppDependencies } from "../app/environment.ts";
 import { Hooks } from "../app/hooks.ts";
+import { sellsOnlySubscriptions } from "../app/settings.ts";
 import { createFaults, type Faults } from "../faults/faults.ts";
 import { EffectWatcher } from "../observe/effects.ts";
 import { Ledger } from "../observe/learned/ledger.ts";
@@ -31,6 +32,8 @@ export interface TestContext extends AppDependencies {
   readonly effects: EffectWatcher | undefined;
   /** Set when effects are learned from the database, the mail or the services. */
   learning: Learning | undefined;
+  /** In a few lines, once the first have been played. */
+  learnedOfSubscribers: string[];
   orders: Orders;
   sender: EventSender;
   traffic: Traffic;
@@ -39,8 +42,10 @@ export interface TestContext extends AppDependencies {
 export type Parts<Name extends keyof TestContext> = Pick<TestContext, Name>;
 
 /** What the application has called so far. */
-export function callsOf(context: Parts<"traffic" | "environment"> & Partial<Parts<"faults" | "learning">>): Calls {
-  const { traffic, environment, faults, learning } = context;
+export function callsOf(
+  context: Parts<"traffic" | "environment"> & Partial<Parts<"faults" | "learning" | "learnedOfSubscribers">>,
+): Calls {
+  const { traffic, environment, faults, learning, learnedOfSubscribers: ofSubscribers = [] } = context;
   const deaths = (faults?.supervisor.deaths ?? []).map(
     ({ cause }) => `The application died of ${cause}, and was started again.`,
   );
@@ -48,7 +53,7 @@ export function callsOf(context: Parts<"traffic" | "environment"> & Partial<Part
     unsimulated: traffic.unsimulated,
     other_hosts: environment.interception?.otherHosts() ?? [],
     warnings: [...(environment.interception?.warnings ?? []), ...new Set(deaths), ...(learning?.warnings ?? [])],
-    ...(learning && { learned: learning.summary }),
+    ...((learning || ofSubscribers.length > 0) && { learned: [...(learning?.summary ?? []), ...ofSubscribers] }),
   };
 }
 
@@ -85,7 +90,7 @@ export function createContext(base: AppDependencies & Parts<"sim" | "internals" 
   const hooks = new Hooks({ ...base, app });
   const faults = createFaults({ ...base, app, hooks });
   const observing = { ...base, hooks, disturbances: faults.disturbances, ends: () => app?.ends ?? 0 };
-  const { probe, learned } = createProbes(observing);
+  const { probe, learned } = sellsOnlySubscriptions(settings) ? {} : createProbes(observing);
   const parts = {
     ...base,
     app,
@@ -98,6 +103,7 @@ export function createContext(base: AppDependencies & Parts<"sim" | "internals" 
   const context: TestContext = {
     ...parts,
     learning: undefined,
+    learnedOfSubscribers: [],
     get effects() {
       return probe?.canSee ? watcher : undefined;
     },

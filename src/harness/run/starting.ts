@@ -3,6 +3,7 @@
 import { cannotRun } from "../../shared/errors.ts";
 import { whyGone } from "../app/alive.ts";
 import type { Handler } from "../app/handlers.ts";
+import { sellsOnlySubscriptions } from "../app/settings.ts";
 import type { Reply } from "../verdict/reply.ts";
 import type { Parts, TestContext } from "./context.ts";
 import type { HeldEvent, OpenOrder } from "./orders.ts";
@@ -39,7 +40,7 @@ export async function sendAndLearn(
 /** Once for each handler. It also shows which mode the application's orders are in. */
 export async function warmUp(context: TestContext, handler: Handler) {
   const { handlers, app, transport, orders, sender, faults } = context;
-  if (handlers.warmed.has(handler.url)) return undefined;
+  if (handlers.warmed.has(handler.url) || sellsOnlySubscriptions(context.settings)) return undefined;
   handlers.warmed.add(handler.url);
   const { order, answer } = await sendAndLearn(context, handler);
   const [{ error }, { home }] = [answer, handlers];

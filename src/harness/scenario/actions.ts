@@ -10,7 +10,10 @@ import type { Actions, Step } from "./schema.ts";
 import type { ScenarioState } from "./state.ts";
 import { subscriptionSteps } from "./subscribing.ts";
 
-type Doable = Exclude<keyof Actions, "expect" | "expect_subscription" | "check" | "reconcile" | "replay">;
+type Doable = Exclude<
+  keyof Actions,
+  "expect" | "expect_subscription" | "subscriber" | "check" | "reconcile" | "replay"
+>;
 
 const PERFORMERS: { [Name in Doable]: (play: ScenarioState, given: Actions[Name], step: Step) => Promise<unknown> } = {
   add: (play, { name, ...spec }) => play.addEndpoint(name, spec),

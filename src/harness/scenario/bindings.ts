@@ -62,6 +62,8 @@ function stepProblems({ step, path }: PlacedStep, mayExec: boolean, settings: Ru
     );
   if (isCrash && (step.fault?.endpoint ?? APP_ENDPOINT) !== APP_ENDPOINT)
     return refuse(`only the application, "${APP_ENDPOINT}", can crash`);
+  if (name === "subscriber" && !app.subscribe)
+    return refuse("needs app.subscribe and app.access, and `hookladder test`");
   if ((name === "break" || name === "repair") && !canBreak(settings))
     return refuse(
       `needs ${app.start ? "app.database, or " : ""}${settingName(settings, "break")} and ${settingName(settings, "repair")}`,

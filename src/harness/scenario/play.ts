@@ -12,7 +12,7 @@ import { replay } from "./replay.ts";
 import type { CheckResult, Judgement } from "./result.ts";
 import { actionOf, type Expectation, type Step } from "./schema.ts";
 import { BOOKS_WERE_OFF, type ScenarioState } from "./state.ts";
-import { judgeSubscription } from "./subscribing.ts";
+import { judgeSubscriber, judgeSubscription } from "./subscribing.ts";
 
 type Titled = Omit<CheckResult, "line">;
 
@@ -60,7 +60,7 @@ async function judgeHook(play: ScenarioState, hook: string): Promise<Judgement> 
 }
 
 const isAssertion = (step: Step) =>
-  ["expect", "expect_subscription", "check", "reconcile", "replay"].includes(actionOf(step));
+  ["expect", "expect_subscription", "subscriber", "check", "reconcile", "replay"].includes(actionOf(step));
 
 const titleOfStep = (step: Step) =>
   step.expect
@@ -75,6 +75,7 @@ async function playStep(play: ScenarioState, step: Step, index: number): Promise
   const name = actionOf(step);
   if (name === "expect") return judgeExpectation(play, step.expect as Expectation);
   if (name === "expect_subscription") return step[name] ? [await judgeSubscription(play, step[name])] : [];
+  if (name === "subscriber") return step[name] ? [await judgeSubscriber(play, step[name])] : [];
   if (name === "check") return [{ title: titleOfStep(step), ...(await judgeHook(play, step.check ?? "")) }];
   if (name === "replay") return step.replay ? [{ title: titleOfStep(step), ...(await replay(play, step.replay)) }] : [];
   if (name === "reconcile") return [{ title: name, ...(await reconcile(play, step.reconcile?.after)) }];

@@ -3,7 +3,7 @@ import { HookladderError, interruption } from "../../shared/errors.ts";
 import { counted, excerpt } from "../../shared/text.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import { waitForHandler } from "../app/alive.ts";
-import { fulfilmentUnchecked } from "../app/settings.ts";
+import { fulfilmentUnchecked, sellsOnlySubscriptions } from "../app/settings.ts";
 import { requireLocal } from "../network/locality.ts";
 import { imbalance } from "../observe/invariant.ts";
 import { NO_CALLS } from "../report/calls.ts";
@@ -159,7 +159,11 @@ export async function runScenarios(
 
   const result = { ...summed(results, scenarios.length), ...callsOf(context) };
   const { counts, unchecked, unsimulated } = result;
-  if (!context.effects && scenarios.some((scenario) => usesRealHandler(scenario, bindings)))
+  if (
+    !context.effects &&
+    !sellsOnlySubscriptions(context.settings) &&
+    scenarios.some((scenario) => usesRealHandler(scenario, bindings))
+  )
     unchecked.push(
       context.learning?.failure
         ? `Fulfilment was not checked. ${context.learning.failure.what}`

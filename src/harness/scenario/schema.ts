@@ -18,6 +18,8 @@ import { SUBSCRIPTION_STATUSES } from "../../shared/subscription.ts";
 import { formatSpan, isoTime } from "../../shared/time.ts";
 import { DELIVERY_STATUSES, DISPUTE_STATUSES, FAULT_KINDS, REFUND_ANSWERS } from "../../shared/vocabulary.ts";
 
+import { historySchema } from "../run/subscribers/history.ts";
+
 /** Stands for the URL of an endpoint that has none until a `give_url` step. */
 export const LATER = "http://later";
 
@@ -144,6 +146,9 @@ const subscriptionActions = {
   change_subscription: onSubscription(requests.subscriptionChange.shape),
   cancel_subscription: onSubscription(requests.subscriptionCancel.shape),
   resume_subscription: onSubscription({}),
+  subscriber: historySchema.describe(
+    "A new subscriber of the application lives this history, and is judged at its end",
+  ),
   expect_subscription: z
     .strictObject({
       subscription,
@@ -298,6 +303,7 @@ const NOT_CALLS = [
   "reconcile",
   "expect",
   "expect_subscription",
+  "subscriber",
   "exec",
   "receiver",
   "kill",

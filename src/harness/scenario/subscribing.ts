@@ -1,5 +1,7 @@
 // The steps about subscriptions.
 
+import { lessonsOf } from "../run/subscribers/learn.ts";
+import { told } from "../run/subscribers/trials.ts";
 import type { Judgement } from "./result.ts";
 import type { Actions } from "./schema.ts";
 import type { ScenarioState } from "./state.ts";
@@ -23,6 +25,25 @@ export const subscriptionSteps = {
   resume_subscription: (play: ScenarioState, given: Actions["resume_subscription"]) =>
     play.sim.subscriptions.resume(idOf(play, given)),
 };
+
+export async function judgeSubscriber(
+  { context }: ScenarioState,
+  history: Actions["subscriber"],
+): Promise<Judgement & { title: string }> {
+  const title = `subscriber: ${history.map((move) => move.do).join(", ")}`;
+  const { trials, works, pilot } = await lessonsOf(context);
+  const [outcome = pilot] = works ? await trials.play([{ history }]) : [];
+  if (outcome.flaw) return { title, verdict: "fail", message: told(outcome) };
+  const doubt =
+    outcome.subscriber.missed ??
+    outcome.seen.trouble ??
+    (trials.cohorts.isStuck && "A later plain signup never got access.");
+  if (doubt) return { title, verdict: "skip", message: doubt };
+  const isOpen = outcome.owed.access === undefined && !outcome.owed.most;
+  return isOpen
+    ? { title, verdict: "skip", message: "Access is the application's policy at the end of this history." }
+    : { title, verdict: "pass" };
+}
 
 export async function judgeSubscription(
   play: ScenarioState,

@@ -1,5 +1,6 @@
 // What a check did and saw. It is judged afterwards, from this alone.
 
+import type { HistoryLine } from "../../control/report.ts";
 import type { History, Reading } from "./judge.ts";
 import type { Reply } from "./reply.ts";
 
@@ -17,6 +18,7 @@ export type Need =
   | "state"
   | "workers"
   | "storage"
+  | "sessions"
   | "relay"
   | "busy timeout"
   | "fewer round trips";
@@ -111,6 +113,8 @@ export interface CheckReport {
   repeat?: string;
   /** Whether the gateway or a buyer can really cause it, which decides between `fail` and `warn`. */
   weight?: string;
+  /** Of the subscriber that the finding is about. */
+  history?: HistoryLine[];
   /** The check whose failure probably causes this one's. */
   follows_from?: string;
   /** The last lines that the application printed, when it died. */

@@ -23,7 +23,19 @@ export type Hook<Call = () => unknown> = string | HookStep[] | Call;
 export type NewOrderCall = (simulatorUrl: string) => unknown;
 type ProbeCall = (order: Probed) => number | ProbeAnswer | Promise<number | ProbeAnswer>;
 
-export const HOOK_NAMES = ["setup", "seed", "new_order", "probe", "advance", "invariant", "break", "repair"] as const;
+export const HOOK_NAMES = [
+  "setup",
+  "seed",
+  "new_order",
+  "probe",
+  "advance",
+  "invariant",
+  "break",
+  "repair",
+  "new_subscriber",
+  "subscribe",
+  "access",
+] as const;
 
 const NO_HOOK = "must be a shell command, a request such as POST /orders, or a list of steps";
 
@@ -35,6 +47,10 @@ const hook = <Call = () => unknown>() =>
       z.custom<Call>((value) => typeof value === "function", NO_HOOK),
     ])
     .optional();
+
+/** It runs in a subscriber's browser, which a function can't. */
+const browserHook = () =>
+  z.union([z.string(NO_HOOK).refine((line) => line.trim() !== "", NO_HOOK), ...hookSteps.options]).optional();
 
 const yesOrNo = field.orText(parseBoolean, z.boolean()).optional();
 
@@ -82,6 +98,9 @@ export const appOptions = accessOptions
     setup: hook(),
     seed: hook(),
     advance: hook<(order: Probed) => unknown>(),
+    new_subscriber: browserHook(),
+    subscribe: browserHook(),
+    access: browserHook(),
     intercept: yesOrNo,
     offline: yesOrNo,
     allow_hosts: z.array(hostName).optional(),
@@ -98,6 +117,10 @@ export const appOptions = accessOptions
     const refuse = (key: string, message: string) => context.addIssue({ code: "custom", path: [key], message });
     if (app.break && !app.repair) refuse("break", "needs `repair` too: what is broken has to be repaired");
     if (app.repair && !app.break) refuse("repair", "goes with `break`");
+    if (app.subscribe && !app.access)
+      refuse("subscribe", "needs `access` too, which says whether the subscriber has access");
+    for (const key of ["new_subscriber", "access"] as const)
+      if (app[key] && !app.subscribe) refuse(key, "goes with `subscribe`");
     if (app.start) return;
     for (const key of ["intercept", "offline", "services"] as const)
       if (app[key]) refuse(key, "needs `start`. For an application that you start yourself, use `hookladder exec`");

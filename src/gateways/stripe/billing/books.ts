@@ -196,7 +196,7 @@ export class Books extends Reader {
     const inVersion = (version: string) =>
       envelopeOf({ id, type, version, mode: this.mode, at }, data.get(version) ?? {});
     const event = { id, type, payload: inVersion(this.options.api_version), inVersion };
-    this.#events.splice(place, 0, { mode: this.mode, events: [event], ...about });
+    this.#events.splice(place, 0, { mode: this.mode, events: [event], clockId: this.clock, ...about });
     return id;
   }
 }

@@ -16,13 +16,14 @@ import { type Books, booksFor, commandOf, commandOn } from "./books.ts";
 import { cancelNow, changePlan, planCancel, requireChangeable, resume } from "./life/changing.ts";
 import { openSession, payAsBuyer, settleSignup } from "./life/checkout.ts";
 import { finalize, methodFor } from "./life/collecting.ts";
-import { typedCard } from "./life/customers.ts";
+import { addMethod, attach, typedCard } from "./life/customers.ts";
 import { DRAFT_TIME, nameOf } from "./life/drafting.ts";
 import { endSchedule } from "./life/ending.ts";
 import { doom } from "./life/renewing.ts";
 import { recurrenceText } from "./periods.ts";
 import { first, Reader } from "./reader.ts";
 import type { Invoice, Period, Price, Subscription } from "./records.ts";
+import { subscriberTesting } from "./subscribers.ts";
 import { totalsOf } from "./totals.ts";
 
 /** More than any dunning has. */
@@ -102,17 +103,25 @@ function carryOn(books: Books, subscription: Subscription): void {
 }
 
 /** As the portal does it. In flexible billing that sets only `cancel_at`. A schedule is let go. */
-function cancelLater(books: Books, subscription: Subscription): void {
+function cancelLater(books: Books, subscription: Subscription, by?: "flag" | "date"): void {
   const { billing_mode, period, status, schedule } = subscription;
+  const isByDate = by ? by === "date" : billing_mode === "flexible";
   requireChangeable(subscription);
   if (schedule) endSchedule(books, books.linked("subscription_schedule", schedule), "released");
   if (status === "paused" || status === "incomplete") cancelNow(books, subscription);
-  else
-    planCancel(books, subscription, billing_mode === "flexible" && period.end > books.now ? period.end : "period_end");
+  else planCancel(books, subscription, isByDate && period.end > books.now ? period.end : "period_end");
+}
+
+function addCard(books: Books, subscription: Subscription): void {
+  if (methodFor(books, subscription)) return;
+  const { id } = attach(books, addMethod(books, VISA), subscription.customer);
+  books.change(subscription, () => Object.assign(subscription, { default_payment_method: id }));
 }
 
 export function act(books: Books, subscription: Subscription, action: SubscriptionAction): void {
-  if (action.kind === "cancel") (action.at === "now" ? cancelNow : cancelLater)(books, subscription);
+  if (action.kind === "cancel" && action.at === "now") cancelNow(books, subscription);
+  else if (action.kind === "cancel") cancelLater(books, subscription, action.by);
+  else if (action.kind === "add_card") addCard(books, subscription);
   else if (action.kind === "fail_next") failNext(books, subscription, action.times);
   else if (action.kind !== "change") (action.kind === "pay" ? payOwed : carryOn)(books, subscription);
   else {
@@ -163,6 +172,7 @@ export function subscriptionControls(options: StripeOptions): Subscriptions {
   const readerFor = (state: State, id: string) => booksFor(options, state, "subscription", id);
   return {
     draftMs: DRAFT_TIME * SECOND_MS,
+    testing: subscriberTesting(options),
     open: (opening) => commandOf(options, opening.mode ?? "test", (books) => open(books, opening)),
     act: (id, action) =>
       commandOn(options, "subscription", id, (books, subscription) => act(books, subscription, action)),

@@ -51,6 +51,10 @@ export class Reader {
     this.now = unixSeconds(mainNowMs);
   }
 
+  get ownClock() {
+    return this.clock === undefined ? undefined : this.state.ownClock(this.clock);
+  }
+
   /** Users choose these kinds' ids, so the same one may be in both modes. */
   keyOf(kind: Kind, id: string): string {
     return kind === "price" || kind === "product" || kind === "coupon" ? `${this.mode}/${kind}/${id}` : id;

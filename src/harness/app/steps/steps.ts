@@ -22,6 +22,8 @@ export interface StepsResult extends HookResult {
   urls: string[];
   /** Set when the last step is `sql`. */
   rows?: Tree[];
+  /** Set when the last step is a request. */
+  answer?: { status: number | null; wasRedirected: boolean };
 }
 
 export interface StepTools {
@@ -32,6 +34,8 @@ export interface StepTools {
   onSave(saved: Values): void;
   /** Whether leaving the application shows that it worked, as going to a checkout page does. */
   mayRedirect: boolean;
+  /** Whether the last step saves null for what it doesn't find. */
+  mayFindNothing?: boolean;
 }
 
 /** For `submit`: the page that the step before ended on. */
@@ -58,16 +62,18 @@ class Playing {
   }
 
   /** Gives the reason when it ran and said no. */
-  async play(step: HookStep): Promise<string | undefined> {
+  async play(step: HookStep, isLast: boolean): Promise<string | undefined> {
     const { result } = this;
     const urlsBefore = result.urls.length;
     result.rows = undefined;
+    result.answer = undefined;
     const failure = await this.#perform(step);
     for (const [name, source] of Object.entries(failure ? {} : (step.save ?? {}))) {
       const found = findSaved(source, result.output, result.urls.slice(urlsBefore).reverse());
-      if ("cause" in found) throw unplayable(`can't save ${name}: ${found.cause}\n${result.trail.at(-1)}`);
-      result.saved[name] = found.value;
-      this.tools.onSave({ [name]: found.value });
+      if ("cause" in found && !(isLast && this.tools.mayFindNothing))
+        throw unplayable(`can't save ${name}: ${found.cause}\n${result.trail.at(-1)}`);
+      result.saved[name] = "value" in found ? found.value : null;
+      if ("value" in found) this.tools.onSave({ [name]: found.value });
     }
     return failure;
   }
@@ -133,6 +139,11 @@ class Playing {
     if (answer.truncated)
       throw unplayable(`${lineOf(request)}: the answer is over the limit of ${LIMITS.hookAnswerBytes} bytes`);
     this.result.output = answer.body?.trim() ?? "";
+    const pathOf = ({ url }: BrowserRequest) => new URL(url).pathname.replace(/\/$/, "");
+    this.result.answer = {
+      status: answer.status,
+      wasRedirected: hasLeft || pathOf(request) !== pathOf(arrival.request),
+    };
     this.result.trail.push(told);
     this.result.urls.push(arrival.request.url, ...(answer.location ? [answer.location] : []));
     if (isSuccess(answer.status) || (hasLeft && this.tools.mayRedirect)) return undefined;
@@ -164,7 +175,7 @@ export async function playSteps(
     const isLast = index === steps.length - 1;
     const earlier = playing.result.trail.map((line) => `\n  ${line}`).join("");
     const numbered = (cause: string) => `${role}, step ${index + 1}: ${cause}${earlier && `\nBefore it:${earlier}`}`;
-    const failure = await playing.play(step).catch((error) => {
+    const failure = await playing.play(step, isLast).catch((error) => {
       if (!(error instanceof HookladderError) || error.code === "interrupted") throw error;
       throw cannotRun("command_failed", numbered(error.message));
     });

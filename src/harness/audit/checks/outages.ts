@@ -16,7 +16,7 @@ const REPAIR_MS = 30 * SECOND_MS;
 /** A handler that is still waiting for the API by now has set itself no timeout worth waiting for. */
 const HANG_MS = 10 * SECOND_MS;
 /** Longer than the five seconds that most SQLite drivers wait for a lock. */
-const LOCK_MS = 6 * SECOND_MS;
+export const LOCK_MS = 6 * SECOND_MS;
 const API_FAULTS = {
   "answers 503": { kind: "status" },
   "answers 429": { kind: "status", status: 429 },

@@ -16,6 +16,7 @@ import { sumOf, totalsOf } from "../totals.ts";
 import { collect, declinePayment, voidInvoice } from "./collecting.ts";
 import { addCustomer, addMethod, addSetupIntent, attach, confirmSetup, typedCard } from "./customers.ts";
 import { nameOf } from "./drafting.ts";
+import { joinLentClock } from "./own-clock.ts";
 import { type Plan, payNow, startSubscription } from "./starting.ts";
 
 type Session = Payment & { details: { signup: Signup } };
@@ -162,7 +163,11 @@ function subscribe(books: Books, session: Session, card: TestCard, decline: Decl
 /** Gives the id of the event that tells of it. */
 export function settleSignup(books: Books, given: Session, outcome: Outcome): string {
   const { customerId, invoiceId, card: typed, signup } = given.details;
-  books.follow(customerId && books.find("customer", customerId)?.clock);
+  const customer = customerId ? books.find("customer", customerId) : undefined;
+  books.follow(customer?.clock);
+  joinLentClock(books, customer);
+  const [line, swapped] = [given.details.lines?.[0], books.ownClock?.price];
+  if (line && swapped) line.priceId = swapped;
   if (outcome === "expired") {
     const invoice = invoiceId && books.find("invoice", invoiceId);
     if (invoice && invoice.status === "open") voidInvoice(books, invoice);

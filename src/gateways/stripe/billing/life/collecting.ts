@@ -165,14 +165,20 @@ export function finalize(books: Books, invoice: Invoice): void {
   });
 }
 
-function declineOf(invoice: Invoice, method: PaymentMethod | undefined, { isAutomatic }: Try): Decline | null {
-  const { doomed } = invoice;
+function declineOf(
+  books: Books,
+  invoice: Invoice,
+  method: PaymentMethod | undefined,
+  { isAutomatic }: Try,
+): Decline | null {
+  const { doomed, billing_reason } = invoice;
+  if (method && billing_reason === "subscription_create" && books.ownClock?.declines) return DECLINED;
   if (isAutomatic && doomed && doomed.method === (method?.id ?? null) && doomed.tries-- > 0) return DECLINED;
   return method ? (cardOf(method).decline ?? null) : NO_CARD;
 }
 
 function giveUp(books: Books, subscription: Subscription): void {
-  const ending = books.options.dunning.then;
+  const ending = books.ownClock?.leavesUnpaid ? "unpaid" : (books.options.dunning.then ?? "canceled");
   if (ending === "canceled") endSubscription(books, subscription, "payment_failed");
   else setStatus(books, subscription, ending);
 }
@@ -222,7 +228,8 @@ export function leaveToConfirm(books: Books, invoice: Invoice): void {
 export function collect(books: Books, invoice: Invoice, attempt: Try = {}): Decline | undefined {
   requireStatus(invoice, "paid", "open", "uncollectible");
   const method = attempt.method ?? methodFor(books, invoice);
-  const decline = attempt.decline === undefined ? declineOf(books.save(invoice), method, attempt) : attempt.decline;
+  const decline =
+    attempt.decline === undefined ? declineOf(books, books.save(invoice), method, attempt) : attempt.decline;
   const payment = withCard(books, invoice, method);
   if (decline) {
     const isBlocked = attempt.isAutomatic && method && invoice.blockedMethod === method.id;

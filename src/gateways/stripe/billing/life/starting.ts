@@ -9,6 +9,7 @@ import { collect, finalize, leaveToConfirm, NO_CARD, type Try } from "./collecti
 import { addSetupIntent } from "./customers.ts";
 import { setDiscounts } from "./discounts.ts";
 import { addExtras, draftFor } from "./drafting.ts";
+import { joinLentClock, onOwnClock } from "./own-clock.ts";
 
 /** How long a subscription waits for the payment that it can't go on without. */
 export const PATIENCE = 23 * HOUR;
@@ -137,9 +138,11 @@ function addSubscription(books: Books, customer: Customer, plan: Plan): Subscrip
 export function startSubscription(
   books: Books,
   customer: Customer,
-  plan: Plan,
+  given: Plan,
   pay: (invoice: Invoice, subscription: Subscription) => void,
 ): Subscription {
+  joinLentClock(books, customer);
+  const plan = onOwnClock(books, given);
   const subscription = addSubscription(books, customer, plan);
   books.announce(subscription, () => {
     subscription.items = plan.items.map((item) => newItem(books, subscription, item));
@@ -148,8 +151,8 @@ export function startSubscription(
     const prorates = plan.proration_behavior !== "none";
     if (!prorates) subscription.freeUntil = subscription.billing_cycle_anchor;
     beginPeriod(books, subscription, prorates);
-    const given = { billing_reason: "subscription_create", voidsAt: books.now + PATIENCE, ...plan.invoice } as const;
-    const invoice = draftFor(books, subscription, true, given);
+    const first = { billing_reason: "subscription_create", voidsAt: books.now + PATIENCE, ...plan.invoice } as const;
+    const invoice = draftFor(books, subscription, true, first);
     pay(invoice, subscription);
     // A trial too, if something beside it has to be paid.
     if (invoice.status === "open") subscription.status = "incomplete";

@@ -4,6 +4,7 @@ import type { AnyRecord, Kind, RecordOf } from "../records.ts";
 import { couponView, discountView, priceView, productView, promotionCodeView } from "./catalog.ts";
 import { customerView, endpointView, paymentMethodView, setupIntentView, testClockView } from "./customers.ts";
 import { invoiceItemView, invoiceView } from "./invoices.ts";
+import { otherShapeThan, withBorrowed } from "./moved.ts";
 import { inVersion } from "./older.ts";
 import { portalConfigurationView, portalSessionView } from "./portal.ts";
 import { scheduleView, subscriptionView } from "./subscriptions.ts";
@@ -29,5 +30,10 @@ const VIEWS: { [K in Kind]: View<K> } = {
   webhook_endpoint: endpointView,
 };
 
-export const viewOf = (books: Reader, record: AnyRecord, version: string): Tree =>
-  inVersion(books, record, (VIEWS[record.kind] as View<Kind>)(books, record), version);
+export function viewOf(books: Reader, record: AnyRecord, version: string): Tree {
+  const shaped = (as: string) => inVersion(books, record, (VIEWS[record.kind] as View<Kind>)(books, record), as);
+  const borrows = record.clock && books.state.ownClock(record.clock)?.borrows;
+  return borrows
+    ? withBorrowed(shaped(version), shaped(otherShapeThan(version)), record.kind, borrows)
+    : shaped(version);
+}

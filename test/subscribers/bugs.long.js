@@ -1,0 +1,81 @@
+import { expect, test, vi } from "vitest";
+import { test as testApplication } from "../../src/index.ts";
+import { BUGS } from "../apps/members/bugs.js";
+import { flagged, service } from "../support/subscribers.js";
+
+vi.setConfig({ testTimeout: 180_000 });
+
+test.each([
+  ["saas", { DESIGN: "asks", TRIAL_DAYS: "14" }],
+  ["saas", { DESIGN: "versions" }],
+  ["saas", { DESIGN: "inbox" }],
+  ["members", { SIGNUP: "api" }],
+])("the sound service %s with %j has no finding", async (folder, env) => {
+  const skip = folder === "members" ? ["dependency-down"] : [];
+  const result = await testApplication({ config: service(folder, env), skip });
+  expect([flagged(result), result.ok]).toEqual([skip.map((id) => `skip ${id}`), true]);
+});
+
+test.each([
+  ["common-1", "fail stale-event", /held up|delivered again/],
+  ["common-2-invoice", "fail renewal", /also have invoice.subscription as/],
+  ["common-2-period", "fail renewal", /also have subscription.current_period_end as/],
+  ["common-3-locks", "fail recovery", /no access/],
+  ["common-3-cancels", "warn recovery", /at the first failed payment/],
+  ["common-4-flag-only", "warn cancel-later", /only cancel_at/],
+  ["common-4-never-ends", "fail cancel-later", /cancel_at alone/],
+  ["common-5", "fail signup", /in the usual order/],
+  ["common-6", "fail renewal", /Renewed.*no access/],
+  ["common-7-first", "fail renewal", /counts twice/],
+  ["common-7-proration", "fail plan-change", /a whole period/],
+  ["common-8", "fail resubscribe", /no access/],
+  ["common-9-unpaid", "warn dunning", /unpaid, and has access/],
+  ["common-9-after-deleted", "fail stale-event", /has access/],
+  ["common-10-refunds-ignored", "warn reversal", /refunded.*Nothing changed/],
+  ["common-10-dispute-no-owner", "warn reversal", /lost.*Nothing changed/],
+  ["common-10-won-not-undone", "fail reversal", /won.*effects went from/],
+  ["balance-paid-renewal-skipped", "fail plan-change", /for that renewal/],
+  ["late-invoice-dropped-as-stale", "fail stale-event", /is owed/],
+  ["credit-cooldown", "fail recovery", /is owed/],
+  ["seen-before-done", "fail provider-down", /answered 503/],
+])("%s is a %s", async (BUG, finding, words) => {
+  const result = await testApplication({ config: service("saas", { BUG }), only: [finding.split(" ")[1]] });
+  expect([flagged(result), result.audit.checks[0].detail]).toEqual([[finding], expect.stringMatching(words)]);
+});
+
+test.each([
+  ["both-paid-events", "fail renewal", /half for invoice.paid/],
+  ["first-line-only", "fail plan-change", /for that renewal/],
+  ["credits-of-todays-plan", "fail stale-event", /at most/],
+  ["closed-means-won", "fail reversal", /losing it gave that back/],
+])("the members' %s is a %s", async (BUG, finding, words) => {
+  const result = await testApplication({
+    config: service("members", { BUG, ...BUGS[BUG].env }),
+    only: [finding.split(" ")[1]],
+  });
+  expect([flagged(result), result.audit.checks[0].detail]).toEqual([[finding], expect.stringMatching(words)]);
+});
+
+test("access for an unpaid subscription fails once the account is known to leave them so", async () => {
+  // biome-ignore lint/suspicious/noThenProperty: it is the option's name
+  const config = service("saas", { BUG: "common-9-unpaid" }, { options: { dunning: { then: "unpaid" } } });
+  expect(flagged(await testApplication({ config, only: ["dunning"] }))).toEqual(["fail dunning"]);
+});
+
+test("better-auth's Stripe plugin follows a plain life, and believes a late event", async () => {
+  const app = {
+    webhook: "http://127.0.0.1:${PORT}/api/auth/stripe/webhook",
+    new_subscriber: [
+      {
+        request: "POST /api/auth/sign-up/email",
+        json: { email: "${HOOKLADDER_EMAIL}", name: "Jo", password: "long enough" },
+      },
+    ],
+    subscribe: [{ request: "POST /api/auth/subscription/upgrade", json: { plan: "team", successUrl: "/api/auth/ok" } }],
+    access: [{ request: "GET /api/auth/subscription/list", save: { access: "length", plan: "0.plan" } }],
+  };
+  const only = ["renewal", "cancel-later", "plan-change", "stale-event"];
+  expect(flagged(await testApplication({ config: service("better-auth", {}, app), only }))).toEqual([
+    "fail stale-event",
+  ]);
+});
