@@ -62,9 +62,31 @@ test("access for an unpaid subscription fails once the account is known to leave
   expect(flagged(await testApplication({ config, only: ["dunning"] }))).toEqual(["fail dunning"]);
 });
 
+// biome-ignore-start lint/suspicious/noThenProperty: it is the option's name
+test.each([
+  [{ dunning: { then: "past_due" } }, "pass"],
+  [{ dunning: { then: "unpaid", retries: ["1d"] } }, "pass"],
+  [{ dunning: { retries: [] } }, "n/a"],
+  [{ prices: { price_team: { amount: 500, interval: "week" } } }, "pass"],
+])("with %j a sound service's dunning is judged, and recovery is a %s", async (options, recovery) => {
+  const result = await testApplication({
+    config: service("saas", { DESIGN: "asks" }, { options }),
+    only: ["dunning", "recovery", "stale-event"],
+  });
+  expect(result.audit.checks.map(({ verdict }) => verdict)).toEqual(["pass", recovery, "pass"]);
+});
+// biome-ignore-end lint/suspicious/noThenProperty: it is the option's name
+
+test("a service that is written for the newer shape gives nothing under the older, and the field is named", async () => {
+  const config = service("saas", { DESIGN: "versions" }, { options: { api_version: "2024-06-20" } });
+  const { audit } = await testApplication({ config, only: ["renewal"] });
+  expect(audit.checks.find(({ verdict }) => verdict === "fail").detail).toMatch(/other shape of the API/);
+});
+
 test("better-auth's Stripe plugin follows a plain life, and believes a late event", async () => {
   const app = {
     webhook: "http://127.0.0.1:${PORT}/api/auth/stripe/webhook",
+    ready: "/api/auth/ok",
     new_subscriber: [
       {
         request: "POST /api/auth/sign-up/email",

@@ -16,7 +16,7 @@ import { SubscriberAudit } from "./subscribers/run.ts";
 export function splitChoices(settings: RunSettings, choices: AuditChoices) {
   const [{ gateway }, { only, skip }] = [settings.simulator, choices];
   const idsOf = (checks: { id: string }[]) => checks.map(({ id }) => id);
-  const [own, isAlone] = [idsOf(subscriberChecksFor(settings)), sellsOnlySubscriptions(settings)];
+  const [own, isAlone] = [idsOf(subscriberChecksFor(settings, gateway)), sellsOnlySubscriptions(settings)];
   const known = [...own, ...(isAlone ? [] : idsOf(checksFor(gateway)))];
   const unknown = [...only, ...skip].find((id) => !known.includes(id));
   if (unknown !== undefined) {
@@ -50,7 +50,10 @@ export async function auditProject(
   const { orders, listed, wanted } = splitChoices(context.settings, choices);
   const first = orders && (await runAudit(context, orders, onCutShort));
   if (first && (listed.length === 0 || first.interrupted)) return first;
-  const [all, audit] = [subscriberChecksFor(context.settings), new SubscriberAudit(context, choices.command)];
+  const [all, audit] = [
+    subscriberChecksFor(context.settings, context.gateway),
+    new SubscriberAudit(context, choices.command),
+  ];
 
   function result(): AuditResult {
     const own = all.flatMap(({ id }): CheckReport[] => {

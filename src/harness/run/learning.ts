@@ -16,7 +16,7 @@ import type { Lesson } from "../observe/learned/lesson.ts";
 import { modelOf, summaryOf, tellsOrdersApart } from "../observe/learned/model.ts";
 import { isValuable } from "../observe/learned/names.ts";
 import type { LearnedProbe } from "../observe/learned/probe.ts";
-import { tablesChanged, WorkWatcher } from "../observe/learned/work.ts";
+import { tablesChanged, WorkWatcher, without } from "../observe/learned/work.ts";
 import { isTaken, type Reply } from "../verdict/reply.ts";
 import { giveLesson, type LessonDependencies } from "./lesson.ts";
 import type { HeldEvent, OpenOrder } from "./orders.ts";
@@ -115,7 +115,8 @@ export class Learning {
   async watchForChange(): Promise<(withinMs: number) => Promise<boolean>> {
     const [before, { settings, waiting }] = [await this.#look(), this.context];
     const ignored = [...(this.probe.model?.bookkeeping ?? []), ...(settings.app.ignore ?? [])];
-    const hasChanged = async () => tablesChanged(before, await this.#look()).some((name) => !ignored.includes(name));
+    const hasChanged = async () =>
+      tablesChanged(without(before, ignored), without(await this.#look(), ignored)).length > 0;
     return (withinMs) => waiting.until(hasChanged, withinMs);
   }
 

@@ -19,15 +19,13 @@ import { finalize, methodFor } from "./life/collecting.ts";
 import { addMethod, attach, typedCard } from "./life/customers.ts";
 import { DRAFT_TIME, nameOf } from "./life/drafting.ts";
 import { endSchedule } from "./life/ending.ts";
-import { doom } from "./life/renewing.ts";
+import { doom, EVERY_TRY } from "./life/renewing.ts";
 import { recurrenceText } from "./periods.ts";
 import { first, Reader } from "./reader.ts";
 import type { Invoice, Period, Price, Subscription } from "./records.ts";
 import { subscriberTesting } from "./subscribers.ts";
 import { totalsOf } from "./totals.ts";
 
-/** More than any dunning has. */
-const EVERY_TRY = 100;
 const STAND_IN = { id: "price_hookladder", name: "Example plan", amount: 2000 };
 
 const ms = (seconds: number | null) => (seconds === null ? null : seconds * SECOND_MS);

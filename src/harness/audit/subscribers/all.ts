@@ -1,6 +1,6 @@
 import type { Gateway } from "../../../gateways/gateway.ts";
 import { type RunSettings, sellsOnlySubscriptions } from "../../app/settings.ts";
-import { asPayments } from "./as-payments.ts";
+import { asPayments, besideOrders } from "./as-payments.ts";
 import type { SubscriberCheck } from "./check.ts";
 import { ending } from "./ending.ts";
 import { giving } from "./giving.ts";
@@ -28,8 +28,10 @@ export function checksOfSubscribers({ model: { subscriptions }, title }: Gateway
   return all.map((check) => ({ weight: `${title} can really send this.`, ...check }));
 }
 
-export function subscriberChecksFor(settings: RunSettings): SubscriberCheck[] {
-  const { gateway } = settings.simulator;
+export function subscriberChecksFor(settings: RunSettings, gateway: Gateway): SubscriberCheck[] {
   if (!settings.app.subscribe) return [];
-  return [...checksOfSubscribers(gateway), ...(sellsOnlySubscriptions(settings) ? asPayments(gateway) : [])];
+  return [
+    ...checksOfSubscribers(gateway),
+    ...(sellsOnlySubscriptions(settings) ? asPayments(gateway) : besideOrders(gateway)),
+  ];
 }

@@ -154,3 +154,11 @@ export const asPayments = (gateway: Gateway): SubscriberCheck[] =>
     const own = OWN[id];
     return own ? [{ id, sends, sound, consequence, fix, weight, ...own }] : [];
   });
+
+/** For an application that has orders too. Those have shown how it takes a forgery. */
+export function besideOrders(gateway: Gateway): SubscriberCheck[] {
+  const named = (id: string) => (id in OWN ? `subscriber-${id}` : id);
+  return asPayments(gateway)
+    .filter(({ find }) => find !== unrefused)
+    .map((check) => ({ ...check, id: named(check.id), followsFrom: check.followsFrom?.map(named) }));
+}

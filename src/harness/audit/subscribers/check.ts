@@ -14,6 +14,8 @@ import type { Need, Severity } from "../../verdict/record.ts";
 export interface CheckTrial extends Trial {
   /** The access that has to be owed in the end, or the check hasn't seen what it is about. */
   shows?: boolean;
+  /** Without `shows`: whether the check is skipped if this history can't happen. */
+  isNeeded?: boolean;
   /** It is played for the check's own `find` alone. */
   isUnjudged?: boolean;
 }

@@ -49,6 +49,17 @@ function reversalFindings([refunded, lost, won, open]: Outcome[], canSeeRows: bo
   return [
     ...ignored,
     ...(won && !won.flaw && takenFrom(won) ? [failure(won, `Yet ${takenFrom(won)}.`)] : []),
+    ...(won?.before?.access && won.subscriber.current?.status === "canceled"
+      ? [
+          {
+            ...failure(
+              won,
+              "It cancelled the subscription while the dispute was open, and winning doesn't bring that back.",
+            ),
+            verdict: "warn" as const,
+          },
+        ]
+      : []),
     ...(isGivenBack ? [failure(lost, `While it was open ${takenFrom(open)}, and losing it gave that back.`)] : []),
   ];
 }
@@ -177,7 +188,7 @@ export function ending({
           either(renewed, "dispute", "lose"),
           either(renewed, "dispute", "win"),
           either(renewed, "dispute"),
-        ];
+        ].map((trial) => ({ ...trial, isNeeded: true }));
       },
       find: (outcomes, { trials }) => reversalFindings(outcomes, trials.rows !== undefined),
       seen: () => "It reacted to a refund and to a lost dispute, and one that was won cost the subscriber nothing.",

@@ -13,6 +13,12 @@ export type Played = Outcome & CheckTrial;
 
 const SHOWN_HISTORIES = 2;
 
+const isRepeated = ({ history }: Outcome) => history.some((move) => move.do === "again");
+const GIVEN_AGAIN = {
+  consequence: "An event that comes twice gives a period's worth twice.",
+  fix: "Give a period's effects once: store them under the invoice's id, with a unique key.",
+};
+
 function refusals(outcomes: Played[]): Found[] {
   const isError = ({ sent }: Letter) => (sent?.answer.status ?? 500) >= 500;
   const outcome = outcomes.find(
@@ -37,7 +43,15 @@ function refusals(outcomes: Played[]): Found[] {
 export function findingsIn(check: SubscriberCheck, outcomes: Played[], lessons: Lessons): Found[] {
   const flawed = outcomes.flatMap((outcome): Found[] =>
     outcome.flaw && !outcome.isUnjudged
-      ? [{ verdict: "fail", kind: outcome.flaw.kind, outcome, what: told(outcome) }]
+      ? [
+          {
+            verdict: "fail",
+            kind: outcome.flaw.kind,
+            outcome,
+            what: told(outcome),
+            ...(outcome.flaw.kind === "too-many" && isRepeated(outcome) && GIVEN_AGAIN),
+          },
+        ]
       : [],
   );
   const all = [...flawed, ...(check.find?.(outcomes, lessons) ?? [])];
@@ -75,7 +89,8 @@ export function flaggedReport(
   const advice = shape?.fix ?? fix;
   return {
     id: check.id,
-    verdict,
+    // What the other shape mends is a fault for certain.
+    verdict: shape ? "fail" : verdict,
     detail: [
       [first, shape?.what].filter(Boolean).join(" "),
       ...others.map((other) => `Another subscriber: ${other}`),
@@ -99,8 +114,7 @@ export function whyUnseen(outcomes: Played[], { trials }: Lessons): string | und
     ({ subscriber, owed, isCertain, shows, seen }) =>
       subscriber.missed || !isCertain || owed.access !== shows || seen.trouble,
   );
-  const cause =
-    unseen ?? (outcomes.length > 0 && outcomes.every(({ subscriber }) => subscriber.missed) ? outcomes[0] : undefined);
+  const cause = unseen ?? outcomes.find(({ subscriber, isNeeded }) => isNeeded && subscriber.missed);
   if (!cause) return undefined;
   const { subscriber, seen } = cause;
   return `One of its histories couldn't be judged. ${told(cause)} ${subscriber.missed ?? seen.trouble ?? `The subscription is ${subscriber.current?.status} then, so access is the application's policy.`}`.replace(

@@ -84,7 +84,9 @@ export class SubscriberAudit {
       const playing: Playing = { patienceMs };
       playing.fault = async (deliver) => {
         await fault(deliver);
-        if (await hasForgotten()) Object.assign(playing, { patienceMs: 0 }) && lacked.add("sessions");
+        if (!(await hasForgotten())) return;
+        lacked.add("sessions");
+        playing.patienceMs = 0;
       };
       outcomes.push(...(await this.#play([check], lessons, playing)).flat());
     }

@@ -87,6 +87,8 @@ async function searchInto(
     context.settings.onProgress?.(
       `Search: ${counted(covered.subscribers, "subscriber")}, ${counted(kinds.size, "failure")}, seed ${seed}`,
     );
+    // Lets go of the last cohort's events and payments.
+    context.internals.startOver();
     const outcomes = await trials.play(
       Array.from({ length: Math.min(IN_COHORT, runs - played) }, () => ({ history: drawn.next().value })),
     );

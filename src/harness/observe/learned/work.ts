@@ -36,6 +36,20 @@ export const tablesChanged = (before: Snapshot, after: Snapshot): string[] =>
     return String(earlier ? gistOf(earlier) : []) === String(gistOf(table)) ? [] : [table.name];
   });
 
+/** Leaves out tables, and columns that are named as `table.column`. A status always stays. */
+export function without(snapshot: Snapshot, paths: string[]): Snapshot {
+  const kept = [...snapshot.values()].filter(({ name }) => !paths.includes(name));
+  return new Map(
+    kept.map((table) => {
+      const counts = ([column]: [string, unknown]) => isStatus(column) || !paths.includes(`${table.name}.${column}`);
+      return [
+        table.name,
+        { ...table, rows: table.rows.map((row) => Object.fromEntries(Object.entries(row).filter(counts))) },
+      ];
+    }),
+  );
+}
+
 function isWaiting(table: string, row: Row): boolean {
   const cells = Object.entries(row).filter(([column]) => !column.includes("."));
   const states = cells.filter(([column]) => isStatus(column));

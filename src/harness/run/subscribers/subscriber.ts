@@ -159,7 +159,8 @@ export class Subscriber {
         return yield* this.#advance(this.#held.period.end + draftMs);
       case "fail": {
         const next = later.find((each) => each.do !== "wait" && each.do !== "again");
-        await this.#act({ kind: "fail_next", times: next?.do === "recover" ? 1 : undefined });
+        if (next?.do === "recover") await this.#act({ kind: "fail_next", times: 1 });
+        else this.#clock.failsRenewals = true;
         yield* this.#advance(this.#held.period.end + draftMs);
         this.#failedAt = this.now;
         return;
@@ -171,6 +172,7 @@ export class Subscriber {
         return void this.#gaveUpAt.set(this.#current, this.now);
       case "pay":
         this.#gaveUpAt.delete(this.#current);
+        this.#clock.failsRenewals = false;
         return await this.#act({ kind: "pay" });
       case "resume":
         return await this.#act({ kind: "resume" });
@@ -209,7 +211,7 @@ export class Subscriber {
     const known = new Set(this.subscriptions.map(({ id }) => id));
     const made = () => this.subscriptions.findLast(({ id }) => !known.has(id));
     const details = subscriptionsOf(context).testing.asBuyer(this.visitor.email);
-    this.#clock.declines = !isPaid;
+    Object.assign(this.#clock, { declines: !isPaid, failsRenewals: false });
     await clocks.lend(this.clockId, async () => {
       const { checkoutId, refusal } = await begin(context, this.visitor);
       this.checkoutId = checkoutId;

@@ -16,6 +16,9 @@ import { beginPeriod, noticeTrialEnd } from "./starting.ts";
 /** How long a draft waits for its `invoice.created` to be acknowledged. */
 const LONGEST_DRAFT = 72 * HOUR;
 
+/** More than any dunning has. */
+export const EVERY_TRY = 100;
+
 export function doom(books: Books, invoice: Invoice, tries: number): void {
   books.save(invoice).doomed = { method: methodFor(books, invoice)?.id ?? null, tries };
 }
@@ -32,7 +35,7 @@ function renew(books: Books, subscription: Subscription): void {
     auto_advance: advances,
     finalizesAt: advances ? books.now + DRAFT_TIME : null,
   });
-  if (failsNext) doom(books, invoice, failsNext);
+  if (failsNext || books.ownClock?.failsRenewals) doom(books, invoice, failsNext ?? EVERY_TRY);
   subscription.failsNext = undefined;
 }
 
