@@ -1,6 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { test as testApplication } from "../../src/index.ts";
 import { BUGS } from "../apps/members/bugs.js";
+import { BUGS as SAAS_BUGS } from "../apps/saas/bugs.js";
 import { flagged, service } from "../support/subscribers.js";
 
 vi.setConfig({ testTimeout: 180_000 });
@@ -37,9 +38,23 @@ test.each([
   ["balance-paid-renewal-skipped", "fail plan-change", /for that renewal/],
   ["late-invoice-dropped-as-stale", "fail stale-event", /is owed/],
   ["credit-cooldown", "fail recovery", /is owed/],
+  ["access-at-checkout", "fail never-paid", /never paid.*has access/],
+  ["deleted-ignored", "fail cancel-now", /Cancelled at once.*has access/],
+  ["trial-warning-ends-trial", "fail trial", /no access/],
+  ["unverified", "fail unsigned", /with no signature/],
+  ["unverified", "fail wrong-secret", /with another secret/],
+  ["unverified", "fail tampered", /changed after signing/],
+  ["unverified", "fail stale", /an old signature/],
+  ["credits-each-time", "fail duplicate", /effects is 2, and 1 is owed/],
+  ["looks-then-credits", "fail concurrent-duplicate", /three copies/],
+  ["seen-in-memory", "fail duplicate-after-restart", /after a restart/],
+  ["swallows-errors", "fail dependency-down", /database was down/],
   ["seen-before-done", "fail provider-down", /answered 503/],
 ])("%s is a %s", async (BUG, finding, words) => {
-  const result = await testApplication({ config: service("saas", { BUG }), only: [finding.split(" ")[1]] });
+  const result = await testApplication({
+    config: service("saas", { BUG, TRIAL_DAYS: SAAS_BUGS[BUG].needsTrial ? "14" : "0" }),
+    only: [finding.split(" ")[1]],
+  });
   expect([flagged(result), result.audit.checks[0].detail]).toEqual([[finding], expect.stringMatching(words)]);
 });
 
@@ -54,6 +69,11 @@ test.each([
     only: [finding.split(" ")[1]],
   });
   expect([flagged(result), result.audit.checks[0].detail]).toEqual([[finding], expect.stringMatching(words)]);
+});
+
+test("an inbox in memory loses what it has acknowledged", async () => {
+  const config = service("saas", { BUG: "inbox-in-memory" }, { effect_timeout: "8s" });
+  expect(flagged(await testApplication({ config, only: ["crash-after-ack"] }))).toEqual(["fail crash-after-ack"]);
 });
 
 test("access for an unpaid subscription fails once the account is known to leave them so", async () => {

@@ -1,11 +1,11 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { initProject } from "../../src/harness/init/init.ts";
 import { readAccess } from "../../src/harness/run/subscribers/access-hook.ts";
 import { explore, test as testApplication } from "../../src/index.ts";
-import { cli, inProject } from "../support/processes.js";
-import { tempFolder } from "../support/servers.js";
+import { cli, inProject, start } from "../support/processes.js";
+import { closedPortUrl, tempFolder } from "../support/servers.js";
 import { flagged, service } from "../support/subscribers.js";
 
 vi.setConfig({ testTimeout: 120_000 });
@@ -70,6 +70,37 @@ test("access by sql, with a period's effects learned from the database", async (
   expect(flagged(await run({ BUG: "common-7-proration" }))).toEqual(["fail plan-change"]);
 });
 
+test("an application with orders and subscriptions gets the checks and the search of both", async () => {
+  const config = service("saas", { DESIGN: "asks", ORDERS: "1" }, { new_order: "POST /orders" });
+  const { audit } = await testApplication({ config, only: ["duplicate", "cancel-now", "subscriber-duplicate"] });
+  expect(audit.checks.map(({ id, verdict }) => `${verdict} ${id}`)).toEqual([
+    "pass duplicate",
+    "pass cancel-now",
+    "pass subscriber-duplicate",
+  ]);
+  const result = await explore({ config, seed: 1, runs: 3, skip: ["kills", "restarts", "outages"] });
+  expect(result).toMatchObject({ ok: true, covered: { schedules: 3, subscribers: 3 } });
+});
+
+test("a service that is running already is judged, and its crashes are not tried", async () => {
+  const [port, secret] = [new URL(await closedPortUrl()).port, "whsec_0123456789abcdef0123456789abcdef"];
+  const env = {
+    DESIGN: "versions",
+    STRIPE_URL: `http://127.0.0.1:${port}`,
+    STRIPE_SECRET_KEY: "sk_test_any",
+    STRIPE_WEBHOOK_SECRET: secret,
+    DATABASE: ":memory:",
+  };
+  const [, origin] = await start([inProject("test/apps/saas/server.js")], { env }).printed(/Listening on (\S+)\n/);
+  const config = service("saas", {}, { start: undefined, database: undefined, webhook: `${origin}/webhook`, secret });
+  appendFileSync(config, `port: ${port}\n`);
+  const result = await testApplication({ config, only: ["signup", "crash-after-ack"] });
+  expect(result).toMatchObject({
+    audit: { checks: [{ id: "signup", verdict: "pass" }] },
+    not_tried: [{ id: "crash-after-ack", needs: "start" }],
+  });
+});
+
 test("a price or a trial that the application doesn't have is never passed", async () => {
   const options = {
     prices: { price_team: { amount: 2000, interval: "month" }, price_other: { amount: 9000, interval: "year" } },
@@ -116,6 +147,8 @@ test("a history that can't happen is refused with its line", async () => {
   const file = join(dirname(config), "case.yaml");
   writeFileSync(file, "steps:\n  - subscriber:\n      - subscribe\n      - recover\n");
   await expect(testApplication({ config, files: [file] })).rejects.toThrow(/case.yaml:4.*recover can't happen/);
+  writeFileSync(file, "steps:\n  - subscriber: [{ do: subscribe, late: invoice.payed }]\n");
+  await expect(testApplication({ config, files: [file] })).rejects.toThrow(/invoice.payed.*invoice.paid/);
 });
 
 test("init recognises a project that sells subscriptions", async () => {

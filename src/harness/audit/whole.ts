@@ -82,6 +82,8 @@ export async function auditProject(
   try {
     await context.faults.heal();
     if (wanted.length > 0) await audit.run(all, wanted);
+    // Subscribers may have moved a total that orders move too.
+    await context.learning?.ledger.open();
   } catch (error) {
     if (context.waiting.wasInterrupted) return { ...result(), ok: false, interrupted: true };
     if (first || audit.reports.size > 0) onCutShort({ ...result(), ok: false });

@@ -18,7 +18,7 @@ import { SUBSCRIPTION_STATUSES } from "../../shared/subscription.ts";
 import { formatSpan, isoTime } from "../../shared/time.ts";
 import { DELIVERY_STATUSES, DISPUTE_STATUSES, FAULT_KINDS, REFUND_ANSWERS } from "../../shared/vocabulary.ts";
 
-import { historySchema } from "../run/subscribers/history.ts";
+import { ALL, historySchema } from "../run/subscribers/history.ts";
 
 /** Stands for the URL of an endpoint that has none until a `give_url` step. */
 export const LATER = "http://later";
@@ -146,9 +146,6 @@ const subscriptionActions = {
   change_subscription: onSubscription(requests.subscriptionChange.shape),
   cancel_subscription: onSubscription(requests.subscriptionCancel.shape),
   resume_subscription: onSubscription({}),
-  subscriber: historySchema.describe(
-    "A new subscriber of the application lives this history, and is judged at its end",
-  ),
   expect_subscription: z
     .strictObject({
       subscription,
@@ -161,9 +158,9 @@ const subscriptionActions = {
 
 function actionsFor(gateway: GatewayTerms | undefined) {
   const own = gatewayFields(gateway);
-  const event = gatewayFields(
-    gateway && { ...gateway, eventTypes: [...gateway.eventTypes, PAID] },
-  ).loggedType.optional();
+  const typeOr = (word: string) =>
+    gatewayFields(gateway && { ...gateway, eventTypes: [...gateway.eventTypes, word] }).loggedType;
+  const event = typeOr(PAID).optional();
   const method = own.method.optional();
   const selectors = { ...anySelectors, event };
   const ending = {
@@ -254,6 +251,9 @@ function actionsFor(gateway: GatewayTerms | undefined) {
       ),
     ),
     ...subscriptionActions,
+    subscriber: historySchema(own.loggedType, typeOr(ALL)).describe(
+      "A new subscriber of the application lives this history, and is judged at its end",
+    ),
     advance: field.span,
     next: nothing,
     drain: nothing,

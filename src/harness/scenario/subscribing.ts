@@ -33,6 +33,8 @@ export async function judgeSubscriber(
   const title = `subscriber: ${history.map((move) => move.do).join(", ")}`;
   const { trials, works, pilot } = await lessonsOf(context);
   const [outcome = pilot] = works ? await trials.play([{ history }]) : [];
+  // A subscriber may have moved a total that orders move too.
+  await context.learning?.ledger.open();
   if (outcome.flaw) return { title, verdict: "fail", message: told(outcome) };
   const doubt =
     outcome.subscriber.missed ??

@@ -39,4 +39,12 @@ export const BUGS = {
   "draft-invoice-crashes": bug("versions", "A draft's invoice.created gets a 500, so renewals are charged 72h late."),
   "seen-before-done": bug("asks", "An event is marked as seen before its work, so the retry of a failure is dropped."),
   "inbox-in-memory": bug("inbox", "Events are acknowledged from a queue in memory, which a crash loses."),
+
+  unverified: bug("versions", "No signature is checked."),
+  "credits-each-time": bug("versions", "Every copy of invoice.paid gives a credit."),
+  "looks-then-credits": bug("versions", "It looks for an invoice's credit, and gives it a moment later."),
+  "seen-in-memory": bug("versions", "The invoices that it has credited are kept in memory."),
+  "swallows-errors": bug("versions", "It answers 200 when its work has failed."),
+  "access-at-checkout": bug("versions", "Whoever has opened a checkout has access."),
+  "deleted-ignored": bug("versions", "It takes no notice of customer.subscription.deleted."),
 };

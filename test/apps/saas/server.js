@@ -6,8 +6,10 @@ import { BUGS } from "./bugs.js";
 import { asks } from "./designs/asks.js";
 import { inbox } from "./designs/inbox.js";
 import { versions } from "./designs/versions.js";
+import { sellOrders } from "./orders.js";
 import { common } from "./planted/common.js";
 import { fresh } from "./planted/fresh.js";
+import { handling } from "./planted/handling.js";
 import { rules } from "./rules.js";
 import { openStore } from "./store.js";
 
@@ -34,7 +36,7 @@ const stripe = new Stripe(env.STRIPE_SECRET_KEY, { host, port: port || 80, proto
 // The parts call each other through this one object, so a bug can replace any single step.
 const app = { stripe, trialDays: Number(env.TRIAL_DAYS || 0), ...openStore(env.DATABASE) };
 Object.assign(app, rules(app), accounts(app), DESIGNS[design](app));
-if (bug) ({ ...common, ...fresh })[env.BUG](app);
+if (bug) ({ ...common, ...fresh, ...handling })[env.BUG](app);
 app.start?.();
 
 const signedIn = (route) => (request) => {
@@ -62,6 +64,8 @@ const routes = {
     return [200, { received: true }];
   },
 };
+
+if (env.ORDERS) sellOrders(app, routes);
 
 function attempt(read) {
   try {

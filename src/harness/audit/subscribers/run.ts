@@ -80,7 +80,7 @@ export class SubscriberAudit {
     if (check.needs?.includes("start")) await trials.cohorts.play([witness]);
     const hasForgotten = async () => check.needs?.includes("start") && !(await trials.read([witness]))[0]?.access;
     for (const fault of check.faults?.(context, lessons, (need) => lacked.add(need)) ?? []) {
-      if (lacked.size > 0 || trials.cohorts.isStuck) break;
+      if (lacked.size > 0 || trials.cohorts.isStuck || outcomes.some(({ flaw }) => flaw)) break;
       const playing: Playing = { patienceMs };
       playing.fault = async (deliver) => {
         await fault(deliver);

@@ -40,40 +40,44 @@ export type MoveName = keyof typeof MOVES;
 export const ALL = "all";
 const MOST_MOVES = 60;
 
-const eventType = z.string().trim().min(1);
+type TypeSchema = z.ZodType<string>;
 
-const move = z
-  .strictObject({
-    do: field.choice(Object.keys(MOVES) as [MoveName, ...MoveName[]]),
-    for: field.positiveDuration.optional().describe("How long a `wait` lasts"),
-    order: field.choice(["reversed", "together", "shuffled"]).optional(),
-    seed: field.orText(parseCount, z.int().min(0)).optional().describe("Of a shuffle"),
-    first: eventType.optional(),
-    last: eventType.optional(),
-    late: eventType.optional().describe("A type, or all, that is held back for as long as retries last"),
-    copies: field.choice(["twice", "together"]).optional(),
-    without: eventType.optional().describe("A type that the endpoint doesn't get"),
-  })
-  .refine(
-    (given) => (given.do === "wait") === (given.for !== undefined),
-    "`for` goes with `wait`, and `wait` needs it",
-  );
+const moveSchema = (eventType: TypeSchema, typeOrAll: TypeSchema) =>
+  z
+    .strictObject({
+      do: field.choice(Object.keys(MOVES) as [MoveName, ...MoveName[]]),
+      for: field.positiveDuration.optional().describe("How long a `wait` lasts"),
+      order: field.choice(["reversed", "together", "shuffled"]).optional(),
+      seed: field.orText(parseCount, z.int().min(0)).optional().describe("Of a shuffle"),
+      first: eventType.optional(),
+      last: eventType.optional(),
+      late: typeOrAll.optional().describe("A type, or all, that is held back for as long as retries last"),
+      copies: field.choice(["twice", "together"]).optional(),
+      without: eventType.optional().describe("A type that the endpoint doesn't get"),
+    })
+    .refine(
+      (given) => (given.do === "wait") === (given.for !== undefined),
+      "`for` goes with `wait`, and `wait` needs it",
+    );
 
-export const historySchema = z
-  .array(z.preprocess((given) => (typeof given === "string" ? { do: given } : given), move))
-  .min(1)
-  .max(MOST_MOVES)
-  .superRefine((history, context) => {
-    const index = firstImpossible(history);
-    if (index >= 0)
-      context.addIssue({
-        code: "custom",
-        path: [index],
-        message: `${history[index]?.do} can't happen at this point of a history`,
-      });
-  });
+export const historySchema = (eventType: TypeSchema, typeOrAll: TypeSchema) =>
+  z
+    .array(
+      z.preprocess((given) => (typeof given === "string" ? { do: given } : given), moveSchema(eventType, typeOrAll)),
+    )
+    .min(1)
+    .max(MOST_MOVES)
+    .superRefine((history, context) => {
+      const index = firstImpossible(history);
+      if (index >= 0)
+        context.addIssue({
+          code: "custom",
+          path: [index],
+          message: `${history[index]?.do} can't happen at this point of a history`,
+        });
+    });
 
-export type Move = z.output<typeof move> & {
+export type Move = z.output<ReturnType<typeof moveSchema>> & {
   /** Its events come while the check's fault lasts. This says so in words. */
   inFault?: string;
   /** It doesn't happen, and the events that it would make are sent in this way. */
