@@ -15,6 +15,9 @@ test("on every day of a leap year, a history ends now or a few days before, in t
     const daysIntoThird = (now - periodsAfter(start, 2, every)) / DAY;
     expect(daysIntoThird, new Date(now).toISOString()).toBeGreaterThan(5);
     expect(daysIntoThird, new Date(now).toISOString()).toBeLessThan(9);
+    const leaving = startFor(historyOf("subscribe", "cancel_later", "near_end"), billing, now);
+    const daysLeft = (periodsAfter(leaving, 1, every) - now) / DAY;
+    expect([daysLeft > 0.9, daysLeft < 5], new Date(now).toISOString()).toEqual([true, true]);
   }
 });
 

@@ -2,7 +2,7 @@
 
 import type { Billed } from "../../../gateways/model/subscribers.ts";
 import { calendarAdd } from "../../../shared/calendar.ts";
-import { DAY_MS, MINUTE_MS } from "../../../shared/time.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../shared/time.ts";
 import type { History } from "./history.ts";
 
 /** Between two moves, so that no two share a second. */
@@ -47,10 +47,14 @@ function endOf(start: number, history: History, billing: Billing): number {
   return now;
 }
 
-/** It may end a few days early, when no day of an earlier month leads to today. */
+/**
+ * When no day of an earlier month leads to today, it ends a few days early. One whose last move goes near the
+ * period's end is cut short instead, so that this period is still running.
+ */
 export function startFor(history: History, billing: Billing, now: number): number {
   let start = now;
   for (let tries = 0; tries < TRIES; tries++) start -= endOf(start, history, billing) - now;
   while (endOf(start, history, billing) > now) start -= DAY_MS / 4;
+  if (history.at(-1)?.do === "near_end") while (endOf(start, history, billing) < now - HOUR_MS) start += DAY_MS / 4;
   return start - PAUSE_MS;
 }

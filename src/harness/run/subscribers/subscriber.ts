@@ -152,7 +152,7 @@ export class Subscriber {
         if (this.mailbox.sendAgain(this.now) === 0) throw new Missed("No event was recent enough to be sent again.");
         return;
       case "near_end":
-        return yield* this.#advance(this.#held.period.end - nearEndMs(this.billing));
+        return yield* this.#advance(Math.min(this.#endsAt, this.#held.period.end - nearEndMs(this.billing)));
       case "lapse":
         return yield* this.#advance(this.#held.period.end);
       case "renew":
