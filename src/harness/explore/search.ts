@@ -1,4 +1,4 @@
-import { cannotRun, HookladderError } from "../../shared/errors.ts";
+import { cannotRun } from "../../shared/errors.ts";
 import { counted } from "../../shared/text.ts";
 import { formatSpan, SECOND_MS } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
@@ -7,15 +7,15 @@ import { ownOrdersAdvice } from "../app/settings.ts";
 import { notTried } from "../audit/needs.ts";
 import type { EffectWatcher } from "../observe/effects.ts";
 import { imbalance } from "../observe/invariant.ts";
-import { NO_CALLS, unsimulatedAsNotTried } from "../report/calls.ts";
-import { callsOf, type TestContext } from "../run/context.ts";
+import type { TestContext } from "../run/context.ts";
 import { warmUp } from "../run/starting.ts";
-import { cover, noCoverage } from "./coverage.ts";
+import { cover } from "./coverage.ts";
 import { availableFeatures, type Feature } from "./features.ts";
 import { schedules } from "./generate.ts";
 import { Investigation } from "./investigation.ts";
 import type { LateEffect } from "./late-recheck.ts";
 import { disturbs, isSendMove, type Move, ordersOf } from "./moves.ts";
+import { concluded, nothingFound } from "./outcome.ts";
 import { type Failure, PLAIN_PAYMENT, Player } from "./player.ts";
 import type { ExploreResult } from "./result.ts";
 import { replayCommand, saveFailure } from "./save.ts";
@@ -57,16 +57,7 @@ class Search {
     private readonly choices: SearchChoices,
   ) {
     this.#player = new Player(context, home, choices.lingerMs);
-    this.result = {
-      ...NO_CALLS,
-      ok: false,
-      seed: choices.seed,
-      runs: 0,
-      failures: [],
-      covered: noCoverage(),
-      not_tried: [],
-      duration_ms: 0,
-    };
+    this.result = nothingFound(choices.seed);
   }
 
   get elapsedMs(): number {
@@ -223,14 +214,8 @@ class Search {
   }
 }
 
-/** What it has found is kept when it is interrupted, or when a hook fails. */
 export async function search(context: TestContext, choices: SearchChoices): Promise<ExploreResult> {
-  const {
-    handlers: { home },
-    learning,
-    waiting,
-    app,
-  } = context;
+  const [{ home }, { learning }] = [context.handlers, context];
   if (!home) throw new Error("A search needs a handler.");
   if (learning) await warmUp(context, home);
   const { effects } = context;
@@ -241,22 +226,5 @@ export async function search(context: TestContext, choices: SearchChoices): Prom
         `A plain payment wasn't taken, so nothing could be learned. "${choices.command} --only genuine" looks for the cause.`,
     );
   const searching = new Search(context, home, choices);
-  const { result } = searching;
-  try {
-    await searching.run(effects);
-  } catch (thrown) {
-    const error = app?.withLastOutput(thrown) ?? thrown;
-    if (waiting.wasInterrupted) result.interrupted = true;
-    else if (error instanceof HookladderError && error.status >= 500)
-      result.error = { code: error.code, message: error.message };
-    else throw error;
-  }
-  const calls = callsOf(context);
-  return {
-    ...result,
-    ...calls,
-    not_tried: [...result.not_tried, ...unsimulatedAsNotTried(calls)],
-    ok: result.failures.length === 0 && !result.interrupted && !result.error,
-    duration_ms: searching.elapsedMs,
-  };
+  return { ...(await concluded(context, searching.result, searching.run(effects))), duration_ms: searching.elapsedMs };
 }

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Subscriptions } from "../../../gateways/model/subscriptions.ts";
 import { DAY_MS, HOUR_MS } from "../../../shared/time.ts";
-import { historyOf, wait } from "../../run/subscribers/history.ts";
+import { type History, historyOf, wait } from "../../run/subscribers/history.ts";
 import { paying } from "../../run/subscribers/norms.ts";
 import { inSentences } from "../../run/subscribers/story.ts";
 import type { Outcome } from "../../run/subscribers/trials.ts";
@@ -63,6 +63,11 @@ function reversalFindings([refunded, lost, won, open]: Outcome[], canSeeRows: bo
     ...(isGivenBack ? [failure(lost, `While it was open ${takenFrom(open)}, and losing it gave that back.`)] : []),
   ];
 }
+
+const cancelledLater = (begun: History, then: History) => ({
+  history: historyOf(begun, "cancel_later", then),
+  who: "who cancelled with cancel_at_period_end",
+});
 
 export function ending({
   testing: { retriesMs, isEndingKnown, types },
@@ -135,10 +140,10 @@ export function ending({
         const justAfter = historyOf("lapse", wait(2 * HOUR_MS));
         const beforeNews = historyOf({ do: "lapse", without: types.ended }, wait(2 * HOUR_MS));
         return [
-          { ...either(begun, "cancel_on_date", justAfter), like: historyOf(begun, "cancel_later", justAfter) },
+          { ...either(begun, "cancel_on_date", justAfter), like: cancelledLater(begun, justAfter) },
           {
             ...either(begun, "cancel_on_date", beforeNews),
-            like: historyOf(begun, "cancel_later", beforeNews),
+            like: cancelledLater(begun, beforeNews),
             isUnjudged: true,
           },
           ...(["cancel_later", "cancel_on_date"] as const).flatMap((cancel) => [

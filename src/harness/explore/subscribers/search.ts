@@ -1,15 +1,13 @@
 // Searches subscribers' histories for one after which access, the plan or the effects are wrong.
 
-import { HookladderError } from "../../../shared/errors.ts";
 import { counted } from "../../../shared/text.ts";
 import { stopwatchMs } from "../../../shared/timers.ts";
-import { NO_CALLS, SIMULATION, unsimulatedAsNotTried } from "../../report/calls.ts";
-import { callsOf, type TestContext } from "../../run/context.ts";
+import type { TestContext } from "../../run/context.ts";
 import { asWritten, type History, type MoveName } from "../../run/subscribers/history.ts";
 import { lessonsOf } from "../../run/subscribers/learn.ts";
 import { subscriptionsOf } from "../../run/subscribers/signing-up.ts";
 import { historyLines, type Outcome, type Trials, told } from "../../run/subscribers/trials.ts";
-import { noCoverage } from "../coverage.ts";
+import { concluded, nothingFound } from "../outcome.ts";
 import type { ExploreFailure, ExploreResult, SubscriberCoverage } from "../result.ts";
 import { playsToShow, replayCommand, saveScenario } from "../save.ts";
 import type { SearchChoices } from "../search.ts";
@@ -114,33 +112,7 @@ export async function searchSubscribers(
   const startedAt = stopwatchMs();
   const elapsedMs = () => Math.round(stopwatchMs() - startedAt) + (ofOrders?.duration_ms ?? 0);
   const covered = { subscribers: 0, renewals: 0, failed_renewals: 0, plan_changes: 0, cancels: 0, comebacks: 0 };
-  const result: ExploreResult = {
-    ...NO_CALLS,
-    ok: false,
-    seed: choices.seed,
-    runs: 0,
-    failures: [],
-    covered: noCoverage(),
-    not_tried: [],
-    duration_ms: 0,
-    ...ofOrders,
-  };
-  try {
-    await searchInto(result, covered, context, choices, elapsedMs);
-  } catch (thrown) {
-    const error = context.app?.withLastOutput(thrown) ?? thrown;
-    if (context.waiting.wasInterrupted) result.interrupted = true;
-    else if (error instanceof HookladderError && error.status >= 500)
-      result.error = { code: error.code, message: error.message };
-    else throw error;
-  }
-  const calls = callsOf(context);
-  return {
-    ...result,
-    ...calls,
-    covered: { ...result.covered, ...covered },
-    not_tried: [...result.not_tried.filter(({ needs }) => needs !== SIMULATION), ...unsimulatedAsNotTried(calls)],
-    ok: result.failures.length === 0 && !result.interrupted && !result.error,
-    duration_ms: elapsedMs(),
-  };
+  const result = { ...(ofOrders ?? nothingFound(choices.seed)) };
+  const whole = await concluded(context, result, searchInto(result, covered, context, choices, elapsedMs));
+  return { ...whole, covered: { ...whole.covered, ...covered }, duration_ms: elapsedMs() };
 }

@@ -1,9 +1,9 @@
 // What an application gives in the plainest histories. Every other history is held to this.
 
-import { type Access, accessOwed, type Counts, type Owed } from "../../verdict/access.ts";
+import type { Access, Counts, Owed } from "../../verdict/access.ts";
 import type { Billing } from "./calendar.ts";
 import { type History, historyOf, type Move, type Written } from "./history.ts";
-import type { Subscriber } from "./subscriber.ts";
+import { hasGivenAccess, type Subscriber, type SubscriberFacts } from "./subscriber.ts";
 
 export interface Norms extends Billing {
   hasTrial: boolean;
@@ -59,17 +59,17 @@ function firstPeriodOffBy({ counts }: Norms, times: number): Counts {
 const has = ({ history }: Subscriber, ...names: Move["do"][]) => history.some((move) => names.includes(move.do));
 
 /** Its counts can't be worked out, since what a change or a second signup gives is the application's policy. */
-export const isIrregular = (subscriber: Subscriber) =>
-  has(subscriber, "change", "change_unbilled", "refund", "dispute") || subscriber.subscriptions.length > 1;
+export const isIrregular = (subscriber: Subscriber, { subscriptions }: SubscriberFacts) =>
+  has(subscriber, "change", "change_unbilled", "refund", "dispute") || subscriptions.length > 1;
 
 /** `twin` is what a subscriber has who lived the same history, and whose events all came plainly. */
-export function owedTo(subscriber: Subscriber, norms: Norms, twin: Access | undefined): Owed {
-  const { standings, now, subscriptions, current } = subscriber;
-  const access = accessOwed(standings, now);
+export function owedTo(subscriber: Subscriber, facts: SubscriberFacts, norms: Norms, twin: Access | undefined): Owed {
+  const { access, subscriptions, current } = facts;
   const plan = access ? norms.plans.get(current?.items[0]?.price ?? "") : undefined;
   const unit = norms.counts?.unit ?? {};
-  if (isIrregular(subscriber)) return { access: access ?? twin?.access, plan, most: twin && only(twin.counts, unit) };
-  const hasHad = subscriptions.some(({ billed, trialEndsAt }) => billed.periodsPaid > 0 || trialEndsAt !== null);
+  if (isIrregular(subscriber, facts))
+    return { access: access ?? twin?.access, plan, most: twin && only(twin.counts, unit) };
+  const hasHad = subscriptions.some(hasGivenAccess);
   const owed = hasHad ? countsAfter(norms, current?.billed.periodsPaid ?? 0) : only(norms.base, unit);
   // It may take back what it gave, once the subscription is over.
   const most = owed && hasHad ? combined(owed, firstPeriodOffBy(norms, 0), 1) : owed;

@@ -8,7 +8,7 @@ import type { SubscriptionAction, SubscriptionFacts } from "../../../gateways/mo
 import { codeOf, HookladderError, messageOf } from "../../../shared/errors.ts";
 import { formatSpan } from "../../../shared/time.ts";
 import { Visitor } from "../../app/steps/visitor.ts";
-import type { Standing } from "../../verdict/access.ts";
+import { accessOwed, type Standing } from "../../verdict/access.ts";
 import type { TestContext } from "../context.ts";
 import { returnPathOf } from "../returning.ts";
 import { type Billing, nearEndMs, PAUSE_MS, startFor, sum } from "./calendar.ts";
@@ -27,6 +27,16 @@ const DISPUTE_STATUSES = { dispute: "open", win: "won", lose: "lost" } as const;
 
 /** The history can't happen with this application. */
 class Missed extends Error {}
+
+export interface SubscriberFacts {
+  subscriptions: Held[];
+  current: Held | undefined;
+  standings: Standing[];
+  /** Undefined where that is the application's policy. */
+  access: boolean | undefined;
+}
+
+export const hasGivenAccess = ({ billed, trialEndsAt }: Held) => billed.periodsPaid > 0 || trialEndsAt !== null;
 
 export class Subscriber {
   readonly visitor = new Visitor();
@@ -81,11 +91,20 @@ export class Subscriber {
     });
   }
 
-  get standings(): Standing[] {
-    return this.subscriptions.map(({ id, status, items, endedAt, period, trialEndsAt, billed }) => {
+  /** The gateway's facts, from one reading of its store. */
+  look(): SubscriberFacts {
+    const { subscriptions, now } = this;
+    const standings = this.#standingsOf(subscriptions);
+    const current = subscriptions.find(({ id }) => id === this.#current);
+    return { subscriptions, current, standings, access: accessOwed(standings, now) };
+  }
+
+  #standingsOf(subscriptions: Held[]): Standing[] {
+    return subscriptions.map((held) => {
+      const { id, status, items, endedAt, period, billed } = held;
       const isLive = status === "active" || status === "trialing";
       const at = isLive ? undefined : (endedAt ?? this.#gaveUpAt.get(id));
-      const hasHad = billed.periodsPaid > 0 || trialEndsAt !== null;
+      const hasHad = hasGivenAccess(held);
       const isOpen = isLive
         ? billed.isFree || billed.isRenewing || this.#isReversed || id !== this.#current
         : hasHad && at === undefined;

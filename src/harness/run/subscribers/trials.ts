@@ -5,7 +5,7 @@ import type { HistoryLine } from "../../../control/report.ts";
 import type { OwnClockTerms } from "../../../gateways/model/own-clock.ts";
 import type { Handler } from "../../app/handlers.ts";
 import { HOOKS_AT_ONCE } from "../../app/hooks.ts";
-import { type Access, accessOwed, type Flaw, judgeAccess, type Owed } from "../../verdict/access.ts";
+import { type Access, type Flaw, judgeAccess, type Owed } from "../../verdict/access.ts";
 import type { TestContext } from "../context.ts";
 import { EFFECTS, readAccess } from "./access-hook.ts";
 import { Cohorts, type RoundFault } from "./cohort.ts";
@@ -19,7 +19,7 @@ export interface Trial {
   history: History;
   terms?: OwnClockTerms;
   /** The history that has to end alike, where access is the application's policy. Default: the same, delivered plainly. */
-  like?: History;
+  like?: { history: History; who: string };
 }
 
 export type Seen = Access & { fingerprint?: string };
@@ -50,7 +50,7 @@ export const historyLines = ({ subscriber, flaw, seen }: Outcome): HistoryLine[]
 
 /** The history and what is wrong, in a few sentences. */
 export function told({ subscriber, flaw, isCertain, like }: Outcome): string {
-  const hasEnded = subscriber.standings.some(({ end }) => end);
+  const hasEnded = subscriber.look().standings.some(({ end }) => end);
   const isPlain = JSON.stringify(plainly(subscriber.history)) === JSON.stringify(subscriber.history);
   const isAccess = flaw?.kind === "free-access" || flaw?.kind === "locked-out";
   return [
@@ -58,7 +58,7 @@ export function told({ subscriber, flaw, isCertain, like }: Outcome): string {
     flaw && `Today: ${flaw.what.replace(/^(?:No|Has|The) /, (word) => word.toLowerCase())}`,
     isAccess &&
       !isCertain &&
-      `A subscriber ${like ? "who cancelled with cancel_at_period_end" : "whose events all came in order"} has ${flaw.kind === "free-access" ? "none" : "it"}.`,
+      `A subscriber ${like?.who ?? "whose events all came in order"} has ${flaw.kind === "free-access" ? "none" : "it"}.`,
     flaw?.kind === "free-access" && isCertain && hasEnded && isPlain && OWN_CLOCK,
   ]
     .filter(Boolean)
@@ -126,9 +126,10 @@ export class Trials {
           seenBy.get(subscriber) as Seen,
           twins[index]?.missed ? undefined : seenBy.get(twins[index]),
         ];
-        const owed = owedTo(subscriber, this.norms, twin);
+        const facts = subscriber.look();
+        const owed = owedTo(subscriber, facts, this.norms, twin);
         const flaw = subscriber.missed ? undefined : judgeAccess(owed, seen);
-        const isCertain = accessOwed(subscriber.standings, subscriber.now) !== undefined;
+        const isCertain = facts.access !== undefined;
         outcomes[index] = {
           ...(trials[index] as Trial),
           subscriber,
@@ -151,11 +152,13 @@ export class Trials {
     const keyOf = ({ history, terms }: Trial) => JSON.stringify([history, terms ?? {}]);
     const known = new Map(trials.map((trial, index) => [keyOf(trial), subscribers[index]]));
     const added: Subscriber[] = [];
-    const twins = trials.map(({ history, terms, like = plainly(history) }, index) => {
+    const twins = trials.map(({ history, terms, like }, index) => {
       const subscriber = subscribers[index] as Subscriber;
-      const isOpen = accessOwed(subscriber.standings, subscriber.now) === undefined;
-      if (subscriber.missed || !(isOpen || (this.norms.counts && isIrregular(subscriber)))) return undefined;
-      const [trial, key] = [{ history: like, terms }, keyOf({ history: like, terms })];
+      const facts = subscriber.look();
+      const isOpen = facts.access === undefined || (this.norms.counts && isIrregular(subscriber, facts));
+      if (subscriber.missed || !isOpen) return undefined;
+      const twin = like?.history ?? plainly(history);
+      const [trial, key] = [{ history: twin, terms }, keyOf({ history: twin, terms })];
       if (!known.has(key)) known.set(key, added[added.push(this.subscriber(trial)) - 1]);
       return known.get(key) === subscriber ? undefined : known.get(key);
     });
