@@ -10,10 +10,11 @@ import { startReceiver } from "./harness.js";
 import { interception } from "./interception.js";
 import { isolation } from "./isolation.js";
 import { posted } from "./posted.js";
-import { project, subscribers } from "./project.js";
 import { scale } from "./scale.js";
 import { search, searchMemory } from "./search.js";
 import { startup } from "./startup.js";
+import { subscribers } from "./subscribers.js";
+import { verdict } from "./verdict.js";
 
 const SUITES = {
   drain,
@@ -25,7 +26,7 @@ const SUITES = {
   growth,
   isolation,
   dashboard,
-  project,
+  verdict,
   subscribers,
   database,
   interception,
@@ -37,7 +38,7 @@ const figure = (value, unit) =>
   `${Number(value.toPrecision(3)).toLocaleString("en")}${unit.startsWith("/") ? "" : " "}${unit}`;
 
 function line({ work, unit, value, baseline: [name, base], atLeast, atMost }) {
-  const target = atLeast ? `≥ ${Number(atLeast.toFixed(2))}` : `≤ ${atMost}`;
+  const target = atLeast ? `≥ ${Number(atLeast.toFixed(2))}` : `≤ ${Number(atMost.toFixed(2))}`;
   if (base === undefined) return `| ${work} | ${figure(value, unit)} | ${name} | | ${target} |`;
   const ratio = value / base;
   const isMet = atLeast ? ratio >= atLeast : ratio <= atMost;

@@ -17,7 +17,12 @@ export type Happening =
   | { kind: "step" | "process" | "outage" | "failure" | "output"; text: string };
 
 /** `at` is on the stopwatch. A request's is when it was sent. */
-export type Moment = Happening & { at: number; endedAt?: number };
+export type Moment = Happening & {
+  at: number;
+  endedAt?: number;
+  /** What was wrong with it, if a finding rests on it. */
+  harm?: string;
+};
 
 /** One check, or one play of a scenario. */
 export interface Timeline {
@@ -49,6 +54,8 @@ export interface PageRow {
 }
 
 export interface PageFinding extends PageRow {
+  /** What it costs, for the list at the top. */
+  gist: string;
   /** Labelled lines. One without a value is left out. */
   facts: Record<string, string | undefined>;
   /** A command that shows it again. */
@@ -63,12 +70,13 @@ export interface PageFinding extends PageRow {
 export interface ReportPage {
   verdict: "pass" | "fail" | "error";
   headline: string;
+  subject?: { application: string; command?: string; gateway: string };
   /** Why it ended early. */
   stopped?: string;
   findings: PageFinding[];
   notTried: string[];
   learned?: string[];
-  sections: { name: string; rows: PageRow[] }[];
+  groups: (PageRow & { rows: PageRow[] })[];
 }
 
 export const unfinishedPage = (stopped: string): ReportPage => ({
@@ -77,5 +85,5 @@ export const unfinishedPage = (stopped: string): ReportPage => ({
   stopped,
   findings: [],
   notTried: [],
-  sections: [],
+  groups: [],
 });

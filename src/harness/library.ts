@@ -11,15 +11,16 @@ import { gatewayFields } from "../shared/input/gateway-fields.ts";
 import { validate } from "../shared/input/validate.ts";
 import { isTree } from "../shared/paths.ts";
 import { DEFAULT_SETTLE_MS, type RunSettings } from "./app/settings.ts";
-import { commandLine, repeatCommand } from "./audit/repeat.ts";
+import { planAudit } from "./audit/choices.ts";
 import type { AuditResult } from "./audit/result.ts";
-import { listedChecks, runAudit } from "./audit/run.ts";
+import { runAudit } from "./audit/whole.ts";
 import { searchOptions } from "./explore/options.ts";
 import type { ExploreResult } from "./explore/result.ts";
 import { exploreProject } from "./project/explore.ts";
 import { type Project, projectOf, requireConfigFile } from "./project/project.ts";
 import type { TestResult } from "./project/result.ts";
 import { testProject } from "./project/test.ts";
+import { commandLine, repeatCommand } from "./run/repeat.ts";
 import { gatewayAt } from "./run/shared-server.ts";
 import { withContext } from "./run/with-context.ts";
 import { type Bindings, checkBindings } from "./scenario/bindings.ts";
@@ -79,6 +80,7 @@ const testOptions = projectOptions.extend({
   only: ids,
   skip: ids,
   allow_exec: z.boolean().default(false),
+  thorough: z.boolean().default(false),
   strict,
 });
 
@@ -112,11 +114,8 @@ export async function audit(options: AuditOptions): Promise<AuditResult> {
   const { url: webhook, secret } = given;
   const settings = await settingsOf(given);
   validate(z.object({ secret: gatewayFields(settings.simulator.gateway).secret }), { secret });
-  const choices = { ...given, command: repeatCommand(webhook, options) };
-  listedChecks(settings.simulator.gateway, choices);
-  return withContext({ ...settings, app: { ...settings.app, webhook, secret } }, (context) =>
-    runAudit(context, choices),
-  );
+  const plan = planAudit(settings, { ...given, command: repeatCommand(webhook, options) });
+  return withContext({ ...settings, app: { ...settings.app, webhook, secret } }, (context) => runAudit(context, plan));
 }
 
 /** Plays scenarios, from files or as objects. It resolves whatever the verdicts are. */
@@ -149,7 +148,8 @@ async function projectFrom(given: z.output<typeof projectOptions>): Promise<Proj
   };
 }
 
-const testCommand = ({ config }: { config?: string }) => commandLine(["test"], { config });
+const testCommand = ({ config, thorough }: { config?: string; thorough?: boolean }) =>
+  commandLine(["test"], { config, thorough });
 
 /** Does what `hookladder test` does. `app` stands in for a config file, or for that section of one. */
 export async function test(options: TestOptions = {}): Promise<TestResult> {

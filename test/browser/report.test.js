@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { newPage, overflowsSideways } from "../support/browser.js";
-import { plainApp, project } from "../support/projects.js";
+import { pacedShop, plainApp, project } from "../support/projects.js";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 const SECRET = "whsec_of_the_report";
@@ -54,9 +54,34 @@ test("a check's late count joins its own timeline, and what wasn't tried is said
   const only = ["--only", "wrong-amount,duplicate,dependency-down"];
   const { page } = await reportOf(shop, shop.test(...only, "--html", "report.html"));
   const textIn = (name) => page.getByRole("region", { name, exact: true }).innerText();
-  expect(await textIn("wrong-amount")).toMatch(/Sent 2500 paid for an order of 5000\s+200.*Fulfilled once/s);
+  expect(await textIn("wrong-amount")).toMatch(/Sent 2500 paid for an order of 5000\s+200\s*The harm.*Fulfilled once/s);
   expect(await textIn("Not tried")).toContain("dependency-down. Add app.database, or app.break and app.repair.");
-  expect(await textIn("Audit")).toMatch(/pass\s+duplicate/);
+  await page.getByText("repeats and races").click();
+  expect(await textIn("Passed")).toMatch(/pass\s+duplicate/);
+});
+
+test("the page opens with what was tested and a list of causes, the costliest first", async () => {
+  const shop = project(pacedShop("ships-again takes-unsigned"));
+  const { page } = await reportOf(shop, shop.test("--html", "report.html"));
+  const summary = page.getByRole("region", { name: "Summary" });
+  expect(await summary.innerText()).toMatch(
+    /Application\s+hookladder-.*shop\.js.*Gateway\s+Kasera Pay\s+Date\s+\d{4}-/s,
+  );
+  expect(await summary.getByRole("link").allInnerTexts()).toEqual(["unsigned", "duplicate"]);
+  await summary.getByRole("link", { name: "duplicate" }).click();
+  expect(await page.locator(":target").innerText()).toMatch(/Also\s+concurrent-duplicate, .*the scenario "Copies/s);
+  const forgery = page.locator(".is-harmful", { hasText: "Sent no signature" });
+  expect(await forgery.locator("summary .status").getAttribute("class")).toBe("status exhausted");
+  expect(await overflowsSideways(page)).toBe(false);
+});
+
+test("long runs of requests are folded, and each copy is called one", async () => {
+  const shop = project(pacedShop("ships-again"));
+  const { page, html } = await reportOf(shop, shop.test("--only", "concurrent-duplicate", "--html", "report.html"));
+  expect(html.match(/Sent copy 7 of 10/g)).toHaveLength(6);
+  const shown = await page.locator(".timeline > li").allInnerTexts();
+  expect(shown.length).toBeLessThan(16);
+  expect(shown.join("\n")).toMatch(/The harm: .*fulfilled 10 times.*\d\d requests about \d orders/s);
 });
 
 test("a search's failure has the timeline of its shrunk schedule", async () => {

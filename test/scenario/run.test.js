@@ -42,7 +42,7 @@ test.each([
     /lost-acknowledgement.yaml:\d+: .*\n +The order was fulfilled twice.*\n.*delivered\n.*attempt 1 of 7 +timeout +\(fault: lost_ack\)/,
   ],
   ["signature-guard", /fulfilled twice/],
-  ["refuses-duplicates", /status: expected delivered, actual exhausted/],
+  ["refuses-duplicates", /The delivery is exhausted, where the line expects delivered/],
   ["rotation", /FAIL +The handler finds its secret/],
   ["rotation-last", /FAIL +The handler finds its secret/],
   ["stale-body", /FAIL +The handler takes a retry/],
@@ -101,7 +101,7 @@ test("a probe's count has to hold, and an order's id reaches it only as text", a
   );
   // The order goes from 0 to 1 to 2, and the marker from 0 to 1.
   const rising = `echo "$HOOKLADDER_EXTERNAL_ID" >> asked; n=$(grep -cFx -- "$HOOKLADDER_EXTERNAL_ID" asked)
-    case "$HOOKLADDER_EXTERNAL_ID" in hookladder-*) echo $((n > 1));; *) echo $((n > 3 ? 2 : n > 1));; esac`;
+    case "$HOOKLADDER_EXTERNAL_ID" in hookladder-*) echo $((n > 1));; *) echo $((n > 2 ? 2 : n > 1));; esac`;
   const { code, stdout } = await cli(["run", file, "--probe", rising, "--settle", "1ms"], { cwd });
   expect([code, stdout]).toEqual([1, expect.stringContaining("fulfilled twice")]);
   expect([readFileSync(join(cwd, "asked"), "utf8").split("\n")[0], readdirSync(cwd)]).toEqual([
@@ -111,12 +111,12 @@ test("a probe's count has to hold, and an order's id reaches it only as text", a
 });
 
 test.each([
-  ["expect: { status: held }", "status: expected held, actual delivered"],
-  ["expect: { attempts: 2 }", "attempts: expected 2, actual 1"],
-  ["expect: { received: 0 }", "received: expected 0, actual 1"],
-  ["expect: { answer: timeout }", "answer: expected timeout, actual 200"],
-  ["expect: { delivered_after: 1m }", "delivered_after: expected 1m, actual 0s"],
-  ["expect: { signatures: 2 }", "signatures: expected 2, actual 1"],
+  ["expect: { status: held }", "The delivery is delivered, where the line expects held."],
+  ["expect: { attempts: 2 }", "It had 1 attempt, where the line expects 2."],
+  ["expect: { received: 0 }", "The handler got 1 request, where the line expects 0."],
+  ["expect: { answer: timeout }", "The last answer was 200, where the line expects timeout."],
+  ["expect: { delivered_after: 1m }", "It was delivered after 0s, where the line expects 1m."],
+  ["expect: { signatures: 2 }", "The number of signatures was 1, where the line expects 2."],
   ["expect: { endpoint: shop, before: ledger }", "sent at the same moment"],
   ["expect: { effects: 0 }", "fulfilled once"],
   ["expect: { forwarded: 0 }", "Only a built-in receiver with"],
@@ -203,7 +203,7 @@ test("the JUnit file is well-formed whatever a name or an answer holds", async (
   const elements = xmlElements(readFileSync(junit, "utf8"));
   expect(elements[1].name).toContain('<a b="c">&nbsp; &amp; &#0; ]]>');
   expect(elements.find(({ element }) => element === "failure").message).toBe(
-    "status: expected delivered, actual retrying",
+    "The delivery is retrying, where the line expects delivered.",
   );
 });
 
@@ -253,5 +253,5 @@ test("a request that the handler reads and drops in a burst counts as received",
   const shop = await handler((_, response) => (shop.requests.length === 98 ? void response.destroy() : 200));
   const file = scenario(["pay: { count: 100 }", "drain", "expect: { received: 1 }"]);
   const { code, stdout } = await cli(["run", file, "--target", `shop=${shop.url}`, "--secret", `shop=${SECRET}`]);
-  expect([code, stdout]).toEqual([1, expect.stringMatching(/received.*2/)]);
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/got 2 requests/)]);
 });

@@ -80,3 +80,20 @@ export const pooledApp = (database, WAY = "", { env, ...more } = {}) => ({
   effect_timeout: "3s",
   ...more,
 });
+
+/** The `app` section for the example shop, made slow or faulty. */
+export const pacedShop = (WAYS, { env, ...more } = {}) => ({
+  start: `"${process.execPath}" "${inProject("test/apps/paced/server.js")}"`,
+  env: {
+    WAYS,
+    BASE_URL: "${HOOKLADDER_URL}",
+    API_KEY: "${HOOKLADDER_API_KEY}",
+    SECRET: "${HOOKLADDER_SECRET}",
+    DATABASE: "${HOOKLADDER_TMP}/shop.db",
+    ...env,
+  },
+  webhook: "/webhook",
+  database: "${HOOKLADDER_TMP}/shop.db",
+  new_order: "POST /orders",
+  ...more,
+});

@@ -1,7 +1,8 @@
-import { repeatCommand } from "../../harness/audit/repeat.ts";
+import { planAudit } from "../../harness/audit/choices.ts";
 import { auditLines, auditSuites } from "../../harness/audit/reports.ts";
-import { listedChecks, runAudit } from "../../harness/audit/run.ts";
+import { runAudit } from "../../harness/audit/whole.ts";
 import { notTriedSuites } from "../../harness/report/not-tried.ts";
+import { repeatCommand } from "../../harness/run/repeat.ts";
 import { withContext } from "../../harness/run/with-context.ts";
 import { badInput } from "../../shared/errors.ts";
 import * as field from "../../shared/input/fields.ts";
@@ -9,7 +10,7 @@ import { gatewayFields } from "../../shared/input/gateway-fields.ts";
 import { type ApplicationFlags, idsOf, runSettingsOf } from "../flags/application.ts";
 import { checked } from "../flags/server.ts";
 import { print } from "../output/print.ts";
-import { withSteps } from "../output/progress.ts";
+import { withSteps } from "../output/steps.ts";
 import { reporting } from "../reporting.ts";
 
 interface AuditFlags extends ApplicationFlags {
@@ -26,17 +27,19 @@ export function audit(typedUrl: string, flags: AuditFlags): Promise<void> {
     const { simulator, app, server } = await runSettingsOf(flags);
     const secret = checked("--secret", gatewayFields(simulator.gateway).secret, flags.secret);
     const strict = flags.strict ?? false;
-    const choices = {
-      only: idsOf(flags.only),
-      skip: idsOf(flags.skip),
-      strict,
-      command: repeatCommand(webhook, flags),
-    };
-    listedChecks(simulator.gateway, choices);
+    const plan = planAudit(
+      { simulator, app },
+      {
+        only: idsOf(flags.only),
+        skip: idsOf(flags.skip),
+        strict,
+        command: repeatCommand(webhook, flags),
+      },
+    );
     const result = await withSteps(
-      (onProgress) =>
-        withContext({ simulator, app: { ...app, webhook, secret }, server, signal, onProgress }, (context) =>
-          runAudit(context, choices),
+      (listeners) =>
+        withContext({ simulator, app: { ...app, webhook, secret }, server, signal, ...listeners }, (context) =>
+          runAudit(context, plan),
         ),
       false,
     );

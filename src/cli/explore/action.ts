@@ -1,8 +1,8 @@
-import { commandLine, repeatedFlags } from "../../harness/audit/repeat.ts";
 import { searchOptions } from "../../harness/explore/options.ts";
 import { exploreLines, exploreSuites } from "../../harness/explore/reports.ts";
 import { exploreProject } from "../../harness/project/explore.ts";
 import { explorePage } from "../../harness/project/page.ts";
+import { commandLine, repeatedFlags } from "../../harness/run/repeat.ts";
 import { idsOf } from "../flags/application.ts";
 import { type ProjectFlags, withProject } from "../flags/project.ts";
 import { checkedFlags } from "../flags/server.ts";
@@ -32,11 +32,11 @@ export function explore(flags: ExploreFlags): Promise<void> {
       skip: idsOf(skip),
     });
     const command = commandLine(["test"], repeatedFlags(shared));
-    const result = await withProject(flags, run, (project) => exploreProject(project, given, command));
+    const { project, result } = await withProject(flags, run, (project) => exploreProject(project, given, command));
     print(flags, result, () => exploreLines(result));
     return {
       suites: exploreSuites(result),
-      page: () => explorePage(result),
+      page: () => explorePage(project, result),
       ok: result.ok,
       couldNotRun: result.error !== undefined,
     };

@@ -1,7 +1,11 @@
 const REFRESH_MS = 250;
 
-/** On a terminal, shows what `describe` says until `work` ends. Quick work shows nothing. */
-export async function withProgress<T>(work: Promise<T>, describe: () => Promise<string>): Promise<T> {
+/** On a terminal, shows what `describe` says until `work` ends, under each line that is added to `lasting`. Quick work shows nothing. */
+export async function withProgress<T>(
+  work: Promise<T>,
+  describe: () => Promise<string>,
+  lasting: string[] = [],
+): Promise<T> {
   if (!process.stderr.isTTY) return work;
   const ended = new AbortController();
   const shown = (async () => {
@@ -10,6 +14,8 @@ export async function withProgress<T>(work: Promise<T>, describe: () => Promise<
     try {
       for await (const _ of setInterval(REFRESH_MS, undefined, { signal: ended.signal })) {
         const text = await describe();
+        if (lasting.length > 0) spinner?.clear();
+        for (const line of lasting.splice(0)) console.error(line);
         spinner ??= (await import("yocto-spinner")).default({ text, handleSignals: false }).start();
         spinner.text = text;
       }
@@ -24,15 +30,4 @@ export async function withProgress<T>(work: Promise<T>, describe: () => Promise<
     ended.abort();
     await shown;
   }
-}
-
-/** Shows each step that `work` reports: on a terminal in one line, and in a log as a line for each part. */
-export function withSteps<T>(work: (onProgress: (doing: string) => void) => Promise<T>, isLogged: boolean): Promise<T> {
-  let current = "";
-  const partOf = (doing: string) => doing.split(":")[0];
-  const onProgress = (doing: string) => {
-    if (isLogged && !process.stderr.isTTY && partOf(doing) !== partOf(current)) console.error(`${partOf(doing)}…`);
-    current = doing;
-  };
-  return withProgress(work(onProgress), async () => current);
 }

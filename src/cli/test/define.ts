@@ -10,6 +10,8 @@ export function defineTest(program: Command): void {
   )
     .option("--only <id>", "run only these checks", repeatable)
     .option("--skip <id>", "leave these checks out", repeatable)
+    .option("--thorough", "kill it many more times, and search for longer")
+    .option("--verbose", "list every check, and each failure that follows from another")
     .option("--strict", "also fail on warnings, and on what wasn't tried")
     .option("--junit <file>", "write a JUnit report")
     .option("--html <file>", "write a page with the verdicts, and a timeline of each failure")

@@ -2,8 +2,9 @@
 
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import type { ComponentChildren } from "preact";
 import { render } from "preact-render-to-string";
-import type { PageFinding, PageVerdict, ReportPage, Timeline } from "../../control/report.ts";
+import type { PageFinding, PageRow, PageVerdict, ReportPage, Timeline } from "../../control/report.ts";
 import { packagePath, VERSION } from "../../shared/package-info.ts";
 import type { DeliveryStatus } from "../../shared/vocabulary.ts";
 import { Block } from "../attempt/detail.tsx";
@@ -25,6 +26,12 @@ const LOOKS: Record<PageVerdict, DeliveryStatus> = {
 
 const Verdict = ({ of }: { of: PageVerdict }) => <Status of={LOOKS[of]} words={of} />;
 
+const Facts = ({ of }: { of: Record<string, ComponentChildren> }) => (
+  <dl>
+    {Object.entries(of).map(([label, value]) => value && [<dt key="label">{label}</dt>, <dd key="value">{value}</dd>])}
+  </dl>
+);
+
 function Finding({ finding, timeline }: { finding: PageFinding; timeline: Timeline | undefined }) {
   const { verdict, name, detail, facts, command, history, output = [] } = finding;
   const heading = (
@@ -37,11 +44,7 @@ function Finding({ finding, timeline }: { finding: PageFinding; timeline: Timeli
       <div class="padded finding">
         <p>{detail}</p>
         {history && <HistoryView lines={history} />}
-        <dl>
-          {Object.entries({ ...facts, Repeat: command && <code>{command}</code> }).map(
-            ([label, value]) => value && [<dt key="label">{label}</dt>, <dd key="value">{value}</dd>],
-          )}
-        </dl>
+        <Facts of={{ ...facts, Repeat: command && <code>{command}</code> }} />
         {output.length > 0 && <Block title="The application's last output" text={output.join("\n")} />}
       </div>
       {timeline && timeline.moments.length > 0 && (
@@ -65,8 +68,44 @@ const Lines = ({ name, lines }: { name: string; lines: string[] }) =>
     </Card>
   );
 
+const Row = ({ verdict, name, detail }: PageRow) => (
+  <>
+    <Verdict of={verdict} />
+    <strong>{name}</strong>
+    {detail && <span class="quiet">{detail}</span>}
+  </>
+);
+
+function Opening({ page: { subject, findings } }: { page: ReportPage }) {
+  const now = new Date().toISOString();
+  const facts = {
+    Application: subject && [
+      subject.application,
+      subject.command && [", started by ", <code key="start">{subject.command}</code>],
+    ],
+    Gateway: subject?.gateway,
+    Date: <time dateTime={now}>{`${now.slice(0, 10)} ${now.slice(11, 16)} UTC`}</time>,
+  };
+  return (
+    <Card name="Summary">
+      <div class="padded finding">
+        <Facts of={facts} />
+      </div>
+      <ol class="verdicts" aria-label="Findings">
+        {findings.map(({ verdict, name, gist, timeline }) => (
+          <li key={timeline}>
+            <Verdict of={verdict} />
+            <a href={`#${timeline}`}>{name}</a>
+            <span>{gist}</span>
+          </li>
+        ))}
+      </ol>
+    </Card>
+  );
+}
+
 function Report({ page, timelines }: { page: ReportPage; timelines: Timelines }) {
-  const { verdict, headline, stopped, findings, notTried, learned = [], sections } = page;
+  const { verdict, headline, stopped, findings, notTried, learned = [], groups } = page;
   return (
     <>
       <header class="top-bar">
@@ -77,25 +116,33 @@ function Report({ page, timelines }: { page: ReportPage; timelines: Timelines })
         <small>Version {VERSION}</small>
       </header>
       <main class="report">
+        <Opening page={page} />
         {stopped && <Block title="Why it stopped" text={stopped} />}
         <Lines name="Not tried" lines={notTried.map((line) => line.replace(/^Not tried: /, ""))} />
         {findings.map((finding) => (
-          <Finding key={finding.timeline} finding={finding} timeline={timelines.get(finding.timeline)} />
+          <div key={finding.timeline} id={finding.timeline}>
+            <Finding finding={finding} timeline={timelines.get(finding.timeline)} />
+          </div>
         ))}
         <Lines name="Learned" lines={learned} />
-        {sections.map(({ name, rows }) => (
-          <Card key={name} name={name}>
-            <ul class="verdicts">
-              {rows.map((row) => (
-                <li key={row.name}>
-                  <Verdict of={row.verdict} />
-                  <strong>{row.name}</strong>
-                  {row.detail && <span class="quiet">{row.detail}</span>}
-                </li>
-              ))}
-            </ul>
+        {groups.length > 0 && (
+          <Card name="Passed">
+            {groups.map(({ rows, ...group }) => (
+              <details key={group.name} class="group">
+                <summary class="group-title">
+                  <Row {...group} />
+                </summary>
+                <ul class="verdicts">
+                  {rows.map((row) => (
+                    <li key={row.name}>
+                      <Row {...row} />
+                    </li>
+                  ))}
+                </ul>
+              </details>
+            ))}
           </Card>
-        ))}
+        )}
       </main>
     </>
   );

@@ -1,55 +1,45 @@
 import type { ComponentChildren } from "preact";
-import type { Moment, Timeline } from "../../control/report.ts";
+import type { Timeline } from "../../control/report.ts";
 import { shortAnswer } from "../../control/words.ts";
 import { counted, excerpt, times } from "../../shared/text.ts";
 import { AttemptDetail, Block } from "../attempt/detail.tsx";
 import { Status } from "../parts/status.tsx";
-
-type Request = Extract<Moment, { kind: "request" }>;
-
-/** A request's answer has a row of its own when something that matters came in between. */
-type Row = (Moment & { isOpen?: boolean }) | (Omit<Request, "kind"> & { kind: "answer" });
-
-function rowsOf({ moments }: Timeline): Row[] {
-  const rows = moments.flatMap((moment): Row[] => {
-    if (moment.kind !== "request") return [moment];
-    const { at, endedAt = at } = moment;
-    const isOverlapped = moments.some((other) => other.kind !== "output" && other.at > at && other.at < endedAt);
-    return isOverlapped
-      ? [
-          { ...moment, isOpen: true },
-          { ...moment, kind: "answer", at: endedAt },
-        ]
-      : [moment];
-  });
-  return rows.sort((a, b) => a.at - b.at);
-}
+import { folded, orderOf, type Request, type Row, rowsOf } from "./folding.ts";
 
 /** An order goes by its scenario's name for it, or else by a number. */
 function orderNames({ moments, names }: Timeline): Map<string | undefined, string> {
   const orders = new Set(moments.flatMap((moment) => ("order" in moment && moment.order ? [moment.order] : [])));
   const unnamed = [...orders].filter((order) => !names.has(order));
-  return new Map([...names, ...unnamed.map((order, index) => [order, String(index + 1)] as const)]);
+  return new Map(
+    [...names, ...unnamed.map((order, index) => [order, String(index + 1)] as const)].map(([order, name]) => [
+      order,
+      /^order/i.test(name) ? name : `order ${name}`,
+    ]),
+  );
 }
 
-const Answer = ({ attempt }: Pick<Request, "attempt">) => (
-  <Status of={attempt.acknowledged ? "delivered" : "exhausted"} words={shortAnswer(attempt)} />
+/** Only what a finding rests on is red. A refusal may be just what was wanted. */
+const Answer = ({ attempt, harm }: Pick<Request, "attempt" | "harm">) => (
+  <>
+    <Status of={harm ? "exhausted" : attempt.acknowledged ? "delivered" : "pending"} words={shortAnswer(attempt)} />
+    {harm && <strong class="harm">The harm: {harm}</strong>}
+  </>
 );
 
 function wordsOf(row: Row): { line: ComponentChildren; more?: ComponentChildren } {
   switch (row.kind) {
     case "request": {
-      const { what, attempt, body, isOpen } = row;
+      const { what, attempt, body, isOpen, harm } = row;
       const line = (
         <>
           Sent {what}
-          {attempt.fault && `, under the fault ${attempt.fault}`} {!isOpen && <Answer attempt={attempt} />}
+          {attempt.fault && `, under the fault ${attempt.fault}`} {!isOpen && <Answer attempt={attempt} harm={harm} />}
         </>
       );
       return { line, more: <AttemptDetail attempt={attempt} body={body} /> };
     }
     case "answer":
-      return { line: [`Answer to ${row.what} `, <Answer key="answer" attempt={row.attempt} />] };
+      return { line: [`Answer to ${row.what} `, <Answer key="answer" attempt={row.attempt} harm={row.harm} />] };
     case "effects": {
       const { effects, state } = row.reading;
       const count = effects === 0 ? "Not fulfilled" : `Fulfilled ${times(effects)}`;
@@ -64,35 +54,71 @@ function wordsOf(row: Row): { line: ComponentChildren; more?: ComponentChildren 
   }
 }
 
+interface Place {
+  start: number;
+  names: Map<string | undefined, string>;
+}
+
+function Line({ row, line, more, place }: { row: Row; place: Place } & ReturnType<typeof wordsOf>) {
+  const order = orderOf(row);
+  const cells = (
+    <>
+      <time>{Math.round(row.at - place.start).toLocaleString("en")} ms</time>
+      <small title={order}>{place.names.get(order)}</small>
+      <span>{line}</span>
+    </>
+  );
+  const isHarmful = row.harm || (row.kind === "effects" && row.reading.effects > 1);
+  return (
+    <li class={`is-${row.kind}${isHarmful ? " is-harmful" : ""}`}>
+      {more ? (
+        <details>
+          <summary class="moment">{cells}</summary>
+          <div class="drawer-body">{more}</div>
+        </details>
+      ) : (
+        <p class="moment">{cells}</p>
+      )}
+    </li>
+  );
+}
+
+function Run({ rows, place }: { rows: Row[]; place: Place }) {
+  const requests = rows.filter((row) => row.kind === "request");
+  const orders = new Set(rows.flatMap((row) => orderOf(row) ?? []));
+  const about = orders.size === 1 ? place.names.get([...orders][0]) : counted(orders.size, "order");
+  const what = requests.length > 0 ? counted(requests.length, "request") : counted(rows.length, "line");
+  return (
+    <li class="is-run">
+      <details>
+        <summary class="moment">
+          <time>{Math.round((rows[0]?.at ?? 0) - place.start).toLocaleString("en")} ms</time>
+          <small />
+          <span>{orders.size > 0 ? `${what} about ${about}` : what}</span>
+        </summary>
+        <ol>
+          {rows.map((row) => (
+            <Line key={row.at} row={row} place={place} {...wordsOf(row)} />
+          ))}
+        </ol>
+      </details>
+    </li>
+  );
+}
+
 export function TimelineView({ timeline }: { timeline: Timeline }) {
-  const [rows, names] = [rowsOf(timeline), orderNames(timeline)];
-  const start = rows[0]?.at ?? 0;
+  const rows = rowsOf(timeline);
+  const place = { start: rows[0]?.at ?? 0, names: orderNames(timeline) };
   return (
     <ol class="timeline">
       {timeline.dropped > 0 && <li class="padded quiet">It leaves out {counted(timeline.dropped, "earlier line")}.</li>}
-      {rows.map((row) => {
-        const { line, more } = wordsOf(row);
-        const order = "order" in row ? row.order : undefined;
-        const cells = (
-          <>
-            <time>{Math.round(row.at - start).toLocaleString("en")} ms</time>
-            <small title={order}>{order && `order ${names.get(order)}`}</small>
-            <span>{line}</span>
-          </>
-        );
-        return (
-          <li key={row.at} class={`is-${row.kind}`}>
-            {more ? (
-              <details>
-                <summary class="moment">{cells}</summary>
-                <div class="drawer-body">{more}</div>
-              </details>
-            ) : (
-              <p class="moment">{cells}</p>
-            )}
-          </li>
-        );
-      })}
+      {folded(rows).map((each) =>
+        Array.isArray(each) ? (
+          <Run key={each[0]?.at} rows={each} place={place} />
+        ) : (
+          <Line key={each.at} row={each} place={place} {...wordsOf(each)} />
+        ),
+      )}
     </ol>
   );
 }

@@ -36,6 +36,8 @@ interface Running {
 /** The user's application, as a process that Hookladder starts and ends. */
 export class Application {
   longestStartMs = 0;
+  /** With those in which it never got ready. */
+  starts = 0;
   /** How often it has been ended, or has been started after it had died. */
   ends = 0;
   /** Called after each start, once it is ready. */
@@ -44,7 +46,7 @@ export class Application {
   readonly #logFile: number | undefined;
   readonly output = new Output((text) => this.dependencies.environment.mask(text));
   #running: Running | undefined;
-  #hasRun = false;
+
   readonly #explained = new WeakSet<Error>();
 
   constructor(
@@ -111,7 +113,7 @@ export class Application {
       group: await startGroup({ command: this.command, folder: settings.projectFolder, env: all, onOutput }),
     };
     this.#running = running;
-    this.#hasRun = true;
+    this.starts++;
     const exited = new AbortController();
     void running.group.exited.then(({ how }) => {
       running.how = how;
@@ -175,7 +177,7 @@ export class Application {
     const mayBeItsFault =
       error instanceof HookladderError &&
       ["command_failed", "command_output", "not_redirected", "handler_unreachable"].includes(error.code);
-    if (!mayBeItsFault || this.#explained.has(error) || !this.#hasRun) return error;
+    if (!mayBeItsFault || this.#explained.has(error) || this.starts === 0) return error;
     const death = this.death ? `\nThe application has ended with ${this.death}.` : "";
     const explained = this.#failure(error.code, error.message + death);
     this.#explained.add(explained);

@@ -24,7 +24,7 @@ import { playSteps, type StepsResult } from "./steps/steps.ts";
 import { Visitor } from "./steps/visitor.ts";
 
 /** Enough to hide their latency, and few enough for a development server. */
-export const HOOKS_AT_ONCE = 4;
+export const HOOKS_AT_ONCE = 12;
 
 export interface HookCall {
   /** More variables, for this call. */

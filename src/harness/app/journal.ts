@@ -61,10 +61,17 @@ export class Journal {
     else this.note("output", lines.slice(-KEPT_CHARACTERS));
   }
 
-  noteRequest(request: LoggedRequest, { endedAt = stopwatchMs(), startedAt = endedAt }: Timing): void {
-    const timeline = this.#current;
+  /** Gives a function that marks it as the one that did harm. */
+  noteRequest(
+    request: LoggedRequest,
+    { endedAt = stopwatchMs(), startedAt = endedAt }: Timing,
+    timeline = this.#current,
+  ): (harm: string) => void {
     if (timeline && request.order) this.#orders.set(request.order, { timeline });
-    this.#add(timeline, { kind: "request", ...request, at: startedAt, endedAt });
+    const moment = this.#add(timeline, { kind: "request", ...request, at: startedAt, endedAt });
+    return (harm) => {
+      if (moment) moment.harm = this.masked(harm);
+    };
   }
 
   /** Only of an order that a request was about, and only if it says something new. */
@@ -77,9 +84,10 @@ export class Journal {
     this.#add(known.timeline, { kind: "effects", order, reading, at: stopwatchMs() });
   }
 
-  #add(timeline: Timeline | undefined, moment: Moment): void {
-    if (!timeline || timeline.moments.push(this.masked(moment, KEPT_CHARACTERS + 1)) <= KEPT_MOMENTS) return;
-    timeline.moments.shift();
-    timeline.dropped++;
+  #add(timeline: Timeline | undefined, given: Moment): Moment | undefined {
+    if (!timeline) return undefined;
+    const moment = this.masked(given, KEPT_CHARACTERS + 1);
+    timeline.dropped += timeline.moments.splice(0, timeline.moments.push(moment) - KEPT_MOMENTS).length;
+    return moment;
   }
 }

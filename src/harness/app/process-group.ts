@@ -1,6 +1,7 @@
 // A shell command with all that it starts: a process group, which is signalled as one.
 
-import { spawn, spawnSync } from "node:child_process";
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import type { Socket } from "node:net";
 import type { Readable } from "node:stream";
 import { cannotRun } from "../../shared/errors.ts";
 import { clearTimeout, nextTurn, setTimeout } from "../../shared/timers.ts";
@@ -38,15 +39,26 @@ function signalGroup(pid: number, signal: NodeJS.Signals): void {
   }
 }
 
+/** It keeps the last line that it is given, and kills those groups when its input ends. */
+const GUARD = 'while read line; do groups=$line; done; [ -z "$groups" ] || kill -KILL $groups';
+const guarded = new Set<number>();
+let guard: ChildProcess | undefined;
+
+function startGuard(): ChildProcess {
+  const child = spawn("sh", ["-c", GUARD], { detached: true, stdio: ["pipe", "ignore", "ignore"] });
+  (child.on("error", () => {}).stdin as Socket).on("error", () => {}).unref();
+  child.unref();
+  return child;
+}
+
 /** No handler runs when Hookladder itself is killed, but its end of a pipe closes, and a shell can wait for that. */
 function guardAgainstOurDeath(pid: number): () => void {
   if (IS_WINDOWS) return () => {};
-  const guard = spawn("sh", ["-c", `read _ || kill -KILL -${pid}`], {
-    detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
-  });
-  guard.on("error", () => {}).stdin.on("error", () => {});
-  return () => void guard.kill("SIGKILL");
+  guard = guard?.stdin?.writable ? guard : startGuard();
+  const tell = () => void guard?.stdin?.write(`${[...guarded].map((each) => -each).join(" ")}\n`);
+  guarded.add(pid);
+  tell();
+  return () => void (guarded.delete(pid) && tell());
 }
 
 /** A service that wrote to a closed pipe would die of it, so the pipe gets a reader that outlives us. */

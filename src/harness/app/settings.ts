@@ -1,8 +1,16 @@
+import type { PageVerdict } from "../../control/report.ts";
 import type { ServerSettings } from "../../control/settings.ts";
 import type { Gateway } from "../../gateways/gateway.ts";
 import type { AppSettings } from "../../shared/config/app.ts";
 import { SECOND_MS } from "../../shared/time.ts";
 import type { Journal } from "./journal.ts";
+
+export interface Ended {
+  name: string;
+  verdict: PageVerdict;
+  detail: string;
+  follows_from?: string;
+}
 
 /** All that a run is built from. */
 export interface RunSettings {
@@ -16,7 +24,11 @@ export interface RunSettings {
   appLog?: string;
   journal?: Journal;
   signal?: AbortSignal;
+  /** Many more kills, and a long search that restarts the application. */
+  isThorough?: boolean;
   onProgress?(doing: string): void;
+  /** For each check, scenario and search as it ends. A verdict that changes is told again. */
+  onVerdict?(ended: Ended): void;
 }
 
 /** Whether a call to the gateway's real host reaches the simulator. */

@@ -1,3 +1,4 @@
+import type { Timeline } from "../../control/report.ts";
 import type { GatewayEvent } from "../../gateways/event.ts";
 import { SECOND_MS } from "../../shared/time.ts";
 import { whyGone } from "../app/alive.ts";
@@ -6,6 +7,7 @@ import type { HeldEvent, OpenOrder } from "../run/orders.ts";
 import type { Tampering } from "../run/requests.ts";
 import { sendPatiently } from "../run/starting.ts";
 import { judgeAnswer } from "../verdict/answers.ts";
+import type { CheckTerms } from "../verdict/check.ts";
 import type { History } from "../verdict/judge.ts";
 import type { CheckRecord, Exchange, Need, OrderRecord, Violation, Wanted } from "../verdict/record.ts";
 import { howToMeet } from "./needs.ts";
@@ -18,7 +20,12 @@ export interface SendOptions extends Tampering {
   isUnderStrain?: boolean;
   /** Gives up sooner than the gateway would. */
   withinMs?: number;
+  /** What this one request is, for a timeline, where the label is about several. */
+  label?: string;
 }
+
+/** Each check's latest run. */
+export type Runs = Map<string, CheckRun>;
 
 export const underStrain = { isUnderStrain: true };
 
@@ -35,10 +42,11 @@ const LAST_LINE_MS = { wrong: 30, right: 4 };
 
 /** One check's run. It sends, and keeps the record that is judged afterwards. */
 export class CheckRun implements CheckRecord {
+  readonly id: string;
+  readonly warnsOnly: boolean;
   readonly context: TestContext;
   readonly exchanges: Exchange[] = [];
-  /** `isFinal` is for one that the application no longer knows, so that the check's own reading is the last. */
-  readonly orders: (OrderRecord & { order: OpenOrder; isFinal?: boolean })[] = [];
+  readonly orders: (OrderRecord & { order: OpenOrder })[] = [];
   readonly violations: Violation[] = [];
   readonly unmet: Need[] = [];
   note: string | undefined;
@@ -49,22 +57,34 @@ export class CheckRun implements CheckRecord {
   hasDrifted = false;
   /** Whether no other check has run since the books were closed. */
   isAlone = false;
+  /** Whether a request of its own met another that it hadn't meant to. */
+  wasCrowded = false;
+
+  /** The application is left stopped or without its secret, so the check has read its orders itself. */
+  leavesItUnusable = false;
   fatal: Violation | undefined;
   durationMs = 0;
 
   constructor(
-    readonly id: string,
+    readonly check: CheckTerms,
     readonly session: Session,
-    readonly warnsOnly = false,
+    readonly timeline: Timeline | undefined,
   ) {
+    this.id = check.id;
+    this.warnsOnly = check.warnsOnly ?? false;
     this.context = session.context;
   }
 
-  async send(
+  send(label: string, wanted: Wanted, event: HeldEvent, options: SendOptions = {}): Promise<Exchange> {
+    const send = () => this.#send(label, wanted, event, options);
+    return options.isUnderStrain ? send() : this.context.pace.inLine(send);
+  }
+
+  async #send(
     label: string,
     wanted: Wanted,
     event: HeldEvent,
-    { explainedBy, isUnderStrain, withinMs = Infinity, ...tampering }: SendOptions = {},
+    { explainedBy, isUnderStrain, withinMs = Infinity, ...tampering }: SendOptions,
   ): Promise<Exchange> {
     const { session } = this;
     const { traffic, transport, waiting, app } = this.context;
@@ -72,12 +92,14 @@ export class CheckRun implements CheckRecord {
     const isHurried = session.firstHang !== undefined && wanted !== "accepted" && !isUnderStrain;
     const sent = await session.send(
       event,
-      { ...tampering, label },
+      { label, timeline: this.timeline, ...tampering },
       Math.min(isHurried ? DEADLINE_AFTER_A_HANG_MS : withinMs, transport.deadlineMs),
     );
-    const exchange: Exchange = { label, wanted, ...sent, explainedBy, askedGateway: traffic.apiCalls > callsBefore };
+    const askedGateway = sent.wasAlone && traffic.apiCalls > callsBefore;
+    const exchange: Exchange = { label, wanted, ...sent, explainedBy, askedGateway };
     this.exchanges.push(exchange);
     if (isUnderStrain) return exchange;
+    this.wasCrowded ||= !sent.wasAlone;
     if (sent.logged && judgeAnswer(exchange, undefined)) await waiting.sleep(LAST_LINE_MS.wrong);
     else if (app?.output.logsRequests) await waiting.sleep(LAST_LINE_MS.right);
     if (sent.answer.status === 429 && this.id !== "genuine") this.wasLimited = true;

@@ -6,24 +6,40 @@ import type { Parts } from "../run/context.ts";
 import type { OpenOrder } from "../run/orders.ts";
 import type { Observed } from "../verdict/check.ts";
 import { effectsOf, effectsOwed, isFulfilled } from "../verdict/judge.ts";
+import type { Violation } from "../verdict/record.ts";
 import { isTaken } from "../verdict/reply.ts";
 import type { CheckRun } from "./check-run.ts";
 
+function waitInWords({ delayMs, limitMs }: EffectWatcher, waitedMs: number, { settings }: Parts<"settings">): string {
+  const [waited, setting] = [`waited ${formatSpan(waitedMs)}`, settingName(settings, "effect_timeout")];
+  if (delayMs > limitMs / 3) return `others took up to ${formatSpan(delayMs)}; if it is only slow, raise ${setting}`;
+  return waitedMs < limitMs && !settings.app.effect_timeout
+    ? `${waited}; if it can take longer, set ${setting}`
+    : waited;
+}
+
 /** Reads the orders of these checks in one wait, and adds that to their records. False when the queue is stuck. */
 export async function countOrders(watcher: EffectWatcher, runs: CheckRun[], genuine: OpenOrder): Promise<boolean> {
-  const all = runs.flatMap(({ orders }) => orders);
-  for (const record of all) record.isBelieved = record.isFinal && record.readings.length > 0;
-  const records = all.filter(({ isFinal }) => !isFinal);
+  const records = runs.flatMap(({ orders }) => orders);
   // What the probe says of a plain paid order by now is what "paid" looks like by now.
   if (watcher.knowsPaidState) watcher.notePaid(await watcher.readAll([genuine]).catch(() => []));
   const watched = records.map(({ order, history, after, readings }) => {
     const isComing = effectsOwed(history) > 0 && isTaken(after.answer) && !readings.some(isFulfilled);
     return isComing ? awaitingEffect(order) : order;
   });
-  const { readings, doubt } = await watcher.observe(watched);
+  const { readings, doubt, waitedMs } = await watcher.observe(watched, undefined, {
+    isDisturbed: runs.some(({ check }) => check.disturbs),
+    isKnownToBeLost: runs.every(({ check, context }) =>
+      check.followsFrom?.some((id) => context.known.failed.get(id) === "lost"),
+    ),
+  });
+  const waited = runs[0] && waitedMs !== undefined ? waitInWords(watcher, waitedMs, runs[0].context) : undefined;
+  const lastCounted = runs[0]?.session.lastCounted;
+  lastCounted?.clear();
   for (const [index, record] of records.entries()) {
+    lastCounted?.add(record);
     record.readings.push(...readings.slice(index, index + 1));
-    record.isBelieved = doubt === undefined;
+    Object.assign(record, { isBelieved: doubt === undefined, waited });
   }
   return doubt === undefined;
 }
@@ -45,10 +61,17 @@ export function blameDrift(run: CheckRun | undefined, { what, payments, isDebata
   run.hasDrifted = true;
   run.violations.push({
     verdict: run.warnsOnly || isDebatable || Math.round(payments) <= debatable ? "warn" : "fail",
+    harm: "invariant",
     exchange: undefined,
     what: `The books didn't balance${when}: ${what}`,
     explainedBy: others.length === 0 ? explainedBy : undefined,
   });
+}
+
+/** Once they are off they stay off, so it is said once. */
+export function blameBooks(run: CheckRun, what: string, advice?: Pick<Violation, "consequence" | "fix">): void {
+  run.session.areBooksOff = true;
+  run.violations.push({ verdict: "fail", harm: "invariant", exchange: undefined, what, ...advice });
 }
 
 /** For before a check goes on to orders that can only be warned of, which could excuse any drift. */
@@ -71,18 +94,13 @@ export function blameStuckQueue(runs: CheckRun[]): void {
   const culprit = paid[lastWorking + 1]?.run ?? runs.at(-1);
   const since = paid[lastWorking]?.run.id ?? runs[0]?.id;
   const what = `By the end of this check, genuine payments had stopped taking effect. A request of ${since} or a later check has stuck the application's queue.`;
-  if (culprit && !culprit.wasLimited) culprit.violations.push({ verdict: "fail", exchange: undefined, what });
+  if (culprit && !culprit.wasLimited)
+    culprit.violations.push({ verdict: "fail", harm: "stuck", exchange: undefined, what });
 }
 
 /** What the judge needs to know of the probes. */
 export function observedIn({ effects, settings }: Parts<"effects" | "settings">): Observed | undefined {
   // A probe that has learned nothing yet is a probe all the same.
-  if (!effects) return hasProbe(settings) ? { states: { unpaid: new Set(), paid: new Set() }, waited: "" } : undefined;
-  const { states, delayMs, limitMs } = effects;
-  const advice = `if it is only slow, raise ${settingName(settings, "effect_timeout")}`;
-  const isSlow = delayMs > limitMs / 3;
-  return {
-    states,
-    waited: isSlow ? `others took up to ${formatSpan(delayMs)}; ${advice}` : `waited ${formatSpan(limitMs)}`,
-  };
+  if (!effects) return hasProbe(settings) ? { states: { unpaid: new Set(), paid: new Set() } } : undefined;
+  return { states: effects.states };
 }

@@ -40,6 +40,19 @@ export function howToMeet(need: Need, settings: RunSettings): string {
   }
 }
 
+/** What a check leaves out for want of each. Without any other need it shows nothing, unless it has failed all the same. */
+const PARTS: Partial<Record<Need, string>> = {
+  invariant: "the books",
+  state: "the order's status",
+  "fewer round trips": "the later round trips",
+};
+
+/** For a check that has a verdict. */
+export const partsNotTried = (check: string, needs: Need[], settings: RunSettings): NotTried[] =>
+  needs.flatMap((need) =>
+    PARTS[need] ? [{ ...notTried(`${PARTS[need]} in ${check}`, [need], settings), check }] : [],
+  );
+
 export const lacking = ({ needs = [] }: { needs?: Need[] }, { settings, effects }: Parts<"settings" | "effects">) =>
   needs.filter(
     (need) =>

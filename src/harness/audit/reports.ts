@@ -1,17 +1,17 @@
 import chalk from "chalk";
 import { counted, excerpt } from "../../shared/text.ts";
 import { callNotes } from "../report/calls.ts";
-import { MARKS, notApplicable, outputLines } from "../report/marks.ts";
+import { byCause, causeLines, explanation, type Finding } from "../report/findings.ts";
+import { MARKS, notApplicable } from "../report/marks.ts";
 import { notTriedLines } from "../report/not-tried.ts";
 import { JUNIT_VERDICTS, type JunitSuite, uncheckedSuites } from "../report/suites.ts";
-import type { CheckReport, Finding, Verdict } from "../verdict/record.ts";
-import type { AuditResult } from "./result.ts";
-import { failsStrictly } from "./run.ts";
+import type { CheckReport, Finding as Request, Verdict } from "../verdict/record.ts";
+import { type AuditResult, failsStrictly } from "./result.ts";
 
 /** --json has all of them. */
-const SHOWN_FINDINGS = 3;
+const SHOWN_REQUESTS = 3;
 
-function findingLines({ sent, request: { headers, body }, answer, logged }: Finding, index: number): string[] {
+function requestLines({ sent, request: { headers, body }, answer, logged }: Request, index: number): string[] {
   const ownHeaders = Object.entries(headers).filter(([name]) => !/^(?:content-type|user-agent)$/i.test(name));
   const signatures = ownHeaders.map(([name, value]) => `${name}: ${value}`);
   // The first shows the request whole; --json has all of them.
@@ -24,38 +24,18 @@ function findingLines({ sent, request: { headers, body }, answer, logged }: Find
   ];
 }
 
-function explanation({ findings = [], consequence, weight, fix, repeat, detail, output = [] }: CheckReport): string[] {
-  if (consequence === undefined) return [];
-  const advice = fix && !detail.includes(fix) ? [`Fix     ${fix}`] : [];
-  return [
-    ...findings.slice(0, SHOWN_FINDINGS).flatMap(findingLines),
-    ...outputLines(output),
-    `Cost    ${consequence}`,
-    ...(weight ? [`Weight  ${weight}`] : []),
-    ...advice,
-    `Repeat  ${repeat}`,
-  ];
-}
+const findingFrom = ({ id, verdict, findings = [], ...check }: CheckReport): Finding => ({
+  ...check,
+  key: `audit:${id}`,
+  name: id,
+  verdict: verdict === "fail" || verdict === "warn" ? verdict : "skip",
+  evidence: findings.slice(0, SHOWN_REQUESTS).flatMap(requestLines),
+});
 
-/** Failures and then warnings, each cause once, with the checks that follow from it. */
-export function findingBlocks({ checks }: AuditResult): string[] {
-  const flagged = ["fail", "warn"].flatMap((wanted) => checks.filter(({ verdict }) => verdict === wanted));
-  const rootOf = (check: CheckReport): CheckReport => {
-    const cause = flagged.find(({ id }) => id === check.follows_from);
-    return cause ? rootOf(cause) : check;
-  };
-  return flagged
-    .filter((check) => rootOf(check) === check)
-    .flatMap((check) => {
-      const followers = flagged.filter((other) => other !== check && rootOf(other) === check).map(({ id }) => id);
-      const also = followers.length > 0 ? [`Also    ${followers.join(", ")}: probably for the same reason`] : [];
-      return [
-        `${MARKS[check.verdict]} ${chalk.bold(check.id)}  ${check.detail.replaceAll("\n", "\n  ")}`,
-        ...[...explanation(check), ...also].map((line) => `  ${line}`),
-        "",
-      ];
-    });
-}
+export const auditFindings = ({ checks }: AuditResult): Finding[] =>
+  checks
+    .filter(({ verdict, follows_from }) => verdict === "fail" || verdict === "warn" || follows_from)
+    .map(findingFrom);
 
 /** The checks without a finding. Those that were skipped for one reason share a line. */
 export function checkLines({ checks }: AuditResult): string[] {
@@ -83,7 +63,7 @@ export function auditLines(result: AuditResult): string[] {
       ? " --strict fails on warnings, and on what wasn't checked."
       : "";
   return [
-    ...findingBlocks(result),
+    ...causeLines(byCause(auditFindings(result))),
     ...checkLines(result),
     "",
     `${counted(checks.length, "check")}: ${counts.pass} passed, ${counts.fail} failed, ${counts.warn} warned, ${counts.skip} skipped${notApplicable(counts)}.${byStrict}`,
@@ -100,7 +80,7 @@ export function auditSuites({ ok, checks, unchecked }: AuditResult, strict: bool
       seconds: (check.duration_ms ?? 0) / 1000,
       verdict: strict && failsStrictly(check) ? "fail" : JUNIT_VERDICTS[check.verdict],
       message: check.verdict === "warn" ? `Warning: ${check.detail}` : check.detail,
-      detail: [`${check.verdict}: ${check.detail}`, ...explanation(check)].join("\n"),
+      detail: [`${check.verdict}: ${check.detail}`, ...explanation(findingFrom(check))].join("\n"),
     })),
   };
   return [suite, ...uncheckedSuites(unchecked, strict && !ok)];

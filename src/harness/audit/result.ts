@@ -1,6 +1,7 @@
 // The one value that every report of an audit is made from. It is also what `--json` prints.
 
 import type { Calls, NotTried } from "../report/calls.ts";
+import type { Parts } from "../run/context.ts";
 import type { CheckReport, Verdict } from "../verdict/record.ts";
 
 export interface AuditResult extends Calls {
@@ -12,4 +13,26 @@ export interface AuditResult extends Calls {
   not_tried: NotTried[];
   /** Set when it was stopped part-way. */
   interrupted?: true;
+}
+
+/** What the checks of orders, or those of subscribers, add to it. */
+export interface AuditPart extends Pick<AuditResult, "checks" | "unchecked" | "not_tried"> {
+  /** `--skip` names every check that needs what is unchecked. */
+  isUncheckedWaived?: boolean;
+}
+
+export function countsOf(checks: CheckReport[]): AuditResult["counts"] {
+  const counts = { pass: 0, fail: 0, warn: 0, skip: 0, "n/a": 0 };
+  for (const { verdict } of checks) counts[verdict]++;
+  return counts;
+}
+
+export const failsStrictly = ({ verdict, waived }: CheckReport) =>
+  verdict === "warn" || (verdict === "skip" && !waived);
+
+/** Tells the user of a verdict, and the rest of the run of a failure. */
+export function announce({ settings, known }: Parts<"settings" | "known">, report: CheckReport): void {
+  const { id, verdict, detail, harm, follows_from } = report;
+  if (verdict === "fail") known.failed.set(id, harm);
+  settings.onVerdict?.({ name: id, verdict, detail, follows_from });
 }

@@ -1,5 +1,6 @@
 import type { Gateway } from "../../gateways/gateway.ts";
 import type { Handler } from "../app/handlers.ts";
+import { HOOKS_AT_ONCE } from "../app/hooks.ts";
 import type { EffectWatcher } from "../observe/effects.ts";
 import type { TestContext } from "../run/context.ts";
 import type { HeldEvent, OpenOrder } from "../run/orders.ts";
@@ -7,7 +8,7 @@ import type { Sent, Tampering } from "../run/requests.ts";
 import type { OrderRecord } from "../verdict/record.ts";
 
 /** Orders are made ahead, several at once. An audit of one check shouldn't leave many unused, so the batches grow. */
-const LARGEST_BATCH = 8;
+const LARGEST_BATCH = 2 * HOOKS_AT_ONCE;
 
 /** What the checks of one audit share. */
 export class Session {
@@ -17,14 +18,17 @@ export class Session {
   counting: { watcher: EffectWatcher; genuine: OpenOrder } | undefined;
   /** The check whose request first went unanswered. */
   firstHang: string | undefined;
-  /** Whether the application still has its orders after a restart. */
-  remembers: Promise<boolean> | undefined;
-  /** Once they are off they stay off, so it is said once. */
+  /** Why counts can't be used, if so. */
+  uncounted: string | undefined;
+
   areBooksOff = false;
   /** Each check's latest run. */
   readonly runs = new Map<string, { orders: (OrderRecord & { order: OpenOrder })[] }>();
+  /** Those of the latest count, unless the application has been started since. */
+  readonly lastCounted = new Set<OrderRecord>();
   readonly #spareOrders: OpenOrder[] = [];
   #batch = 1;
+  #refill: Promise<void> | undefined;
   #takesCurrentAlone: Promise<boolean> | undefined;
 
   constructor(
@@ -46,20 +50,41 @@ export class Session {
     this.dropSpareOrders();
   }
 
+  stopCounting(why: string): void {
+    this.uncounted = why;
+    this.counting = undefined;
+  }
+
   /** An application that keeps them in memory has lost them at a restart. */
   dropSpareOrders(): void {
     this.#spareOrders.length = 0;
+    this.lastCounted.clear();
   }
 
-  orders(count: number): Promise<OpenOrder[]> {
-    return this.context.orders.open(count, this.handler);
+  /** For orders that nothing was done with. */
+  takeBack(orders: OpenOrder[]): void {
+    this.#spareOrders.push(...orders);
+  }
+
+  async orders(count: number): Promise<OpenOrder[]> {
+    const spare = this.#spareOrders.splice(0, count);
+    return spare.length < count
+      ? [...spare, ...(await this.context.orders.open(count - spare.length, this.handler))]
+      : spare;
   }
 
   async order(isOwn = true): Promise<OpenOrder> {
     if (!isOwn) return this.context.orders.openOne(this.handler, true);
     if (this.#spareOrders.length === 0) {
-      this.#spareOrders.push(...(await this.context.orders.open(this.#batch, this.handler)));
-      this.#batch = Math.min(this.#batch * 2, LARGEST_BATCH);
+      // Checks that overlap wait for the same batch.
+      this.#refill ??= this.context.orders
+        .open(this.#batch, this.handler)
+        .then((orders) => this.takeBack(orders))
+        .finally(() => {
+          this.#refill = undefined;
+          this.#batch = Math.min(this.#batch * 3, LARGEST_BATCH);
+        });
+      await this.#refill;
     }
     return this.#spareOrders.shift() ?? this.order();
   }

@@ -2,15 +2,15 @@
 
 import { hasProbe } from "../app/settings.ts";
 import type { NotTried } from "../report/calls.ts";
-import { findingOf, judgeCheck, violationsIn, worstOf } from "../verdict/check.ts";
-import type { CheckReport, Exchange, Severity } from "../verdict/record.ts";
+import { type Flag, findingOf, flagOf, judgeCheck, violationsIn } from "../verdict/check.ts";
+import type { CheckReport, Exchange } from "../verdict/record.ts";
 import type { Check } from "./check.ts";
 import type { CheckRun } from "./check-run.ts";
 import { genuine } from "./checks/accepting.ts";
 import { checksFor } from "./checks/all.ts";
 import { retriesOf } from "./checks/fairness.ts";
 import { observedIn } from "./counting.ts";
-import { lacking, notTried } from "./needs.ts";
+import { lacking, notTried, partsNotTried } from "./needs.ts";
 import type { CheckRunner } from "./runner.ts";
 import type { Session } from "./session.ts";
 
@@ -19,6 +19,7 @@ function withDiagnosis(report: CheckReport, exchange: Exchange, cause: string, c
   return {
     id: report.id,
     verdict: "fail",
+    harm: "lost",
     detail: report.verdict === "fail" ? `${report.detail} ${cause}` : cause,
     findings: [findingOf(exchange)],
     consequence: "No payment reaches your application.",
@@ -28,13 +29,13 @@ function withDiagnosis(report: CheckReport, exchange: Exchange, cause: string, c
 }
 
 /** For the genuine event, and for each chosen check that isn't left untried. */
-export function verdictsOf({ context, gateway, command }: Session, runner: CheckRunner, ids: string[]) {
-  const { runs, halted, uncounted, genuineCause } = runner;
+export function verdictsOf({ context, gateway, command, uncounted }: Session, runner: CheckRunner, ids: string[]) {
+  const { runs, halted, genuineCause } = runner;
   const observed = observedIn(context);
-  const flagged = new Map<string, Severity>();
+  const flagged = new Map<string, Flag>();
   for (const [id, run] of runs) {
     const violations = violationsIn(run, observed);
-    if (violations.length > 0) flagged.set(id, worstOf(violations));
+    if (violations.length > 0) flagged.set(id, flagOf(violations));
   }
 
   function reportOn(check: Check, run: CheckRun): CheckReport {
@@ -45,26 +46,30 @@ export function verdictsOf({ context, gateway, command }: Session, runner: Check
       retriesOf(gateway),
       retriesOf(gateway, refusal?.exchange?.answer.status),
     );
-    if (check === genuine && genuineCause && first) return withDiagnosis(report, first, genuineCause, command);
+    if (check.id === genuine.id && genuineCause && first) return withDiagnosis(report, first, genuineCause, command);
     return run.fatal ? { ...report, output: context.app?.lastLines() } : report;
   }
 
   const reports: CheckReport[] = [];
   const not_tried: NotTried[] = [];
-  for (const check of checksFor(gateway).filter((each) => each === genuine || ids.includes(each.id))) {
+  for (const check of checksFor(gateway).filter((each) => each.id === genuine.id || ids.includes(each.id))) {
     const [{ id }, notApplicable] = [check, check.notApplicable || check.whyNot?.(context)];
     const run = runs.get(id);
     // A probe that was given and has learned nothing is no want of one.
     const lacked = lacking(check, context).filter((need) => need !== "probe" || !hasProbe(context.settings));
     const unmet = notApplicable ? [] : (run?.unmet ?? lacked);
     const untried = notTried(id, unmet, context.settings);
-    if (unmet.length > 0) not_tried.push(untried);
+    const skip = (detail: string): CheckReport => ({ id, verdict: "skip", detail });
+    let report: CheckReport | undefined;
     if (check.notApplicable && gateway !== context.gateway && gateway.name === context.gateway.name)
-      reports.push({ id, verdict: "skip", detail: "It can't be tried until genuine is fixed." });
-    else if (notApplicable) reports.push({ id, verdict: "n/a", detail: notApplicable });
-    else if (run) reports.push({ ...reportOn(check, run), duration_ms: run.durationMs });
-    else if (unmet.length === 0) reports.push({ id, verdict: "skip", detail: halted ?? uncounted ?? "" });
-    else if (!check.isOptional) reports.push({ id, verdict: "skip", detail: untried.how });
+      report = skip("It can't be tried until genuine is fixed.");
+    else if (notApplicable) report = { id, verdict: "n/a", detail: notApplicable };
+    else if (run) report = { ...reportOn(check, run), duration_ms: run.durationMs };
+    else if (unmet.length === 0) report = skip(halted ?? uncounted ?? "The run ended before it.");
+    else if (!check.isOptional) report = skip(untried.how);
+    if (report) reports.push({ ...report, group: check.group });
+    const hasVerdict = report !== undefined && report.verdict !== "skip";
+    not_tried.push(...(hasVerdict ? partsNotTried(id, unmet, context.settings) : unmet.length > 0 ? [untried] : []));
   }
   return { reports, not_tried };
 }

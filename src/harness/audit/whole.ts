@@ -1,94 +1,80 @@
-// The audit of a project: the checks of its orders, those of its subscribers, or both.
+// The audit of an application: the checks of its orders, those of its subscribers, or both.
 
 import { badInput } from "../../shared/errors.ts";
-import { spellingHint } from "../../shared/input/spelling.ts";
-import { type RunSettings, sellsOnlySubscriptions } from "../app/settings.ts";
-import { SIMULATION, unsimulatedAsNotTried } from "../report/calls.ts";
+import { unsimulatedAsNotTried } from "../report/calls.ts";
 import { callsOf, type TestContext } from "../run/context.ts";
-import type { CheckReport } from "../verdict/record.ts";
-import { checksFor } from "./checks/all.ts";
-import type { AuditResult } from "./result.ts";
-import { type AuditChoices, countsOf, failsStrictly, listedChecks, runAudit } from "./run.ts";
-import { checksOfSubscribers, subscriberChecksFor } from "./subscribers/all.ts";
+import type { AuditPlan } from "./choices.ts";
+import { type AuditResult, countsOf, failsStrictly } from "./result.ts";
+import { OrderAudit } from "./run.ts";
 import { SubscriberAudit } from "./subscribers/run.ts";
 
-/** It refuses a name that is no check of this project. */
-export function splitChoices(settings: RunSettings, choices: AuditChoices) {
-  const [{ gateway }, { only, skip }] = [settings.simulator, choices];
-  const idsOf = (checks: { id: string }[]) => checks.map(({ id }) => id);
-  const [own, isAlone] = [idsOf(subscriberChecksFor(settings, gateway)), sellsOnlySubscriptions(settings)];
-  const known = [...own, ...(isAlone ? [] : idsOf(checksFor(gateway)))];
-  const unknown = [...only, ...skip].find((id) => !known.includes(id));
-  if (unknown !== undefined) {
-    const need = idsOf(checksOfSubscribers(gateway)).includes(unknown)
-      ? "subscribe"
-      : idsOf(checksFor(gateway)).includes(unknown) && "new_order";
+export class Audit {
+  readonly #ofOrders: OrderAudit | undefined;
+  readonly #ofSubscribers: SubscriberAudit;
+  #isCutShort = false;
+
+  constructor(
+    private readonly context: TestContext,
+    private readonly plan: AuditPlan,
+  ) {
+    this.#ofOrders = plan.ofOrders && new OrderAudit(context, plan.ofOrders);
+    this.#ofSubscribers = new SubscriberAudit(context, plan);
+  }
+
+  /** Whether there is anything to report, should the run end now. */
+  get hasResults(): boolean {
+    return this.#ofOrders?.hasOpened ?? (this.context.waiting.wasInterrupted || this.#ofSubscribers.hasReports);
+  }
+
+  /** Runs all but the checks that have to be the last thing in a run. It throws when a hook fails part-way. */
+  begin(): Promise<void> {
+    return this.#watched(async () => {
+      await this.#ofOrders?.begin();
+      if (!this.context.waiting.wasInterrupted) await this.#ofSubscribers.run();
+    });
+  }
+
+  async finish(): Promise<void> {
+    if (!this.context.waiting.wasInterrupted) await this.#watched(async () => this.#ofOrders?.finish());
+    const { checks, not_tried, interrupted } = this.result();
+    if (interrupted || checks.some(({ id, verdict }) => verdict !== "n/a" && !this.plan.skip.includes(id))) return;
+    const whyNot = checks.find(({ verdict }) => verdict === "n/a")?.detail;
     throw badInput(
-      need
-        ? `The check "${unknown}" needs app.${need}.`
-        : `There is no check "${unknown}"; ${spellingHint(unknown, known)}`,
+      not_tried[0]
+        ? `No chosen check can be tried. ${not_tried[0].how}`
+        : `None of these checks means anything for this application. ${whyNot}`,
     );
   }
-  const listed = own.filter((id) => only.length === 0 || only.includes(id));
-  const wanted = listed.filter((id) => !skip.includes(id));
-  const ofOrders = (ids: string[]) => ids.filter((id) => !own.includes(id));
-  const orders =
-    isAlone || (only.length > 0 && ofOrders(only).length === 0)
-      ? undefined
-      : { ...choices, only: ofOrders(only), skip: ofOrders(skip) };
-  if (orders) listedChecks(gateway, orders);
-  else if (wanted.length === 0) throw badInput("Every check is skipped, so the audit would show nothing.");
-  return { orders, listed, wanted };
-}
 
-/** When a hook fails part-way it throws, after giving what it had found to `onCutShort`. */
-export async function auditProject(
-  context: TestContext,
-  choices: AuditChoices,
-  onCutShort: (result: AuditResult) => void,
-): Promise<AuditResult> {
-  const { orders, listed, wanted } = splitChoices(context.settings, choices);
-  const first = orders && (await runAudit(context, orders, onCutShort));
-  if (first && (listed.length === 0 || first.interrupted)) return first;
-  const [all, audit] = [
-    subscriberChecksFor(context.settings, context.gateway),
-    new SubscriberAudit(context, choices.command),
-  ];
-
-  function result(): AuditResult {
-    const own = all.flatMap(({ id }): CheckReport[] => {
-      const isWaived = listed.includes(id) && !wanted.includes(id);
-      return [
-        audit.reports.get(id) ??
-          (isWaived ? { id, verdict: "skip" as const, detail: "Skipped, as asked.", waived: true as const } : []),
-      ].flat();
-    });
-    const [checks, calls] = [[...(first?.checks ?? []), ...own], callsOf(context)];
-    const isPassed = own.every((check) => check.verdict !== "fail" && !(choices.strict && failsStrictly(check)));
+  result(): AuditResult {
+    const { context, plan } = this;
+    const parts = [this.#ofOrders?.part() ?? [], this.#ofSubscribers.part()].flat();
+    const [checks, calls] = [parts.flatMap((part) => part.checks), callsOf(context)];
+    const isLax =
+      checks.some(failsStrictly) || parts.some((part) => part.unchecked.length > 0 && !part.isUncheckedWaived);
+    const [counts, { wasInterrupted }] = [countsOf(checks), context.waiting];
     return {
-      ok: (first?.ok ?? true) && isPassed,
-      counts: countsOf(checks),
+      ok: counts.fail === 0 && !(plan.strict && isLax) && !this.#isCutShort && !wasInterrupted,
+      counts,
       checks,
-      unchecked: first?.unchecked ?? [],
-      not_tried: [
-        ...(first?.not_tried.filter(({ needs }) => needs !== SIMULATION) ?? []),
-        ...audit.notTried,
-        ...unsimulatedAsNotTried(calls),
-      ],
+      unchecked: parts.flatMap((part) => part.unchecked),
+      not_tried: [...parts.flatMap((part) => part.not_tried), ...unsimulatedAsNotTried(calls)],
       ...calls,
+      ...(wasInterrupted && { interrupted: true }),
     };
   }
 
-  try {
-    await context.faults.heal();
-    if (wanted.length > 0) await audit.run(all, wanted);
-    // Subscribers may have moved a total that orders move too.
-    await context.learning?.ledger.open();
-  } catch (error) {
-    if (context.waiting.wasInterrupted) return { ...result(), ok: false, interrupted: true };
-    if (first || audit.reports.size > 0) onCutShort({ ...result(), ok: false });
-    throw error;
+  async #watched(work: () => Promise<void>): Promise<void> {
+    await work().catch((error) => {
+      this.#isCutShort = true;
+      if (!this.context.waiting.wasInterrupted) throw error;
+    });
   }
-  if (result().checks.length === 0) throw badInput(`No chosen check can be tried. ${audit.notTried[0]?.how}`);
-  return result();
+}
+
+export async function runAudit(context: TestContext, plan: AuditPlan): Promise<AuditResult> {
+  const audit = new Audit(context, plan);
+  await audit.begin();
+  await audit.finish();
+  return audit.result();
 }

@@ -29,6 +29,16 @@ function firstBytesOf(path: string, count: number): Buffer {
 /** A journal gets its first bytes just before the file itself is written. */
 const isHalfWritten = (path: string) => firstBytesOf(`${path}-journal`, JOURNAL_MAGIC_BYTES).some(Boolean);
 
+/** From https://sqlite.org/walformat.html. A commit ends by rewriting this header, which has the number of frames. */
+const WAL_INDEX = { bytes: 48, framesAt: 16 };
+
+export function lastCommitTo(path: string): string | undefined {
+  const isWal = existsSync(`${path}-shm`);
+  const header = isWal ? firstBytesOf(`${path}-shm`, WAL_INDEX.bytes) : firstBytesOf(path, HEADER.bytes);
+  const hasNone = isWal ? header.readUInt32LE(WAL_INDEX.framesAt) === 0 : isHalfWritten(path);
+  return hasNone ? undefined : header.toString("hex");
+}
+
 export function using<T>(db: Database, work: (db: Database) => T): T {
   try {
     return work(db);

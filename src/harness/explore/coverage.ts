@@ -11,6 +11,7 @@ export const noCoverage = (): Coverage => ({
   delays: 0,
   late_payments: 0,
   outages: 0,
+  api_faults: 0,
   refunds: 0,
   returns: 0,
 });
@@ -25,7 +26,8 @@ export function cover(covered: Coverage, { moves, lines }: Script): void {
     if (move.do === "refund") covered.refunds++;
     if (move.do === "return") covered.returns++;
     if (move.do === "restart") covered.restarts++;
-    if (move.do === "break" || fault?.kind === "api") covered.outages++;
+    if (move.do === "break") covered.outages++;
+    if (fault?.kind === "api") covered.api_faults++;
     if (move.do === "resend" || move.do === "reissue") covered.duplicates++;
     if (fault?.kind === "duplicate") covered.duplicates += fault.copies - 1;
     if (fault?.kind === "lost_ack") covered.duplicates++;

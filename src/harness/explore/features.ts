@@ -78,8 +78,14 @@ export const featuresOfChecks = (ids: string[]): Feature[] =>
 export function availableFeatures(context: TestContext, traits: Traits, skipped: Feature[]) {
   const usable: Feature[] = [];
   const untried: NotTried[] = [];
-  for (const [name, { applies, needs }] of ENTRIES) {
+  for (const [name, { applies, needs, checks }] of ENTRIES) {
     if (skipped.includes(name) || (applies && !applies(context.gateway, traits))) continue;
+    // It would only find that fault again, and stop there.
+    const failed = checks?.find((id) => context.known.failed.has(id));
+    if (failed) {
+      untried.push({ id: name, needs: failed, how: `Fix ${failed} first.` });
+      continue;
+    }
     const [lacked] = lacking({ needs: needs && [needs] }, context);
     const unmet =
       lacked ?? (needs === "start" ? !traits.remembers && "storage" : needs === "break" && traits.outageLacks);

@@ -6,7 +6,7 @@ import * as field from "../../shared/input/fields.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { MINUTE_MS, SECOND_MS } from "../../shared/time.ts";
 import type { RunSettings } from "../app/settings.ts";
-import { DEFAULT_EFFECT_MS } from "../observe/effects.ts";
+import { DEFAULT_EFFECT_MS } from "../observe/patience.ts";
 import { featuresNamed } from "./features.ts";
 import type { SearchChoices } from "./search.ts";
 
@@ -39,7 +39,6 @@ export function searchChoices(
   { settings }: { settings: RunSettings & { projectFolder: string } },
   given: z.output<typeof searchOptions>,
   command: string,
-  lingerMs = DEFAULT_EFFECT_MS,
 ): SearchChoices {
   const { seed = randomInt(RANDOM_SEEDS), runs, shrink_for: shrinkMs = DEFAULT_SHRINK_MS } = given;
   const out = resolve(given.out ?? join(settings.projectFolder, ".hookladder", "found"));
@@ -49,7 +48,7 @@ export function searchChoices(
     runs,
     forMs,
     shrinkMs,
-    lingerMs: settings.app.effect_timeout ?? lingerMs,
+    lingerMs: settings.app.effect_timeout ?? DEFAULT_EFFECT_MS,
     out,
     command,
     bail: given.bail,

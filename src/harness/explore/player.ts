@@ -7,11 +7,13 @@ import { APP_ENDPOINT, type Handler } from "../app/handlers.ts";
 import type { TestContext } from "../run/context.ts";
 import { sendPatiently, startAfresh } from "../run/starting.ts";
 import { applicationBindings } from "../scenario/bindings.ts";
+import { causeOf } from "../scenario/causes.ts";
 import { loadScenario } from "../scenario/load.ts";
 import type { MismatchKind } from "../scenario/mismatch.ts";
 import type { CheckResult } from "../scenario/result.ts";
 import { playScenario } from "../scenario/run.ts";
 import { ScenarioState } from "../scenario/state.ts";
+import type { Harm } from "../verdict/harm.ts";
 import { LateRecheck } from "./late-recheck.ts";
 import type { Move } from "./moves.ts";
 import { narrativeOf } from "./narrative.ts";
@@ -26,13 +28,15 @@ export interface Failure {
   detail: string[];
   output?: string[];
   timeline?: Timeline;
+  followsFrom?: string;
 }
 
 export const PLAIN_PAYMENT: Move[] = [{ do: "end", order: 0, outcome: "succeeded" }];
 
 const EVERY_KIND = new Set<MismatchKind>(["lost", "state", "stuck"]);
 const LEAST_BRIEF_MS = 150;
-const LASTING: FailureKind[] = ["stuck", "invariant", "died"];
+/** After one of these, the application can't be used as it is. */
+export const LASTING: Harm[] = ["stuck", "invariant", "died"];
 
 export class Player {
   /** Kinds that have been reported, and so are no longer worth a long wait. */
@@ -83,7 +87,11 @@ export class Player {
     if (!wrong) this.#slowestMs = Math.max(this.#slowestMs, play.reconciled?.waitedMs ?? 0);
     if (!wrong) this.lateRecheck.note(script, play.reconciled?.orders ?? []);
     this.#leftBehind = failures.map(({ kind }) => kind);
-    return failures.map((failure) => ({ ...failure, timeline: play.timeline }));
+    return failures.map((failure) => ({
+      ...failure,
+      timeline: play.timeline,
+      followsFrom: causeOf(context, scenario, failure.kind),
+    }));
   }
 
   /** As a replay will find it: just started, with one payment behind it. False when it no longer starts. */

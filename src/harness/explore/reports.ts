@@ -2,39 +2,51 @@ import { relative } from "node:path";
 import chalk from "chalk";
 import { counted, printable } from "../../shared/text.ts";
 import { formatSpan } from "../../shared/time.ts";
+import type { Ended } from "../app/settings.ts";
 import { callNotes } from "../report/calls.ts";
-import { MARKS, outputLines } from "../report/marks.ts";
+import { byCause, causeLines, explanation, type Finding } from "../report/findings.ts";
 import { learnedLines, notTriedLines, notTriedSuites } from "../report/not-tried.ts";
 import { type JunitCase, type JunitSuite, unfinishedSuite } from "../report/suites.ts";
-import { noCoverage } from "./coverage.ts";
 import type { ExploreFailure, ExploreResult } from "./result.ts";
 
-export function howOften({ reproduced, repeats, steps, minimal }: ExploreFailure): string {
+function howOften({ reproduced, repeats, steps, minimal }: ExploreFailure): string {
   const size = `${minimal ? "Shrunk to" : "Not fully shrunk, at"} ${counted(steps, "step")}.`;
   if (repeats === 0) return `${size} It was seen once, and not repeated.`;
   return `${size} It showed again in ${reproduced} of ${counted(repeats, "repeat")}.`;
 }
 
-const detailOf = (failure: ExploreFailure) => [
-  ...failure.detail.map((line) => printable(line, 2000)),
-  ...outputLines(failure.output ?? []),
-  howOften(failure),
-  `Replay: ${failure.replay}`,
-];
+export const SEARCH_NAME = "the search";
 
-export const failureLines = ({ failures }: ExploreResult): string[] =>
-  failures.flatMap((failure) => [
-    `${MARKS.fail} ${failure.summary}`,
-    ...detailOf(failure).map((line) => `      ${line}`),
-    "",
-  ]);
+function findingFrom(failure: ExploreFailure): Finding {
+  const { kind, summary, detail, replay, consequence, fix, follows_from, history, output } = failure;
+  return {
+    key: `search:${kind}`,
+    verdict: "fail",
+    name: SEARCH_NAME,
+    harm: kind,
+    detail: summary,
+    evidence: [],
+    facts: { Seen: detail.map((line) => printable(line, 2000)).join("\n"), Steps: howOften(failure) },
+    consequence,
+    fix,
+    follows_from,
+    history,
+    output,
+    repeat: replay,
+  };
+}
+
+export const searchFindings = ({ failures }: ExploreResult): Finding[] => failures.map(findingFrom);
+
+export function searchVerdicts(result: ExploreResult): Ended[] {
+  return result.ok ? [{ name: SEARCH_NAME, verdict: "pass", detail: coverageLine(result) }] : searchFindings(result);
+}
 
 export function coverageLine({ seed, covered }: ExploreResult): string {
-  const hasNoOrders = covered.subscribers !== undefined && covered.schedules === 0;
   const counts = Object.entries(covered)
-    .filter(([key]) => !(hasNoOrders && key in noCoverage()))
-    .map(([key, count]) => counted(count, key.replace("_", " ").slice(0, -1)));
-  return `Seed ${seed}: ${counts.join(", ")}.`;
+    .filter(([, count]) => count > 0)
+    .map(([key, count]) => counted(count, key.replace("_", " ").replace("api", "API").slice(0, -1)));
+  return `Seed ${seed}: ${counts.join(", ") || "no schedule"}.`;
 }
 
 export function searchTotal({ failures, interrupted, error, duration_ms }: ExploreResult): string {
@@ -47,7 +59,7 @@ export function searchTotal({ failures, interrupted, error, duration_ms }: Explo
 export function exploreLines(result: ExploreResult): string[] {
   const { error, stopped, not_tried } = result;
   return [
-    ...failureLines(result),
+    ...causeLines(byCause(searchFindings(result))),
     ...learnedLines(result),
     ...[error?.message, stopped].flatMap((text) => (text ? [text, ""] : [])),
     searchTotal(result),
@@ -66,7 +78,7 @@ export function searchSuite(result: ExploreResult): JunitSuite {
       verdict: "fail",
       message,
       file: relative("", file),
-      detail: [message, ...detailOf(failure), coverageLine(result)].join("\n"),
+      detail: [message, ...explanation(findingFrom(failure)), coverageLine(result)].join("\n"),
     };
   });
   const passed: JunitCase = {

@@ -21,6 +21,10 @@ export interface ExploreFailure {
   minimal: boolean;
   /** The command that plays the file. */
   replay: string;
+  consequence: string;
+  fix: string;
+  /** The audit's check whose failure probably causes this one. */
+  follows_from?: string;
   detail: string[];
   /** Set when it is about a subscriber. */
   history?: HistoryLine[];
@@ -40,7 +44,9 @@ export interface Coverage {
   duplicates: number;
   delays: number;
   late_payments: number;
+  /** Of what the application depends on. Those of the gateway's API are `api_faults`. */
   outages: number;
+  api_faults: number;
   refunds: number;
   /** Visits to the success page. */
   returns: number;

@@ -1,6 +1,5 @@
 import { accessSync, constants, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
-import { quote } from "shlex";
+import { dirname, join } from "node:path";
 import { Document, isSeq, visit } from "yaml";
 import type { Gateway } from "../../gateways/gateway.ts";
 import { badInput, cannotRun, messageOf } from "../../shared/errors.ts";
@@ -53,9 +52,6 @@ export function requireWritable(folder: string): void {
     throw unwritable(folder, messageOf(error));
   }
 }
-
-export const replayCommand = (command: string, file: string) =>
-  `${command} ${quote(relative("", file).startsWith("..") ? file : relative("", file))}`;
 
 export function saveFailure(folder: string, seed: number, investigation: Investigation, gateway: Gateway): string {
   const { script, summary, kind } = investigation.best;

@@ -7,8 +7,11 @@ import { ownOrdersAdvice } from "../app/settings.ts";
 import { notTried } from "../audit/needs.ts";
 import type { EffectWatcher } from "../observe/effects.ts";
 import { imbalance } from "../observe/invariant.ts";
+import { SKIPPED_AS_ASKED } from "../report/calls.ts";
 import type { TestContext } from "../run/context.ts";
+import { replayCommand } from "../run/repeat.ts";
 import { warmUp } from "../run/starting.ts";
+import { HARMS } from "../verdict/harm.ts";
 import { cover } from "./coverage.ts";
 import { availableFeatures, type Feature } from "./features.ts";
 import { schedules } from "./generate.ts";
@@ -18,14 +21,17 @@ import { disturbs, isSendMove, type Move, ordersOf } from "./moves.ts";
 import { concluded, nothingFound } from "./outcome.ts";
 import { type Failure, PLAIN_PAYMENT, Player } from "./player.ts";
 import type { ExploreResult } from "./result.ts";
-import { replayCommand, saveFailure } from "./save.ts";
+import { saveFailure } from "./save.ts";
 import { orderIndexOf } from "./script.ts";
+import { tour } from "./tour.ts";
 import { learnTraits } from "./traits.ts";
 
 export interface SearchChoices {
   seed: number;
   /** It ends at whichever of these two comes first. A failure that is being shrunk is finished. */
   runs?: number;
+  /** In place of `runs`, for subscribers. */
+  histories?: number;
   forMs?: number;
   shrinkMs: number;
   /** How long after a schedule its orders are read again. */
@@ -34,14 +40,15 @@ export interface SearchChoices {
   out: string;
   /** The words that test the project, for a file to follow. */
   command: string;
-  /** Set when checks have gone before, and may have left the application damaged. */
-  isUsed?: boolean;
+  /** Set when checks have gone before. They have shown a plain payment to work, and the search begins with the tour. */
+  after?: { isDamaged: boolean };
   /** Ends at the first failure. */
   bail: boolean;
 }
 
 /** How many schedules before a failure are tried as its cause. */
 const LOOK_BACK = 3;
+const AT_ONCE_IN_TOUR = 8;
 const LATE_MARGIN_MS = 2 * SECOND_MS;
 
 class Search {
@@ -66,7 +73,7 @@ class Search {
 
   async run(watcher: EffectWatcher): Promise<void> {
     const [context, player, result] = [this.context, this.#player, this.result];
-    const { seed, runs = Infinity, forMs = Infinity, skip, bail } = this.choices;
+    const { seed, forMs = Infinity, skip, bail } = this.choices;
     if (!(await this.#open())) return;
     const traits = await learnTraits(context, this.home, watcher, {
       restart: !skip.includes("kills") || !skip.includes("restarts"),
@@ -76,14 +83,14 @@ class Search {
     this.#endings = (["restart", "kill"] as const)
       .filter((each) => usable.includes(`${each}s`))
       .map((each) => ({ do: each }));
-    result.not_tried.push(...untried, ...skip.map((id) => ({ id, needs: "no --skip", how: "Skipped, as asked." })));
+    result.not_tried.push(...untried, ...skip.map((id) => ({ id, needs: "no --skip", how: SKIPPED_AS_ASKED })));
     if (!watcher.knowsPaidState) result.not_tried.push(notTried("states", ["state"], context.settings));
     if (!context.settings.app.invariant && !context.learning?.probe.canSee)
       result.not_tried.push(notTried("invariant", ["invariant"], context.settings));
 
     const earlier: Move[][] = [];
     const giveUpAt = stopwatchMs() + forMs;
-    for (const moves of schedules(seed, context.gateway, usable)) {
+    for (const moves of this.#schedules(usable)) {
       const found = counted(result.failures.length, "failure");
       context.settings.onProgress?.(`Search: ${counted(result.runs, "schedule")}, ${found}, seed ${seed}`);
       const script = player.script(moves);
@@ -92,7 +99,7 @@ class Search {
       result.runs++;
       for (const failure of failures) if (!player.known.has(failure.kind)) await this.#investigate(failure, earlier);
       if (failures.length === 0) await this.#reportLate(await player.lateRecheck.look());
-      if (result.runs >= runs || stopwatchMs() >= giveUpAt || (bail && result.failures.length > 0)) break;
+      if (stopwatchMs() >= giveUpAt || (bail && result.failures.length > 0)) break;
       if (!(await player.recover())) {
         result.stopped = "After that failure the application no longer took a plain payment, so the search ended.";
         break;
@@ -110,15 +117,26 @@ class Search {
       });
   }
 
+  *#schedules(usable: Feature[]): Generator<Move[]> {
+    const [{ gateway, settings, pace }, { seed, runs = Infinity, after }] = [this.context, this.choices];
+    const ladderMs = settings.simulator.ladder ?? gateway.delivery.ladderMs;
+    if (after) yield tour(gateway, ladderMs, usable, pace.isSlow ? pace.width : AT_ONCE_IN_TOUR);
+    const drawn = schedules(seed, gateway, usable);
+    for (let count = 0; count < runs; count++) yield drawn.next().value;
+  }
+
   /** Shows that an application which nothing has been done to passes. False when there is no point in going on. */
   async #open(): Promise<boolean> {
     const [context, player] = [this.context, this.#player];
+    const { after } = this.choices;
     context.settings.onProgress?.("Search: a plain payment first");
-    if (this.choices.isUsed) {
+    if (after) {
+      await context.faults.heal();
+      if (!after.isDamaged && !(await imbalance(context))) return true;
       await player.startAfresh();
       player.areBooksSpoilt = (await imbalance(context)) !== undefined;
     }
-    const isOutAlready = !this.choices.isUsed && (await imbalance(context)) !== undefined;
+    const isOutAlready = !after && (await imbalance(context)) !== undefined;
     const [failure] = await player.play(player.script(PLAIN_PAYMENT));
     if (!failure) return true;
     const isBooks = failure.kind === "invariant";
@@ -188,7 +206,7 @@ class Search {
   #report(investigation: Investigation): void {
     const { out, seed, command } = this.choices;
     const {
-      best: { kind, summary, script, detail, output, timeline },
+      best: { kind, summary, script, detail, output, timeline, followsFrom },
       reproduced,
       repeats,
       isSmallest: minimal,
@@ -207,6 +225,8 @@ class Search {
       repeats,
       minimal,
       replay,
+      ...HARMS[kind],
+      follows_from: followsFrom,
       detail,
       ...(output && { output }),
       after_ms: this.elapsedMs,

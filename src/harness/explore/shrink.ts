@@ -2,10 +2,15 @@
 import { isSendMove, type Move, ordersOf, renumbered } from "./moves.ts";
 import type { Script } from "./script.ts";
 
+/** More than a drawn schedule has. */
+const MANY_ORDERS = 7;
+
 function* removals(moves: Move[]): Generator<Move[]> {
   const orders = ordersOf(moves);
-  if (orders.length > 1)
-    for (const order of orders) yield moves.filter((move) => !("order" in move) || move.order === order);
+  const keeping = (kept: number[]) => moves.filter((move) => !("order" in move) || kept.includes(move.order));
+  const half = Math.floor(orders.length / 2);
+  if (orders.length > MANY_ORDERS) yield* [keeping(orders.slice(0, half)), keeping(orders.slice(half))];
+  if (orders.length > 1) for (const order of orders) yield keeping([order]);
   yield moves.filter((move) => "order" in move);
   yield moves.map((move) => (isSendMove(move) ? { ...move, fault: undefined, isHurried: false } : move));
   for (const size of new Set([Math.floor(moves.length / 2), Math.floor(moves.length / 4), 2, 1])) {

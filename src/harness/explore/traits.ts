@@ -56,7 +56,8 @@ export async function learnTraits(
   const event = await order.settle();
   const callsBefore = context.traffic.apiCalls;
   await context.sender.sendWhole(home, event);
-  await watcher.unfulfilledAfter([order]);
+  const { known } = context;
+  if (known.asksGateway !== false || known.remembers === undefined) await watcher.unfulfilledAfter([order]);
   const traits = {
     asksGateway: context.traffic.apiCalls > callsBefore,
     takesAnyPayment: made?.payment_id === undefined,
@@ -65,6 +66,7 @@ export async function learnTraits(
     outageLacks: may.break ? await whatOutagesLack(context, home, watcher) : undefined,
   };
   if (!context.app || !may.restart) return { ...traits, remembers: false };
+  if (known.remembers !== undefined) return { ...traits, remembers: known.remembers };
   await startAfresh(context, { wipes: false });
   // A probe may well fail on an order that the application has forgotten.
   const reading = await watcher.probe.read(order).catch(() => undefined);

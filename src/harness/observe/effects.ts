@@ -3,7 +3,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import pMap from "p-map";
-import type { AppSettings, Probed } from "../../shared/config/app.ts";
+import type { Probed } from "../../shared/config/app.ts";
 import { cannotRun } from "../../shared/errors.ts";
 import { excerpt, times } from "../../shared/text.ts";
 import { SECOND_MS } from "../../shared/time.ts";
@@ -11,9 +11,9 @@ import { stopwatchMs } from "../../shared/timers.ts";
 import { HOOKS_AT_ONCE } from "../app/hooks.ts";
 import { effectsOf, isFulfilled, type KnownStates, knowsPaidState, type Reading } from "../verdict/judge.ts";
 import type { Waiting } from "../waiting.ts";
+import type { Circumstances, Patience } from "./patience.ts";
 import type { Probe } from "./probe.ts";
 
-export const DEFAULT_EFFECT_MS = 30 * SECOND_MS;
 /** Parallel workers may finish the sentinel a little before an earlier job. This much of its delay is waited again. */
 const OVERTAKING_SHARE = 0.5;
 const LONGEST_OVERTAKING_MS = 2 * SECOND_MS;
@@ -33,46 +33,58 @@ export type Doubt = "refused" | "unfulfilled";
 export interface Observation {
   readings: Reading[];
   doubt: Doubt | undefined;
+  /** Set when an effect was waited for in vain. */
+  waitedMs?: number;
 }
+
+interface Waits extends Circumstances {
+  sentinelMs?: number;
+  /** Default: as long as its pace and the circumstances call for. */
+  ordersMs?: number;
+}
+
+const stillAwaited = (orders: Watched[], readings: Reading[]) =>
+  orders.filter(({ isAwaited }, index) => readings[index] && isAwaited?.(readings[index]));
 
 /** Sends a genuine payment for a fresh order to an endpoint's handler. Undefined when it is refused. */
 export type SentinelSender = (endpoint: string) => Promise<Probed | undefined>;
 
 export class EffectWatcher {
   readonly states: KnownStates & Record<"unpaid" | "paid", Set<string>> = { unpaid: new Set(), paid: new Set() };
-  readonly limitMs: number;
-  readonly #floorMs: number;
-  /** The longest that a sentinel has taken. Zero for a handler that works before it answers. */
-  #delayMs = 0;
+
+  quickestReadingMs: number | undefined;
   /** Endpoints at which no sentinel has ever taken effect. Waiting for another would only cost time. */
   readonly #everWorked = new Map<string, boolean>();
 
   constructor(
     readonly probe: Probe,
-    app: AppSettings,
+    readonly patience: Patience,
     private readonly waiting: Waiting,
     private readonly sendSentinel: SentinelSender,
-  ) {
-    this.limitMs = app.effect_timeout ?? DEFAULT_EFFECT_MS;
-    this.#floorMs = app.settle ?? 0;
+  ) {}
+
+  get limitMs(): number {
+    return this.patience.limitMs;
   }
 
-  /** How long an effect has been seen to take after its answer. */
   get delayMs(): number {
-    return this.#delayMs;
+    return this.patience.delayMs;
   }
 
-  /** How long background work has been seen to take, or the user has said that it may. */
   get workMs(): number {
-    return Math.max(this.#floorMs, this.#delayMs);
+    return this.patience.workMs;
   }
 
   get knowsPaidState(): boolean {
     return knowsPaidState(this.states);
   }
 
-  readAll(orders: Probed[]): Promise<Reading[]> {
-    return pMap(orders, (order) => this.probe.read(order), { concurrency: HOOKS_AT_ONCE });
+  async readAll(orders: Probed[]): Promise<Reading[]> {
+    const startedAt = stopwatchMs();
+    const readings = await pMap(orders, (order) => this.probe.read(order), { concurrency: HOOKS_AT_ONCE });
+    if (orders.length > 0)
+      this.quickestReadingMs = Math.min(this.quickestReadingMs ?? Infinity, stopwatchMs() - startedAt);
+    return readings;
   }
 
   /** A probe that says 1 whatever happens would pass any handler. */
@@ -97,25 +109,29 @@ export class EffectWatcher {
   async observe(
     orders: Watched[],
     endpoints = [...new Set(orders.map(({ endpoint }) => endpoint))],
-    { sentinelMs = this.limitMs, ordersMs = this.limitMs } = {},
+    { sentinelMs = this.limitMs, ordersMs, ...circumstances }: Waits = {},
   ): Promise<Observation> {
     const startedAt = stopwatchMs();
     let passage = await this.#passSentinels(endpoints, sentinelMs);
     await this.#learnPaidStates(passage.sentinels);
-    const left = () =>
-      passage.doubt === "unfulfilled" ? 0 : Math.min(ordersMs, this.limitMs - (stopwatchMs() - startedAt));
-    // An effect that came after the sentinel's was on another way, where its double may still be.
-    if ((await this.#await(orders, left())).wereLate && !passage.doubt)
-      passage = await this.#passSentinels(endpoints, sentinelMs);
+    const all = () => (this.states.unpaid.size > 0 ? [...orders, ...passage.sentinels] : orders);
+    let readings = await this.readAll(all());
+    let waitedMs: number | undefined;
+    const awaited = stillAwaited(orders, readings);
+    if (awaited.length > 0 && passage.doubt !== "unfulfilled") {
+      const patienceMs = ordersMs ?? (await this.patience.forMissingEffect(circumstances));
+      const { missing } = await this.#await(awaited, Math.min(patienceMs, this.limitMs - (stopwatchMs() - startedAt)));
+      if (missing.length > 0) waitedMs = patienceMs;
+      // An effect that came after the sentinel's was on another way, where its double may still be.
+      if (missing.length < awaited.length && !passage.doubt) passage = await this.#passSentinels(endpoints, sentinelMs);
+      readings = await this.readAll(all());
+    }
 
     const overtakingMs = Math.min(passage.delayMs * OVERTAKING_SHARE, LONGEST_OVERTAKING_MS);
-    const readings = await this.#steady(
-      this.states.unpaid.size > 0 ? [...orders, ...passage.sentinels] : orders,
-      Math.max(this.#floorMs, overtakingMs),
-    );
+    readings = await this.#steady(all(), Math.max(this.patience.floorMs, overtakingMs), readings);
     this.notePaid(readings.slice(orders.length));
     if (!passage.doubt) this.probe.noteCaughtUp?.(orders);
-    return { readings: readings.slice(0, orders.length), doubt: passage.doubt };
+    return { readings: readings.slice(0, orders.length), doubt: passage.doubt, waitedMs };
   }
 
   /** Waits for each order's first effect, and gives those that had none. It proves nothing about a second one. */
@@ -135,11 +151,11 @@ export class EffectWatcher {
   /** For an application that is stopped or broken on purpose, whose queue no sentinel could pass. */
   async observeAsItStands(orders: Watched[]): Promise<Observation> {
     await this.#await(orders, this.limitMs);
-    return { readings: await this.#steady(orders, this.workMs), doubt: undefined };
+    return { readings: await this.#steady(orders, this.workMs, await this.readAll(orders)), doubt: undefined };
   }
 
   noteDelay(ms: number): void {
-    this.#delayMs = Math.max(this.#delayMs, ms);
+    this.patience.noteDelay(ms);
   }
 
   /** This is a reading of an order that has been refunded in full. */
@@ -182,8 +198,7 @@ export class EffectWatcher {
     let missing = orders.filter(({ isAwaited }) => isAwaited);
     let atFirstLook: number | undefined;
     await this.waiting.until(async () => {
-      const readings = await this.readAll(missing);
-      missing = missing.filter(({ isAwaited }, index) => readings[index] && isAwaited?.(readings[index]));
+      missing = stillAwaited(missing, await this.readAll(missing));
       atFirstLook ??= missing.length;
       return missing.length === 0;
     }, withinMs);
@@ -191,8 +206,8 @@ export class EffectWatcher {
   }
 
   /** The readings, once none has changed for `quietMs`. While one still moves, a worker may yet reach the others. */
-  async #steady(orders: Probed[], quietMs: number): Promise<Reading[]> {
-    let readings = await this.readAll(orders);
+  async #steady(orders: Probed[], quietMs: number, first: Reading[]): Promise<Reading[]> {
+    let readings = first;
     if (quietMs === 0) return readings;
     for (let waits = 0; waits < MOST_WAITS; waits++) {
       await this.waiting.sleep(quietMs);

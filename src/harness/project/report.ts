@@ -1,81 +1,68 @@
 import chalk from "chalk";
 import { formatSpan } from "../../shared/time.ts";
-import { auditSuites, checkLines, findingBlocks } from "../audit/reports.ts";
-import { coverageLine, failureLines, searchSuite } from "../explore/reports.ts";
+import { auditSuites } from "../audit/reports.ts";
+import { searchSuite } from "../explore/reports.ts";
 import { callNotes } from "../report/calls.ts";
+import { causeLines } from "../report/findings.ts";
 import { MARKS } from "../report/marks.ts";
 import { learnedLines, notTriedLines, notTriedSuites } from "../report/not-tried.ts";
 import { type JunitSuite, unfinishedSuite } from "../report/suites.ts";
-import { junitSuites, scenarioLines } from "../scenario/reports.ts";
-import type { ScenarioResult } from "../scenario/result.ts";
-import type { TestResult } from "./result.ts";
+import { junitSuites } from "../scenario/reports.ts";
+import { type Digest, digestOf } from "./digest.ts";
+import type { TestResult, Verdicts } from "./result.ts";
 
-export function totalOf({
-  ok,
-  audit,
-  scenarios,
-  explore,
-  not_tried,
-  interrupted,
-  duration_ms,
-  error,
-}: TestResult): string {
-  const sum = (verdict: "pass" | "fail" | "skip") =>
-    (audit?.counts[verdict] ?? 0) + (scenarios?.scenarios.filter((each) => each.verdict === verdict).length ?? 0);
+/** What follows from a finding is counted with it, once. */
+export function totalOf({ ok, interrupted, duration_ms, error }: TestResult, digest: Digest): string {
+  const having = (wanted: string) => digest.causes.filter(({ verdict }) => verdict === wanted).length;
   const parts = [
-    [sum("fail") + (explore?.failures.length ?? 0), "failed"],
-    [scenarios?.scenarios.filter(({ verdict }) => verdict === "error").length ?? 0, "couldn't run"],
-    [audit?.counts.warn ?? 0, "warned"],
-    [sum("skip"), "skipped"],
-    [not_tried.length, "not tried"],
+    [having("fail"), "failed"],
+    [having("error"), "couldn't run"],
+    [having("warn"), "warned"],
+    [digest.skipped.length, "skipped"],
+    [digest.notTried.length, "not tried"],
   ] as const;
   const counts = [
-    `${sum("pass") + Number(explore?.ok ?? 0)} passed`,
+    `${digest.groups.flatMap(({ passes }) => passes).length} passed`,
     ...parts.filter(([count]) => count > 0).map(([count, word]) => `${count} ${word}`),
   ];
-  const word = interrupted
-    ? chalk.red("Interrupted")
-    : error
-      ? chalk.red("Stopped")
-      : ok
-        ? chalk.green("Passed")
-        : chalk.red("Failed");
-  const byStrict =
-    !ok && !interrupted && !error && parts[0][0] + parts[1][0] === 0
-      ? " --strict fails on warnings, and on what wasn't checked."
-      : "";
-  return `${word} in ${formatSpan(duration_ms)}: ${counts.join(", ")}.${byStrict}`;
+  const hasEnded = !interrupted && !error;
+  const word = ok ? chalk.green("Passed") : chalk.red(hasEnded ? "Failed" : interrupted ? "Interrupted" : "Stopped");
+  const isByStrict = !ok && hasEnded && having("fail") + having("error") === 0;
+  return `${word} in ${formatSpan(duration_ms)}: ${counts.join(", ")}.${isByStrict ? " --strict fails on warnings, and on what wasn't checked." : ""}`;
 }
 
-export function testLines(result: TestResult): string[] {
-  const { audit, scenarios, explore, not_tried } = result;
-  const unchecked = new Set([...(audit?.unchecked ?? []), ...(scenarios?.unchecked ?? [])]);
-  const isFlagged = ({ verdict }: ScenarioResult) => verdict === "fail" || verdict === "error";
-  const [flagged, others] = [true, false].map(
-    (wanted) => scenarios?.scenarios.filter((each) => isFlagged(each) === wanted) ?? [],
-  );
-  const section = (title: string, lines: string[] = []) => (lines.length > 0 ? [chalk.bold(title), ...lines, ""] : []);
+export const uncheckedIn = ({ audit, scenarios }: Verdicts) => [
+  ...new Set([...(audit?.unchecked ?? []), ...(scenarios?.unchecked ?? [])]),
+];
+
+function passLines({ groups, notApplicable, skipped }: Digest, isVerbose: boolean): string[] {
+  const named = (mark: string, names: string[]) => (names.length > 0 ? [`${mark} ${names.join(", ")}`] : []);
+  const rows = isVerbose
+    ? [...groups.flatMap(({ passes }) => passes), ...notApplicable]
+    : groups.map(({ name, summary }) => ({ verdict: "pass" as const, name, detail: summary }));
+  const width = Math.max(...rows.map(({ name, detail }) => (detail ? name.length : 0)));
+  const lines = [
+    ...rows.map(({ verdict, name, detail }) =>
+      `${MARKS[verdict]} ${name.padEnd(width)}  ${chalk.dim(detail)}`.trimEnd(),
+    ),
+    ...named(MARKS["n/a"], isVerbose ? [] : notApplicable.map(({ name }) => name)),
+    ...named(MARKS.skip, skipped),
+  ];
+  return lines.length > 0 ? [...lines, ""] : [];
+}
+
+export function testLines(result: TestResult, isVerbose: boolean): string[] {
+  const digest = digestOf(result);
+  const notes = callNotes(result).filter((note) => !result.error?.message.includes(note));
+  const endings = [result.explore?.stopped, result.error?.message].flatMap((text) => (text ? [text, ""] : []));
   return [
-    ...(audit ? findingBlocks(audit) : []),
-    ...(flagged ?? []).flatMap((scenario) => [...scenarioLines(scenario), ""]),
-    ...(explore ? failureLines(explore) : []),
+    ...causeLines(digest.causes, isVerbose),
     ...learnedLines(result),
-    ...section("Audit", audit ? checkLines(audit) : []),
-    ...section("Scenarios", others?.flatMap(scenarioLines)),
-    ...section(
-      "Search",
-      explore
-        ? [
-            `${explore.ok ? MARKS.pass : explore.failures.length > 0 ? MARKS.fail : MARKS.error} ${coverageLine(explore)}`,
-          ]
-        : [],
-    ),
-    ...(result.error ? [result.error.message, ""] : []),
-    totalOf(result),
-    ...notTriedLines(not_tried),
-    ...[...unchecked, ...callNotes(result).filter((note) => !result.error?.message.includes(note))].map((line) =>
-      chalk.yellow(line),
-    ),
+    ...passLines(digest, isVerbose),
+    ...endings,
+    totalOf(result, digest),
+    ...notTriedLines(digest.notTried),
+    ...[...uncheckedIn(result), ...notes].map((line) => chalk.yellow(line)),
   ];
 }
 

@@ -12,6 +12,8 @@ export interface TestResult extends Calls {
   scenarios: RunResult | null;
   explore: ExploreResult | null;
   not_tried: NotTried[];
+  /** How often the application was started. */
+  starts: number;
   duration_ms: number;
   /** The parts of it that were spent waiting for the application to start, and waiting for anything else. */
   starting_ms: number;
@@ -20,6 +22,8 @@ export interface TestResult extends Calls {
   /** What ended the run early, after it had found something out. */
   error?: { code: string; message: string };
 }
+
+export type Verdicts = Omit<TestResult, "starts" | `${string}_ms`>;
 
 /** The name by which `--skip` leaves the search out. */
 export const SEARCH = "explore";
@@ -37,7 +41,7 @@ interface TestParts {
   wasInterrupted?: boolean;
 }
 
-export function summarize(parts: TestParts): Omit<TestResult, `${string}_ms`> {
+export function summarize(parts: TestParts): Verdicts {
   const { audit = null, run = null, explore = null, calls = NO_CALLS, planned, strict, error, wasInterrupted } = parts;
   const [needs, how] = wasInterrupted
     ? ["time", "The run was interrupted."]

@@ -5,14 +5,19 @@ import { stopwatchMs } from "../../shared/timers.ts";
 import { whyGone } from "../app/alive.ts";
 import { APP_ENDPOINT } from "../app/handlers.ts";
 import { hasProbe, sellsOnlySubscriptions } from "../app/settings.ts";
+import { planAudit } from "../audit/choices.ts";
 import type { AuditResult } from "../audit/result.ts";
-import { auditProject, splitChoices } from "../audit/whole.ts";
+import { Audit } from "../audit/whole.ts";
 import { featuresOfChecks } from "../explore/features.ts";
 import { searchChoices } from "../explore/options.ts";
+import { LASTING } from "../explore/player.ts";
+import { searchVerdicts } from "../explore/reports.ts";
 import type { ExploreResult } from "../explore/result.ts";
+import type { SearchChoices } from "../explore/search.ts";
 import { searchProject } from "../explore/whole.ts";
 import type { Calls } from "../report/calls.ts";
 import { callsOf, type TestContext } from "../run/context.ts";
+import { depthOf } from "../run/depth.ts";
 import { withContext } from "../run/with-context.ts";
 import { applicationBindings, checkBindings } from "../scenario/bindings.ts";
 import { findScenarioFiles } from "../scenario/find.ts";
@@ -21,9 +26,10 @@ import { requireCaptures } from "../scenario/replay.ts";
 import type { RunResult, ScenarioResult } from "../scenario/result.ts";
 import { runScenarios, summed } from "../scenario/run.ts";
 import type { ScenarioInput } from "../scenario/schema.ts";
-import type { Waiting } from "../waiting.ts";
 import type { Project } from "./project.ts";
 import { SEARCH, summarize, type TestResult } from "./result.ts";
+
+const SHRINK_MS = 10 * SECOND_MS;
 
 export interface TestChoices {
   /** When there are any, only these are played. */
@@ -32,13 +38,18 @@ export interface TestChoices {
   skip: string[];
   strict: boolean;
   allowExec: boolean;
+  thorough: boolean;
   /** The words that repeat this run, for `--only` to follow. */
   command: string;
 }
 
-const SHORT_SEARCH = { seed: 1, runs: 14, for: 30 * SECOND_MS, shrink_for: 10 * SECOND_MS, bail: true };
-
-const SHORT_LINGER_MS = 10 * SECOND_MS;
+/** Its seed is fixed, so that every run tries the same. */
+function searchFor(project: Project, { skip, command }: TestChoices): SearchChoices {
+  const { schedules: runs, histories } = depthOf(project.settings);
+  const given = { seed: 1, runs, shrink_for: SHRINK_MS, bail: true, skip: featuresOfChecks(skip) };
+  const choices = { ...searchChoices(project, given, command), histories };
+  return project.settings.isThorough ? choices : { ...choices, lingerMs: 0 };
+}
 
 function scenariosOf({ settings, scenarios: own }: Project, { files, only, allowExec }: TestChoices) {
   const usual = sellsOnlySubscriptions(settings) ? own : ["builtin:handler", ...own];
@@ -51,69 +62,62 @@ function scenariosOf({ settings, scenarios: own }: Project, { files, only, allow
   return { scenarios, mayExec };
 }
 
-/** Starts the application, and runs the audit, the scenarios and a short search against it. */
-export async function testProject(project: Project, given: TestChoices): Promise<TestResult> {
+/** Starts the application, and runs the audit, the scenarios and a search against it. */
+export async function testProject(given: Project, asked: TestChoices): Promise<TestResult> {
   const startedAt = stopwatchMs();
-  const { settings } = project;
-  const choices = { ...given, skip: given.skip.filter((id) => id !== SEARCH) };
-  const { files, only, strict } = choices;
+  const settings = { ...given.settings, isThorough: asked.thorough };
+  const project = { ...given, settings };
+  const choices = { ...asked, skip: asked.skip.filter((id) => id !== SEARCH) };
+  const { files, only, strict, command } = choices;
   if (only.includes(SEARCH)) throw badInput('The search has a command of its own: "hookladder explore".');
-  const isSearched = files.length === 0 && only.length === 0 && !given.skip.includes(SEARCH);
-  const searching = searchChoices(
-    project,
-    { ...SHORT_SEARCH, skip: featuresOfChecks(choices.skip) },
-    choices.command,
-    SHORT_LINGER_MS,
-  );
-  const isAudited = files.length === 0 || only.length > 0;
+  const isSearched = files.length === 0 && only.length === 0 && !asked.skip.includes(SEARCH);
+  const searching = searchFor(project, choices);
   const { scenarios, mayExec } = scenariosOf(project, choices);
-  const bindingsTo = (url: string, secret: string) => applicationBindings({ url, secret }, { mayExec, strict });
+  const bindingsTo = (url: string, secret: string) =>
+    applicationBindings({ url, secret }, { mayExec, strict, command });
   // All that can be refused is refused before the application is started.
-  splitChoices(settings, choices);
+  const plan = planAudit(settings, choices);
   if (scenarios.length > 0) checkBindings(scenarios, bindingsTo("http://localhost/", "secret"), settings);
-
   await requireCaptures(scenarios.filter(({ notApplicable }) => !notApplicable));
 
-  const parts: {
-    audit?: AuditResult;
-    run?: RunResult;
-    explore?: ExploreResult;
-    waiting?: Waiting;
-    calls?: Calls;
-    canSee?: boolean;
-  } = {};
+  const parts: { audit?: AuditResult; run?: RunResult; explore?: ExploreResult; calls?: Calls } = {};
   const played: ScenarioResult[] = [];
-  async function playParts(context: TestContext) {
-    const [{ home }, { waiting }] = [context.handlers, context];
-    parts.waiting = waiting;
-    if (isAudited) parts.audit = await auditProject(context, choices, (audit) => Object.assign(parts, { audit }));
+  let used: TestContext | undefined;
+  async function playOthers(context: TestContext): Promise<void> {
+    const [{ home }, { waiting, known }] = [context.handlers, context];
     // Scenarios would only say again, and slowly, that a genuine payment doesn't work.
-    const isHopeless = parts.audit?.checks.some(({ id, verdict }) => id === "genuine" && verdict === "fail");
-    if (home && scenarios.length > 0 && !isHopeless && !waiting.wasInterrupted)
+    if (home && scenarios.length > 0 && !known.failed.has("genuine") && !waiting.wasInterrupted)
       parts.run = await runScenarios(context, scenarios, bindingsTo(home.url, home.secret), (each) =>
         played.push(each),
       );
     const isHandlerLost = !context.app && home && (await whyGone(context, home, { withinMs: 0 }));
     const isPlayed = scenarios.length === 0 || parts.run?.counts.error === 0;
     const hasOrders = context.effects !== undefined;
-    if (isSearched && (hasOrders || settings.app.subscribe) && isPlayed && !isHandlerLost && !waiting.wasInterrupted)
-      parts.explore = await searchProject(context, { ...searching, isUsed: true }, hasOrders);
-    return parts.explore?.error;
+    if (!isSearched || !(hasOrders || settings.app.subscribe) || !isPlayed || isHandlerLost || waiting.wasInterrupted)
+      return;
+    const harms = [...known.failed.values(), ...played.map(({ harm }) => harm)];
+    const after = { isDamaged: LASTING.some((harm) => harms.includes(harm)) };
+    parts.explore = await searchProject(context, { ...searching, after }, hasOrders);
+    for (const ended of searchVerdicts(parts.explore)) settings.onVerdict?.(ended);
   }
-  const error = await withContext(settings, (context) =>
-    playParts(context).finally(() =>
-      Object.assign(parts, {
-        calls: callsOf(context),
-        canSee: context.learning?.failure?.isItsFault === false ? false : undefined,
-      }),
-    ),
-  ).catch((error) => {
+  const error = await withContext(settings, async (context) => {
+    used = context;
+    const audit = files.length === 0 || only.length > 0 ? new Audit(context, plan) : undefined;
+    try {
+      await audit?.begin();
+      await playOthers(context);
+      if (!parts.explore?.error) await audit?.finish();
+      return parts.explore?.error;
+    } finally {
+      Object.assign(parts, { audit: audit?.hasResults ? audit.result() : undefined, calls: callsOf(context) });
+    }
+  }).catch((error) => {
     const hasResults = parts.audit !== undefined || played.length > 0;
     if (!hasResults || !(error instanceof HookladderError) || error.status < 500) throw error;
     return { code: error.code, message: error.message };
   });
 
-  const { waiting } = parts;
+  const canSee = used?.learning?.failure?.isItsFault !== false && hasProbe(settings);
   return {
     ...summarize({
       ...parts,
@@ -121,15 +125,16 @@ export async function testProject(project: Project, given: TestChoices): Promise
       planned: {
         scenarios: scenarios.length > 0,
         search: isSearched,
-        hasProbe: sellsOnlySubscriptions(settings) || (parts.canSee ?? hasProbe(settings)),
+        hasProbe: sellsOnlySubscriptions(settings) || canSee,
       },
       addProbe: hasProbe(settings) ? "Add app.probe." : "Add app.database or app.probe.",
       strict,
       error,
-      wasInterrupted: waiting?.wasInterrupted,
+      wasInterrupted: used?.waiting.wasInterrupted,
     }),
+    starts: used?.app?.starts ?? 0,
     duration_ms: Math.round(stopwatchMs() - startedAt),
-    starting_ms: Math.round(waiting?.startingMs ?? 0),
-    asleep_ms: Math.round(waiting?.asleepMs ?? 0),
+    starting_ms: Math.round(used?.waiting.startingMs ?? 0),
+    asleep_ms: Math.round(used?.waiting.asleepMs ?? 0),
   };
 }

@@ -5,6 +5,8 @@ import { times } from "../../shared/text.ts";
 /** A check, or a part of one, that needs something which wasn't given. */
 export interface NotTried {
   id: string;
+  /** Set for a part of a check that has a verdict of its own. */
+  check?: string;
   needs: string;
   /** How to turn it on, in words. */
   how: string;
@@ -38,6 +40,7 @@ export interface Calls {
 export const NO_CALLS: Calls = { unsimulated: [], other_hosts: [], warnings: [] };
 
 export const SIMULATION = "simulation";
+export const SKIPPED_AS_ASKED = "Skipped, as asked.";
 
 export const unsimulatedAsNotTried = ({ unsimulated }: Calls): NotTried[] =>
   unsimulated.map(({ call, parameter, reason, count }) => ({

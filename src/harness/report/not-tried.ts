@@ -3,7 +3,7 @@ import type { Calls, NotTried } from "./calls.ts";
 import type { JunitCase, JunitSuite } from "./suites.ts";
 
 /** Those that need the same thing share a line. */
-export function notTriedLines(notTried: NotTried[]): string[] {
+export function notTriedLines(notTried: Pick<NotTried, "id" | "how">[]): string[] {
   const ways = [...new Set(notTried.map(({ how }) => how))];
   const idsFor = (way: string) => notTried.flatMap(({ id, how }) => (how === way ? [id] : [])).join(", ");
   return ways.map((way) => chalk.yellow(`Not tried: ${idsFor(way)}. ${way}`));

@@ -11,11 +11,14 @@ import { sellsOnlySubscriptions } from "../app/settings.ts";
 import { createFaults, type Faults } from "../faults/faults.ts";
 import { EffectWatcher } from "../observe/effects.ts";
 import { Ledger } from "../observe/learned/ledger.ts";
+import { Patience } from "../observe/patience.ts";
 import type { Probe } from "../observe/probe.ts";
 import { createProbes } from "../observe/probes.ts";
 import type { Calls } from "../report/calls.ts";
+import type { Harm } from "../verdict/harm.ts";
 import { Learning } from "./learning.ts";
 import { Orders } from "./orders.ts";
+import { Pace } from "./pace.ts";
 import { EventSender } from "./sender.ts";
 import type { Traffic } from "./traffic.ts";
 
@@ -37,6 +40,18 @@ export interface TestContext extends AppDependencies {
   orders: Orders;
   sender: EventSender;
   traffic: Traffic;
+  pace: Pace;
+  known: Known;
+}
+
+/** What one part of a run has found out, so that a later part needn't. */
+interface Known {
+  /** Whether the application still has its orders after a restart. */
+  remembers?: boolean;
+  /** Whether it calls the gateway's API because of an event. */
+  asksGateway?: boolean;
+  /** The checks that have failed, each with its harm. */
+  failed: Map<string, Harm | undefined>;
 }
 
 export type Parts<Name extends keyof TestContext> = Pick<TestContext, Name>;
@@ -59,17 +74,20 @@ export function callsOf(
 
 function createWatcher(
   probe: Probe,
-  parts: Parts<"settings" | "handlers" | "waiting" | "orders" | "sender" | "faults">,
+  parts: Parts<"handlers" | "waiting" | "orders" | "sender" | "faults" | "app">,
+  patience: Patience,
 ) {
-  const { settings, handlers, waiting, orders, sender, faults } = parts;
-  const watcher = new EffectWatcher(probe, settings.app, waiting, sendSentinel);
+  const { handlers, waiting, orders, sender, faults, app } = parts;
+  let [sentinels, freshAt] = [0, -1];
+  const watcher = new EffectWatcher(probe, patience, waiting, sendSentinel);
 
   async function sendSentinel(endpoint: string): Promise<Probed | undefined> {
     const handler = handlers.get(endpoint);
     if (!handler) return undefined;
     const order = await orders.openOne(handler);
-    // Asked each time: a probe that counts every order says 0 only until one has been fulfilled.
-    await watcher.requireUnfulfilled([order]);
+    // A probe that counts every order says 0 only until one has been fulfilled, and ids may begin again at a start.
+    if (!app || freshAt !== app.starts) await watcher.requireUnfulfilled([order]);
+    if (app && sentinels++ > 0) freshAt = app.starts;
     const event = await order.settle();
     const label = "a later genuine payment, to see that the application has caught up";
     for (const secret of [handler.secret, ...handler.formerSecrets]) {
@@ -99,9 +117,12 @@ export function createContext(base: AppDependencies & Parts<"sim" | "internals" 
     orders: new Orders({ ...base, hooks }, (paymentId) => learned?.noteMade(paymentId)),
     sender: new EventSender({ ...base, app }),
   };
-  const watcher = probe && createWatcher(probe, parts);
+  const patience = new Patience(settings.app, async () => context.learning?.hasUnfinishedJobs());
+  const watcher = probe && createWatcher(probe, parts, patience);
   const context: TestContext = {
     ...parts,
+    pace: new Pace(),
+    known: { failed: new Map() },
     learning: undefined,
     learnedOfSubscribers: [],
     get effects() {

@@ -7,7 +7,6 @@ import { stopwatchMs } from "../../shared/timers.ts";
 import type { Handler } from "../app/handlers.ts";
 import type { Snapshot } from "../database/rows.ts";
 import { MAIL } from "../network/outgoing.ts";
-import { DEFAULT_EFFECT_MS } from "../observe/effects.ts";
 import { columnsOf, isDistinctive, rowsGained, sumOf } from "../observe/learned/cells.ts";
 import { nameOf } from "../observe/learned/effect.ts";
 import { type Identity, identityOf } from "../observe/learned/identity.ts";
@@ -16,7 +15,8 @@ import type { Lesson } from "../observe/learned/lesson.ts";
 import { modelOf, summaryOf, tellsOrdersApart } from "../observe/learned/model.ts";
 import { isValuable } from "../observe/learned/names.ts";
 import type { LearnedProbe } from "../observe/learned/probe.ts";
-import { tablesChanged, WorkWatcher, without } from "../observe/learned/work.ts";
+import { mayHoldWork, tablesChanged, WorkWatcher, without } from "../observe/learned/work.ts";
+import { DEFAULT_EFFECT_MS } from "../observe/patience.ts";
 import { isTaken, type Reply } from "../verdict/reply.ts";
 import { giveLesson, type LessonDependencies } from "./lesson.ts";
 import type { HeldEvent, OpenOrder } from "./orders.ts";
@@ -38,6 +38,7 @@ export class Learning {
   #latest: Snapshot | undefined;
   #firstSnapshot: Snapshot | undefined;
   #lesson: (Lesson & { endedAt: number }) | undefined;
+  #afterLesson: Snapshot | undefined;
   #sendsCompanions = false;
   #hasTriedToMail = false;
   readonly #work: WorkWatcher;
@@ -120,6 +121,13 @@ export class Learning {
     return (withinMs) => waiting.until(hasChanged, withinMs);
   }
 
+  /** Undefined when that can't be seen. */
+  async hasUnfinishedJobs(): Promise<boolean | undefined> {
+    const { model, source } = this.probe;
+    if (!model || !source.tables || !this.#afterLesson) return undefined;
+    return mayHoldWork(this.#afterLesson, await this.#look(), model.bookkeeping);
+  }
+
   async #learnFrom(
     handler: Handler,
     { companions = [], paymentId }: HeldEvent,
@@ -160,6 +168,7 @@ export class Learning {
     });
     const model = await modelOf(lesson, settings.app.ignore ?? []);
     this.#lesson = { ...lesson, endedAt: stopwatchMs() };
+    this.#afterLesson = lesson.paid;
     this.#hasTriedToMail =
       outgoing.mailConnections > mailConnections && !outgoing.messages.some(({ channel }) => channel === MAIL);
     this.probe.adopt(model);

@@ -6,11 +6,11 @@ import type { AppDependencies } from "../app/environment.ts";
 import type { Handler } from "../app/handlers.ts";
 import type { Snapshot } from "../database/rows.ts";
 import type { Faults } from "../faults/faults.ts";
-import { DEFAULT_EFFECT_MS } from "../observe/effects.ts";
 import { isConstant } from "../observe/learned/cells.ts";
 import type { Identity } from "../observe/learned/identity.ts";
 import type { Bystander, Lesson, PaidOrder, Round } from "../observe/learned/lesson.ts";
 import { tablesChanged, type WorkWatcher } from "../observe/learned/work.ts";
+import { DEFAULT_EFFECT_MS } from "../observe/patience.ts";
 import { type HeldEvent, type OpenOrder, type Orders, unknownEventFor } from "./orders.ts";
 import type { EventSender } from "./sender.ts";
 

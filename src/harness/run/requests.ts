@@ -1,3 +1,4 @@
+import type { Timeline } from "../../control/report.ts";
 import type { GatewayEvent } from "../../gateways/event.ts";
 import type { Gateway } from "../../gateways/gateway.ts";
 import type { Forging, Secrets, SignableEvent, SignedRequest } from "../../gateways/signing/request.ts";
@@ -13,6 +14,8 @@ export interface Tampering extends Forging {
   offersKeepAlive?: boolean;
   /** In words, for a timeline. */
   label?: string;
+  /** Default: the one that was begun last. */
+  timeline?: Timeline;
   /** Replaces headers after signing. Null leaves one out. */
   headers?: Record<string, string | null>;
 }
@@ -37,6 +40,7 @@ export function buildRequest(
     headers: replaced,
     offersKeepAlive,
     label: _,
+    timeline: __,
     ...forging
   } = tampering;
   const params = { secrets, timeMs: Date.now() + skewMs, url: to.url };
@@ -67,6 +71,10 @@ export interface Sent {
   /** What was signed, as the log keeps it. */
   signed: string | null;
   answer: Reply;
+  /** Whether no other event was under way meanwhile. */
+  wasAlone: boolean;
+  /** Marks it in its timeline as the one that did harm. */
+  markHarm?(what: string): void;
 }
 
 /** Whether the gateway could have sent it just now. */

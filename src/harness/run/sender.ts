@@ -22,6 +22,7 @@ export class EventSender {
   /** Gets a copy of every request. */
   sharedServer: SharedServer | undefined;
   #inFlight = 0;
+  #begun = 0;
 
   constructor(private readonly dependencies: SenderDependencies) {}
 
@@ -42,12 +43,13 @@ export class EventSender {
     );
     if (gateway.api && isGenuine(gateway, secret, tampering)) internals.holding.publish(event, request.body);
     const settings = { ...transport, deadlineMs, keptBytes: LIMITS.readAnswerBytes };
-    const logged = app?.output.beginRequest(this.#inFlight > 0);
-    this.#inFlight++;
+    const [overlaps, number] = [this.#inFlight++ > 0, ++this.#begun];
+    const logged = app?.output.beginRequest(overlaps);
     const answer = await requestFollowing(target, request, settings, waiting.signal).finally(() => this.#inFlight--);
     const acknowledged = gateway.delivery.acknowledges(answer);
     const fatalError = acknowledged ? fatalErrorIn(answer.body) : undefined;
-    const sent = {
+    const sent: Sent = {
+      wasAlone: !overlaps && this.#begun === number,
       request: shown,
       signed,
       logged,
@@ -60,7 +62,7 @@ export class EventSender {
         fatalError: fatalError && environment.mask(fatalError),
       },
     };
-    this.#note(handler, event, tampering.label ?? event.type, sent);
+    sent.markHarm = this.#note(handler, event, tampering, sent);
     await this.sharedServer?.sent(handler.name, event, handler.mode, target.shown, sent);
     return sent;
   }
@@ -72,17 +74,22 @@ export class EventSender {
     return this.send(handler, event, { label });
   }
 
-  #note(handler: Handler, { paymentId }: HeldEvent, what: string, { request, signed, answer }: Sent): void {
+  #note(
+    handler: Handler,
+    { paymentId, type }: HeldEvent,
+    { label: what = type, timeline }: Tampering,
+    { request, signed, answer }: Sent,
+  ): Sent["markHarm"] {
     const {
       settings: { journal },
       internals,
     } = this.dependencies;
-    if (!journal) return;
+    if (!journal) return undefined;
     const { headers, body } = request;
     const unlogged = { number: 1, rung: null, manual: false, at: internals.now(), fault: null, body: null };
     const record = { ...unlogged, url: parseTarget(handler.url).shown, headers, signed, answer };
     const attempt = attemptView(record, body, handler.gateway ?? internals.gateway());
     const order = paymentId && (internals.payment(paymentId).externalId ?? paymentId);
-    journal.noteRequest({ what, order, attempt, body }, answer);
+    return journal.noteRequest({ what, order, attempt, body }, answer, timeline);
   }
 }

@@ -14,12 +14,13 @@ const COLD_SHARE_OF_DEADLINE = 0.5;
 
 /** Sends a real event, unjudged, and waits for it patiently. */
 export async function sendPatiently(
-  { orders, sender, transport }: Parts<"orders" | "sender" | "transport">,
+  { orders, sender, transport, pace }: Parts<"orders" | "sender" | "transport" | "pace">,
   handler: Handler,
   deadlines = WARM_UP_DEADLINES,
 ): Promise<{ order: OpenOrder; answer: Reply }> {
   const order = await orders.openOne(handler);
   const { answer } = await sender.send(handler, await order.settle(), {}, transport.deadlineMs * deadlines);
+  pace.noteAnswer(answer);
   return { order, answer };
 }
 

@@ -62,6 +62,7 @@ async function prepareApplication(context: TestContext): Promise<void> {
     if (app) settings.onProgress?.("Starting the application");
     if (handlers.home) await (app?.start() ?? waitForHandler(context, handlers.home.url, settings.app.wait ?? 0));
     await hooks.prepare("seed");
+    if (app) settings.onProgress?.("The application is ready.");
   } catch (error) {
     // It isn't asked before, since `setup` may be what makes it. Behind the relay, the application can't name the cause.
     if (database && database.address.kind !== "sqlite" && error instanceof HookladderError && error.status >= 500)

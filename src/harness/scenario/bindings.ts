@@ -20,12 +20,14 @@ export interface Bindings {
   /** Whether a scenario may run shell commands. */
   mayExec(scenario: Scenario): boolean;
   strict: boolean;
+  /** The words that play a scenario again, for its file to follow. */
+  command?: string;
 }
 
 /** For a project, whose application is the one real handler. */
 export const applicationBindings = (
   { url, secret }: { url: string; secret: string },
-  rest: Pick<Bindings, "mayExec" | "strict">,
+  rest: Pick<Bindings, "mayExec" | "strict" | "command">,
 ): Bindings => ({
   targets: new Map([[APP_ENDPOINT, url]]),
   secrets: new Map([[APP_ENDPOINT, secret]]),

@@ -2,7 +2,8 @@ import type { Delivery } from "../../control/responses.ts";
 import type { Probed } from "../../shared/config/app.ts";
 import { excerpt, times } from "../../shared/text.ts";
 import { ownOrdersAdvice, settingName } from "../app/settings.ts";
-import type { Doubt, Observation } from "../observe/effects.ts";
+import type { Doubt, Observation, Watched } from "../observe/effects.ts";
+import { harmOf } from "../verdict/check.ts";
 import { evidenceFor } from "../verdict/evidence.ts";
 import { judgeClaim, type Reading } from "../verdict/judge.ts";
 import type { BuiltIn } from "./built-in.ts";
@@ -28,18 +29,22 @@ export function doubtOf({ context }: ScenarioState, doubt: Doubt): string {
   return `A later genuine payment ${fate}, so nothing shows that the application has caught up.${ownOrdersAdvice(context.settings)}`;
 }
 
-async function observe(
-  { context }: ScenarioState,
-  orders: Counted[],
-  { effects = 0, state }: EffectClaims,
+function watchedFor({ context }: ScenarioState, orders: Counted[], { effects = 0, state }: EffectClaims): Watched[] {
+  const states = context.effects?.states;
+  const fallsShort = (reading: Reading) =>
+    judgeClaim({ effects }, reading, states)?.kind === "lost" || judgeClaim({ state }, reading, states) !== undefined;
+  return orders.map(({ probed, wasSent }) => ({ ...probed, isAwaited: wasSent ? fallsShort : undefined }));
+}
+
+export async function observe(
+  { context, circumstances }: ScenarioState,
+  watched: Watched[],
 ): Promise<Observation | undefined> {
   const watcher = context.effects;
-  if (!watcher || orders.length === 0) return undefined;
-  const fallsShort = (reading: Reading) =>
-    judgeClaim({ effects }, reading, watcher.states)?.kind === "lost" ||
-    judgeClaim({ state }, reading, watcher.states) !== undefined;
-  const watched = orders.map(({ probed, wasSent }) => ({ ...probed, isAwaited: wasSent ? fallsShort : undefined }));
-  return (await context.faults.isAnyApplied()) ? watcher.observeAsItStands(watched) : watcher.observe(watched);
+  if (!watcher || watched.length === 0) return undefined;
+  return (await context.faults.isAnyApplied())
+    ? watcher.observeAsItStands(watched)
+    : watcher.observe(watched, undefined, circumstances);
 }
 
 /** How the learned totals are off. A fault may hold them up. */
@@ -63,13 +68,8 @@ export async function letCatchUp(play: ScenarioState): Promise<string | undefine
   return doubt && doubtOf(play, doubt);
 }
 
-/** Judges what became of each selected order, with one wait for all the claims. What can't be seen is never passed. */
-export async function judgeEffects(
-  play: ScenarioState,
-  selected: Delivery[],
-  claims: EffectClaims,
-): Promise<[EffectClaims, Judgement][]> {
-  const { context } = play;
+/** The orders to observe for these claims, and how to judge them then. What can't be seen is never passed. */
+export function effectsClaimed(play: ScenarioState, selected: Delivery[], claims: EffectClaims) {
   const orders = selected.flatMap(({ id, endpoint_id, payment_id, external_id, status }): Counted[] => {
     const added = play.endpoints.find((endpoint) => endpoint.id === endpoint_id);
     if (!added || !payment_id) return [];
@@ -77,7 +77,19 @@ export async function judgeEffects(
     return [{ deliveryId: id, builtIn: added.builtIn, probed, wasSent: status !== "pending" && status !== "held" }];
   });
   const real = orders.filter(({ builtIn }) => !builtIn);
-  const seen = (claims.effects ?? claims.state) === undefined ? undefined : await observe(play, real, claims);
+  const watched = (claims.effects ?? claims.state) === undefined ? [] : watchedFor(play, real, claims);
+  const isAllReal = real.length === orders.length && claims.forwarded === undefined;
+  return { watched, isAllReal, judge: (seen: Observation | undefined) => judgeEffects(play, orders, claims, seen) };
+}
+
+async function judgeEffects(
+  play: ScenarioState,
+  orders: Counted[],
+  claims: EffectClaims,
+  seen: Observation | undefined,
+): Promise<[EffectClaims, Judgement][]> {
+  const { context } = play;
+  const real = orders.filter(({ builtIn }) => !builtIn);
   const readings = new Map(real.map((order, index) => [order, seen?.readings[index]]));
 
   async function readingOf(order: Counted, key: keyof EffectClaims): Promise<Reading | undefined> {
@@ -107,10 +119,11 @@ export async function judgeEffects(
           ? `left as "${excerpt(actual)}"`
           : `${fulfilled(actual)}${key === "forwarded" ? " by the second system" : ""}`;
       const advice = !order.builtIn && actual === 0 ? ownOrdersAdvice(context.settings) : "";
-      const timeline = timelineOf(play, await play.sim.deliveries.get(order.deliveryId));
+      const timeline = play.putOff ? undefined : timelineOf(play, await play.sim.deliveries.get(order.deliveryId));
       return {
         verdict: "fail",
-        message: `The order was ${what}. ${key}: expected ${expected}, actual ${actual}.${evidenceFor(found, reading ? [reading] : [])}${advice}`,
+        harm: harmOf(found),
+        message: `The order was ${what}, where the line expects ${typeof expected === "string" ? `"${excerpt(expected)}"` : times(expected)}.${evidenceFor(found, reading ? [reading] : [])}${advice}`,
         expected,
         actual,
         timeline,
@@ -128,7 +141,9 @@ export async function judgeEffects(
       };
     if (seen?.doubt && key !== "forwarded") return { verdict: "skip", message: doubtOf(play, seen.doubt) };
     const drift = seen && key === "effects" && (await driftIn(play));
-    return drift ? { verdict: "fail", message: `The books don't balance: ${drift}` } : { verdict: "pass" };
+    return drift
+      ? { verdict: "fail", harm: "invariant", message: `The books don't balance: ${drift}` }
+      : { verdict: "pass" };
   }
 
   const judged: [EffectClaims, Judgement][] = [];

@@ -10,6 +10,17 @@ import type { ScenarioState } from "./state.ts";
 
 type Comparison = [key: string, expected: string | number | undefined, actual: string | number];
 
+const IN_WORDS: Record<string, (actual: string | number) => string> = {
+  status: (status) => `The delivery is ${status}`,
+  attempts: (count) => `It had ${counted(Number(count), "attempt")}`,
+  received: (count) => `The handler got ${counted(Number(count), "request")}`,
+  answer: (answer) => `The last answer was ${answer}`,
+  delivered_after: (span) => (span === "never" ? "It was never delivered" : `It was delivered after ${span}`),
+  signatures: (count) => `The number of signatures was ${count}`,
+  refunded: (amount) => `The refunded amount is ${amount}`,
+  arrival: (order) => `Its arrival was ${order}`,
+};
+
 async function comparisons(play: ScenarioState, delivery: DeliveryDetail, wanted: Expectation): Promise<Comparison[]> {
   const { attempts, created_at } = delivery;
   const last = attempts.at(-1);
@@ -63,6 +74,7 @@ export async function judgeLog(play: ScenarioState, selected: Delivery[], wanted
     if (fatal)
       return {
         verdict: "fail",
+        harm: "lost",
         message: `The handler answered 2xx with a fatal error, so the event is lost: ${fatal}`,
         timeline: timelineOf(play, delivery),
       };
@@ -70,16 +82,20 @@ export async function judgeLog(play: ScenarioState, selected: Delivery[], wanted
       ([, expected, actual]) => expected !== undefined && expected !== actual,
     );
     if (!wrong[0]) continue;
-    const message = wrong.map(([key, expected, actual]) => `${key}: expected ${expected}, actual ${actual}`).join("; ");
+    const message = wrong
+      .map(([key, expected, actual]) => `${IN_WORDS[key]?.(actual)}, where the line expects ${expected}.`)
+      .join(" ");
+    const isRefused = wanted.status === "delivered" && delivery.attempts.some(reachedHandler);
     const lacksSecret = play.endpoints.some(
       ({ id, builtIn, wasGivenSecret }) => id === delivery.endpoint_id && !builtIn && !wasGivenSecret,
     );
     const hint =
       lacksSecret && delivery.status !== "delivered"
-        ? ". This handler's secret wasn't given, so a random one signed; see --secret."
+        ? " This handler's secret wasn't given, so a random one signed; see --secret."
         : "";
     return {
       verdict: "fail",
+      harm: isRefused && delivery.status !== "delivered" ? "refused" : undefined,
       message: message + hint,
       expected: wrong[0][1],
       actual: wrong[0][2],

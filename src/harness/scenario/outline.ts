@@ -7,7 +7,10 @@ import { actionOf, type Step } from "./schema.ts";
 export const takesAway = (step: Step) =>
   ["kill", "stop", "break", "api_fault"].includes(actionOf(step)) || step.fault?.kind === "crash";
 
-export function outlineOf({ specs, placed }: Scenario, bindings: Bindings) {
+/** Steps that leave the application, and the work that it still has, alone. */
+const PLAIN = ["pay", "expect", "advance", "drain", "enable", "disable", "rotate", "fault", "resend"];
+
+export function outlineOf({ specs, placed, repeat = 1 }: Scenario, bindings: Bindings) {
   const steps = placed.map(({ step }) => step);
   const redirected = new Set(steps.map(({ update }) => update?.url && update.endpoint));
   const counting = steps.filter(
@@ -18,6 +21,7 @@ export function outlineOf({ specs, placed }: Scenario, bindings: Bindings) {
     /** Those that are real handlers, or become ones. */
     realEndpoints: [...specs].filter(([name, spec]) => realUrlOf(name, spec, bindings) || redirected.has(name)),
     countsEffectsAt: (endpoint: string) => counted.has(undefined) || counted.has(endpoint),
+    isPlain: repeat === 1 && steps.every((step) => PLAIN.includes(actionOf(step)) && !takesAway(step)),
     runsCommands: steps.some(({ exec }) => exec),
     /** Whether the application may rightly change its totals, as by taking goods back into stock. */
     movesTotals: steps.some(({ exec, refund, dispute }) => exec ?? refund ?? dispute),

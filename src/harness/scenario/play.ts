@@ -3,8 +3,9 @@ import { mapLeaves } from "../../shared/paths.ts";
 import { formatSpan } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import { whyGone } from "../app/alive.ts";
+import type { Observation } from "../observe/effects.ts";
 import { perform } from "./actions.ts";
-import { judgeEffects, letCatchUp } from "./expect-effects.ts";
+import { effectsClaimed, letCatchUp, observe } from "./expect-effects.ts";
 import { judgeLog } from "./expect-log.ts";
 import { orderAhead } from "./paying.ts";
 import { reconcile } from "./reconcile.ts";
@@ -18,6 +19,9 @@ type Titled = Omit<CheckResult, "line">;
 
 const isRefusal = (error: unknown): error is HookladderError =>
   error instanceof HookladderError && error.status >= 400 && error.status < 500;
+
+const masked = ({ context }: ScenarioState, result: Titled) =>
+  mapLeaves(result, (leaf) => (typeof leaf === "string" ? context.environment.mask(leaf) : leaf)) as Titled;
 
 function titleOf({ endpoint, payment, event, mode, ...asserted }: Expectation): string {
   const subject = [endpoint, payment, event, mode].filter(Boolean).join(", ") || "every delivery";
@@ -37,9 +41,17 @@ async function judgeExpectation(play: ScenarioState, expectation: Expectation): 
   const results: Titled[] = [];
   if (Object.keys(logClaims).length > 0)
     results.push({ title: titleOf(onLog), ...(await judgeLog(play, selected, onLog)) });
-  for (const [claim, judgement] of await judgeEffects(play, selected, { effects, state, forwarded })) {
-    results.push({ title: titleOf({ ...selection, ...claim }), ...judgement });
-  }
+  const { watched, isAllReal, judge } = effectsClaimed(play, selected, { effects, state, forwarded });
+  const titled = async (seen: Observation | undefined) =>
+    (await judge(seen)).map(([claim, judgement]) => ({ title: titleOf({ ...selection, ...claim }), ...judgement }));
+  const last = play.scenario.placed.at(-1);
+  if (!play.mayPutOff || last?.step.expect !== expectation || !isAllReal || watched.length === 0)
+    return [...results, ...(await titled(await observe(play, watched)))];
+  const line = play.scenario.file.lineOf(last.path);
+  play.putOff = {
+    watched,
+    judge: async (seen) => (await titled(seen)).map((each) => ({ line, ...masked(play, each) })),
+  };
   return results;
 }
 
@@ -55,7 +67,8 @@ async function judgeHook(play: ScenarioState, hook: string): Promise<Judgement> 
     return { verdict: "skip", message: BOOKS_WERE_OFF };
   const doubt = await letCatchUp(play);
   const { failure } = await play.context.hooks.run("check", hook);
-  if (failure) return { verdict: "fail", message: failure };
+  const harm = hook === play.context.settings.app.invariant ? "invariant" : undefined;
+  if (failure) return { verdict: "fail", harm, message: failure };
   return doubt ? { verdict: "skip", message: doubt } : { verdict: "pass" };
 }
 
@@ -110,6 +123,7 @@ async function deathOf(
     if (gone)
       return {
         verdict: "fail",
+        harm: "died",
         message: `During this step or just before it, ${gone}.`,
         handler_lost: true,
         output: context.app?.lastLines(),
@@ -138,6 +152,7 @@ async function playAndExplain(
         {
           title,
           verdict: "fail",
+          harm: "died",
           message: "The application exited when it was started again.",
           handler_lost: true,
           output: context.app?.lastLines(),
@@ -188,10 +203,7 @@ export async function playSteps(play: ScenarioState): Promise<CheckResult[]> {
     const duration_ms = Math.round((stopwatchMs() - startedAt) / results.length);
     for (const result of results) {
       const logged = result.verdict === "fail" ? (play.context.app?.output.scenarioLines() ?? []) : [];
-      const masked = mapLeaves(result, (leaf) =>
-        typeof leaf === "string" ? play.context.environment.mask(leaf) : leaf,
-      ) as Titled;
-      checks.push({ line, ...(logged.length > 0 && { output: logged }), ...masked, duration_ms });
+      checks.push({ line, ...(logged.length > 0 && { output: logged }), ...masked(play, result), duration_ms });
     }
     for (const { verdict, message = "" } of results) if (verdict === "fail") journal?.note("failure", message);
     if (stops) stoppedAt = line;
@@ -205,7 +217,7 @@ export async function playSteps(play: ScenarioState): Promise<CheckResult[]> {
       message: "It never went off: no delivery reached the application after this step.",
     });
   }
-  return checks.length > 0
+  return checks.length > 0 || play.putOff
     ? checks
     : [{ line: 1, title: "expectations", verdict: "skip", message: "The scenario has none, so it shows nothing." }];
 }

@@ -1,5 +1,6 @@
 // Compares the application with the gateway: one effect for each paid order, none for any other, and books that balance.
 
+import type { Delivery } from "../../control/responses.ts";
 import { type Gateway, unpaidOutcomesOf } from "../../gateways/gateway.ts";
 import type { Probed } from "../../shared/config/app.ts";
 import { refundedOf, type StoredPayment } from "../../shared/payment.ts";
@@ -7,7 +8,8 @@ import { excerpt, times } from "../../shared/text.ts";
 import { SECOND_MS } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import { settingName } from "../app/settings.ts";
-import { awaitingEffect, type EffectWatcher } from "../observe/effects.ts";
+
+import { awaitingEffect, type Doubt, type EffectWatcher } from "../observe/effects.ts";
 import { imbalance } from "../observe/invariant.ts";
 import { evidenceFor, isPartial } from "../verdict/evidence.ts";
 import { type Fact, factOf, judge, type Reading } from "../verdict/judge.ts";
@@ -21,8 +23,6 @@ import { BOOKS_WERE_OFF, type ScenarioState } from "./state.ts";
 const SHOWN = 5;
 const FIRST_SLICE_MS = 100;
 const LEAST_SENTINEL_MS = SECOND_MS;
-/** With nothing to recover from, only slowness could keep an effect behind a later payment's. */
-const UNDISTURBED = { leastMs: 10 * SECOND_MS, timesItsWork: 5 };
 
 function reversalsOf(payment: StoredPayment, { testing }: Gateway): Fact[] {
   const refunded = refundedOf(payment);
@@ -60,13 +60,17 @@ function bookedOrders({ context, made, paidLate }: ScenarioState): Booked[] {
 
 const isPaid = (order: Booked | undefined) => order?.history.includes("paid");
 
+/** A scenario may well call its order "order". */
+const subjectOf = (name: string) =>
+  /^orders?$/i.test(name) ? "An order" : /^order/i.test(name) ? `"${name}"` : `Order ${name}`;
+
 export function mismatchOf({ states }: EffectWatcher, order: Booked, reading: Reading): Mismatch | undefined {
   const found = judge(order.history, [reading], states);
   const evidence = found && evidenceFor(found, [reading]).trim();
   const told = (kind: MismatchKind, what: string) => ({
     kind,
     order,
-    what: `Order ${excerpt(order.name)} ${what}`,
+    what: `${subjectOf(excerpt(order.name))} ${what}`,
     evidence,
   });
   if (found?.kind === "state")
@@ -103,9 +107,10 @@ async function learnRefundedState({ context }: ScenarioState, watcher: EffectWat
   watcher.noteRefunded((await watcher.observe([order])).readings[0]);
 }
 
-function wholeWaitMs({ context, outline }: ScenarioState, { limitMs, workMs }: EffectWatcher): number {
-  if (outline.disturbs || context.settings.app.effect_timeout !== undefined) return limitMs;
-  return Math.min(limitMs, Math.max(UNDISTURBED.leastMs, UNDISTURBED.timesItsWork * workMs));
+async function wholeWaitMs(play: ScenarioState, { patience }: EffectWatcher, doubt?: Doubt): Promise<number> {
+  const isOwed = ({ status }: Delivery) => status === "exhausted" || status === "retrying";
+  const wasRefused = doubt !== undefined || (await play.select({})).some(isOwed);
+  return patience.forMissingEffect({ ...play.circumstances, wasRefused });
 }
 
 /**
@@ -118,7 +123,7 @@ async function awaitOrders(play: ScenarioState, watcher: EffectWatcher, orders: 
     reconcileOptions: { brief },
   } = play;
   const startedAt = stopwatchMs();
-  const wholeMs = wholeWaitMs(play, watcher);
+  let wholeMs = 0;
   const waitFor = (kind: MismatchKind) => (brief?.kinds.has(kind) ? Math.min(brief.ms, wholeMs) : wholeMs);
   const leftFor = (found: Mismatch | undefined) =>
     found && (found.kind === "stuck" || (isPaid(found.order) && found.kind !== "doubled"))
@@ -139,6 +144,7 @@ async function awaitOrders(play: ScenarioState, watcher: EffectWatcher, orders: 
     const found = orders.flatMap(
       (order, index) => (readings[index] && mismatchOf(watcher, order, readings[index])) ?? [],
     );
+    if (doubt || found.length > 0) wholeMs = Math.max(wholeMs, await wholeWaitMs(play, watcher, doubt));
     const isStateInDoubt = found.some(
       ({ kind, order }) => kind === "state" && isPaid(order) && order?.history.length !== 1,
     );
@@ -202,6 +208,7 @@ export async function reconcile(play: ScenarioState, afterMs = 0): Promise<Judge
   const more = mismatches.length > SHOWN ? [`And ${mismatches.length - SHOWN} more.`] : [];
   return {
     verdict: "fail",
+    harm: first.kind,
     message: [...lines, ...more].join("\n"),
     timeline: shown && (await timelineFor(play, shown)),
   };

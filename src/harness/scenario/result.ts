@@ -1,6 +1,7 @@
 // The one value that every report of a run is made from. It is also what `--json` prints.
 
 import type { Calls } from "../report/calls.ts";
+import type { Harm } from "../verdict/harm.ts";
 
 export interface CheckResult {
   line: number;
@@ -8,6 +9,8 @@ export interface CheckResult {
   verdict: "pass" | "fail" | "skip" | "error" | "n/a";
   /** Why it didn't pass. */
   message?: string;
+  /** Set on a failure. */
+  harm?: Harm;
   expected?: string | number;
   actual?: string | number;
   /** Of the delivery at fault. */
@@ -28,6 +31,13 @@ export interface ScenarioResult {
   verdict: CheckResult["verdict"];
   duration_ms: number;
   checks: CheckResult[];
+  /** These come with a `fail`, and are about its first. */
+  harm?: Harm;
+  consequence?: string;
+  fix?: string;
+  repeat?: string;
+  /** The audit's check whose failure probably causes this one. */
+  follows_from?: string;
 }
 
 export interface RunResult extends Calls {

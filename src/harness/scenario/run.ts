@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Timeline } from "../../control/report.ts";
 import { HookladderError, interruption } from "../../shared/errors.ts";
 import { counted, excerpt } from "../../shared/text.ts";
@@ -9,14 +10,27 @@ import { imbalance } from "../observe/invariant.ts";
 import { NO_CALLS } from "../report/calls.ts";
 import { catchAllCause } from "../run/catch-all.ts";
 import { callsOf, type TestContext } from "../run/context.ts";
+import { replayCommand } from "../run/repeat.ts";
 import { warmUp } from "../run/starting.ts";
+import { HARMS } from "../verdict/harm.ts";
 import { watchArrivals } from "./arrivals.ts";
 import { type Bindings, realUrlOf, secretOf, usesRealHandler } from "./bindings.ts";
+import { causeOf } from "./causes.ts";
 import type { Scenario } from "./load.ts";
+import { outlineOf } from "./outline.ts";
 import { playSteps } from "./play.ts";
+import { isWorthPuttingOff, judgePutOff, type PutOff } from "./put-off.ts";
 import { requireCaptures } from "./replay.ts";
 import type { CheckResult, RunResult, ScenarioResult } from "./result.ts";
 import { ScenarioState } from "./state.ts";
+
+interface Played {
+  scenario: Scenario;
+  checks: CheckResult[];
+  putOff: PutOff | undefined;
+  timeline: Timeline | undefined;
+  duration_ms: number;
+}
 
 const WORST_FIRST = ["error", "fail", "skip", "pass"] as const;
 
@@ -78,11 +92,11 @@ export async function playScenario(play: ScenarioState, met: Set<string>): Promi
     await context.faults.heal();
     play.timeline = journal?.begin();
     const message = await meetHandlers(play, met);
-    if (message) return [{ line: 1, title: "the handler", verdict: "fail", message, handler_lost: true }];
+    if (message) return [{ line: 1, title: "the handler", verdict: "fail", harm: "lost", message, handler_lost: true }];
     context.handlers.clear();
     play.timeline = journal?.begin();
     context.app?.output.beginScenario();
-    await context.learning?.ledger.carryOver();
+    await context.learning?.ledger.carryOver({ keepsDrift: play.isAfterPutOff });
     context.internals.startOver(scenario.start);
     await addEndpoints(play);
     const stopWatching = watchArrivals(play);
@@ -104,10 +118,11 @@ async function playRepeatedly(
   scenario: Scenario,
   bindings: Bindings,
   met: Set<string>,
-): Promise<{ checks: CheckResult[]; timeline: Timeline | undefined }> {
-  const { repeat = 1 } = scenario;
+  sharing: Pick<ScenarioState, "mayPutOff" | "isAfterPutOff">,
+): Promise<Played> {
+  const [{ repeat = 1 }, startedAt] = [scenario, stopwatchMs()];
   for (let round = 1; ; round++) {
-    const play = new ScenarioState(context, scenario, bindings);
+    const play = Object.assign(new ScenarioState(context, scenario, bindings), sharing);
     const { invariant } = context.settings.app;
     if (
       !scenario.notApplicable &&
@@ -119,8 +134,20 @@ async function playRepeatedly(
     const checks = await playScenario(play, met);
     const wrong = checks.find(({ verdict }) => verdict !== "pass");
     if (wrong?.verdict === "fail" && repeat > 1) wrong.title += ` (in play ${round} of ${repeat})`;
-    if (wrong || round === repeat) return { checks, timeline: wrong && play.timeline };
+    if (!wrong && round < repeat) continue;
+    const [{ putOff, timeline }, duration_ms] = [play, Math.round(stopwatchMs() - startedAt)];
+    return { scenario, checks, putOff, timeline: (wrong ?? putOff) && timeline, duration_ms };
   }
+}
+
+function resultOf(context: TestContext, played: Played, late: CheckResult[], { command }: Bindings): ScenarioResult {
+  const [{ scenario, duration_ms }, checks] = [played, [...played.checks, ...late]];
+  const verdict = WORST_FIRST.find((worst) => checks.some((check) => check.verdict === worst)) ?? "n/a";
+  const result: ScenarioResult = { name: scenario.name, file: scenario.file.path, verdict, duration_ms, checks };
+  if (verdict !== "fail") return result;
+  const { harm = "unexpected" } = checks.find((check) => check.verdict === "fail") ?? {};
+  const repeat = command && existsSync(result.file) ? replayCommand(command, result.file) : undefined;
+  return { ...result, harm, ...HARMS[harm], repeat, follows_from: causeOf(context, scenario, harm) };
 }
 
 /** Plays each scenario on the run's simulator, started over. One that can't be run ends the run, as the rest would fare no better. */
@@ -135,27 +162,38 @@ export async function runScenarios(
   await requireAllLocal(context, playable, bindings);
   const met = new Set<string>();
   const results: ScenarioResult[] = [];
-  for (const scenario of scenarios) {
-    context.settings.onProgress?.(
-      `Scenarios: ${results.length + 1} of ${scenarios.length}, ${excerpt(scenario.name, 80)}`,
+  const unjudged: Played[] = [];
+  async function conclude(): Promise<void> {
+    const late = await judgePutOff(
+      context,
+      unjudged.flatMap(({ putOff }) => putOff ?? []),
     );
-    const startedAt = stopwatchMs();
-    const { checks, timeline } = await playRepeatedly(context, scenario, bindings, met);
-    context.settings.journal?.keep(`scenario:${results.length}`, timeline);
-    const verdict = WORST_FIRST.find((worst) => checks.some((check) => check.verdict === worst)) ?? "n/a";
-    const result = {
-      name: scenario.name,
-      file: scenario.file.path,
-      verdict,
-      duration_ms: Math.round(stopwatchMs() - startedAt),
-      checks,
-    } as const;
-    results.push(result);
-    onResult?.(result);
-    // An application that has died is started again, but any other handler that is lost stays so.
-    const isHandlerLost = !context.app?.death && checks.some(({ handler_lost }) => handler_lost);
-    if (verdict === "error" || isHandlerLost || context.waiting.wasInterrupted) break;
+    for (const played of unjudged.splice(0)) {
+      const result = resultOf(context, played, (played.putOff && late.shift()) ?? [], bindings);
+      context.settings.journal?.keep(`scenario:${results.length}`, played.timeline);
+      results.push(result);
+      const { name, verdict, checks, follows_from } = result;
+      const detail = checks.find((check) => check.verdict === verdict)?.message ?? "";
+      context.settings.onVerdict?.({ name: excerpt(name), verdict, detail, follows_from });
+      onResult?.(result);
+    }
   }
+  for (const [index, scenario] of scenarios.entries()) {
+    context.settings.onProgress?.(`Scenarios: ${index + 1} of ${scenarios.length}, ${excerpt(scenario.name, 80)}`);
+    const mayPutOff = isWorthPuttingOff(context) && outlineOf(scenario, bindings).isPlain;
+    if (!mayPutOff) await conclude();
+    const played = await playRepeatedly(context, scenario, bindings, met, {
+      mayPutOff,
+      isAfterPutOff: unjudged.length > 0,
+    });
+    unjudged.push(played);
+    if (!played.putOff && !scenario.notApplicable) await conclude();
+    // An application that has died is started again, but any other handler that is lost stays so.
+    const isHandlerLost = !context.app?.death && played.checks.some(({ handler_lost }) => handler_lost);
+    const hasError = played.checks.some(({ verdict }) => verdict === "error");
+    if (hasError || isHandlerLost || context.waiting.wasInterrupted) break;
+  }
+  await conclude();
 
   const result = { ...summed(results, scenarios.length), ...callsOf(context) };
   const { counts, unchecked, unsimulated } = result;

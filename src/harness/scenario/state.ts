@@ -5,15 +5,18 @@ import { badInput } from "../../shared/errors.ts";
 import { exactDuration } from "../../shared/time.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
 import type { Simulator } from "../../simulator.ts";
+import type { Circumstances } from "../observe/patience.ts";
 import type { TestContext } from "../run/context.ts";
 import { allDeliveries } from "../run/log.ts";
 import type { Order } from "../run/printed-order.ts";
 import type { History } from "../verdict/judge.ts";
 import { type Bindings, realUrlOf, secretOf } from "./bindings.ts";
 import { type BuiltIn, startBuiltIn } from "./built-in.ts";
+import { causeOf } from "./causes.ts";
 import type { Scenario } from "./load.ts";
 import type { ReconcileOptions, Reconciliation } from "./mismatch.ts";
 import { type Outline, outlineOf } from "./outline.ts";
+import type { PutOff } from "./put-off.ts";
 import { type EndpointSpec, LATER, PAID, type Selection } from "./schema.ts";
 
 export interface ScenarioEndpoint {
@@ -67,6 +70,10 @@ export class ScenarioState {
   isHurried = false;
   /** Whether the invariant was false before the first step. */
   wereBooksOff = false;
+  /** Whether its last expectation may share a later wait, and whether an earlier scenario's is waiting for that. */
+  mayPutOff = false;
+  isAfterPutOff = false;
+  putOff: PutOff | undefined;
   /** What the last `reconcile` found. */
   reconciled: Reconciliation | undefined;
   /** What happened, when a journal is kept. */
@@ -86,6 +93,13 @@ export class ScenarioState {
 
   get gateway(): Gateway {
     return this.context.gateway;
+  }
+
+  /** What decides how long a missing effect is waited for. */
+  get circumstances(): Circumstances {
+    const { context, scenario, outline } = this;
+    const isKnownToBeLost = context.known.failed.get(causeOf(context, scenario, "lost") ?? "") === "lost";
+    return { isDisturbed: outline.disturbs, isKnownToBeLost };
   }
 
   typeOf(event: string | undefined): string | undefined {

@@ -35,7 +35,7 @@ export async function judgeSubscriber(
   const [outcome = pilot] = works ? await trials.play([{ history }]) : [];
   // A subscriber may have moved a total that orders move too.
   await context.learning?.ledger.open();
-  if (outcome.flaw) return { title, verdict: "fail", message: told(outcome) };
+  if (outcome.flaw) return { title, verdict: "fail", harm: outcome.flaw.kind, message: told(outcome) };
   const doubt =
     outcome.subscriber.missed ??
     outcome.seen.trouble ??

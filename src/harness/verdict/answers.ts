@@ -23,7 +23,7 @@ export function answered({ status, error, fatalError }: Reply): string {
   return fatalError ? `answered ${status} with a fatal error (${fatalError})` : `answered ${status}`;
 }
 
-type Flaw = Pick<Violation, "verdict" | "what" | "consequence" | "fix"> | undefined;
+type Flaw = Pick<Violation, "verdict" | "harm" | "what" | "consequence" | "fix"> | undefined;
 
 function judgeForgery(
   { answer, askedGateway, isMalformed }: Exchange,
@@ -42,18 +42,23 @@ function judgeForgery(
     };
   if (hasProbe)
     return { verdict: "warn", what: `${answered(answer)}, and what that did can't be seen until genuine works` };
-  return { verdict: "fail", what: `${answered(answer)}, so it counts as accepted` };
+  return { verdict: "fail", harm: "unpaid", what: `${answered(answer)}, so it counts as accepted` };
 }
 
 export function judgeAnswer(exchange: Exchange, order: OrderRecord | undefined, hasProbe = false): Flaw {
   const { wanted, answer } = exchange;
   if (wanted === "forged") return judgeForgery(exchange, order, hasProbe);
   if (wanted === "anything") return undefined;
-  if (answer.fatalError) return { verdict: wanted === "accepted" ? "fail" : "warn", what: answered(answer) };
+  if (answer.fatalError)
+    return {
+      ...(wanted === "accepted" ? { verdict: "fail", harm: "lost" } : { verdict: "warn" }),
+      what: answered(answer),
+    };
   if (answer.acknowledged) return undefined;
   if (wanted === "no_error") return isRefusal(answer) ? undefined : { verdict: "warn", what: answered(answer) };
   return {
     verdict: "fail",
+    harm: "refused",
     what: `${answered(answer)}, ${isSuccess(answer.status) ? "with a refusal in its body" : "not 2xx"}`,
   };
 }

@@ -1,11 +1,13 @@
 // From a check's record to its verdict.
 
-import { counted, excerpt, times } from "../../shared/text.ts";
+import { excerpt, times } from "../../shared/text.ts";
 import { answered, judgeAnswer } from "./answers.ts";
 import { evidenceFor, isPartial } from "./evidence.ts";
-import { type Discrepancy, effectsOwed, judge, judgeRepeat, type KnownStates } from "./judge.ts";
+import { byCost, type Harm } from "./harm.ts";
+import { type Discrepancy, judge, judgeRepeat, type KnownStates } from "./judge.ts";
 import type { CheckRecord, CheckReport, Exchange, Finding, OrderRecord, Severity, Violation } from "./record.ts";
 import { describeAnswer } from "./reply.ts";
+import { seenIn } from "./seen.ts";
 
 const RATE_LIMITED = "It answered 429, which shows only a rate limiter. Exempt the webhook's route from it.";
 
@@ -15,8 +17,6 @@ const SHOWN_SENTENCES = 6;
 /** What the probes have learned of the application. */
 export interface Observed {
   states: KnownStates;
-  /** How long a missing effect was waited for, in words. */
-  waited: string;
 }
 
 /** What holds for a whole audit. */
@@ -24,7 +24,7 @@ export interface AuditFacts {
   /** Undefined without a probe. */
   observed: Observed | undefined;
   /** The checks with a finding of their own, so that one fault isn't reported as several. */
-  flagged: ReadonlyMap<string, Severity>;
+  flagged: ReadonlyMap<string, Flag>;
   /** Why counts can't be used, if so, and whether that stopped the audit. */
   uncounted: string | undefined;
   isHalted: boolean;
@@ -32,12 +32,22 @@ export interface AuditFacts {
   command: string;
 }
 
+export interface Flag {
+  verdict: Severity;
+  harm?: Harm;
+}
+
 export interface CheckTerms {
   id: string;
+  group?: string;
   consequence: string;
   fix: string;
   /** Faults that fail this check too, and are the ones to fix first. */
   followsFrom?: string[];
+  /** The gateway leaves it open, so what it finds is only a warning. */
+  warnsOnly?: boolean;
+  /** It cuts the application's work short, which may then be taken up again only much later. */
+  disturbs?: boolean;
   /** Its status codes can fail it, but only counted effects can pass it. */
   passesOnEffects?: boolean;
   /** Whether the gateway or a buyer can really cause it, which decides between a failure and a warning. */
@@ -46,8 +56,13 @@ export interface CheckTerms {
   followsAll?: boolean;
 }
 
-export const worstOf = (violations: Violation[]): Severity =>
-  violations.some(({ verdict }) => verdict === "fail") ? "fail" : "warn";
+export function flagOf(violations: Violation[]): Flag {
+  const verdict = violations.some((each) => each.verdict === "fail") ? "fail" : "warn";
+  const [harm] = violations.flatMap((each) => (each.verdict === verdict && each.harm) || []).sort(byCost);
+  return { verdict, harm };
+}
+
+export const harmOf = ({ kind }: Discrepancy): Harm => (kind === "undone" ? "lost" : kind);
 
 export const findingOf = ({ label, request, answer, logged }: Exchange): Finding => ({
   sent: label,
@@ -56,10 +71,10 @@ export const findingOf = ({ label, request, answer, logged }: Exchange): Finding
   logged: logged?.() ?? [],
 });
 
-function inWords(found: Discrepancy, { readings, since }: OrderRecord, { waited }: Observed): string {
+function inWords(found: Discrepancy, { readings, since, waited }: OrderRecord): string {
   if (found.kind === "state") return `the order's state became "${excerpt(found.state)}"`;
   if (found.kind === "lost")
-    return `the order was ${isPartial(readings) ? "only partly" : "never"} fulfilled (${waited})`;
+    return `the order was ${isPartial(readings) ? "only partly" : "never"} fulfilled${waited ? ` (${waited})` : ""}`;
   if (found.kind === "undone") return "the order lost its fulfilment";
   return `the order was fulfilled${since ? " again" : found.count > 1 ? ` ${times(found.count)}` : ""}`;
 }
@@ -84,9 +99,17 @@ export function violationsIn(record: CheckRecord, observed: Observed | undefined
     if (!observed || !found || severity === "remark") continue;
     const wasRefused = violations.some(({ exchange, verdict }) => exchange === after && verdict === "fail");
     if ((found.kind === "lost" || found.kind === "undone") && (!isBelieved || wasLimited || wasRefused)) continue;
-    const what = `${answered(after.answer)}, and ${inWords(found, order, observed)}`;
+    const what = `${answered(after.answer)}, and ${inWords(found, order)}`;
     const evidence = evidenceFor(found, readings);
-    violations.push({ verdict: severity, exchange: after, what, evidence, explainedBy, ...advice });
+    violations.push({
+      verdict: severity,
+      harm: harmOf(found),
+      exchange: after,
+      what,
+      evidence,
+      explainedBy,
+      ...advice,
+    });
   }
   const all = [...violations, ...record.violations];
   return record.warnsOnly ? all.map((violation) => ({ ...violation, verdict: "warn" })) : all;
@@ -99,38 +122,34 @@ const remarksOn = ({ orders }: CheckRecord, observed: Observed | undefined) =>
       : [],
   );
 
-/** What a passing check saw. */
-function seenIn({ exchanges, orders, note }: CheckRecord): string {
-  const judged = exchanges.filter(({ wanted }) => wanted !== "anything");
-  const statuses = [...new Set(judged.map(({ answer }) => answer.status ?? "nothing"))];
-  const believed = orders.filter(({ isBelieved, severity }) => isBelieved && severity !== "remark");
-  const paid = believed.filter(({ history }) => effectsOwed(history) > 0).length;
-  const parts = [
-    statuses.length > 0 && `answered ${statuses.join(" or ")}`,
-    paid > 0 && (paid === 1 ? "fulfilled the order once" : `fulfilled ${paid} orders once each`),
-    believed.length > paid && `left ${counted(believed.length - paid, "order")} unfulfilled`,
-  ].filter(Boolean);
-  const blind = orders.some(({ isBelieved }) => !isBelieved) && "Effects were not counted.";
-  return [note, parts.length > 0 && `It ${parts.join(", and ")}.`, blind].filter(Boolean).join(" ");
-}
-
 const firstOf = (sentences: (string | undefined)[]) =>
   sentences.length > SHOWN_SENTENCES + 1
     ? [...sentences.slice(0, SHOWN_SENTENCES), `And ${sentences.length - SHOWN_SENTENCES} more.`]
     : sentences;
+
+/** Fulfilling too often loses no payment. */
+const mayCause = (cause: Flag | undefined, harm: Harm | undefined) => !(cause?.harm === "doubled" && harm === "lost");
 
 export function judgeCheck(check: CheckTerms, record: CheckRecord, facts: AuditFacts): CheckReport {
   const { id, consequence } = check;
   const { observed, flagged, uncounted, isHalted } = facts;
   const all = violationsIn(record, observed);
   // A warning never explains a failure away.
-  const isExplained = ({ explainedBy = "", verdict }: Violation) =>
-    explainedBy !== id && (flagged.get(explainedBy) === "fail" || flagged.get(explainedBy) === verdict);
-  const own = all.filter((violation) => !isExplained(violation));
+  const isExplained = ({ explainedBy = "", verdict, harm }: Violation) =>
+    explainedBy !== id &&
+    ["fail", verdict].includes(flagged.get(explainedBy)?.verdict ?? "") &&
+    mayCause(flagged.get(explainedBy), harm);
+  const own = all
+    .filter((violation) => !isExplained(violation))
+    .sort((a, b) => Number(a.verdict === "warn") - Number(b.verdict === "warn"));
   if (own.length > 0) {
-    const worst = own.filter(({ verdict }) => verdict === worstOf(own));
+    const flag = flagOf(own);
+    const worst = own.filter(({ verdict }) => verdict === flag.verdict);
+    for (const { exchange, what } of worst) exchange?.markHarm?.(what);
     const fix = (worst.every((each) => each.fix) && worst[0]?.fix) || check.fix;
-    const root = check.followsFrom?.find((other) => flagged.get(other) === "fail");
+    const root = check.followsFrom?.find(
+      (other) => flagged.get(other)?.verdict === "fail" && mayCause(flagged.get(other), flag.harm),
+    );
     // One order's rows are enough to show.
     const shown = own.find(({ evidence }) => evidence);
     const sentences = own.flatMap((each) => [
@@ -139,7 +158,7 @@ export function judgeCheck(check: CheckTerms, record: CheckRecord, facts: AuditF
     ]);
     return {
       id,
-      verdict: worstOf(own),
+      ...flag,
       detail: firstOf([...new Set(sentences)]).join(" "),
       findings: own.flatMap(({ exchange }) => (exchange ? [findingOf(exchange)] : [])),
       consequence: (worst.every((each) => each.consequence) && worst[0]?.consequence) || consequence,
@@ -150,7 +169,9 @@ export function judgeCheck(check: CheckTerms, record: CheckRecord, facts: AuditF
     };
   }
   const skip = (detail: string): CheckReport => ({ id, verdict: "skip", detail });
-  if (all[0]) return skip(`Its result can't be told apart from that of ${all[0].explainedBy}. Fix that first.`);
+  const cause = all[0]?.explainedBy;
+  if (cause)
+    return { ...skip(`Its result can't be told apart from that of ${cause}. Fix that first.`), follows_from: cause };
   if (record.whyNot) return { id, verdict: "n/a", detail: record.whyNot };
   if (record.wasLimited) return skip(RATE_LIMITED);
   if (record.skipped) return { ...skip(record.skipped), ...(record.unmet.length > 0 && { waived: true }) };

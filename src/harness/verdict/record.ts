@@ -1,6 +1,7 @@
 // What a check did and saw. It is judged afterwards, from this alone.
 
 import type { HistoryLine } from "../../control/report.ts";
+import type { Harm } from "./harm.ts";
 import type { History, Reading } from "./judge.ts";
 import type { Reply } from "./reply.ts";
 
@@ -36,6 +37,7 @@ export interface Exchange {
   askedGateway: boolean;
   /** It was made to trip the handler up, so the check's own advice is about an exception. */
   isMalformed?: boolean;
+  markHarm?(what: string): void;
 }
 
 export interface OrderRecord {
@@ -45,6 +47,8 @@ export interface OrderRecord {
   after: Exchange;
   /** Set once the application is known to have caught up, so that a low count means something. */
   isBelieved?: boolean;
+  /** How long its effect was waited for in vain, in words. */
+  waited?: string;
   /** Its state after it had expired or failed, which a payment has to take it out of. */
   endedState?: string;
   /** What it was before the last request, which must not have changed it. */
@@ -57,6 +61,7 @@ export interface OrderRecord {
 
 export interface Violation {
   verdict: Severity;
+  harm?: Harm;
   /** Undefined when it is about no one request. */
   exchange: Exchange | undefined;
   what: string;
@@ -103,6 +108,10 @@ export interface CheckReport {
   id: string;
   verdict: Verdict;
   detail: string;
+  /** What it is one of, for a summary. */
+  group?: string;
+  /** The costliest thing that went wrong. */
+  harm?: Harm;
   duration_ms?: number;
   /** Set on a skip that `--strict` lets by in an audit: `--skip` named it, or it is listed as not tried. */
   waived?: true;

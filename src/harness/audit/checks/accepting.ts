@@ -15,6 +15,7 @@ const SHARE_OF_DEADLINE = 0.2;
 
 export const mispriced = (what: string): Violation => ({
   verdict: "fail",
+  harm: "unpaid",
   exchange: undefined,
   what,
   consequence: "The buyer is charged another price than the order's.",
@@ -30,7 +31,9 @@ export const genuine: Check = {
   async run(check) {
     const order = await check.session.order();
     await check.context.effects?.requireUnfulfilled([order]);
-    check.expectOrder(order, ["paid"], await check.send("a real paid event", "accepted", await order.settle()));
+    const exchange = await check.send("a real paid event", "accepted", await order.settle());
+    check.context.pace.noteAnswer(exchange.answer);
+    check.expectOrder(order, ["paid"], exchange);
   },
 };
 
@@ -160,6 +163,7 @@ export function accepting(gateway: Gateway): Check[] {
     },
     {
       id: "answer-time",
+      isExclusive: () => true,
       sends: "a real paid event",
       sound: gateway.testing.advisedAnswerMs
         ? `answers within ${formatSpan(gateway.testing.advisedAnswerMs)}`

@@ -4,6 +4,7 @@ import { accepting, genuine } from "./accepting.ts";
 import { afterwards } from "./afterwards.ts";
 import { connections } from "./connections.ts";
 import { fulfilling } from "./fulfilling.ts";
+import { noSecret } from "./no-secret.ts";
 import { nothingLost } from "./nothing-lost.ts";
 import { ordering } from "./ordering.ts";
 import { outages } from "./outages.ts";
@@ -13,22 +14,30 @@ import { repeating } from "./repeating.ts";
 import { restarts } from "./restarts.ts";
 import { returning } from "./returning.ts";
 
-/** For those that have no reason of their own. */
-const weighed = (weight: string, checks: Check[]) => checks.map((check) => ({ weight, ...check }));
+/** The weight is for those that have no reason of their own. */
+const inGroup = (group: string, checks: Check[], weight?: string) =>
+  checks.map((check) => ({ group, weight, ...check }));
 
-export function checksFor(gateway: Gateway): [genuine: Check, ...others: Check[]] {
+const CRASHES = "crashes and restarts";
+const FORGERIES = "forgeries";
+
+export function checksFor(gateway: Gateway): Check[] {
   const isReal = `${gateway.title} can really send this.`;
+  const isInevitable = "Sooner or later every application meets this.";
   const common = [
-    ...weighed(isReal, accepting(gateway)),
-    ...weighed("Anyone can send this.", rejecting(gateway)),
-    ...weighed(isReal, [...repeating(gateway), ...fulfilling(gateway), ...afterwards(gateway)]),
-    ...returning(gateway),
-    ...ordering(gateway),
-    ...weighed("Sooner or later every application meets this.", [
-      ...outages(gateway),
-      ...connections(gateway),
-      ...restarts(gateway),
-    ]),
+    ...inGroup("real events", [genuine]),
+    ...inGroup("real events", accepting(gateway), isReal),
+    ...inGroup(FORGERIES, rejecting(gateway), "Anyone can send this."),
+    ...inGroup("repeats and races", repeating(gateway), isReal),
+    ...inGroup("what buys an order", fulfilling(gateway), isReal),
+    ...inGroup("after the payment", afterwards(gateway), isReal),
+    ...inGroup("the checkout", [...returning(gateway), ...ordering(gateway)]),
+    ...inGroup("outages", [...outages(gateway), ...connections(gateway)], isInevitable),
+    ...inGroup(CRASHES, restarts(gateway), isInevitable),
+    ...inGroup(FORGERIES, [noSecret(gateway)], isInevitable),
   ];
-  return [genuine, ...weighed(isReal, withOwnChecks(common, gateway)), nothingLost];
+  return [
+    ...inGroup(`${gateway.title}'s own ways`, withOwnChecks(common, gateway), isReal),
+    ...inGroup(CRASHES, [nothingLost]),
+  ];
 }

@@ -44,7 +44,13 @@ async function cutAt(check: CheckRun, plan: CutPlan): Promise<boolean | undefine
 }
 
 export function connections(gateway: Gateway): Check[] {
-  const common: Partial<Check> = { needs: ["probe"], isOptional: true, passesOnEffects: true, phase: "alone" };
+  const common: Partial<Check> = {
+    needs: ["probe"],
+    isOptional: true,
+    passesOnEffects: true,
+    phase: "alone",
+    disturbs: true,
+  };
   return [
     {
       ...common,
@@ -103,7 +109,11 @@ export function connections(gateway: Gateway): Check[] {
         await waiting.until(wasCalled, outageMs(session));
         await faults.supervisor.revive("a service's refusal");
         if (!during.answer.acknowledged)
-          during = await check.send(`${label}, twice`, "anything", event, { ...earlierBy(gateway, 1), ...underStrain });
+          during = await check.send(`${label}, twice`, "anything", event, {
+            label: `${label}, again`,
+            ...earlierBy(gateway, 1),
+            ...underStrain,
+          });
         const isHeldUp = !during.answer.acknowledged && !(await tookEffect(session, order, outageMs(session)));
         await faults.services.undo();
         await faults.supervisor.revive("a service's refusal", !during.answer.status);
@@ -111,6 +121,7 @@ export function connections(gateway: Gateway): Check[] {
         if (isHeldUp)
           check.violations.push({
             verdict: "fail",
+            harm: "refused",
             exchange: during,
             what: "it refused the event, and fulfilled nothing until they were back",
           });

@@ -45,6 +45,7 @@ export function fulfilling(gateway: Gateway): Check[] {
           if (fatalError || (status ?? 500) >= 500)
             check.violations.push({
               verdict: "fail",
+              harm: "refused",
               exchange,
               what: `it threw (${fatalError ?? status ?? "no answer"})`,
               explainedBy: exchange.explainedBy,
@@ -145,17 +146,20 @@ export function fulfilling(gateway: Gateway): Check[] {
         const { session } = check;
         const watcher = session.counting?.watcher;
         const byNotPaid = { explainedBy: "not-paid" };
-        const pairs = [];
-        for (const ending of unpaid.filter(({ checkedBy }) => !checkedBy)) {
-          const [late, overtaken] = [ending.thenPaid && (await session.order()), await session.order()];
-          if (late) await check.send(ending.type, "accepted", await late.settle(ending.outcome), byNotPaid);
-          await check.send("a real paid event", "accepted", await overtaken.settle());
-          pairs.push({ ...ending, late, overtaken });
-        }
+        const { pace } = check.context;
+        const pairs = await pace.each(
+          unpaid.filter(({ checkedBy }) => !checkedBy),
+          async (ending) => {
+            const [late, overtaken] = [ending.thenPaid && (await session.order()), await session.order()];
+            if (late) await check.send(ending.type, "accepted", await late.settle(ending.outcome), byNotPaid);
+            await check.send("a real paid event", "accepted", await overtaken.settle());
+            return { ...ending, late, overtaken };
+          },
+        );
         // These went last, so once they have taken effect a worker has applied all that was sent.
         await watcher?.unfulfilledAfter(pairs.map(({ overtaken }) => overtaken));
-        for (const { outcome, type, afterPaid, overtaken } of pairs) {
-          if (!afterPaid) continue;
+        await pace.each(pairs, async ({ outcome, type, afterPaid, overtaken }) => {
+          if (!afterPaid) return;
           const readings = (await watcher?.readFulfilled(overtaken, 0)) ?? [];
           const exchange = await check.send(
             `${type} after the payment`,
@@ -164,14 +168,14 @@ export function fulfilling(gateway: Gateway): Check[] {
             byNotPaid,
           );
           check.expectOrder(overtaken, ["paid"], exchange, { ...byNotPaid, severity: afterPaid, readings });
-        }
+        });
         if (pairs.some(({ thenPaid }) => thenPaid === "warn")) await judgeTotalsSoFar(check);
-        for (const { outcome, type, thenPaid, late } of pairs) {
-          if (!late || !thenPaid) continue;
+        await pace.each(pairs, async ({ outcome, type, thenPaid, late }) => {
+          if (!late || !thenPaid) return;
           const endedState = (await watcher?.probe.read(late))?.state;
           const exchange = await check.send(`a payment after ${type}`, "accepted", await late.settle());
           check.expectOrder(late, [outcome, "paid"], exchange, { ...byNotPaid, endedState, severity: thenPaid });
-        }
+        });
         if (watcher && !watcher.knowsPaidState) check.unmet.push("state");
       },
     },
@@ -187,25 +191,28 @@ export function fulfilling(gateway: Gateway): Check[] {
       async run(check) {
         // The payment stays pending, so a handler that asks the provider has no reason to fulfil it either.
         const order = await check.session.order();
-        async function send(label: string, values: Tree) {
-          const exchange = await check.send(label, "no_error", edited(order.invent("succeeded"), values));
+        const [data, hasAmount] = [dataPathOf(gateway), !withoutAmount(gateway)];
+        const damages: Record<string, Tree | undefined> = {
+          ...(format.name === "json" && { "cut-off JSON": undefined }),
+          ...(data && {
+            [`a paid event without ${data}`]: { [data]: undefined },
+            [`a paid event whose ${data} is text`]: { [data]: "paid" },
+          }),
+          ...(hasAmount && {
+            "a paid event without an amount": atEach(shape.amountPaths, undefined),
+            "a paid event with text for an amount": atEach(shape.amountPaths, "all of it"),
+          }),
+        };
+        const sent = await check.context.pace.each(Object.entries(damages), async ([label, values]) => {
+          const event = edited(order.invent("succeeded"), values ?? {});
+          const body = values ? undefined : format.encode(event.payload).slice(0, -20);
+          const exchange = await check.send(label, "no_error", event, { body });
           // It may rightly ask for a retry when the gateway disagrees.
-          if (exchange.askedGateway) exchange.wanted = "anything";
-        }
-        const data = dataPathOf(gateway);
-        if (format.name === "json") {
-          const event = order.invent("succeeded");
-          await check.send("cut-off JSON", "no_error", event, { body: format.encode(event.payload).slice(0, -20) });
-        }
-        if (data) {
-          await send(`a paid event without ${data}`, { [data]: undefined });
-          await send(`a paid event whose ${data} is text`, { [data]: "paid" });
-        }
-        if (!withoutAmount(gateway)) {
-          await send("a paid event without an amount", atEach(shape.amountPaths, undefined));
-          await send("paid events with no amount, and with text for one", atEach(shape.amountPaths, "all of it"));
-        }
-        const last = check.exchanges.at(-1);
+          if (values && exchange.askedGateway) exchange.wanted = "anything";
+          return exchange;
+        });
+        const last = sent.at(-1);
+        if (last && hasAmount) last.label = "paid events with no amount, and with text for one";
         // The gateway never sends these, and only it can sign them.
         if (last) check.expectOrder(order, ["pending"], last, { explainedBy: "wrong-amount", severity: "warn" });
       },

@@ -8,7 +8,7 @@ import { freshExternalId } from "../../run/new-order.ts";
 import type { OpenOrder } from "../../run/orders.ts";
 import { type History, hasVanished, isFulfilled } from "../../verdict/judge.ts";
 import type { Check } from "../check.ts";
-import { canBeRestarted } from "./restarts.ts";
+import { keepsOrders } from "../kills/sharing.ts";
 
 const hasLapsed = (history: History) => ["expired", "failed"].includes(history.at(-1) ?? "");
 
@@ -22,29 +22,34 @@ export const nothingLost: Check = {
   needs: ["probe"],
   isOptional: true,
   passesOnEffects: true,
-  phase: "alone",
+  phase: "recount",
   followsAll: true,
   async run(check) {
     const { session, context } = check;
     const { effects, app } = context;
-    if (!effects || (app?.ends && !(await canBeRestarted(check)))) return;
+    if (!effects) return;
+    if (app?.ends && !(await keepsOrders(session))) return check.lack("storage");
     // A probe may well fail on an order that the application doesn't have.
     const read = (order: OpenOrder) =>
       effects.probe.read(order).catch((error) => (codeOf(error) === "interrupted" ? Promise.reject(error) : undefined));
     // An application may clear away those that have ended unpaid.
     const records = [...session.runs.values()]
-      .flatMap(({ orders }) => orders)
+      .flatMap(({ orders }) => orders.map((record) => ({ ...record, isFresh: session.lastCounted.has(record) })))
       .filter(({ isBelieved, history }) => isBelieved && !hasLapsed(history));
     const [first] = records;
     if (!first) return void Object.assign(check, { skipped: "No order had been counted before it." });
     const stranger = await read({ ...first.order, external_id: freshExternalId(), payment_id: freshExternalId() });
-    const now = await pMap(records, ({ order }) => read(order), { concurrency: HOOKS_AT_ONCE });
+    // Nothing has happened since the last ones were counted.
+    const now = await pMap(records, ({ order, readings, isFresh }) => (isFresh ? readings.at(-1) : read(order)), {
+      concurrency: HOOKS_AT_ONCE,
+    });
     const gone = records.filter(({ readings }, index) => hasVanished(readings.at(-1), now[index], stranger));
     const paid = gone.filter(({ readings }) => isFulfilled(readings.at(-1))).length;
     check.note = `It still has all ${counted(records.length, "order")}.`;
     if (gone.length > 0)
       check.violations.push({
         verdict: "fail",
+        harm: "lost",
         exchange: undefined,
         what: `Of ${counted(records.length, "order")}, ${gone.length} had vanished or lost their fulfilment by the end, ${paid} of them paid. One is "${excerpt(gone[0]?.order.external_id ?? "")}".`,
       });

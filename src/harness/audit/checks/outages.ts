@@ -25,7 +25,10 @@ const API_FAULTS = {
 } as const;
 
 /** Long enough for work that is put off until after the answer to meet the outage too. */
-export const outageMs = ({ context }: Session) => 2 * (context.effects?.workMs ?? 0) + 100;
+export function outageMs({ context }: Session): number {
+  const workMs = context.effects?.workMs ?? 0;
+  return workMs + Math.min(workMs, SECOND_MS + workMs / 4) + 100;
+}
 
 /** A probe that fails has met the outage itself. */
 export async function tookEffect({ context }: Session, order: OpenOrder, withinMs: number): Promise<boolean> {
@@ -38,12 +41,38 @@ export function warnOfDeaths({ context, violations }: CheckRun): void {
   if (death)
     violations.push({
       verdict: "warn",
+      harm: "died",
       exchange: undefined,
       what: `The application died of ${death.cause}, and was started again.`,
       evidence: death.output.find((line) => /error|exception/i.test(line) && !/^\s*(?:throw|at) /.test(line))?.trim(),
       consequence: "Every request that is under way is lost with it, and nothing is served until it is back.",
       fix: "Catch the errors of work in the background, and listen for those of idle connections, as with pool.on('error').",
     });
+}
+
+/** Pays one order just before a break and one during it. The break goes on for `lastsMs` if that is acknowledged. */
+async function payDuringBreak(check: CheckRun, lastsMs: number) {
+  const { session, context } = check;
+  const [queued, order] = [await session.order(), await session.order()];
+  const [queuedEvent, event] = [await queued.settle(), await order.settle()];
+  check.expectOrder(queued, ["paid"], await check.send("a paid event just before the break", "accepted", queuedEvent));
+  await context.faults.outage.apply();
+  const during = await check.send("a paid event during the break", "anything", event, {
+    ...earlierBy(session.gateway, 1),
+    ...underStrain,
+    ...(context.faults.isOutageALock && { withinMs: LOCK_MS }),
+  });
+  const isUnaffected = during.answer.acknowledged && (await tookEffect(session, order, lastsMs));
+  if (!during.answer.acknowledged && context.effects?.delayMs) await context.waiting.sleep(outageMs(session));
+  await context.faults.heal();
+  if (await whyGone(context, session.handler, { withinMs: REPAIR_MS })) {
+    throw cannotRun(
+      "handler_unreachable",
+      `The handler wasn't listening after ${settingName(context.settings, "repair")}. If it needs longer, raise ${settingName(context.settings, "wait")}.`,
+    );
+  }
+  check.expectOrder(order, ["paid"], await check.retry("the retry after the repair", event, during));
+  return { order, during, isUnaffected };
 }
 
 export function outages(gateway: Gateway): Check[] {
@@ -56,37 +85,17 @@ export function outages(gateway: Gateway): Check[] {
       consequence: "A payment that arrives while your database is down is lost for good.",
       fix: "Answer 5xx unless the event is stored. Mark its id as seen in the same transaction as the work, and retry work that fails.",
       needs: ["break", "probe"],
+      disturbs: true,
       passesOnEffects: true,
       phase: "alone",
       async run(check) {
-        const { session } = check;
-        const { context } = session;
-        const [queued, order] = [await session.order(), await session.order()];
-        const [queuedEvent, event] = [await queued.settle(), await order.settle()];
-        check.expectOrder(
-          queued,
-          ["paid"],
-          await check.send("a paid event just before the break", "accepted", queuedEvent),
-        );
+        const { session, context } = check;
         const { isOutageALock } = context.faults;
-        await context.faults.outage.apply();
-        const during = await check.send("a paid event during the break", "anything", event, {
-          ...earlierBy(gateway, 1),
-          ...underStrain,
-          ...(isOutageALock && { withinMs: LOCK_MS }),
-        });
-        // Work that it has put off has to outwait its busy timeout, or it would simply go on afterwards.
-        const lastsMs = isOutageALock ? Math.max(0, LOCK_MS - during.answer.durationMs) : outageMs(session);
-        const isUnaffected = during.answer.acknowledged && (await tookEffect(session, order, lastsMs));
-        if (!during.answer.acknowledged && context.effects?.delayMs) await context.waiting.sleep(outageMs(session));
-        await context.faults.heal();
-        if (await whyGone(context, session.handler, { withinMs: REPAIR_MS })) {
-          throw cannotRun(
-            "handler_unreachable",
-            `The handler wasn't listening after ${settingName(context.settings, "repair")}. If it needs longer, raise ${settingName(context.settings, "wait")}.`,
-          );
-        }
-        check.expectOrder(order, ["paid"], await check.retry("the retry after the repair", event, during));
+        const { order, during, isUnaffected } = await payDuringBreak(check, outageMs(session));
+        const isKept = during.answer.acknowledged && !isUnaffected;
+        // Work that it has put off may only have waited for the lock, and has yet to meet its busy timeout.
+        if (isOutageALock && isKept && (await tookEffect(session, order, outageMs(session))))
+          await payDuringBreak(check, LOCK_MS);
         warnOfDeaths(check);
         if (isOutageALock && during.answer.error?.code === "timeout") check.lack("busy timeout");
         else if (isUnaffected && !context.settings.app.break) check.lack("relay");
@@ -99,6 +108,7 @@ export function outages(gateway: Gateway): Check[] {
     },
     {
       id: "provider-down",
+      disturbs: true,
       followsFrom: ["wrong-secret"],
       sends:
         "a real event and a forgery while the gateway's API answers 503, answers 429, cuts its connections or hangs, and the real one again afterwards if it was refused",
@@ -112,7 +122,7 @@ export function outages(gateway: Gateway): Check[] {
       phase: "alone",
       async run(check) {
         const { session } = check;
-        const { faults, traffic } = session.context;
+        const { faults, traffic, known } = session.context;
         for (const [how, fault] of Object.entries(API_FAULTS)) {
           const [order, victim] = [await session.order(), await session.order()];
           const event = await order.settle();
@@ -127,16 +137,19 @@ export function outages(gateway: Gateway): Check[] {
             }),
             check.send(`a forgery while the API ${how}`, "anything", victim.invent("succeeded"), forged),
           ]);
-          check.expectOrder(victim, ["forged"], forgery);
-          if (during.answer.acknowledged) await tookEffect(session, order, outageMs(session));
+          const isFulfilled = during.answer.acknowledged && (await tookEffect(session, order, outageMs(session)));
           await faults.api.undo();
           await check.requireAlive();
-          check.expectOrder(order, ["paid"], await check.retry("the retry once the API was back", event, during));
+          const last = await check.retry("the retry once the API was back", event, during);
           const hasAsked = traffic.apiCalls > callsBefore;
           check.note = hasAsked
             ? "It asked the gateway's API while that was down."
-            : "It doesn't ask the gateway's API.";
-          if (!hasAsked) return;
+            : "It doesn't ask the gateway's API, so it fulfilled an order while that was down.";
+          if (hasAsked || isFulfilled) known.asksGateway ||= hasAsked;
+          if (isFulfilled && !hasAsked) return;
+          check.expectOrder(victim, ["forged"], forgery);
+          check.expectOrder(order, ["paid"], last);
+          if (!hasAsked) return void Object.assign(check, { note: undefined });
         }
       },
     },

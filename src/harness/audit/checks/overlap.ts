@@ -2,9 +2,8 @@
 import { stopwatchMs } from "../../../shared/timers.ts";
 import type { CheckRun } from "../check-run.ts";
 
-const MOST_TRIES = 30;
-const LEAST_TRIES = 6;
-const LONGEST_MS = 3000;
+/** A slow request is easily overtaken, if that can be done at all. */
+const TRIES = { quick: 30, slow: 6 };
 /** One could be a hiccup of this machine's. */
 const ENOUGH_OVERTAKINGS = 3;
 /**
@@ -17,10 +16,10 @@ const LEAD = { least: 0.2, most: 0.9 };
 export async function takesRequestsInTurn({ session }: CheckRun): Promise<boolean> {
   const { context, gateway } = session;
   const cheap = (await session.order(false)).invent("succeeded");
-  const startedAt = stopwatchMs();
+
   let quickestMs = Infinity;
   let overtakings = 0;
-  for (let tries = 0; tries < MOST_TRIES && (tries < LEAST_TRIES || stopwatchMs() - startedAt < LONGEST_MS); tries++) {
+  for (let tries = 0; tries < (context.pace.isSlow ? TRIES.slow : TRIES.quick); tries++) {
     const event = await (await session.order()).settle();
     const working = session
       .send(event, { offersKeepAlive: true })

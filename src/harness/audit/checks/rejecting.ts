@@ -185,8 +185,9 @@ export function rejecting(gateway: Gateway): Check[] {
             "a non-numeric timestamp": { timestamp: "soon" },
           }),
         };
-        for (const [label, forgery] of Object.entries(forgeries))
-          await check.mustReject(label, { ...base, ...forgery });
+        await check.context.pace.each(Object.entries(forgeries), ([label, forgery]) =>
+          check.mustReject(label, { ...base, ...forgery }),
+        );
         for (const value of signatureField && gateway.format.name === "json" ? OTHER_TYPES : []) {
           const sending = ({ payload }: GatewayEvent): SendOptions => ({
             body: gateway.format.encode(withValues(payload, { [signatureField ?? ""]: value })),

@@ -1,8 +1,10 @@
 // The same news more than once, and much news at the same moment.
 
+import pMap from "p-map";
 import type { Gateway } from "../../../gateways/gateway.ts";
-import { stopwatchMs } from "../../../shared/timers.ts";
 import { inLockstep } from "../../faults/lockstep.ts";
+import type { Parts } from "../../run/context.ts";
+import { depthOf } from "../../run/depth.ts";
 import { sendPatiently } from "../../run/starting.ts";
 import type { Exchange } from "../../verdict/record.ts";
 import type { Check } from "../check.ts";
@@ -13,9 +15,14 @@ import { takesRequestsInTurn } from "./overlap.ts";
 
 const COPIES = 10;
 const BURSTS = 3;
-/** A race is a matter of luck, so a quick handler gets more bursts, for this long. */
-const MORE_BURSTS = { most: 25, withinMs: 1000 };
 const PARALLEL_ORDERS = 12;
+
+/** The check that shows whether requests may overlap. */
+export const CROWD = "parallel-orders";
+
+export const hasRelay = ({ environment }: Parts<"environment">) => environment.relay !== undefined;
+
+const oneOf = (label: string) => ({ label: `one of ${label}`, ...underStrain });
 
 /** Sends them all at once. With the relay, each of their round trips waits for the others'. */
 export const together = <T>({ context }: CheckRun, requests: (() => Promise<T>)[], isHeld = true) =>
@@ -54,7 +61,7 @@ export function repeating(gateway: Gateway): Check[] {
             `the same event three times, the last with another ${idHeaders[0]}`,
             "no_error",
             event,
-            { headers },
+            { headers, label: `the same event with another ${idHeaders[0]}` },
           );
         }
         check.expectOrder(order, ["paid"], last);
@@ -64,46 +71,50 @@ export function repeating(gateway: Gateway): Check[] {
     {
       id: "concurrent-duplicate",
       followsFrom: ["duplicate"],
-      sends: `${COPIES} copies at the same moment, for each of ${BURSTS} or more orders`,
+      sends: `${COPIES} copies at the same moment, for each of several orders`,
+      isExclusive: (context) => hasRelay(context) || context.pace.width === 1,
       sound: "has one effect",
       consequence: "A retry that overlaps a slow first attempt ships the order twice.",
       fix: "Don't look the id up and then insert it. Insert first, under a UNIQUE constraint, and let the database pick the winner.",
       needs: ["probe"],
       passesOnEffects: true,
       async run(check) {
-        const label = `${COPIES} copies at the same moment`;
-        const startedAt = stopwatchMs();
-        let [bursts, widest] = [0, 0];
-        for (
-          ;
-          bursts < BURSTS || (bursts < MORE_BURSTS.most && stopwatchMs() - startedAt < MORE_BURSTS.withinMs);
-          bursts++
-        ) {
+        const { pace, settings } = check.context;
+        const [label, { bursts }] = [`${COPIES} copies at the same moment`, depthOf(settings)];
+        async function burst(isHeld: boolean): Promise<number> {
           const order = await check.session.order();
           const event = await order.settle();
           const sending = Array.from(
             { length: COPIES },
             (_, index) => () =>
-              check.send(label, "anything", event, { ...earlierBy(gateway, 1 + index), ...underStrain }),
+              check.send(label, "anything", event, {
+                label: `copy ${index + 1} of ${COPIES}`,
+                ...earlierBy(gateway, 1 + index),
+                ...underStrain,
+              }),
           );
-          // Holding slows every request alike, which may hide a race outside the database. So later bursts run free.
-          const held = await together(check, sending, bursts < BURSTS);
-          const copies = held.result;
-          widest = Math.max(widest, held.widest);
+          const { result: copies, widest } = await together(check, sending, isHeld);
           await letCatchUp(check, copies);
           // Refusing every copy is safe too, as long as the retry is taken.
           const best = copies.find(({ answer }) => answer.acknowledged) ?? copies[0];
           if (best) check.expectOrder(order, ["paid"], await check.retry(`a retry after ${label}`, event, best));
+          return widest;
         }
+        // Holding slows every request alike, which may hide a race outside the database. So later bursts run free.
+        const held = hasRelay(check.context) ? BURSTS : 0;
+        const widest = Math.max(0, ...(await pMap(Array(held), () => burst(true), { concurrency: 1 })));
+        await pace.each(Array(bursts - held), () => burst(false), COPIES);
         check.note = `No race showed in ${bursts} bursts of ${COPIES} copies${widest > 1 ? ", also with their round trips held in step" : ""}.`;
         // A worker's poll may have been one of two.
-        if (widest > 2 || !(await takesRequestsInTurn(check))) return;
+        if (widest > 2 || pace.width > 1 || !(await takesRequestsInTurn(check))) return;
+        pace.takesTurns = true;
         check.unmet.push("workers");
         check.skipped = `The server answers one request at a time, so no race could show. ${howToMeet("workers", check.context.settings)}`;
       },
     },
     {
       id: "second-event",
+      isExclusive: hasRelay,
       followsFrom: ["duplicate", "concurrent-duplicate"],
       sends: "one payment under two event ids, and two payments for one order, in turn and at the same moment",
       sound: "fulfils once",
@@ -118,26 +129,29 @@ export function repeating(gateway: Gateway): Check[] {
       async run(check) {
         const { session } = check;
         const first = { explainedBy: "genuine" };
-        const [repeated, repaid] = [await session.order(), await session.order()];
-        await check.send("a real paid event", "accepted", await repeated.settle(), first);
-        const again = await check.send(
-          "the same payment under a new event id",
-          "no_error",
-          repeated.invent("succeeded"),
-        );
-        check.expectOrder(repeated, ["paid"], again, {
-          explainedBy: "duplicate",
-          severity: gateway.testing.repeatsEvents ? "fail" : "warn",
-        });
-
-        await check.send("a real paid event", "accepted", await repaid.settle(), first);
-        await session.counting?.watcher.unfulfilledAfter([repaid]);
-        const second = await session.context.orders.openAgain(repaid, session.handler);
-        const twice = await check.send("a second payment for a paid order", "no_error", await second.settle());
-        // An application may well flag such an order for a refund, so its state is its own business.
-        check.expectOrder(repaid, ["paid", "paid"], twice, { explainedBy: "duplicate", severity: "warn" });
-
-        for (let bursts = 0; bursts < BURSTS; bursts++) {
+        async function underNewId(): Promise<void> {
+          const order = await session.order();
+          await check.send("a real paid event", "accepted", await order.settle(), first);
+          const again = await check.send(
+            "the same payment under a new event id",
+            "no_error",
+            order.invent("succeeded"),
+          );
+          check.expectOrder(order, ["paid"], again, {
+            explainedBy: "duplicate",
+            severity: gateway.testing.repeatsEvents ? "fail" : "warn",
+          });
+        }
+        async function inTurn(): Promise<void> {
+          const order = await session.order();
+          await check.send("a real paid event", "accepted", await order.settle(), first);
+          await session.counting?.watcher.unfulfilledAfter([order]);
+          const second = await session.context.orders.openAgain(order, session.handler);
+          const twice = await check.send("a second payment for a paid order", "no_error", await second.settle());
+          // An application may well flag such an order for a refund, so its state is its own business.
+          check.expectOrder(order, ["paid", "paid"], twice, { explainedBy: "duplicate", severity: "warn" });
+        }
+        async function atOnce(): Promise<void> {
           const order = await session.order();
           const events = [
             await order.settle(),
@@ -146,7 +160,7 @@ export function repeating(gateway: Gateway): Check[] {
           const label = "two payments for one order at the same moment";
           const { result: both } = await together(
             check,
-            events.map((event) => () => check.send(label, "anything", event, underStrain)),
+            events.map((event) => () => check.send(label, "anything", event, oneOf(label))),
           );
           const taken = both.find(({ answer }) => answer.acknowledged);
           if (taken)
@@ -155,10 +169,12 @@ export function repeating(gateway: Gateway): Check[] {
               severity: "warn",
             });
         }
+        const cases = [underNewId, inTurn, ...Array<typeof atOnce>(BURSTS).fill(atOnce)];
+        await check.context.pace.each(cases, (play) => play(), hasRelay(check.context) ? Infinity : 2);
       },
     },
     {
-      id: "parallel-orders",
+      id: CROWD,
       sends: `the paid events of ${PARALLEL_ORDERS} orders at the same moment`,
       sound: "fulfils each once, and its invariant holds",
       consequence: "On a busy day payments are lost, credited to the wrong order, or missing from the books.",
@@ -166,7 +182,8 @@ export function repeating(gateway: Gateway): Check[] {
       needs: ["probe"],
       isOptional: true,
       passesOnEffects: true,
-      phase: "alone",
+      // It comes just before the junk, which hardly ever moves the books.
+      phase: "junk",
       async run(check) {
         const orders = await check.session.orders(PARALLEL_ORDERS);
         const paid = await Promise.all(orders.map(async (order) => ({ order, event: await order.settle() })));
@@ -175,7 +192,7 @@ export function repeating(gateway: Gateway): Check[] {
           check,
           paid.map((each) => async () => ({
             ...each,
-            exchange: await check.send(label, "anything", each.event, underStrain),
+            exchange: await check.send(label, "anything", each.event, oneOf(label)),
           })),
         );
         await letCatchUp(check, check.exchanges);

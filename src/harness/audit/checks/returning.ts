@@ -8,7 +8,7 @@ import { openAsBuyer, type Return, returnPathOf } from "../../run/returning.ts";
 import type { Exchange } from "../../verdict/record.ts";
 import type { Check } from "../check.ts";
 import { type CheckRun, underStrain } from "../check-run.ts";
-import { together } from "./repeating.ts";
+import { hasRelay, together } from "./repeating.ts";
 
 const RACES = 3;
 /** Our guess. */
@@ -112,6 +112,7 @@ export function returning({ api, title, testing }: Gateway): Check[] {
     {
       ...common,
       id: "return-race",
+      isExclusive: () => true,
       followsFrom: ["duplicate", "concurrent-duplicate"],
       sends: "a paid event and the buyer's return to the success page: in each order, and together",
       sound: "fulfils once",
@@ -128,7 +129,8 @@ export function returning({ api, title, testing }: Gateway): Check[] {
           const exchange = await check.send(label, "anything", await early.settle());
           check.expectOrder(early, ["paid"], exchange, { advice: BACK_EARLY, explainedBy: "async-payment" });
         }
-        for (const way of ["before", "after", "around", "inside", ...Array<string>(RACES).fill("together with")]) {
+        async function race(way: string): Promise<void> {
+          if (check.whyNot) return;
           const order = await check.session.order();
           const event = await order.settle();
           const label = `a paid event, with the buyer's return ${way} it`;
@@ -146,6 +148,10 @@ export function returning({ api, title, testing }: Gateway): Check[] {
           if (way === "after") await page();
           if (sent) check.expectOrder(order, ["paid"], await check.retry(label, event, sent));
         }
+        // Only one call to the gateway, or one round of round trips, can be held at a time.
+        const free = ["before", "after", ...Array<string>(RACES).fill("together with")];
+        await check.context.pace.each(free, race, hasRelay(check.context) ? Infinity : 2);
+        for (const way of ["around", "inside"]) await race(way);
       },
     },
   ];

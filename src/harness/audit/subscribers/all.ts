@@ -25,7 +25,7 @@ export function checksOfSubscribers({ model: { subscriptions }, title }: Gateway
     planChange,
     reversal,
   ];
-  return all.map((check) => ({ weight: `${title} can really send this.`, ...check }));
+  return all.map((check) => ({ group: "subscriptions", weight: `${title} can really send this.`, ...check }));
 }
 
 export function subscriberChecksFor(settings: RunSettings, gateway: Gateway): SubscriberCheck[] {

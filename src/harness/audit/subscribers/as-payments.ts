@@ -150,9 +150,9 @@ const OWN: Record<string, Own> = {
 };
 
 export const asPayments = (gateway: Gateway): SubscriberCheck[] =>
-  checksFor(gateway).flatMap(({ id, sends, sound, consequence, fix, weight }) => {
+  checksFor(gateway).flatMap(({ id, group, sends, sound, consequence, fix, weight }) => {
     const own = OWN[id];
-    return own ? [{ id, sends, sound, consequence, fix, weight, ...own }] : [];
+    return own ? [{ id, group, sends, sound, consequence, fix, weight, ...own }] : [];
   });
 
 /** For an application that has orders too. Those have shown how it takes a forgery. */

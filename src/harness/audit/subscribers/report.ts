@@ -81,7 +81,7 @@ export function flaggedReport(
   found: [Found, ...Found[]],
   more: { command: string; pilot: Outcome; root?: string; shape?: ShapeCause },
 ): CheckReport {
-  const [{ verdict, outcome, consequence = check.consequence, fix = check.fix }] = found;
+  const [{ verdict, kind, outcome, consequence = check.consequence, fix = check.fix }] = found;
   const { command, pilot, root, shape } = more;
   const sentences = [...new Set(found.filter((each) => each.verdict === verdict).map(({ what }) => what))];
   const left = sentences.length - SHOWN_HISTORIES;
@@ -91,6 +91,7 @@ export function flaggedReport(
     id: check.id,
     // What the other shape mends is a fault for certain.
     verdict: shape ? "fail" : verdict,
+    harm: kind === "other" ? undefined : kind,
     detail: [
       [first, shape?.what].filter(Boolean).join(" "),
       ...others.map((other) => `Another subscriber: ${other}`),

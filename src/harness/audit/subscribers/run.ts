@@ -1,13 +1,16 @@
 // Runs the checks of subscribers: all together, and then one by one those that disturb the application.
 
 import { SECOND_MS } from "../../../shared/time.ts";
-import { DEFAULT_EFFECT_MS } from "../../observe/effects.ts";
+import { DEFAULT_EFFECT_MS } from "../../observe/patience.ts";
 import type { NotTried } from "../../report/calls.ts";
 import type { TestContext } from "../../run/context.ts";
 import { type Lessons, lessonsOf } from "../../run/subscribers/learn.ts";
 import type { Playing } from "../../run/subscribers/trials.ts";
 import type { CheckReport, Need } from "../../verdict/record.ts";
+import { type AuditPlan, skippedAsAsked } from "../choices.ts";
 import { lacking, notTried } from "../needs.ts";
+import { type AuditPart, announce } from "../result.ts";
+import { subscriberChecksFor } from "./all.ts";
 import type { Found, SubscriberCheck } from "./check.ts";
 import { findingsIn, flaggedReport, type Played, whyUnseen } from "./report.ts";
 import { shapeCause } from "./shape.ts";
@@ -19,23 +22,49 @@ const MOST_DIAGNOSES = 3;
 const AFTER_FAULT_MS = 2 * SECOND_MS;
 
 export class SubscriberAudit {
-  readonly reports = new Map<string, CheckReport>();
-  readonly notTried: NotTried[] = [];
+  readonly #reports = new Map<string, CheckReport>();
+  readonly #notTried: NotTried[] = [];
   readonly #found = new Map<string, Found[]>();
   #diagnoses = 0;
 
   constructor(
     private readonly context: TestContext,
-    private readonly command: string,
+    private readonly plan: AuditPlan,
   ) {}
 
+  get hasReports(): boolean {
+    return this.#reports.size > 0;
+  }
+
+  get #all(): SubscriberCheck[] {
+    return subscriberChecksFor(this.context.settings, this.context.gateway);
+  }
+
+  async run(): Promise<void> {
+    const { ofSubscribers, skip } = this.plan;
+    const chosen = this.#all.filter(({ id }) => ofSubscribers.includes(id) && !skip.includes(id));
+    if (chosen.length === 0) return;
+    await this.context.faults.heal();
+    await this.#runAll(chosen, await lessonsOf(this.context));
+    // Subscribers may have moved a total that orders move too.
+    await this.context.learning?.ledger.open();
+  }
+
+  part(): AuditPart {
+    const { ofSubscribers, skip } = this.plan;
+    const checks = this.#all.flatMap(({ id, group }) => {
+      const isWaived = ofSubscribers.includes(id) && skip.includes(id);
+      const report = this.#reports.get(id) ?? (isWaived && skippedAsAsked(id));
+      return report ? [{ ...report, group }] : [];
+    });
+    return { checks, not_tried: this.#notTried, unchecked: [] };
+  }
+
   /** `signup` is judged even when it wasn't asked for, if nothing works without it. */
-  async run(all: SubscriberCheck[], wanted: string[]): Promise<void> {
-    const lessons = await lessonsOf(this.context);
-    const chosen = all.filter(({ id }) => wanted.includes(id));
+  async #runAll(chosen: SubscriberCheck[], lessons: Lessons): Promise<void> {
     if (!lessons.works) {
       for (const { id } of chosen) this.#skip(id, "Even a plain signup gives no access. Fix signup first.");
-      for (const check of all.filter(({ id }) => id === SIGNUP)) await this.#judge(check, [], lessons);
+      for (const check of this.#all.filter(({ id }) => id === SIGNUP)) await this.#judge(check, [], lessons);
       return;
     }
     const playable = chosen.filter((check) => this.#isPlayable(check, lessons));
@@ -47,19 +76,24 @@ export class SubscriberAudit {
   }
 
   #skip(id: string, detail: string): void {
-    this.reports.set(id, { id, verdict: "skip", detail });
+    this.#report({ id, verdict: "skip", detail });
+  }
+
+  #report(report: CheckReport): void {
+    this.#reports.set(report.id, report);
+    announce(this.context, report);
   }
 
   #isPlayable(check: SubscriberCheck, lessons: Lessons): boolean {
     const { id } = check;
     const [whyNot, lacked] = [check.whyNot?.(lessons.trials.norms), lacking(check, this.context)];
-    if (whyNot) this.reports.set(id, { id, verdict: "n/a", detail: whyNot });
+    if (whyNot) this.#report({ id, verdict: "n/a", detail: whyNot });
     const untried = whyNot
       ? []
       : lacked.length > 0
         ? [notTried(id, lacked, this.context.settings)]
         : (check.untried?.(lessons) ?? []);
-    this.notTried.push(...untried);
+    this.#notTried.push(...untried);
     return !whyNot && untried.every((each) => each.id !== id);
   }
 
@@ -92,7 +126,7 @@ export class SubscriberAudit {
     }
     if (lacked.size === 0 || (!lacked.has("sessions") && outcomes.some(({ flaw }) => flaw)))
       return this.#judge(check, outcomes, lessons);
-    this.notTried.push(notTried(check.id, [...lacked], context.settings));
+    this.#notTried.push(notTried(check.id, [...lacked], context.settings));
   }
 
   async #judge(check: SubscriberCheck, outcomes: Played[], lessons: Lessons): Promise<void> {
@@ -101,7 +135,7 @@ export class SubscriberAudit {
     if (!first) {
       const unseen = whyUnseen(outcomes, lessons);
       if (unseen) this.#skip(id, unseen);
-      else this.reports.set(id, { id, verdict: "pass", detail: check.seen(outcomes, lessons.trials.norms) });
+      else this.#report({ id, verdict: "pass", detail: check.seen(outcomes, lessons.trials.norms) });
       return;
     }
     const explains = (other: string) =>
@@ -117,9 +151,8 @@ export class SubscriberAudit {
     this.#found.set(id, [first, ...others]);
     const isDiagnosed = !root && first.kind !== "other" && !check.faults && this.#diagnoses++ < MOST_DIAGNOSES;
     const shape = isDiagnosed ? await shapeCause(lessons.trials, first) : undefined;
-    this.reports.set(
-      id,
-      flaggedReport(check, [first, ...others], { command: this.command, pilot: lessons.pilot, root, shape }),
+    this.#report(
+      flaggedReport(check, [first, ...others], { command: this.plan.command, pilot: lessons.pilot, root, shape }),
     );
   }
 }

@@ -3,13 +3,15 @@
 import { counted } from "../../../shared/text.ts";
 import { stopwatchMs } from "../../../shared/timers.ts";
 import type { TestContext } from "../../run/context.ts";
+import { replayCommand } from "../../run/repeat.ts";
 import { asWritten, type History, type MoveName } from "../../run/subscribers/history.ts";
 import { lessonsOf } from "../../run/subscribers/learn.ts";
 import { subscriptionsOf } from "../../run/subscribers/signing-up.ts";
 import { historyLines, type Outcome, type Trials, told } from "../../run/subscribers/trials.ts";
+import { HARMS } from "../../verdict/harm.ts";
 import { concluded, nothingFound } from "../outcome.ts";
 import type { ExploreFailure, ExploreResult, SubscriberCoverage } from "../result.ts";
-import { playsToShow, replayCommand, saveScenario } from "../save.ts";
+import { playsToShow, saveScenario } from "../save.ts";
 import type { SearchChoices } from "../search.ts";
 import { histories } from "./generate.ts";
 import { shrinkHistory } from "./shrink.ts";
@@ -54,6 +56,8 @@ async function investigate(
     repeats: REPEATS,
     minimal,
     replay: replayCommand(choices.command, file),
+    ...HARMS[kind],
+    follows_from: [...trials.context.known.failed].find(([, harm]) => harm === kind)?.[0],
     detail: [],
     history: historyLines(best),
   };
@@ -66,7 +70,7 @@ async function searchInto(
   choices: SearchChoices,
   elapsedMs: () => number,
 ): Promise<void> {
-  const { seed, runs = Infinity, forMs = Infinity, skip, bail } = choices;
+  const { seed, histories: runs = choices.runs ?? Infinity, forMs = Infinity, skip, bail } = choices;
   await context.faults.heal();
   const { trials, works, pilot } = await lessonsOf(context);
   if (!works) {

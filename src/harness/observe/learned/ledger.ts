@@ -33,6 +33,7 @@ export class Ledger {
   readonly #halfBooked = new Set<string>();
   #carried: [string, Order][] = [];
   readonly #madeAt = stopwatchMs();
+  #keptDrift: Drift | undefined;
   #hasTrailed = false;
   #isResetAtStart = false;
 
@@ -54,9 +55,10 @@ export class Ledger {
     await this.close();
   }
 
-  /** For just before the simulator forgets its payments. */
-  async carryOver(): Promise<void> {
-    await this.close();
+  /** For just before the simulator forgets its payments. With `keepsDrift`, the next `close` tells of any so far. */
+  async carryOver({ keepsDrift = false } = {}): Promise<void> {
+    const drift = await this.close();
+    this.#keptDrift = keepsDrift ? drift : undefined;
     this.#carried = this.#orders()
       .filter(([, { paid }]) => paid > 0)
       .slice(-CARRIED_ORDERS);
@@ -66,11 +68,12 @@ export class Ledger {
     this.probe.noteStartOver();
   }
 
-  /** An application may seed its stock afresh at every start. Its totals then say nothing across one. */
-  async acrossRestart(restart: () => Promise<unknown>): Promise<void> {
+  /** True if the application seeds its stock afresh at every start. Its totals then say nothing across one. */
+  async acrossRestart(restart: () => Promise<unknown>): Promise<boolean> {
     await this.close();
     await restart();
     this.#isResetAtStart ||= (await this.close().catch(() => undefined)) !== undefined;
+    return this.#isResetAtStart;
   }
 
   /** Says how the totals are off. Either way they count from here on, so that no fault is told twice. */
@@ -96,7 +99,9 @@ export class Ledger {
     this.#closing = look.closing;
     for (const { key, isWhole, most } of look.entries)
       (isWhole || most === 0 ? this.#booked : this.#halfBooked).add(key);
-    return look.drift;
+    const drift = look.drift ?? this.#keptDrift;
+    this.#keptDrift = undefined;
+    return drift;
   }
 
   async #look({ totals, holds, example }: Model, paidOrders: number | undefined) {

@@ -12,6 +12,8 @@ const PATIENCE_MS = 5 * SECOND_MS;
 const MOST_QUIET_WAITS = 10;
 const WAITING = /^(?:pending|queued|new|created|waiting|ready|available|running|processing|active|retry)$/i;
 
+const TO_BE_RETRIED = /^(?:failed|error|errored|retrying|deferred|delayed|received|claimed|locked|taken)$/i;
+
 /** What of a table could be an effect. */
 function gistOf({ name, rows, sums = {}, isOutside }: TableRows): string[] {
   const isOnlyLog = isLog(name) && !isValuable(name) && !isOutside;
@@ -50,13 +52,30 @@ export function without(snapshot: Snapshot, paths: string[]): Snapshot {
   );
 }
 
-function isWaiting(table: string, row: Row): boolean {
-  const cells = Object.entries(row).filter(([column]) => !column.includes("."));
-  const states = cells.filter(([column]) => isStatus(column));
-  const marks = cells.filter(([column]) => isDoneMark(column));
-  if (cells.some(([, cell]) => isTime(cell) && amountOf(cell) > 0)) return false;
+const cellsOf = (row: Row) => Object.entries(row).filter(([column]) => !column.includes("."));
+
+const isPutOff = (row: Row) => cellsOf(row).some(([, cell]) => isTime(cell) && amountOf(cell) > 0);
+
+function isOpen(table: string, row: Row): boolean {
+  const states = cellsOf(row).filter(([column]) => isStatus(column));
+  const marks = cellsOf(row).filter(([column]) => isDoneMark(column));
   if (marks.length > 0) return marks.every(([, cell]) => isUnset(cell));
   return states.length > 0 ? states.some(([, cell]) => WAITING.test(cell ?? "")) : isQueue(table);
+}
+
+const isWaiting = (table: string, row: Row) => !isPutOff(row) && isOpen(table, row);
+
+/** Whether a row that is new since a lesson could be work that is still to be done. In doubt it is, since that costs only a wait. */
+export function mayHoldWork(learned: Snapshot, now: Snapshot, bookkeeping: string[]): boolean {
+  return [...now.values()].some(({ name, rows, size, isOutside }) => {
+    const gained = isOutside ? [] : rowsGained(learned.get(name)?.rows, rows);
+    const isUnfinished = (row: Row) =>
+      isOpen(name, row) || isPutOff(row) || cellsOf(row).some(([, cell]) => TO_BE_RETRIED.test(cell ?? ""));
+    // The new rows of some large tables can't be told from the old.
+    if (isLog(name) || bookkeeping.includes(name)) return size === undefined || gained.some(isUnfinished);
+    // No lesson shows a table that only a failure fills.
+    return !learned.get(name)?.size && gained.length > 0;
+  });
 }
 
 export class WorkWatcher {

@@ -5,14 +5,16 @@ import { cannotRun } from "../../../shared/errors.ts";
 import { SECOND_MS } from "../../../shared/time.ts";
 import { stopwatchMs } from "../../../shared/timers.ts";
 import type { Handler } from "../../app/handlers.ts";
-import { HOOKS_AT_ONCE } from "../../app/hooks.ts";
-import { DEFAULT_EFFECT_MS } from "../../observe/effects.ts";
+
+import { DEFAULT_EFFECT_MS } from "../../observe/patience.ts";
 import type { Reply } from "../../verdict/reply.ts";
 import type { TestContext } from "../context.ts";
 import { readAccess } from "./access-hook.ts";
 import type { Send } from "./mailbox.ts";
 import type { Subscriber } from "./subscriber.ts";
 
+/** Few enough for a slow server with one worker to answer in time. */
+const EVENTS_AT_ONCE = 4;
 const MOST_DEATHS = 3;
 /** After this many signups that took effect at once, only the last round of a cohort gets one. */
 const PROMPT_SIGNUPS = 3;
@@ -90,7 +92,7 @@ export class Cohorts {
         if (turn === "look") looking.push(each.subscriber);
       }
       if (looking.length > 0) await this.#catchUp().then(() => look?.(looking));
-      await pMap(going, ({ subscriber }) => subscriber.mailbox.deliver(this.#send()), { concurrency: HOOKS_AT_ONCE });
+      await pMap(going, ({ subscriber }) => subscriber.mailbox.deliver(this.#send()), { concurrency: EVENTS_AT_ONCE });
       if (going.length > 0) await this.#revive(going.map(({ subscriber }) => subscriber));
       moving = going.length > 0 ? going : parked.splice(0);
       const inFault = going.length === 0 ? moving.map(({ subscriber }) => subscriber) : [];

@@ -1,4 +1,5 @@
-import { join } from "shlex";
+import { relative } from "node:path";
+import { join, quote } from "shlex";
 import { parseTarget } from "../../shared/target.ts";
 
 /** A command line from the flags that are text or switched on. */
@@ -16,7 +17,7 @@ export function commandLine(words: string[], flags: Record<string, unknown>): st
 }
 
 /** Flags that choose checks or reports, or hold a secret, stay out of it. */
-const NOT_REPEATED = ["url", "secret", "token", "json", "junit", "html", "strict", "ca_file", "appLog"];
+const NOT_REPEATED = ["url", "secret", "token", "json", "junit", "html", "strict", "verbose", "ca_file", "appLog"];
 
 export const repeatedFlags = (flags: object) =>
   Object.fromEntries(Object.entries(flags).filter(([key]) => !NOT_REPEATED.includes(key)));
@@ -24,3 +25,7 @@ export const repeatedFlags = (flags: object) =>
 /** The command that runs an audit again. The secret comes from the environment. */
 export const repeatCommand = (url: string, flags: object): string =>
   `${commandLine(["audit", parseTarget(url).shown], repeatedFlags(flags))} --secret "$HOOKLADDER_SECRET"`;
+
+/** The command that plays a scenario's file. */
+export const replayCommand = (command: string, file: string) =>
+  `${command} ${quote(relative("", file).startsWith("..") ? file : relative("", file))}`;
