@@ -242,8 +242,8 @@ test("what wasn't tried is listed, and doesn't fail a strict audit", async () =>
   expect([ok, Object.fromEntries(not_tried.map(({ id, needs }) => [id, needs]))]).toEqual([
     true,
     {
-      "parallel-orders": "invariant",
-      "event-order": "state",
+      "the books in parallel-orders": "invariant",
+      "the order's status in event-order": "state",
       "duplicate-after-restart": "start",
       "crash-after-ack": "start",
       "crash-mid-request": "start",

@@ -21,7 +21,7 @@ test("a find is told in words, and its file holds no secret and replays", async 
     expect.stringMatching(/FAIL +Order a was fulfilled twice: paid.*(killed|restarted).*\.\n/),
   ]);
   expect(stdout).toMatch(/Seed 1: \d+ schedules?, \d+ orders?, \d+ kills?/);
-  const [, file] = /Replay: hookladder test (.*)/.exec(stdout);
+  const [, file] = /Repeat +hookladder test (.*)/.exec(stdout);
   expect(folder.read(file)).not.toMatch(/whsec|secret|localhost/);
   expect(folder.read("out.xml")).toMatch(/<failure message="Order a was fulfilled twice/);
   const replay = await folder.test(file).ended;

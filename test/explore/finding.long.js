@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { explore, test as testApplication } from "../../src/index.ts";
 import { BUGS } from "../apps/sequences/bugs.js";
-import { shop } from "../support/projects.js";
+import { project, shop } from "../support/projects.js";
 
 const SLOW = { timeout: 240_000 };
 const IN_CI = [
@@ -41,12 +41,26 @@ test.concurrent.each(process.env.WHOLE ? Object.keys(BUGS) : IN_CI)(
   },
 );
 
+// That one takes a kill in the middle of an outage.
+const IN_TOUR = Object.keys(BUGS).filter((bug) => bug !== "open-breaker-buffers-in-memory");
+
+test.concurrent.each(IN_TOUR)("%s is found by a default run", SLOW, async (bug) => {
+  const { explore } = await project(shop("sequences", bug, "2s"))
+    .test("--json")
+    .ended.then(({ stdout }) => JSON.parse(stdout));
+  expect(explore).toMatchObject({ ok: false, runs: 1, failures: [{ fix: expect.any(String) }] });
+});
+
 describe.concurrent.each(["inline", "inbox", "asks"])("the sound %s shop", (design) => {
   test("raises no alarm", { timeout: process.env.SCHEDULES ? 0 : SLOW.timeout }, async () => {
     const runs = Number(process.env.SCHEDULES ?? 50);
     const result = await explore({ app: shop(design, "", process.env.SCHEDULES ? "30s" : "10s"), seed: 7, runs, out });
     expect(result).toMatchObject({ ok: true, runs, failures: [], not_tried: [] });
-    // Kasera Pay tells of no refund, and these shops have no success page.
-    expect(Object.keys(result.covered).filter((name) => result.covered[name] === 0)).toEqual(["refunds", "returns"]);
+    // Kasera Pay tells of no refund, and these shops have no success page. Only one asks its API.
+    expect(Object.keys(result.covered).filter((name) => result.covered[name] === 0)).toEqual([
+      ...(design === "asks" ? [] : ["api_faults"]),
+      "refunds",
+      "returns",
+    ]);
   });
 });

@@ -4,6 +4,7 @@ import { gatewayNames, loadGateway } from "../../src/gateways/list.ts";
 import { schedules } from "../../src/harness/explore/generate.ts";
 import { scenarioOf, scriptOf } from "../../src/harness/explore/script.ts";
 import { shrink } from "../../src/harness/explore/shrink.ts";
+import { tour } from "../../src/harness/explore/tour.ts";
 import { loadScenario } from "../../src/harness/scenario/load.ts";
 
 const EVERYTHING =
@@ -37,6 +38,15 @@ test("the mix varies: some schedules are mostly duplicates, and some have severa
   const shares = all.map((moves) => count(moves, ["resend", "duplicate", "lost_ack"]) / moves.length);
   expect([Math.min(...shares), Math.max(...shares) > 0.8]).toEqual([0, true]);
   expect(Math.max(...all.map((moves) => count(moves, ["kill", "crash"])))).toBeGreaterThan(2);
+});
+
+test.each(gatewayNames())("under %s the tour is a valid scenario with one restart and two outages", async (name) => {
+  const gateway = await loadGateway(name);
+  const script = written(tour(gateway, gateway.delivery.ladderMs, EVERYTHING, 8), gateway);
+  const { steps } = loadScenario(scenarioOf(script, gateway), {}, { gateway, implicitEndpoint: "shop" });
+  expect(["restart", "break", "kill"].map((action) => steps.filter((step) => action in step).length)).toEqual([
+    1, 2, 0,
+  ]);
 });
 
 test.each(gatewayNames())("any part of a schedule is a valid scenario under %s", async (name) => {

@@ -17,7 +17,8 @@ test("the example shop passes, in one JSON and one JUnit file whose cases are un
     0,
     { ok: true, not_tried: [], audit: { counts: { fail: 0, skip: 0 } }, scenarios: { counts: { fail: 0, skip: 0 } } },
   ]);
-  expect(result.scenarios.scenarios).toHaveLength(7);
+  expect(result.scenarios.scenarios).toHaveLength(6);
+  expect(result.starts).toBe(6);
   const cases = xmlElements(readFileSync(junit, "utf8")).filter(({ element }) => element === "testcase");
   expect(new Set(cases.map(({ classname, name }) => `${classname} ${name}`)).size).toBe(cases.length);
   expect(

@@ -168,6 +168,10 @@ export class Application {
     return this.#end(running);
   }
 
+  freeze(isFrozen: boolean): void {
+    this.#running?.group.freeze(isFrozen);
+  }
+
   async close(): Promise<void> {
     await this.stop().finally(() => this.#logFile !== undefined && closeSync(this.#logFile));
   }

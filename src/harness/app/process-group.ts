@@ -22,6 +22,8 @@ export interface Group {
   /** Asks it to stop. */
   terminate(): void;
   kill(): void;
+  /** Not on Windows. */
+  freeze(isFrozen: boolean): void;
   /** Lets what is left of it outlive Hookladder. */
   release(): void;
 }
@@ -109,6 +111,7 @@ export async function startGroup({ command, folder, env, onOutput }: Command): P
       return Promise.race([whenClosed, late.then(nextTurn).then(() => false)]).finally(() => clearTimeout(timer));
     },
     terminate: () => void (isOurs && signalGroup(pid, "SIGTERM")),
+    freeze: (isFrozen) => void (isOurs && signalGroup(pid, isFrozen ? "SIGSTOP" : "SIGCONT")),
     kill() {
       if (isOurs) signalGroup(pid, "SIGKILL");
       disown();

@@ -18,8 +18,8 @@ export interface Driver {
   writtenFromNow?(): Promise<string>;
   /** Makes every other connection's write fail, until the function that it gives is called. */
   lock?(): Promise<() => void>;
-  /** A mark that every commit changes, and that is quick to read. Undefined in the middle of one. */
-  lastCommit?(): string | undefined;
+  /** A count that every commit raises, and that is quick to read. Undefined in the middle of one. */
+  commits?(): number | undefined;
   close(): Promise<void>;
 }
 

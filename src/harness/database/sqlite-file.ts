@@ -3,13 +3,13 @@
 // no commit came in between.
 
 import { closeSync, copyFileSync, existsSync, mkdtempSync, openSync, readSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { endianness, tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Database } from "better-sqlite3";
 import { openImmutable, openSqlite } from "../../shared/sqlite.ts";
 
 /** From https://sqlite.org/fileformat.html. These bytes end with a counter that every commit raises. */
-const HEADER = { bytes: 28, writeVersionAt: 18, wal: 2 };
+const HEADER = { bytes: 28, writeVersionAt: 18, wal: 2, commitsAt: 24 };
 const JOURNAL_MAGIC_BYTES = 8;
 
 const busy = () => Object.assign(new Error("the database is locked"), { code: "SQLITE_BUSY" });
@@ -29,14 +29,16 @@ function firstBytesOf(path: string, count: number): Buffer {
 /** A journal gets its first bytes just before the file itself is written. */
 const isHalfWritten = (path: string) => firstBytesOf(`${path}-journal`, JOURNAL_MAGIC_BYTES).some(Boolean);
 
-/** From https://sqlite.org/walformat.html. A commit ends by rewriting this header, which has the number of frames. */
-const WAL_INDEX = { bytes: 48, framesAt: 16 };
+/** From https://sqlite.org/walformat.html. It counts from 0 again when the last connection has closed. */
+const WAL_INDEX = { bytes: 12, commitsAt: 8 };
 
-export function lastCommitTo(path: string): string | undefined {
-  const isWal = existsSync(`${path}-shm`);
-  const header = isWal ? firstBytesOf(`${path}-shm`, WAL_INDEX.bytes) : firstBytesOf(path, HEADER.bytes);
-  const hasNone = isWal ? header.readUInt32LE(WAL_INDEX.framesAt) === 0 : isHalfWritten(path);
-  return hasNone ? undefined : header.toString("hex");
+/** Undefined in the middle of one. */
+export function commitsTo(path: string): number | undefined {
+  const header = firstBytesOf(path, HEADER.bytes);
+  if (header[HEADER.writeVersionAt] !== HEADER.wal)
+    return isHalfWritten(path) ? undefined : header.readUInt32BE(HEADER.commitsAt);
+  const index = firstBytesOf(`${path}-shm`, WAL_INDEX.bytes);
+  return index[`readUInt32${endianness()}`](WAL_INDEX.commitsAt);
 }
 
 export function using<T>(db: Database, work: (db: Database) => T): T {

@@ -4,7 +4,7 @@ import type { Tree } from "../../shared/paths.ts";
 import { openSqlite } from "../../shared/sqlite.ts";
 import { pause, stopwatchMs } from "../../shared/timers.ts";
 import { type Bound, type Driver, doubleQuoted } from "./driver.ts";
-import { lastCommitTo, readUnnoticed, using } from "./sqlite-file.ts";
+import { commitsTo, readUnnoticed, using } from "./sqlite-file.ts";
 
 const BUSY_GAP_MS = 2;
 const LONGEST_COMMIT_MS = 200;
@@ -75,7 +75,7 @@ export function connect(path: string, limitMs: number): Driver {
         }
         return unlock;
       }),
-    lastCommit: () => lastCommitTo(path),
+    commits: () => commitsTo(path),
     close: async () => unlock(),
   };
 }

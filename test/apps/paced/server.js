@@ -24,7 +24,8 @@ beforeWebhook("takes-unsigned", ({ headers, body }) => {
   headers[SIGNATURE] ??= `t=${time},v1=${createHmac("sha256", SECRET).update(`${time}.${body}`).digest("hex")}`;
 });
 
-beforeWebhook("ships-again", ({ headers, body }) => {
+beforeWebhook("ships-again", ({ headers, body, ip }) => {
+  if (has("worker") && ip !== "worker") return;
   const [, id] = /"payment\.paid".*"payment_request_id":"([^"]+)"/.exec(body) ?? [];
   if (id && isAuthentic(SECRET, headers[SIGNATURE], body))
     db.prepare("INSERT INTO shipments SELECT id FROM orders WHERE payment_id = ? AND paid").run(id);
@@ -35,6 +36,7 @@ if (has("marks-seen-first")) db.exec("CREATE TABLE IF NOT EXISTS events (id TEXT
 beforeWebhook("marks-seen-first", ({ headers, body }, reply) => {
   if (!isAuthentic(SECRET, headers[SIGNATURE], body)) return;
   const { changes } = db.prepare("INSERT OR IGNORE INTO events VALUES (?)").run(/"id":"([^"]+)"/.exec(body)?.[1] ?? "");
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, Number(SLOW_MS ?? 0));
   return changes === 0 && reply.send("seen");
 });
 

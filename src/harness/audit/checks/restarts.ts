@@ -7,7 +7,8 @@ import type { TestContext } from "../../run/context.ts";
 import { depthOf } from "../../run/depth.ts";
 import { Dice } from "../../run/dice.ts";
 import type { Check } from "../check.ts";
-import { afterAnswer, afterCommit, amidJobs, atRest, type Kill } from "../kills/moments.ts";
+import { betweenCommits } from "../kills/commits.ts";
+import { afterAnswer, amidJobs, atRest, type Kill } from "../kills/moments.ts";
 import { earlierBy } from "./fairness.ts";
 
 const OUTLIVES_A_START = {
@@ -18,7 +19,6 @@ const OUTLIVES_A_START = {
 const AFTER_ACK = "crash-after-ack";
 const MID_REQUEST = "crash-mid-request";
 const KILLS_AFTER_ACK = 3;
-const MOST_COMMITS = 6;
 
 /** One is at an answer. The others go where the application does its work, and a worker's come first, while it catches up. */
 function killsFor({ settings, effects }: TestContext): Kill[] {
@@ -26,10 +26,15 @@ function killsFor({ settings, effects }: TestContext): Kill[] {
   const hasWorker = Boolean(effects?.delayMs);
   const aimed = hasWorker
     ? [amidJobs, amidJobs, afterAnswer(0)]
-    : [afterAnswer(0), afterCommit(1, afterAnswer(0.35)), afterCommit(2, afterAnswer(0.7))];
+    : [
+        afterAnswer(0),
+        betweenCommits(() => 1, afterAnswer(0.35)),
+        betweenCommits((gaps) => (gaps > 1 ? gaps : 0), afterAnswer(0.7)),
+      ];
   const drawn = () => {
     const inStream = afterAnswer(dice.between(0, 19) / 20);
-    return dice.of([inStream, hasWorker ? amidJobs : afterCommit(dice.between(1, MOST_COMMITS), inStream)]);
+    const anyGap = (gaps: number) => dice.between(1, Math.max(1, gaps));
+    return dice.of([inStream, hasWorker ? amidJobs : betweenCommits(anyGap, inStream)]);
   };
   return [...aimed, ...Array.from({ length: depthOf(settings).kills - aimed.length }, drawn)];
 }
@@ -114,7 +119,8 @@ export function restarts(gateway: Gateway): Check[] {
                 explainedBy: exchange.answer.acknowledged ? AFTER_ACK : undefined,
               });
             const cut = deliveries.filter(({ exchange }) => exchange.answer.error?.code === "connection_reset");
-            check.note = `${kills} kills cut ${counted(cut.length, "request")}, which can miss a very short gap.`;
+            const missed = check.note ?? "A very short gap can be missed.";
+            check.note = `${kills} kills cut ${counted(cut.length, "request")}. ${missed}`;
           },
         };
       },

@@ -27,7 +27,7 @@ const IN_TURN = 2;
 const HOLD_UP = { leastMs: 4, shareOfRequest: 0.2, mostTries: 6 };
 const JOBS = 6;
 
-async function deliver(check: CheckRun, order: OpenOrder): Promise<Delivery> {
+export async function deliver(check: CheckRun, order: OpenOrder): Promise<Delivery> {
   const event = await order.settle();
   const sending = { ...earlierBy(check.session.gateway, 1), ...underStrain };
   return { order, event, exchange: await check.send("a paid event shortly before a kill", "anything", event, sending) };
@@ -94,32 +94,6 @@ export const afterAnswer =
       const deliveries = await killInStream(check, share, tries < HOLD_UP.mostTries);
       if (deliveries) return deliveries;
     }
-  };
-
-/** Just after a delivery's nth commit to a SQLite file. Statements that follow at once leave a stream no gap to hit. */
-export const afterCommit =
-  (nth: number, otherwise: Kill): Kill =>
-  async (check, earlier) => {
-    const { environment, faults, waiting, effects } = check.context;
-    await effects?.unfulfilledAfter(earlier);
-    const lastCommit = (await environment.database?.driver())?.lastCommit;
-    if (!lastCommit) return otherwise(check, []);
-    const order = await check.session.order();
-    let [seen, commits, isAnswered] = [lastCommit(), 0, false];
-    const sending = deliver(check, order).finally(() => {
-      isAnswered = true;
-    });
-    async function watch(): Promise<void> {
-      while (commits < nth && !isAnswered && !waiting.wasInterrupted) {
-        await nextTurn();
-        const now = lastCommit?.() ?? seen;
-        commits += Number(now !== seen);
-        seen = now;
-      }
-      if (commits === nth) await faults.kill.apply();
-    }
-    const [delivery] = await Promise.all([sending, watch()]);
-    return commits === nth ? [delivery] : otherwise(check, []);
   };
 
 /** A worker is busy with the next job when the first one shows. */
