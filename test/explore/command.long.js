@@ -18,7 +18,7 @@ test("a find is told in words, and its file holds no secret and replays", async 
   const { code, stdout } = await folder.explore("--seed", "1", "--bail", "--junit", "out.xml").ended;
   expect([code, stdout]).toEqual([
     1,
-    expect.stringMatching(/FAIL +Order a was fulfilled twice: paid.*(killed|restarted).*\.\n/),
+    expect.stringMatching(/FAIL +the search +Order a was fulfilled twice: paid.*(killed|restarted).*\.\n/),
   ]);
   expect(stdout).toMatch(/Seed 1: \d+ schedules?, \d+ orders?, \d+ kills?/);
   const [, file] = /Repeat +hookladder test (.*)/.exec(stdout);

@@ -89,3 +89,30 @@ test("--thorough kills it sixty times", async () => {
     61,
   ]);
 });
+
+describe.concurrent("work that is put off", () => {
+  const judged = (way, only) => testApplication({ app: pacedShop(way), only, skip: only ? [] : ["explore"] });
+
+  test.for([
+    ["ships-again-later", ["duplicate"], "duplicate", "--only duplicate"],
+    ["leaves-jobs-running", ["crash-after-ack", "crash-mid-request"], "crash-mid-request", "--only crash-mid-request"],
+    ["replays-at-start", undefined, "nothing-lost", "hookladder test"],
+    [
+      "keeps-in-memory",
+      ["dependency-down", "crash-after-ack"],
+      "crash-after-ack",
+      "--only dependency-down --only crash-after-ack",
+    ],
+  ])("a shop that %s is caught", async ([way, only, id, repeat], { expect }) => {
+    const { checks } = (await judged(way, only)).audit;
+    expect(checks.find((check) => check.id === id)).toMatchObject({
+      verdict: "fail",
+      repeat: expect.stringMatching(`${repeat}$`),
+    });
+  });
+
+  test("a job that backs off during the lesson is waited for", async ({ expect }) => {
+    const { audit } = await judged("backs-off", ["duplicate", "wrong-amount"]);
+    expect(audit.checks.map(({ verdict }) => verdict)).toEqual(["pass", "pass"]);
+  });
+});

@@ -107,10 +107,15 @@ test("a price or a trial that the application doesn't have is never passed", asy
   };
   const result = await testApplication({
     config: service("saas", { DESIGN: "asks" }, { options }),
-    only: ["trial", "plan-change"],
+    only: ["recovery", "trial", "plan-change"],
   });
   expect(result).toMatchObject({
-    audit: { checks: [{ id: "trial", verdict: "n/a" }] },
+    audit: {
+      checks: [
+        { id: "recovery", verdict: "pass" },
+        { id: "trial", verdict: "n/a" },
+      ],
+    },
     not_tried: [{ id: "plan-change", how: expect.stringContaining("a second price with the same interval") }],
   });
 });

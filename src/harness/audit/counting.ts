@@ -27,12 +27,15 @@ export async function countOrders(watcher: EffectWatcher, runs: CheckRun[], genu
     const isComing = effectsOwed(history) > 0 && isTaken(after.answer) && !readings.some(isFulfilled);
     return isComing ? awaitingEffect(order) : order;
   });
-  const { readings, doubt, waitedMs } = await watcher.observe(watched, undefined, {
+  const circumstances = {
     isDisturbed: runs.some(({ check }) => check.disturbs),
     isKnownToBeLost: runs.every(({ check, context }) =>
       check.followsFrom?.some((id) => context.known.failed.get(id) === "lost"),
     ),
-  });
+  };
+  let { readings, doubt, waitedMs } = await watcher.observe(watched, undefined, circumstances);
+  // No sentinel shows what a job that has been put off will do.
+  if (await runs[0]?.context.learning?.finishDueJobs()) readings = await watcher.readAll(watched);
   const waited = runs[0] && waitedMs !== undefined ? waitInWords(watcher, waitedMs, runs[0].context) : undefined;
   const lastCounted = runs[0]?.session.lastCounted;
   lastCounted?.clear();

@@ -48,6 +48,8 @@ export interface TestContext extends AppDependencies {
 interface Known {
   /** Whether the application still has its orders after a restart. */
   remembers?: boolean;
+  /** Whether it acknowledges an event during a break, and does the work afterwards. */
+  keepsEventsInOutage?: boolean;
   /** Whether it calls the gateway's API because of an event. */
   asksGateway?: boolean;
   /** The checks that have failed, each with its harm. */

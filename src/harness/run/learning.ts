@@ -13,7 +13,7 @@ import { type Identity, identityOf } from "../observe/learned/identity.ts";
 import type { Ledger } from "../observe/learned/ledger.ts";
 import type { Lesson } from "../observe/learned/lesson.ts";
 import { modelOf, summaryOf, tellsOrdersApart } from "../observe/learned/model.ts";
-import { isValuable } from "../observe/learned/names.ts";
+import { isLog, isValuable } from "../observe/learned/names.ts";
 import type { LearnedProbe } from "../observe/learned/probe.ts";
 import { mayHoldWork, tablesChanged, WorkWatcher, without } from "../observe/learned/work.ts";
 import { DEFAULT_EFFECT_MS } from "../observe/patience.ts";
@@ -119,6 +119,19 @@ export class Learning {
     const hasChanged = async () =>
       tablesChanged(without(before, ignored), without(await this.#look(), ignored)).length > 0;
     return (withinMs) => waiting.until(hasChanged, withinMs);
+  }
+
+  /** Gives a function that says whether anything at all has been written since now. */
+  async watchForWrite(): Promise<() => Promise<boolean>> {
+    const rowsIn = (snapshot: Snapshot) => JSON.stringify([...snapshot.values()].map(({ rows }) => rows));
+    const before = rowsIn(await this.#look());
+    return async () => rowsIn(await this.#look()) !== before;
+  }
+
+  /** False if the database shows no job that is due soon. */
+  async finishDueJobs(): Promise<boolean> {
+    const tables = this.probe.source.tables && [...(this.#afterLesson?.keys() ?? [])];
+    return this.#afterLesson && tables?.some(isLog) ? this.#work.finishDueJobs(this.#afterLesson) : false;
   }
 
   /** Undefined when that can't be seen. */

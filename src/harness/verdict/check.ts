@@ -164,7 +164,9 @@ export function judgeCheck(check: CheckTerms, record: CheckRecord, facts: AuditF
       consequence: (worst.every((each) => each.consequence) && worst[0]?.consequence) || consequence,
       weight: check.weight,
       fix: root ? `Fix ${root} first, as this probably follows from it. If it remains: ${fix}` : fix,
-      repeat: check.followsAll ? facts.command : `${facts.command} --only ${id}`,
+      repeat: check.followsAll
+        ? facts.command
+        : `${facts.command} --only ${[record.goesByCheck ?? [], id].flat().join(" --only ")}`,
       follows_from: root,
     };
   }

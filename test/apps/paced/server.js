@@ -3,6 +3,7 @@ import { createHmac } from "node:crypto";
 import { setTimeout as pause } from "node:timers/promises";
 import { createShop } from "../../../examples/shop/shop.js";
 import { isAuthentic } from "../../../examples/shop/signature.js";
+import { putOff } from "./later.js";
 
 const { BASE_URL, API_KEY, SECRET, PORT, DATABASE, SLOW_MS, WAYS = "" } = process.env;
 const SIGNATURE = "kasera-signature-v1";
@@ -19,9 +20,23 @@ function beforeWebhook(way, work) {
 
 beforeWebhook("slow-answer", () => pause(Number(SLOW_MS)));
 
-beforeWebhook("takes-unsigned", ({ headers, body }) => {
+function signatureOf(body) {
   const time = Math.floor(Date.now() / 1000);
-  headers[SIGNATURE] ??= `t=${time},v1=${createHmac("sha256", SECRET).update(`${time}.${body}`).digest("hex")}`;
+  return `t=${time},v1=${createHmac("sha256", SECRET).update(`${time}.${body}`).digest("hex")}`;
+}
+
+/** False if the shop's handler has failed. */
+async function fulfil(body, signature = signatureOf(body)) {
+  const headers = { [SIGNATURE]: signature, "content-type": "application/json" };
+  return (
+    (await shop.inject({ method: "POST", url: "/webhook", remoteAddress: "worker", headers, body })).statusCode < 500
+  );
+}
+
+const atStart = putOff({ db, has, beforeWebhook, fulfil });
+
+beforeWebhook("takes-unsigned", ({ headers, body }) => {
+  headers[SIGNATURE] ??= signatureOf(body);
 });
 
 beforeWebhook("ships-again", ({ headers, body, ip }) => {
@@ -53,15 +68,7 @@ beforeWebhook("worker", ({ headers, body, ip }, reply) => {
 
 async function workOffJobs() {
   for (const { id, signature, body } of db.prepare("SELECT * FROM jobs ORDER BY id").all()) {
-    const headers = { [SIGNATURE]: signature, "content-type": "application/json" };
-    const { statusCode } = await shop.inject({
-      method: "POST",
-      url: "/webhook",
-      remoteAddress: "worker",
-      headers,
-      body,
-    });
-    if (statusCode >= 500) return;
+    if (!(await fulfil(body, signature))) return;
     db.prepare("DELETE FROM jobs WHERE id = ?").run(id);
   }
 }
@@ -83,4 +90,5 @@ shop.get("/test/orders/:id", ({ params: { id } }) => ({
 shop.get("/test/books", (_, reply) => reply.code(count("shipments") === count("orders WHERE paid") ? 200 : 500).send());
 shop.post("/test/database/:way", ({ params }) => db.pragma(`query_only = ${params.way === "down"}`));
 
+await atStart?.();
 await shop.listen({ host: "127.0.0.1", port: Number(PORT) });

@@ -5,7 +5,7 @@ import type { Gateway } from "../../../gateways/gateway.ts";
 import { backdatedMs } from "../../../gateways/signing/signer.ts";
 import type { PaymentFacts } from "../../../shared/payment.ts";
 import { times } from "../../../shared/text.ts";
-import { formatSpan, ladderLength } from "../../../shared/time.ts";
+import { formatSpan, ladderLength, SECOND_MS } from "../../../shared/time.ts";
 import { signable } from "../../run/requests.ts";
 
 /** Some gateways retry less after some answers. */
@@ -76,3 +76,6 @@ export function tells(gateway: Gateway, changes: Partial<PaymentFacts>, id = "id
 
 /** A real retry never has the same timestamp as the attempt before. */
 export const earlierBy = ({ signer }: Gateway, seconds: number) => ({ skewMs: backdatedMs(signer, 0, seconds) });
+
+/** Longer than the five seconds that most SQLite drivers wait for a lock. */
+export const LOCK_MS = 6 * SECOND_MS;

@@ -10,13 +10,12 @@ import { effectsOf } from "../../verdict/judge.ts";
 import type { Check } from "../check.ts";
 import { type CheckRun, underStrain } from "../check-run.ts";
 import type { Session } from "../session.ts";
-import { earlierBy } from "./fairness.ts";
+import { earlierBy, LOCK_MS } from "./fairness.ts";
 
 const REPAIR_MS = 30 * SECOND_MS;
 /** A handler that is still waiting for the API by now has set itself no timeout worth waiting for. */
 const HANG_MS = 10 * SECOND_MS;
-/** Longer than the five seconds that most SQLite drivers wait for a lock. */
-export const LOCK_MS = 6 * SECOND_MS;
+
 const API_FAULTS = {
   "answers 503": { kind: "status" },
   "answers 429": { kind: "status", status: 429 },
@@ -93,6 +92,7 @@ export function outages(gateway: Gateway): Check[] {
         const { isOutageALock } = context.faults;
         const { order, during, isUnaffected } = await payDuringBreak(check, outageMs(session));
         const isKept = during.answer.acknowledged && !isUnaffected;
+        context.known.keepsEventsInOutage = isKept;
         // Work that it has put off may only have waited for the lock, and has yet to meet its busy timeout.
         if (isOutageALock && isKept && (await tookEffect(session, order, outageMs(session))))
           await payDuringBreak(check, LOCK_MS);

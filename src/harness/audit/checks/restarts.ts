@@ -8,7 +8,7 @@ import { depthOf } from "../../run/depth.ts";
 import { Dice } from "../../run/dice.ts";
 import type { Check } from "../check.ts";
 import { betweenCommits } from "../kills/commits.ts";
-import { afterAnswer, amidJobs, atRest, type Kill } from "../kills/moments.ts";
+import { afterAnswer, amidJobs, atFirstWrite, atRest, inOutage, type Kill } from "../kills/moments.ts";
 import { earlierBy } from "./fairness.ts";
 
 const OUTLIVES_A_START = {
@@ -25,7 +25,7 @@ function killsFor({ settings, effects }: TestContext): Kill[] {
   const dice = new Dice(1);
   const hasWorker = Boolean(effects?.delayMs);
   const aimed = hasWorker
-    ? [amidJobs, amidJobs, afterAnswer(0)]
+    ? [atFirstWrite, amidJobs, afterAnswer(0)]
     : [
         afterAnswer(0),
         betweenCommits(() => 1, afterAnswer(0.35)),
@@ -38,6 +38,9 @@ function killsFor({ settings, effects }: TestContext): Kill[] {
   };
   return [...aimed, ...Array.from({ length: depthOf(settings).kills - aimed.length }, drawn)];
 }
+
+/** It costs a start, so it is only for an application that `dependency-down` has seen keep an event through a break. */
+const outageKills = ({ known }: TestContext): Kill[] => (known.keepsEventsInOutage ? [inOutage(afterAnswer(0))] : []);
 
 export function restarts(gateway: Gateway): Check[] {
   const common: Partial<Check> = {
@@ -85,7 +88,7 @@ export function restarts(gateway: Gateway): Check[] {
       fix: "Commit the event, or the work, before you answer. At start-up, take up what is stored and not done.",
       async run(check) {
         return {
-          kills: Array(KILLS_AFTER_ACK).fill(afterAnswer(0)),
+          kills: [...Array(KILLS_AFTER_ACK).fill(afterAnswer(0)), ...outageKills(check.context)],
           async after(deliveries) {
             const answered = deliveries.filter(
               ({ isAtAnswer, exchange }) => isAtAnswer && exchange.answer.acknowledged,
@@ -93,8 +96,9 @@ export function restarts(gateway: Gateway): Check[] {
             for (const { order, exchange } of answered)
               check.expectOrder(order, ["paid"], {
                 ...exchange,
-                label: "a paid event, with a kill just after its answer",
+                label: `a paid event${exchange.label.includes("break") ? " during a break" : ""}, with a kill just after its answer`,
               });
+            if (check.context.known.keepsEventsInOutage) check.goesByCheck = "dependency-down";
             if (answered.length === 0) check.skipped = "It had acknowledged none of the events before the kill.";
             check.note = "It was killed the moment that it answered.";
           },
@@ -112,7 +116,7 @@ export function restarts(gateway: Gateway): Check[] {
       fix: "Mark the event as seen and do the work in one transaction, so that a crash leaves both or neither.",
       async run(check) {
         return {
-          kills: killsFor(check.context),
+          kills: [...killsFor(check.context), ...(check.session.runs.has(AFTER_ACK) ? outageKills(check.context) : [])],
           async after(deliveries, kills) {
             for (const { order, exchange, last } of deliveries)
               check.expectOrder(order, ["paid"], last, {

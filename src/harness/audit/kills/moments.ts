@@ -6,7 +6,7 @@ import type { HeldEvent, OpenOrder } from "../../run/orders.ts";
 import { effectsOf, isFulfilled } from "../../verdict/judge.ts";
 import type { Exchange } from "../../verdict/record.ts";
 import { type CheckRun, underStrain } from "../check-run.ts";
-import { earlierBy } from "../checks/fairness.ts";
+import { earlierBy, LOCK_MS } from "../checks/fairness.ts";
 
 export interface Delivery {
   order: OpenOrder;
@@ -110,6 +110,37 @@ export const amidJobs: Kill = async (check, earlier) => {
   ]);
   return deliveries;
 };
+
+/** A worker that takes several jobs at once has finished none when it first writes, and all when the first one shows. */
+export const atFirstWrite: Kill = async (check, earlier) => {
+  const { effects, faults, waiting, learning, environment } = check.context;
+  if (!learning || !effects || !environment.database) return amidJobs(check, earlier);
+  await effects.unfulfilledAfter(earlier);
+  await learning.finishDueJobs();
+  const orders = await check.session.orders(JOBS);
+  const deliveries = await Promise.all(orders.map((order) => deliver(check, order)));
+  const hasWritten = await learning.watchForWrite();
+  const isOver = async () => (await hasWritten()) || (await effects.readAll(orders)).every(isFulfilled);
+  await waiting.until(isOver, effects.limitMs, 5);
+  await faults.kill.apply();
+  return deliveries;
+};
+
+/** An event that it acknowledges during a break may be only in its memory. One that it refuses leaves the kill to `otherwise`. */
+export const inOutage =
+  (otherwise: Kill): Kill =>
+  async (check, earlier) => {
+    const { effects, faults } = check.context;
+    await effects?.unfulfilledAfter(earlier);
+    const order = await check.session.order();
+    const event = await order.settle();
+    await faults.outage.apply();
+    const sending = { ...underStrain, ...(faults.isOutageALock && { withinMs: LOCK_MS }) };
+    const exchange = await check.send("a paid event during a break, and before a kill", "anything", event, sending);
+    if (!exchange.answer.acknowledged) return faults.heal().then(() => otherwise(check, []));
+    await faults.kill.apply();
+    return [{ order, event, exchange, isAtAnswer: true }];
+  };
 
 export const atRest: Kill = async ({ context }, earlier) => {
   await context.effects?.observe(earlier.map(awaitingEffect));

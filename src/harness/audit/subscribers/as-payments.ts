@@ -11,7 +11,7 @@ import { type Norms, paying } from "../../run/subscribers/norms.ts";
 import type { Outcome } from "../../run/subscribers/trials.ts";
 import { answered } from "../../verdict/answers.ts";
 import { checksFor } from "../checks/all.ts";
-import { LOCK_MS } from "../checks/outages.ts";
+import { LOCK_MS } from "../checks/fairness.ts";
 import { afterCancel, type Found, has, hasNot, intoPeriod, type SubscriberCheck } from "./check.ts";
 
 type Own = Pick<SubscriberCheck, "trials" | "seen" | "find" | "needs" | "faults" | "followsFrom">;

@@ -15,7 +15,7 @@ const PLAUSIBLE_DAYS = { before: 2, after: 4000 };
 /** Undefined for what isn't a time. */
 function daysFromNow(cell: Cell): number | undefined {
   const inDays = (ms: number) => (ms - Date.now()) / DAY_MS;
-  const [date] = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d|$)/.exec(cell ?? "") ?? [];
+  const [date] = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?|$)/.exec(cell ?? "") ?? [];
   if (date) return inDays(Date.parse(`${date.replace(" ", "T")}${date.includes(":") ? "Z" : ""}`));
   if (!cell || cell.length < 10 || !NUMBER.test(cell)) return undefined;
   return [1000, 1]
@@ -24,6 +24,9 @@ function daysFromNow(cell: Cell): number | undefined {
 }
 
 export const isTime = (cell: Cell) => daysFromNow(cell) !== undefined;
+
+/** Zero for what isn't a time. */
+export const msUntil = (cell: Cell) => (daysFromNow(cell) ?? 0) * DAY_MS;
 
 /** What it adds to a sum. A time counts the days that are left until then, as of a membership. Text is NaN. */
 export function amountOf(cell: Cell): number {

@@ -4,11 +4,13 @@ import { SECOND_MS } from "../../../shared/time.ts";
 import { stopwatchMs } from "../../../shared/timers.ts";
 import { isJson, type Row, type Snapshot, type TableRows } from "../../database/rows.ts";
 import type { Waiting } from "../../waiting.ts";
-import { amountOf, isTime, isUnset, rowsGained } from "./cells.ts";
+import { amountOf, isTime, isUnset, msUntil, rowsGained } from "./cells.ts";
 import { isDoneMark, isLog, isQueue, isStatus, isValuable } from "./names.ts";
 
 /** For a job to be taken up. Then it is taken that no worker runs. */
 const PATIENCE_MS = 5 * SECOND_MS;
+/** A job that is due within this long, after a back-off or a lease, is waited for. */
+const SOON_MS = 15 * SECOND_MS;
 const MOST_QUIET_WAITS = 10;
 const WAITING = /^(?:pending|queued|new|created|waiting|ready|available|running|processing|active|retry)$/i;
 
@@ -94,6 +96,29 @@ export class WorkWatcher {
     return this.#until((now) => tablesChanged(before, now).length > 0, withinMs);
   }
 
+  /** Waits for the new jobs whose rows say that they are due soon. False if there are none. */
+  async finishDueJobs(before: Snapshot): Promise<boolean> {
+    const openIn = (now: Snapshot) =>
+      [...now.values()].flatMap(({ name, rows }) =>
+        isLog(name) && !this.unserved.has(name)
+          ? rowsGained(before.get(name)?.rows, rows).filter((row) => isWaiting(name, row))
+          : [],
+      );
+    const dueInMs = (row: Row) =>
+      Math.max(
+        0,
+        ...cellsOf(row)
+          .map(([, cell]) => msUntil(cell))
+          .filter((ms) => ms <= SOON_MS),
+      );
+    const open = openIn(await this.look());
+    const due = open.map(dueInMs).filter((ms) => ms > 0);
+    if (due.length === 0) return false;
+    const isDone = async () => openIn(await this.look()).length <= open.length - due.length;
+    await this.waiting.until(isDone, Math.max(...due) + Math.max(2 * SECOND_MS, 2 * this.delayMs));
+    return true;
+  }
+
   /** Waits for the `usual` tables to change, for new jobs to be done, and then until nothing has changed for `quietMs`. */
   async finish(before: Snapshot, usual: string[], quietMs: number, seen?: Snapshot): Promise<Snapshot> {
     const queues = (now: Snapshot) =>
@@ -104,12 +129,14 @@ export class WorkWatcher {
           ? [name]
           : [],
       );
-    const isDone = (now: Snapshot) => {
+    const hasUsual = (now: Snapshot) => {
       const changed = tablesChanged(before, now);
-      return usual.every((name) => changed.includes(name)) && queues(now).length === 0;
+      return usual.every((name) => changed.includes(name));
     };
+    const isDone = (now: Snapshot) => hasUsual(now) && queues(now).length === 0;
     let now = seen && isDone(seen) ? seen : await this.#until(isDone, Math.max(PATIENCE_MS, 3 * this.delayMs));
     if (!now) {
+      if (!hasUsual(await this.look())) await this.finishDueJobs(before);
       now = await this.look();
       for (const name of queues(now)) this.unserved.add(name);
     }
