@@ -98,6 +98,7 @@ CREATE TABLE idempotency_keys (
   request TEXT NOT NULL, -- JSON
   answer TEXT NOT NULL, -- JSON
   payment_id INTEGER REFERENCES payments, -- one that the call wrote: the key is forgotten with it
+  forgotten_at INTEGER, -- where its gateway forgets keys
   PRIMARY KEY (mode, key)
 ) STRICT;
 

@@ -18,8 +18,19 @@ export function jsonIn(body) {
   }
 }
 
+const HEADINGS = {
+  unpaid: "Waiting for the payment",
+  paid: "Paid, and on its way",
+  expired: "The payment has expired",
+  failed: "The payment failed",
+  refunded: "Refunded",
+  "charged back": "Your bank has taken the payment back",
+};
+
 const page = (reply, body) =>
-  reply.type("text/html; charset=utf-8").send(`<!doctype html><title>Example shop</title>${body}`);
+  reply
+    .type("text/html; charset=utf-8")
+    .send(`<!doctype html><meta name="viewport" content="width=device-width"><title>Example shop</title>${body}`);
 
 /** `checkout(returnUrlOf)` makes an order and gives the URL to pay at. `webhook(request)` gives a status. */
 export async function serve({ checkout, webhook }) {
@@ -37,14 +48,13 @@ export async function serve({ checkout, webhook }) {
     reply.redirect(await checkout((id) => `${protocol}://${host}/orders/${id}`), 303),
   );
   // Anyone can type a status into a URL, so this page believes only the database.
-  app.get("/orders/:id", ({ params }, reply) =>
-    page(
-      reply,
-      orders.find(params.id)?.paid
-        ? "<h1>Paid, and on its way</h1>"
-        : '<meta http-equiv="refresh" content="1"><h1>Waiting for the payment</h1>',
-    ),
-  );
+  app.get("/orders/:id", ({ params }, reply) => {
+    const { status } = orders.find(params.id) ?? {};
+    // The buyer can be back before the webhook is.
+    if (status === "unpaid") reply.header("Refresh", "1");
+    const heading = HEADINGS[status] ?? "There is no such order";
+    return page(reply.code(status ? 200 : 404), `<h1>${heading}</h1><p><a href="/">Back to the shop</a></p>`);
+  });
   app.post("/webhook", async (request, reply) => reply.code(await webhook(request)).send());
 
   console.log(

@@ -9,6 +9,12 @@ const REVERSALS = new Map([
   ["chargeback", "charged back"],
 ]);
 
+const LAPSES = new Map([
+  ["expire", "expired"],
+  ["deny", "failed"],
+  ["cancel", "failed"],
+]);
+
 const serverKey = required("MIDTRANS_SERVER_KEY");
 const snap = new midtrans.Snap({ isProduction: false, serverKey });
 
@@ -40,6 +46,7 @@ await serve({
     if (isPaid) orders.fulfil(order_id, gross_amount, currency);
     if (status_code === "200" && REVERSALS.has(transaction_status))
       orders.end(order_id, REVERSALS.get(transaction_status));
+    if (status_code === "202" && LAPSES.has(transaction_status)) orders.lapse(order_id, LAPSES.get(transaction_status));
     return 200;
   },
 });

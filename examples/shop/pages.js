@@ -7,6 +7,7 @@ const STANDINGS = {
   expired: "The payment has expired",
   canceled: "The payment was cancelled",
   refunded: "Refunded",
+  unrefunded: "The refund failed, so the order stays paid",
   refunding: "Your refund is being looked into",
 };
 

@@ -13,7 +13,10 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS shipments (order_id TEXT NOT NULL REFERENCES orders);
   CREATE TABLE IF NOT EXISTS refunds (order_id TEXT PRIMARY KEY REFERENCES orders, standing TEXT NOT NULL)`;
 
+const REFUND_STANDINGS = { succeeded: "refunded", pending: "refunding", failed: "unrefunded" };
+
 const TROUBLES = {
+  refund_exceeds_amount: "This payment has already been refunded, outside the shop.",
   unreachable: "The payment provider can't be reached. Is <code>hookladder serve</code> running?",
   unauthorized: "The payment provider refused the shop's key. Check <code>KASERA_API_KEY</code>.",
   refund_not_supported: "Only a payment by card can be refunded here.",
@@ -52,6 +55,19 @@ export function createShop({ baseUrl, apiKey, webhookSecret, database = ":memory
     return order !== undefined;
   });
 
+  // One key for the order, so a second click or a lost answer can't refund twice. Sent again, it tells how the refund stands.
+  async function refund(order) {
+    const { status } = await provider
+      .create("/refunds", `refund-${order.id}`, { transaction_id: order.payment_id })
+      .catch((error) => {
+        // The money may have moved. It must not be tried under another key, and a person has to settle it.
+        if (error.code === "refund_unresolved") return { status: "pending" };
+        throw error;
+      });
+    db.prepare("INSERT OR REPLACE INTO refunds VALUES (?, ?)").run(order.id, REFUND_STANDINGS[status]);
+    return REFUND_STANDINGS[status];
+  }
+
   app.get("/", (_, reply) => productPage(reply, PRODUCT));
 
   app.post("/orders", async (request, reply) => {
@@ -72,6 +88,9 @@ export function createShop({ baseUrl, apiKey, webhookSecret, database = ":memory
   app.get("/orders/:id", async (request, reply) => {
     const order = orderBy(request.params.id);
     if (!order?.payment_id) return reply.callNotFound();
+    // The provider sends no webhook for a refund.
+    if (order.standing === "refunding")
+      return orderPage(reply, order.id, await refund(order).catch(() => order.standing));
     if (order.paid) return orderPage(reply, order.id, order.standing ?? "paid");
     const { status } = await provider.get(`/transactions/${order.payment_id}`);
     return orderPage(reply, order.id, ["pending", "succeeded"].includes(status) ? "waiting" : status);
@@ -81,18 +100,7 @@ export function createShop({ baseUrl, apiKey, webhookSecret, database = ":memory
   app.post("/orders/:id/refund", async (request, reply) => {
     const order = orderBy(request.params.id);
     if (!order) return reply.callNotFound();
-    if (order.paid && !order.standing) {
-      // One key for the order, so a second click or a lost answer can't refund twice.
-      const { status } = await provider
-        .create("/refunds", `refund-${order.id}`, { transaction_id: order.payment_id })
-        .catch((error) => {
-          // The money may have moved. It must not be tried again, and a person has to settle it.
-          if (error.code === "refund_unresolved") return { status: "pending" };
-          throw error;
-        });
-      const standing = status === "succeeded" ? "refunded" : "refunding";
-      db.prepare("INSERT OR IGNORE INTO refunds VALUES (?, ?)").run(order.id, standing);
-    }
+    if (order.paid && !order.standing) await refund(order);
     return reply.redirect(`/orders/${order.id}`, 303);
   });
 

@@ -83,6 +83,17 @@ test("an unresolved refund isn't tried again", async () => {
   expect((await sim.refunds.list()).data).toMatchObject([{ status: "pending" }]);
 });
 
+test.each([
+  ["succeeded", "<h1>Refunded"],
+  ["failed", "The refund failed"],
+])("the page follows an unresolved refund that has %s", async (status, words) => {
+  const payment = await orderPaidBy("card");
+  await sim.refunds.next("unresolved");
+  await refund(payment);
+  await sim.refunds.resolve((await sim.refunds.list()).data[0].id, status);
+  expect(await (await fetch(`${shopUrl}/orders/${payment.external_id}`)).text()).toContain(words);
+});
+
 test("a payment by QRIS can't be refunded", async () => {
   expect(await refund(await orderPaidBy("qris"))).toContain("Only a payment by card");
 });

@@ -1,11 +1,11 @@
 import { useEffect } from "preact/hooks";
-import { messageOf } from "../shared/errors.ts";
+import { invalidField, messageOf } from "../shared/errors.ts";
 import { AttemptDrawer, openDelivery } from "./attempt/drawer.tsx";
 import { Endpoints } from "./endpoints/endpoints.tsx";
 import { Ladder } from "./ladder/ladder.tsx";
 import { Log } from "./log.tsx";
 import { Paid } from "./paid.tsx";
-import { Field, Form } from "./parts/form.tsx";
+import { Field, Form, type Values } from "./parts/form.tsx";
 import { Messages } from "./parts/messages.tsx";
 import { Payments } from "./payments.tsx";
 import { Refunds } from "./refunds.tsx";
@@ -50,12 +50,20 @@ function Dashboard({ board, trouble }: { board: Board; trouble: string | undefin
 }
 
 function TokenGate({ wasRefused, onToken }: { wasRefused: boolean; onToken: (token: string) => void }) {
+  function submit({ token = "" }: Values): void {
+    if (!/^[!-~]+$/.test(token))
+      throw invalidField(
+        "token",
+        token ? "has only plain letters, digits and signs, with no space or accent" : "is required",
+      );
+    onToken(token);
+  }
   return (
     <section class="card gate">
       <h1>Hookladder</h1>
       <p>This simulator was started with a token. It is kept only in this tab.</p>
-      <Form submit="Open" onSubmit={({ token = "" }) => onToken(token)}>
-        <Field label="Token" name="token" isSecret takesFocus pattern="\s*[!-~]+\s*" required />
+      <Form submit="Open" onSubmit={submit}>
+        <Field label="Token" name="token" isSecret takesFocus />
         {wasRefused && (
           <p class="problem" role="alert">
             That token was refused.

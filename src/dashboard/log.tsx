@@ -61,6 +61,7 @@ function LogRow({ delivery }: { delivery: Delivery }) {
     delivery;
   const showLadder = () => {
     go({ event: event_id });
+    document.querySelector<HTMLElement>('[aria-label="Ladder"]')?.focus({ preventScroll: true });
     scrollTo({ top: 0 });
   };
   return (
@@ -114,17 +115,33 @@ function Pager() {
   );
 }
 
+function Empty() {
+  const { loadedFor, foundIn, go } = useBoard();
+  if (!foundIn)
+    return (
+      <p class="empty">
+        {isFiltered(loadedFor)
+          ? "No delivery in this mode matches. An id has to be given whole, or as the log shows it."
+          : "Each event gets a row here for each endpoint."}
+      </p>
+    );
+  return (
+    <p class="empty">
+      That is in {foundIn} mode.{" "}
+      <button type="button" class="link" onClick={() => go({ mode: foundIn, endpoint: undefined })}>
+        Show it
+      </button>
+    </p>
+  );
+}
+
 export function Log() {
   const { log, loadedFor } = useBoard();
   return (
     <Card name="Deliveries" tools={<Filters />}>
       {(log.has_more || loadedFor.after) && <Pager />}
       {log.data.length === 0 ? (
-        <p class="empty">
-          {isFiltered(loadedFor)
-            ? "No delivery in this mode matches. An id has to be given whole."
-            : "Each event gets a row here for each endpoint."}
-        </p>
+        <Empty />
       ) : (
         <table>
           <thead>

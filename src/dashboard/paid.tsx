@@ -1,5 +1,5 @@
 import type { Payment } from "../control/responses.ts";
-import { parseAmount } from "../shared/input/amount.ts";
+import { typedAmount } from "../shared/input/amount.ts";
 import { Action } from "./parts/action.tsx";
 import { Card } from "./parts/card.tsx";
 import { Field, Form, parsedField } from "./parts/form.tsx";
@@ -12,7 +12,7 @@ function standingOf({ dispute, refunded, amount }: Payment): string {
 
 function PaidEntry({ payment }: { payment: Payment }) {
   const { client, gateway } = useBoard();
-  const { id, amount_text, external_id, dispute, refunded, amount } = payment;
+  const { id, amount_text, external_id, dispute, refunded, amount, currency, amount_decimals: decimals } = payment;
   const hasMoney = refunded < amount && (dispute ?? "won") === "won";
   return (
     <li class="entry" tabIndex={-1}>
@@ -35,11 +35,15 @@ function PaidEntry({ payment }: { payment: Payment }) {
             onSubmit={async (values) =>
               void (await client.refunds.create({
                 payment_id: id,
-                amount: parsedField(values, "amount", parseAmount) ?? 0,
+                amount: parsedField(values, "amount", typedAmount(currency, decimals)) ?? 0,
               }))
             }
           >
-            <Field label="Part to refund" name="amount" placeholder={`at most ${amount - refunded}`} />
+            <Field
+              label="Part to refund"
+              name="amount"
+              placeholder={`at most ${((amount - refunded) / 10 ** decimals).toFixed(decimals)}`}
+            />
           </Form>
         </details>
       )}

@@ -1,5 +1,5 @@
 import type { Payment } from "../control/responses.ts";
-import { parseAmount } from "../shared/input/amount.ts";
+import { typedAmount } from "../shared/input/amount.ts";
 import type { Outcome } from "../shared/vocabulary.ts";
 import { Action } from "./parts/action.tsx";
 import { Card } from "./parts/card.tsx";
@@ -41,7 +41,8 @@ export function Payments() {
 
   async function make(values: Values): Promise<void> {
     const { external_id, outcome, method } = values;
-    const payment = { mode, external_id, method, amount: parsedField(values, "amount", parseAmount) };
+    const amount = parsedField(values, "amount", typedAmount(gateway.currency, gateway.amount_decimals));
+    const payment = { mode, external_id, method, amount };
     if (outcome === "pending") await client.payments.create(payment);
     else go(showing(view, (await client.pay({ ...payment, outcome: outcome as Outcome })).event_id));
   }
@@ -51,7 +52,11 @@ export function Payments() {
     <Card name="Payments">
       <div class="padded">
         <Form submit="Make payment" onSubmit={make}>
-          <Field label="Amount" name="amount" placeholder={`150000 is ${gateway.amount_example}`} />
+          <Field
+            label="Amount"
+            name="amount"
+            placeholder={gateway.amount_decimals > 0 ? gateway.amount_example : `150000 is ${gateway.amount_example}`}
+          />
           <Field label="Order id" name="external_id" placeholder="optional" />
           <Choice label="Outcome" name="outcome" options={asOptions([...gateway.outcomes, "pending"])} />
           {gateway.methods.length > 1 && (

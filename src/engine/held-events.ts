@@ -49,7 +49,12 @@ export function heldEvents(
     /** Ends a payment, and gives its events in place of delivering them. */
     async settle(gateway: Gateway, id: string, outcome: Outcome, paid?: { amount?: number; currency?: string }) {
       await commands.run(
-        settlePayment(settings.gateway, id, { outcome, ...paid, mayBeLate: true, withoutEvents: true }),
+        settlePayment(settings.gateway, id, {
+          outcome,
+          ...paid,
+          lateAfter: ["expired", "failed", "canceled"],
+          withoutEvents: true,
+        }),
       );
       return preview(gateway, id, outcome);
     },

@@ -19,6 +19,8 @@ export interface HostedEndpoint {
 /** What the simulator offers a payment API. */
 export interface ApiHost {
   token: string | undefined;
+  /** Whether a test makes the events, and not the simulator's own endpoints. */
+  isUnderTest: boolean;
   baseUrl(): string;
   warn(message: string): void;
   title: string;
@@ -44,6 +46,8 @@ export interface ApiHost {
   state: State;
   /** In one transaction. With an idempotency key that is known, it gives the first answer instead. */
   run<Answer>(command: Command<Answer>, idempotency?: Idempotency): Promise<Answer>;
+  /** What `run` answered to a key that is known. */
+  earlier<Answer>(idempotency: Idempotency): { answer: Answer } | undefined;
   /** Moves a clock that objects are on, and fires their timers in order. */
   advanceClock(id: string, to: number): Promise<void>;
   /** Changes a payment and stores its events, in one transaction. `decide` may throw. */

@@ -33,6 +33,8 @@ export interface Checkout {
   readsEveryEnding?: boolean;
   /** What a payment becomes when the buyer leaves it to be paid later, if it can be. */
   later?(payment: StoredPayment): PaymentDetails | undefined;
+  /** Where a buyer goes who gives up. */
+  backUrl?(payment: StoredPayment): string | undefined;
   /** Where the buyer goes afterwards. */
   returnUrl(payment: StoredPayment): string | undefined;
 }

@@ -94,6 +94,8 @@ export interface Gateway extends GatewayTerms {
   timeZone: TimeZone;
   /** For a gateway that is known to count in minor units. */
   formatAmount?(amount: number, currency: string): string;
+  /** How many of an amount's digits stand after the point. Without this, none do. */
+  decimalsOf?(currency: string): number;
   ids: { event: IdKind; payment: IdKind };
   ping?: { type: string; event(mode: Mode, at: number): GatewayEvent };
   shape: PayloadShape;

@@ -49,7 +49,8 @@ export async function refundPayment(
   };
   let earlier: Refund | undefined;
   const payment = await host.amend(id, (before, at) => {
-    earlier = earlierFor(before);
+    const known = earlierFor(before);
+    earlier = known && at < known.at + (rules.keyLifeMs ?? Infinity) ? known : undefined;
     if (earlier && earlier.request !== request) throw keyConflict();
     if (earlier) return {};
     if (before.status !== "succeeded") throw conflict("not_paid", "Only a payment that has been paid can be refunded.");

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import Fastify, { type FastifyError, type FastifyInstance } from "fastify";
 import type { Engine } from "../engine/engine.ts";
 import { badInput, type HookladderError, messageOf, notFound } from "../shared/errors.ts";
+import { withinLimits } from "../shared/json.ts";
 import { LIMITS } from "../shared/limits.ts";
 import { mountCheckout } from "./checkout/checkout.ts";
 import { mountControl } from "./control/control.ts";
@@ -50,7 +51,9 @@ export function buildApp(engine: Engine, settings: RouteSettings): FastifyInstan
 
   // `curl -d` says that it sends a form, so every body is read as JSON.
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser("*", { parseAs: "string" }, async (_: unknown, text: string) => parseJson(text));
+  app.addContentTypeParser("*", { parseAs: "string" }, async (_: unknown, text: string) =>
+    withinLimits(parseJson(text), "The body"),
+  );
   app.setErrorHandler(onError);
   app.setNotFoundHandler(({ method, url }, reply) =>
     sendRefusal(reply, notFound(`No route ${method} ${url.split("?")[0]}.`)),

@@ -93,6 +93,7 @@ export async function mountPaymentApi(
   const host: ApiHost = {
     token,
     baseUrl,
+    isUnderTest: Boolean(settings.ignoresRecipients),
     warn: log.warn,
     options: gateway.options?.values ?? {},
     account: () => engine.account.state,
@@ -111,6 +112,7 @@ export async function mountPaymentApi(
     eventBody: engine.eventBody,
     state: engine.state,
     run: async (command, idempotency) => (await commands.runOnce(command, idempotency)).answer,
+    earlier: (idempotency) => commands.earlier(idempotency),
     advanceClock: (id, to) => engine.timers.advance(id, to),
     payments: engine.payments,
     ...engine.refundHost,

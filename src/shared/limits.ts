@@ -3,7 +3,10 @@ import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "./time.ts";
 /** Our own bounds. A gateway's are in its folder. */
 export const LIMITS = {
   requestBytes: 1024 * 1024,
-  amount: 1_000_000_000,
+  jsonDepth: 50,
+  jsonValues: 10_000,
+  /** Stripe's twelve digits for rupiah. */
+  amount: 999_999_999_999,
   labelLength: 64,
   batchSize: 100_000,
   pageSize: 1000,

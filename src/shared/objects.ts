@@ -47,4 +47,6 @@ export interface Idempotency {
   mode: Mode;
   key: string;
   request: unknown;
+  /** After this long the key is forgotten. */
+  lifeMs?: number;
 }

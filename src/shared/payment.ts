@@ -16,6 +16,8 @@ export interface PaymentDetails {
   source?: string;
   /** Set once the buyer has chosen how to pay, and the money is still to come. */
   isWaiting?: boolean;
+  /** How long it lasts once it is waiting, where that is longer than its page does. */
+  waitingLifeMs?: number;
   refunds?: Refund[];
   dispute?: Dispute;
   /** Set when the call that made it would have taken the money, and a test has kept it waiting instead. */

@@ -1,7 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
 import { basicAuthorization } from "./credentials.ts";
 import { badInput } from "./errors.ts";
-import { MASK } from "./mask.ts";
+import { MASK, maskQuery, QUERY_SECRET } from "./mask.ts";
 
 /** A handler's URL, taken apart for sending. */
 export interface Target {
@@ -11,7 +11,7 @@ export interface Target {
   /** Path and query as typed. */
   path: string;
   authorization: string | undefined;
-  /** The URL with its password masked, for lists and logs. */
+  /** The URL with its password and the keys in its query masked, for lists and logs. */
   shown: string;
   /** The URL as typed, without a user or password. */
   bare: string;
@@ -44,16 +44,26 @@ export function parseTarget(url: string): Target {
     hostname: parsed.hostname.replace(/^\[|\]$/g, ""),
     path: typedPath.startsWith("/") ? typedPath : `/${typedPath}`,
     authorization: credentials && basicAuthorization(credentials),
-    shown: `${protocol}//${maskedUser}${host}${typedPath}`,
+    shown: `${protocol}//${maskedUser}${host}${maskQuery(typedPath)}`,
     bare: `${protocol}//${host}${typedPath}`,
   };
 }
 
 const CREDENTIAL = /^([a-z]+:\/\/)[^/?#]*@/i;
 
-export function hasMaskedCredential(url: string): boolean {
+function hasMaskedUser(url: string): boolean {
   const { username, password } = new URL(url);
   return (password || username) === MASK;
+}
+
+export const hasMaskedCredential = (url: string) =>
+  hasMaskedUser(url) || [...url.matchAll(QUERY_SECRET)].some(([, , value]) => value === MASK);
+
+function withQueryOf(stored: string, edited: string): string {
+  const values = new Map([...stored.matchAll(QUERY_SECRET)].map(([, name = "", value]) => [name.slice(1), value]));
+  return edited.replace(QUERY_SECRET, (whole, name: string, value: string) =>
+    value === MASK ? name + (values.get(name.slice(1)) ?? MASK) : whole,
+  );
 }
 
 /** A URL that was edited as it is shown gets its credential back, as long as that goes to the same host. */
@@ -61,9 +71,12 @@ export function withCredentialOf(stored: string | null, edited: string): string 
   if (!hasMaskedCredential(edited)) return edited;
   if (stored === null) return undefined;
   const [before, after] = [new URL(parseTarget(stored).shown), new URL(edited)];
-  const isSame = (["hostname", "username", "password"] as const).every((part) => before[part] === after[part]);
+  const parts = hasMaskedUser(edited) ? (["hostname", "username", "password"] as const) : (["hostname"] as const);
+  if (parts.some((part) => before[part] !== after[part])) return undefined;
   const credential = CREDENTIAL.exec(stored)?.[0].replace(/^[a-z]+:\/\//i, "");
-  return isSame ? edited.replace(CREDENTIAL, (_, scheme) => scheme + credential) : undefined;
+  const withUser = hasMaskedUser(edited) ? edited.replace(CREDENTIAL, (_, scheme) => scheme + credential) : edited;
+  const whole = withQueryOf(stored, withUser);
+  return hasMaskedCredential(whole) ? undefined : whole;
 }
 
 export const MASKED_CREDENTIAL = `has the masked password or key ${MASK}; type the real one`;

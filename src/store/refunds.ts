@@ -23,7 +23,9 @@ export function refundTable(db: Database) {
     INSERT INTO refunds (public_id, payment_id, status, key) VALUES (?, ?, ?, ?)
     ON CONFLICT (public_id) DO UPDATE SET status = excluded.status`);
   const selectByPublicId = db.prepare<[string], RefundPlace>(`${SELECT} WHERE r.public_id = ?`);
-  const selectByKey = db.prepare<[Mode, string], RefundPlace>(`${SELECT} WHERE p.mode = ? AND r.key = ?`);
+  const selectByKey = db.prepare<[Mode, string], RefundPlace>(
+    `${SELECT} WHERE p.mode = ? AND r.key = ? ORDER BY r.id DESC`,
+  );
 
   return {
     save: ({ id, status, key }: Refund, paymentId: number) => void upsert.run(id, paymentId, status, key ?? null),

@@ -49,8 +49,40 @@ test.each([
   ["xendit", "invoice.expired"],
 ])("a payment at %s expires", async (gateway, type) => {
   const { page, press, types } = await atCheckout(gateway);
-  await Promise.all([page.waitForResponse((response) => response.status() === 303), press("Expire")]);
+  await press("Expire");
+  await page.getByRole("heading", { name: "The payment has expired" }).waitFor();
   expect(await types()).toEqual([type]);
+  await page.getByRole("link", { name: "Back to the shop" }).click();
+  expect(await page.locator("meta[name=viewport]").getAttribute("content")).toBe("width=device-width");
+  await page.goto(`${page.url()}orders/none`);
+  expect(await page.getByRole("heading").textContent()).toBe("There is no such order");
+});
+
+test.each([
+  ["stripe", "The payment failed"],
+  ["midtrans", "The payment failed"],
+  ["xendit", "Waiting for the payment"],
+])(
+  "a buyer at %s whose try has failed goes back to the shop, and the order expires in the end",
+  async (gateway, name) => {
+    const { sim, page, press } = await atCheckout(gateway);
+    await press("Fail");
+    await page.getByRole("link", { name: "Back to the shop" }).click();
+    await page.getByRole("heading", { name }).waitFor();
+    await sim.clock.advance("1d");
+    await page.goto(page.url());
+    await page.getByRole("heading", { name: "The payment has expired" }).waitFor();
+  },
+);
+
+test.each(["stripe", "midtrans", "xendit"])("the shop at %s shows a refund", async (gateway) => {
+  const { sim, page, press } = await atCheckout(gateway);
+  await press("Pay");
+  await page.getByRole("heading", { name: "Paid, and on its way" }).waitFor();
+  await sim.refunds.create({ payment_id: (await sim.payments.list()).data[0].id });
+  await sim.clock.drain();
+  await page.reload();
+  expect(await page.getByRole("heading").textContent()).toBe("Refunded");
 });
 
 test.each([

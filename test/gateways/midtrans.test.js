@@ -138,7 +138,7 @@ test("mistakes become the SDK's usual exception", async () => {
     httpStatusCode: 400,
     ApiResponse: { error_messages: ["transaction_details.gross_amount is not equal to the sum of item_details"] },
   });
-  await snap.createTransaction(orderOf("o", "5000"));
+  await core.charge({ ...orderOf("o", "5000"), payment_type: "qris" });
   await expect(snap.createTransaction(orderOf("o"))).rejects.toThrow(
     "transaction_details.order_id has already been taken",
   );
@@ -233,4 +233,66 @@ test("an application whose first order doesn't reach the simulator is stopped th
   const { code, stdout, stderr } = await folder.test("--gateway", "midtrans").ended;
   expect([code, stdout + stderr]).toEqual([3, expect.stringMatching(/never reached the simulator.*app\.preload/)]);
   expect([folder.read("orders"), shop.requests]).toEqual(["\n", []]);
+});
+
+const TRANSFER = { payment_type: "bank_transfer", bank_transfer: { bank: "bca" } };
+
+test("an Idempotency-Key gets its first success again, for five minutes", async () => {
+  const { sim } = await setUp();
+  const headers = { authorization: `Basic ${btoa(`${KEY}:`)}`, "idempotency-key": "once" };
+  const charge = (body) => http("POST", `${sim.url}/v2/charge`, { body, headers });
+  expect((await charge({})).status).toBe(400);
+  const body = { ...orderOf("order-1"), ...TRANSFER };
+  const { json } = await charge(body);
+  await sim.payments.settle(json.transaction_id);
+  expect((await charge(body)).json).toEqual(json);
+  await sim.clock.advance("5m");
+  expect((await charge(body)).status).toBe(406);
+});
+
+test("a second Snap token for an order that nobody has opened revokes the first", async () => {
+  const { snap, press, told } = await setUp();
+  const first = await snap.createTransaction(orderOf("order-1"));
+  const second = await snap.createTransaction(orderOf("order-1"));
+  expect((await press(first.redirect_url, "outcome=succeeded&method=qris")).status).toBe(409);
+  await press(second.redirect_url, "outcome=later&method=qris");
+  await expect(snap.createTransaction(orderOf("order-1"))).rejects.toThrow("already been taken");
+  expect(await told()).toEqual(["pending 201"]);
+});
+
+test("an expiry counts from the time that is given, and metadata comes back", async () => {
+  const { sim, core, snap, arrived } = await setUp();
+  const inWib = (minutes) =>
+    `${new Date(Date.now() + (420 + minutes) * 60_000).toISOString().slice(0, 19).replace("T", " ")} +0700`;
+  const custom_expiry = { order_time: inWib(-30), expiry_duration: 60 };
+  await core.charge({ ...orderOf("core"), ...TRANSFER, custom_expiry, metadata: { cart: 7 } });
+  await snap.createTransaction({ ...orderOf("snap"), expiry: { start_time: inWib(120), duration: 1, unit: "hours" } });
+  const lives = (await sim.payments.list()).data.map(
+    ({ created_at, expires_at }) => Date.parse(expires_at) - Date.parse(created_at),
+  );
+  expect(lives.map((ms) => Math.round(ms / 600_000) * 10)).toEqual([180, 30]);
+  expect((await arrived())[0].json.metadata).toEqual({ cart: 7 });
+  const past = { order_time: inWib(-90), expiry_duration: 60 };
+  await expect(core.charge({ ...orderOf("late"), ...TRANSFER, custom_expiry: past })).rejects.toThrow("in the future");
+});
+
+test("a Snap page expires untold, but not once its buyer has chosen how to pay", async () => {
+  const { sim, snap, press, told } = await setUp();
+  const open = (id) =>
+    snap.createTransactionRedirectUrl({ ...orderOf(id), page_expiry: { duration: 10, unit: "minutes" } });
+  await open("left");
+  await press(await open("chosen"), "outcome=later&method=bank_transfer");
+  await sim.clock.advance("1h");
+  expect([(await sim.payments.list()).data.map(({ status }) => status), await told()]).toEqual([
+    ["pending", "expired"],
+    ["pending 201"],
+  ]);
+});
+
+test("a pending bank transfer is told of, and an order that was denied expires", async () => {
+  const { sim, snap, press, told } = await setUp();
+  await sim.payments.create({ method: "bank_transfer", expires_in: "9d" });
+  await press(await snap.createTransactionRedirectUrl(orderOf("order-1")), "outcome=failed&method=credit_card");
+  await sim.clock.advance("1d");
+  expect(await told()).toEqual(["pending 201", "deny 202", "expire 202"]);
 });

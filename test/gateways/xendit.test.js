@@ -163,3 +163,25 @@ test.each([
   expect([made.status, await told()]).toMatchObject(["PENDING", [{ event: "ewallet.capture", data }]]);
   expect((await call("GET", `/ewallets/charges/${made.id}`)).json).toMatchObject(data);
 });
+
+test.each([
+  ["QRIS", { status: 200, json: { reason: "OTHERS" } }],
+  ["BRI_VIRTUAL_ACCOUNT", { status: 400, json: { error_code: "REFUND_NOT_SUPPORTED" } }],
+])("a refund with no reason of a payment by %s", async (channel_code, answer) => {
+  const { sim, call } = await setUp();
+  const asked = { ...ASKED, type: "PAY", request_amount: 50_000, channel_code };
+  const { payment_request_id } = (await call("POST", "/v3/payment_requests", asked)).json;
+  await sim.payments.settle(payment_request_id);
+  expect(await call("POST", "/refunds", { payment_request_id })).toMatchObject(answer);
+});
+
+test.each(
+  [
+    [`"items": [${Array(200_000).fill("{}")}]`, "more than 10000 values"],
+    [`"metadata": ${'{"a":'.repeat(10_000)}1${"}".repeat(10_000)}`, "nested more than 50 deep"],
+  ].map(([part, words]) => [words, part]),
+)("a body with %s is refused by name", async (words, part) => {
+  const { call } = await setUp();
+  const { status, json } = await call("POST", "/v2/invoices", `{"external_id": "a", "amount": 50000, ${part}}`);
+  expect([status, json.message]).toEqual([400, expect.stringContaining(words)]);
+});

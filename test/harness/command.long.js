@@ -66,12 +66,35 @@ test("a port that is busy before the start is refused", async () => {
 });
 
 test("so is one that stays busy after a kill", async () => {
-  const { test, read } = project(plainApp({ start: `setsid ${STARTS.Node} > escaped 2>&1 & sleep 600` }), {
-    steps: ["kill"],
-  });
+  const { test, read } = project(
+    plainApp({ start: `env -u HOOKLADDER_START setsid ${STARTS.Node} > escaped 2>&1 & sleep 600` }),
+    {
+      steps: ["kill"],
+    },
+  );
   const { code, stdout } = await test("case.yaml").ended;
   process.kill(Number(/\d+/.exec(read("escaped"))));
   expect([code, stdout]).toEqual([3, expect.stringContaining("its port is still busy")]);
+});
+
+test("a worker that leaves the process group ends at each kill, and with the run", async () => {
+  const { test, read } = project(plainApp({ start: `setsid sleep 600 & echo $! >> workers; exec ${STARTS.Node}` }), {
+    steps: [
+      "kill",
+      { check: "! ps -o stat= -p $(cat workers) | grep -v Z" },
+      "start",
+      "pay",
+      { expect: { effects: 1 } },
+    ],
+  });
+  const { code } = await test("case.yaml").ended;
+  expect([code, read("workers").trim().split("\n").map(isRunning)]).toEqual([0, [false, false]]);
+});
+
+test("a server that makes itself a daemon is refused, and ended", async () => {
+  const { test, read } = project(plainApp({ start: "setsid sleep 600 > /dev/null 2>&1 & echo $! > daemon" }));
+  const { code, stderr } = await test("case.yaml").ended;
+  expect([code, stderr, isRunning(read("daemon"))]).toEqual([3, expect.stringContaining("in the foreground"), false]);
 });
 
 test("a hook that hangs is killed with its children, and only the end of a flood is kept", async () => {

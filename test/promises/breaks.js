@@ -24,6 +24,7 @@ export function breaksBetween(before, now, reworded = {}, path = []) {
   }
   if (Array.isArray(before)) return listBreaks(before, [now].flat(), path, reworded).map(here);
   if (!(before instanceof Object)) {
+    if (isInput && path.at(-1) === "maximum" && now > before) return [];
     const isKept = [now].flat().includes(before) || (typeof before === "string" && reworded[before] === now);
     return isKept ? [] : [here(`was ${JSON.stringify(before)}, and is ${JSON.stringify(now)}`)];
   }

@@ -32,6 +32,7 @@ test.each([
   ["a newly required field", (surface) => newEndpoint(surface).required.push("url")],
   ["a removed choice", (surface) => newEndpoint(surface).properties.mode.enum.pop()],
   ["a new limit", (surface) => Object.assign(newEndpoint(surface).properties.name, { pattern: "^a" })],
+  ["a lower limit", (surface) => schemaOf(route(surface, "payments").post.requestBody).properties.amount.maximum--],
   ["an answer's field made optional", (surface) => clock(surface).required.pop()],
   [
     "an answer's field of another type",

@@ -2,8 +2,9 @@ import type { Client } from "../../control/client/client.ts";
 import type { NewPayment } from "../../control/requests.ts";
 import type { GatewayFacts, Payment, PaymentReceipt } from "../../control/responses.ts";
 import { badInput, codeOf, notFound } from "../../shared/errors.ts";
-import { parseAmount, parseCount } from "../../shared/input/amount.ts";
+import { parseAmount, parseCount, refuseRupiah } from "../../shared/input/amount.ts";
 import { parsePayloadValue } from "../../shared/input/scalars.ts";
+import { withinLimits } from "../../shared/json.ts";
 import { counted } from "../../shared/text.ts";
 import type { Mode, Outcome } from "../../shared/vocabulary.ts";
 import { QUOTE_HINT, readFlag } from "../flags/read.ts";
@@ -31,7 +32,7 @@ function parseAssignment(assignment: string, { payload_paths }: GatewayFacts): [
   return [
     path,
     readFlag(`--set ${path}`, text, () =>
-      isJson ? JSON.parse(text) : parsePayloadValue(path, text, payload_paths[path]),
+      isJson ? withinLimits(JSON.parse(text), "It") : parsePayloadValue(path, text, payload_paths[path]),
     ),
   ];
 }
@@ -109,6 +110,7 @@ export async function pay(paymentId: string | undefined, flags: PayFlags): Promi
     outcome: flags.outcome,
     set: facts && Object.fromEntries(flags.set?.map((each) => parseAssignment(each, facts)) ?? []),
   };
+  if (/^\D/.test(flags.amount ?? "")) refuseRupiah(flags.amount, (await client.gateway()).amount_decimals);
   const describesNewPayment =
     (count ?? payment.amount ?? payment.currency ?? payment.external_id ?? payment.merchant_ref) !== undefined;
   if (flags.latest && (paymentId !== undefined || describesNewPayment)) {

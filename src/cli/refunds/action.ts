@@ -1,5 +1,5 @@
 import { badInput, notFound } from "../../shared/errors.ts";
-import { parseAmount, parseCount } from "../../shared/input/amount.ts";
+import { parseAmount, parseCount, refuseRupiah } from "../../shared/input/amount.ts";
 import { excerpt } from "../../shared/text.ts";
 import { readableTime } from "../../shared/time.ts";
 import type { RefundAnswer, RefundStatus } from "../../shared/vocabulary.ts";
@@ -45,6 +45,7 @@ export async function list(flags: ListFlags): Promise<void> {
 
 export async function create(given: string | undefined, flags: RemoteFlags & { amount?: string }): Promise<void> {
   const [client, amount] = [clientOf(flags), readFlag("--amount", flags.amount, parseAmount)];
+  if (flags.amount) refuseRupiah(flags.amount, (await client.gateway()).amount_decimals);
   const payment_id = given ?? (await newestPaid(client, "to refund", (each) => each.refunded < each.amount));
   const refund = await client.refunds.create({ payment_id, amount });
   print(

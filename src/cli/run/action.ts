@@ -87,7 +87,9 @@ export function run(sources: string[], flags: RunFlags): Promise<void> {
     const bindings = bindingsOf(flags, settings.simulator.gateway, scenarios);
     checkBindings(scenarios, bindings, settings);
     const onResult = (each: ScenarioResult) => flags.json || console.log(scenarioLines(each).join("\n"));
-    const result = await withContext(settings, (context) => runScenarios(context, scenarios, bindings, onResult));
+    const result = await withContext(settings, (context) =>
+      runScenarios(context, scenarios, bindings, (each) => onResult(context.environment.masker.masked(each))),
+    );
     print(flags, result, () =>
       summaryLines(
         result,

@@ -16,7 +16,8 @@ function Tools({ delivery }: { delivery: EventCopy }) {
 
   async function resend(): Promise<void> {
     await client.deliveries.resend(delivery.id);
-    go({ attempt: undefined });
+    // A slow handler leaves the time to open another delivery.
+    if (new URLSearchParams(location.search).get("delivery") === delivery.id) go({ attempt: undefined });
   }
 
   async function copyAsCurl(): Promise<void> {
@@ -27,7 +28,7 @@ function Tools({ delivery }: { delivery: EventCopy }) {
       () => true,
       () => false,
     );
-    const password = request.url.includes(`${MASK}@`) ? `. Put the password in place of ${MASK}` : "";
+    const password = request.url.includes(MASK) ? `. Put the password or key in place of ${MASK}` : "";
     setCurl({
       title: `${isCopied ? "Copied" : "To copy"}: signed at ${new Date().toLocaleTimeString()}${gateway.tolerance ? `, and good for ${gateway.tolerance}` : ""}${password}`,
       text,

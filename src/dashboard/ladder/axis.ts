@@ -71,6 +71,9 @@ function createAxis(start: number, times: number[]): Axis {
 const CHARACTER_PX = 7;
 const LABEL_GAP_PX = 8;
 
+/** With the space after it. */
+export const widthOfLabel = (text: string) => text.length * CHARACTER_PX + LABEL_GAP_PX;
+
 /** The labels that have room: the last, and from the left as many as fit. `x` is a label's middle, in pixels. */
 export function withRoom<Label extends { x: number; text: string }>(labels: Label[]): Label[] {
   const areApart = (left: Label, right: Label) =>

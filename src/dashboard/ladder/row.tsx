@@ -4,7 +4,7 @@ import { readableTime, spanBetween } from "../../shared/time.ts";
 import { Icon, Status } from "../parts/status.tsx";
 import { nextAttemptIn } from "../parts/times.ts";
 import { useBoard } from "../state/board.ts";
-import { type Axis, atShare, type RungTime, withRoom } from "./axis.ts";
+import { type Axis, atShare, type RungTime, widthOfLabel, withRoom } from "./axis.ts";
 
 /** A mark and the space after it. */
 export const MARK_PX = 24;
@@ -66,12 +66,18 @@ function Mark({ copy, group, label }: { copy: EventCopy; group: Group; label: st
   );
 }
 
-function Spans({ copy, axis }: RowProps) {
+/** A label may run past the end of its span, and is left out where another has done so. */
+function Spans({ copy, axis, widthPx }: RowProps & { widthPx: number }) {
   const { gateway, now } = useBoard();
+  const takenPx = { held: 0, fault: 0 };
   return copy.spans.map(({ kind, started_at, ended_at }) => {
     const from = axis.place(Date.parse(started_at));
     const to = ended_at ? axis.place(Date.parse(ended_at)) : 1;
     const words = kind === "held" ? "held" : `fault: ${kind}`;
+    const line = kind === "held" ? kind : "fault";
+    const leftPx = Math.max(0, Math.min(from * widthPx, widthPx - widthOfLabel(words)));
+    const hasRoom = leftPx >= takenPx[line];
+    if (hasRoom) takenPx[line] = leftPx + widthOfLabel(words);
     const title = `${words}, from ${readableTime(started_at, gateway.time_zone)}${ended_at ? ` ${Date.parse(ended_at) > now ? "until" : "to"} ${readableTime(ended_at, gateway.time_zone)}` : ""}`;
     return (
       <div
@@ -80,7 +86,7 @@ function Spans({ copy, axis }: RowProps) {
         style={{ left: atShare(from), width: atShare(to - from) }}
         title={title}
       >
-        <small>{words}</small>
+        {hasRoom && <small style={{ marginLeft: `${leftPx - from * widthPx}px` }}>{words}</small>}
       </div>
     );
   });
@@ -103,7 +109,7 @@ export function Row({ copy, axis, widthPx }: RowProps & { widthPx: number }) {
         </span>
       </div>
       <div class="track">
-        <Spans copy={copy} axis={axis} />
+        <Spans copy={copy} axis={axis} widthPx={widthPx} />
         <div class="climbed" style={{ width: atShare(reached) }} />
         <div class="now-line" style={{ left: atShare(axis.place(now)) }} />
         {copy.planned_attempts.map((at, index) => {

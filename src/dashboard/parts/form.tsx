@@ -87,7 +87,7 @@ interface FieldProps {
   wide?: boolean;
   placeholder?: string;
   defaultValue?: string;
-  pattern?: string;
+
   required?: boolean;
 }
 

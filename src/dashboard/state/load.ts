@@ -3,6 +3,8 @@
 import type { Client } from "../../control/client/client.ts";
 import type { Delivery, GatewayFacts, Page } from "../../control/responses.ts";
 import { HookladderError } from "../../shared/errors.ts";
+import { LIMITS } from "../../shared/limits.ts";
+import { HOUR_MS } from "../../shared/time.ts";
 import type { Mode } from "../../shared/vocabulary.ts";
 import { cursorsOf, type View } from "./view.ts";
 
@@ -35,6 +37,20 @@ async function logOf(client: Client, view: View, { id_patterns }: GatewayFacts):
   return { data: named && passes(named) ? [named] : [], has_more: false };
 }
 
+/** The log shows a payment that has no order by the end of its id. */
+async function searchLog(client: Client, view: View, gateway: GatewayFacts): Promise<Page<Delivery>> {
+  const page = await logOf(client, view, gateway);
+  const [, end] = /^(?:\(?payment )?(?:…|\.\.\.)?([\w-]{8})\)?$/.exec(view.q ?? "") ?? [];
+  if (page.data.length > 0 || !end) return page;
+  const { data } = await client.payments.list({ limit: LIMITS.pageSize });
+  const payment = data.find(({ id }) => id.endsWith(end));
+  return payment ? logOf(client, { ...view, q: payment.id }, gateway) : page;
+}
+
+/** One that follows by itself later, such as a card's settlement, has no ladder yet. */
+const isStillToCome = ({ attempt_count, delayed, created_at, next_attempt_at }: Delivery) =>
+  attempt_count === 0 && !delayed && Date.parse(next_attempt_at ?? "") - Date.parse(created_at) > HOUR_MS;
+
 async function subscriptionsIn(client: Client, mode: Mode) {
   const { data, has_more } = await client.subscriptions.list({ mode, limit: SUBSCRIPTION_ROWS });
   const details = await Promise.all(data.map(({ id }) => unlessGone(client.subscriptions.get(id))));
@@ -44,8 +60,13 @@ async function subscriptionsIn(client: Client, mode: Mode) {
 export async function load(client: Client, view: View) {
   // Read each time, since the server at this address may have been started again with another gateway.
   const gateway = await client.gateway();
-  const log = await logOf(client, view, gateway);
-  const eventId = view.event ?? log.data[0]?.event_id;
+  const log = await searchLog(client, view, gateway);
+  const other: Mode = view.mode === "live" ? "test" : "live";
+  const elsewhere =
+    view.q &&
+    log.data.length === 0 &&
+    (await searchLog(client, { window: view.window, q: view.q, mode: other }, gateway));
+  const eventId = view.event ?? (log.data.find((row) => !isStillToCome(row)) ?? log.data[0])?.event_id;
   const event = eventId === undefined ? undefined : await unlessGone(client.events.get(eventId));
   const mode = event?.deliveries[0]?.mode ?? view.mode ?? "test";
   const [clock, endpoints, totals, recent, pending, refunds, pendingRefunds, paid, subscriptions] = await Promise.all([
@@ -82,6 +103,8 @@ export async function load(client: Client, view: View) {
     refunds: { ...refunds, data: [...refunds.data, ...olderPending] },
     subscriptions,
     log,
+    /** The other mode, if only that has what is searched for. */
+    foundIn: elsewhere && elsewhere.data.length > 0 ? other : undefined,
     event,
   };
 }

@@ -26,7 +26,7 @@ export class Commands {
 
   /** It refuses a known key with another request. */
   earlier<Answer>(idempotency: Idempotency): { answer: Answer } | undefined {
-    const earlier = this.context.store.idempotency.find(idempotency);
+    const earlier = this.context.store.idempotency.find(idempotency, this.context.clock.now());
     if (earlier && !isDeepStrictEqual(earlier.request, idempotency.request ?? null))
       throw conflict("idempotency_conflict", "This Idempotency-Key was used with another body.");
     return earlier && { answer: earlier.answer as Answer };
@@ -38,7 +38,7 @@ export class Commands {
     const now = clock.now();
     const { writes, answer } = command(state, now);
     const paymentId = this.writer.write(writes, now);
-    if (idempotency) store.idempotency.insert(idempotency, answer, paymentId);
+    if (idempotency) store.idempotency.insert(idempotency, answer, paymentId, now);
     return answer;
   }
 }

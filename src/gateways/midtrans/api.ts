@@ -5,6 +5,7 @@ import { HookladderError, invalidField, notFound } from "../../shared/errors.ts"
 import { validate } from "../../shared/input/validate.ts";
 import type { Tree } from "../../shared/paths.ts";
 import { checkoutUrl, type StoredPayment } from "../../shared/payment.ts";
+import { MINUTE_MS } from "../../shared/time.ts";
 import type { Mode, PaymentStatus } from "../../shared/vocabulary.ts";
 import type { ApiHost, PaymentApi } from "../api-host.ts";
 import { answerRefusals, type ById, firstPayment, modeOfPrefixed } from "../api-parts.ts";
@@ -29,6 +30,12 @@ import {
 type Known = StoredPayment & MidtransPayment;
 
 const REUSABLE: PaymentStatus[] = ["expired", "canceled", "failed"];
+
+const KEY_LIFE_MS = 5 * MINUTE_MS;
+
+/** A Snap order is no transaction until its buyer has chosen a method. */
+const isUnopened = ({ status, details: { product, method, isBegun } }: Known) =>
+  product === "snap" && status === "pending" && !method && !isBegun;
 
 const unknown = () => notFound("Transaction doesn't exist.");
 const linesOf = ({ fields, message }: HookladderError) =>
@@ -72,10 +79,8 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
     const byOrder = newestFor(id, mode);
     const payment: Known | undefined =
       byOrder ?? firstPayment(host, [id, `${id.slice(0, -2)}00`, id.slice(0, -2)], mode);
-    if (!payment) throw unknown();
-    const { product, method, isBegun, attempt = 0 } = payment.details;
-    // A Snap order is no transaction until its buyer has chosen a method.
-    if (product === "snap" && payment.status === "pending" && !method && !isBegun) throw unknown();
+    if (!payment || isUnopened(payment)) throw unknown();
+    const { attempt = 0 } = payment.details;
     if (byOrder || id === transactionIdOf(payment)) return payment;
     const earlier = id === payment.publicId ? 0 : Number.parseInt(id.slice(-2), 16);
     if (!(earlier < attempt)) throw unknown();
@@ -100,8 +105,11 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
       const earlier = newestFor(opening.external_id ?? "", mode);
       if (earlier && !REUSABLE.includes(earlier.status)) throw taken;
     }
-    admit();
+    const earlier = newestFor(opening.external_id ?? "", mode);
+    const revoked = own.product === "snap" && earlier && isUnopened(earlier) ? earlier : undefined;
+    if (!revoked) admit();
     host.admitRecipients(opening.details?.notify?.urls ?? [], mode, basicKeyOf(request.headers));
+    if (revoked) await host.amend(revoked.publicId, (payment) => (isUnopened(payment) ? { status: "canceled" } : {}));
     return (await host.payments.open({ ...opening, mode, admit })).payment;
   }
 
@@ -115,6 +123,17 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
       const before = statusAt(found.status === "failed" ? found : payment, now);
       if (!from.includes(before)) throw wrongState(before);
       return { status, withdraws: true, events: (ended, at) => [notification(ended, statusAt(ended, at), at)] };
+    });
+  }
+
+  /** A key that has had a success gets that answer again, whatever it asks. */
+  function postOnce(url: string, handle: (request: FastifyRequest<ById>) => Promise<Tree>): void {
+    app.post<ById>(url, async (request) => {
+      const key = request.headers["idempotency-key"]?.toString();
+      if (!key) return handle(request);
+      const idempotency = { mode: modeOf(request), key, request: null, lifeMs: KEY_LIFE_MS };
+      const answer = host.earlier<Tree>(idempotency)?.answer ?? (await handle(request));
+      return host.run(() => ({ writes: [], answer }), idempotency);
     });
   }
 
@@ -134,7 +153,7 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
     },
   });
 
-  app.post("/v2/charge", async (request) => {
+  postOnce("/v2/charge", async (request) => {
     const { details, isImmediate } = readCharge(request.body);
     const payment = await open(
       request,
@@ -158,14 +177,14 @@ function mountRoutes(app: FastifyInstance, host: ApiHost): void {
     const transaction = view(find(request), "Success, transaction is found");
     return { ...transaction, signature_key: signatureKeyOf(transaction, basicKeyOf(request.headers)) };
   });
-  app.post<ById>("/v2/:id/expire", async (request) =>
+  postOnce("/v2/:id/expire", async (request) =>
     view(await end(request, "expired", ["pending"]), "Success, transaction has expired"),
   );
-  app.post<ById>("/v2/:id/cancel", async (request) =>
+  postOnce("/v2/:id/cancel", async (request) =>
     view(await end(request, "canceled", ["pending", "capture"]), "Success, transaction is canceled"),
   );
 
-  app.post<ById>("/v2/:id/refund", async (request) => {
+  postOnce("/v2/:id/refund", async (request) => {
     const { refund_key, ...asked } = validate(midtransRefund, request.body ?? {});
     const found = find(request);
     if (found.status === "failed") throw wrongState("deny");

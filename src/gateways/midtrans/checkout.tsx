@@ -15,6 +15,7 @@ export const midtransCheckout: Checkout = {
   readsEveryEnding: true,
   Summary: ({ payment: { details } }: { payment: MidtransPayment }) => <ItemList items={details.items} />,
   later: ({ details, status }) => (details.isWaiting && status === "pending" ? undefined : {}),
+  backUrl: ({ details }: MidtransPayment) => details.errorUrl ?? details.finishUrl,
   returnUrl(payment: StoredPayment & MidtransPayment) {
     const { finishUrl, errorUrl = finishUrl, product } = payment.details;
     // Snap lets a buyer who was denied choose again.

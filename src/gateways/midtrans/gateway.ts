@@ -85,6 +85,8 @@ function midtransFor({ product, method }: PaymentDetails): Gateway {
       refunds: MIDTRANS_REFUNDS,
       disputeEvents: chargebacksOf,
       waitingEvents: (payment, at) => [notification(payment, "pending", at)],
+      waitsWith: ["qris", "bank_transfer"],
+      atExpiry: ({ details }) => (details.waitingLifeMs && !details.isWaiting ? "expires untold" : "expires"),
       nextTry: ({ details }: MidtransPayment) =>
         details.product === "core"
           ? undefined

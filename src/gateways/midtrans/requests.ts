@@ -13,6 +13,7 @@ import { MIDTRANS_METHODS, type MidtransDetails } from "./transaction.ts";
 
 const UNIT_MS = { second: SECOND_MS, minute: MINUTE_MS, hour: HOUR_MS, day: DAY_MS };
 const MOST_URLS = 3;
+const PAGE_MS = { least: 5 * MINUTE_MS, most: 7 * DAY_MS };
 const QRIS_MS = 15 * MINUTE_MS;
 
 const optional = <T extends z.ZodType>(schema: T) => schema.nullish().transform((value) => value ?? undefined);
@@ -24,7 +25,10 @@ const unit = field
 const item = z.object({ price: whole, quantity: whole.pipe(z.int().min(1)), name: text.default("Item") });
 const customField = optional(text.pipe(z.string().max(255)));
 
-const order = z.object({
+const duration = whole.pipe(z.int().min(1));
+const start = optional(field.clockStart);
+
+export const orderRequest = z.object({
   transaction_details: z.object({
     order_id: text.pipe(z.string().regex(/^[\w~.-]{1,50}$/, "must be 1 to 50 letters, digits or - _ ~ .")),
     gross_amount: wholeAmount,
@@ -37,9 +41,28 @@ const order = z.object({
   custom_field2: customField,
   custom_field3: customField,
   callbacks: optional(z.object({ finish: optional(pageUrl), error: optional(pageUrl) })),
-  expiry: optional(z.object({ duration: whole.pipe(z.int().min(1)), unit })),
-  custom_expiry: optional(z.object({ expiry_duration: whole.pipe(z.int().min(1)), unit })),
+  expiry: optional(z.object({ duration, unit, start_time: start })),
+  custom_expiry: optional(z.object({ expiry_duration: duration, unit, order_time: start })),
+  page_expiry: optional(z.object({ duration, unit })),
+  // PHP writes an empty one as a list.
+  metadata: optional(z.union([z.record(z.string(), z.unknown()), z.tuple([]).transform(() => undefined)])),
 });
+
+type Expiries = Pick<z.output<typeof orderRequest>, "expiry" | "custom_expiry" | "page_expiry">;
+
+function lifeOf({ expiry, custom_expiry, page_expiry }: Expiries, usualMs: number) {
+  const asked = expiry ?? (custom_expiry && { ...custom_expiry, duration: custom_expiry.expiry_duration });
+  const startsAt = expiry ? expiry.start_time : custom_expiry?.order_time;
+  // The application's clock is the real one, wherever the simulated one stands.
+  const startsInMs = startsAt === undefined ? 0 : startsAt - Date.now();
+  const paymentMs = Math.min(asked ? startsInMs + asked.duration * UNIT_MS[asked.unit] : usualMs, LIMITS.durationMs);
+  if (paymentMs <= 0) throw invalidField(expiry ? "expiry" : "custom_expiry", "must end in the future");
+  if (!page_expiry) return { expiresInMs: paymentMs };
+  const pageMs = page_expiry.duration * UNIT_MS[page_expiry.unit];
+  if (pageMs < PAGE_MS.least || pageMs > PAGE_MS.most) throw invalidField("page_expiry", "must be 5 minutes to 7 days");
+  if (asked && paymentMs <= pageMs) return { expiresInMs: paymentMs };
+  return { expiresInMs: pageMs, waitingLifeMs: Math.max(paymentMs, pageMs) };
+}
 
 const charge = z.object({
   payment_type: z
@@ -78,15 +101,18 @@ export function readOrder(body: unknown, headers: IncomingHttpHeaders, own: Midt
     callbacks,
     expiry,
     custom_expiry,
+    page_expiry,
+    metadata,
     ...customFields
-  } = validate(order, body ?? {});
+  } = validate(orderRequest, body ?? {});
   const { order_id, gross_amount } = transaction_details;
   const sum = items?.reduce((total, { price, quantity }) => total + price * quantity, 0);
   if (items?.length && sum !== gross_amount)
     throw invalidField("transaction_details.gross_amount", "is not equal to the sum of item_details");
-  const askedMs = expiry
-    ? expiry.duration * UNIT_MS[expiry.unit]
-    : custom_expiry && custom_expiry.expiry_duration * UNIT_MS[custom_expiry.unit];
+  const { expiresInMs, waitingLifeMs } = lifeOf(
+    { expiry, custom_expiry, page_expiry },
+    own.method === "qris" ? QRIS_MS : DAY_MS,
+  );
   const customer = buyer && {
     name: [buyer.first_name, buyer.last_name].filter(Boolean).join(" "),
     email: buyer.email,
@@ -97,6 +123,8 @@ export function readOrder(body: unknown, headers: IncomingHttpHeaders, own: Midt
     items,
     customer,
     customFields,
+    metadata,
+    waitingLifeMs,
     finishUrl: callbacks?.finish,
     errorUrl: callbacks?.error,
     notify: notifyOf(headers),
@@ -104,7 +132,7 @@ export function readOrder(body: unknown, headers: IncomingHttpHeaders, own: Midt
   return {
     external_id: order_id,
     amount: gross_amount,
-    expiresInMs: Math.min(askedMs ?? (own.method === "qris" ? QRIS_MS : DAY_MS), LIMITS.durationMs),
+    expiresInMs,
     details,
   };
 }

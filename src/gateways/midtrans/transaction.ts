@@ -18,6 +18,7 @@ export interface MidtransDetails extends PaymentDetails {
   acquirer?: string;
   items?: Item[];
   customFields?: Record<string, string | undefined>;
+  metadata?: Tree;
   finishUrl?: string;
   errorUrl?: string;
   /** How many tries were denied before this one. */
@@ -137,6 +138,7 @@ export function transactionOf(payment: MidtransPayment, status: TransactionStatu
     expiry_time: midtransTime(expiresAt),
     currency,
     ...details.customFields,
+    metadata: details.metadata,
     ...methodFields(payment, status),
     ...refundFields(payment),
   };

@@ -62,7 +62,8 @@ export const leaveWaiting = (
     const chosen = isPayable(gateway, payment) && choose(payment);
     if (!chosen) throw conflict("not_pending", "It can't be paid later.");
     const details = { ...nextTryOf(gateway, payment), ...chosen, isWaiting: true };
-    return { status: "pending", details, events: gateway.model.waitingEvents };
+    const expiresAt = payment.details.waitingLifeMs && payment.createdAt + payment.details.waitingLifeMs;
+    return { status: "pending", details, expiresAt, events: gateway.model.waitingEvents };
   });
 
 export const resolveRefund = ({ payment, refund: { id } }: PaymentRefund, status: Exclude<RefundStatus, "pending">) =>

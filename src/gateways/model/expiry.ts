@@ -1,11 +1,11 @@
-import type { PaymentStatus } from "../../shared/vocabulary.ts";
 import type { PaymentWrite } from "./command.ts";
 
-/** A payment has its one timer for just as long as it is pending. */
+/** A payment has its one timer for just as long as its buyer can pay it. */
 export function expiryOf(
   { status, expiresAt }: PaymentWrite["payment"],
-  before?: PaymentStatus,
+  before = status,
+  hasNextTry = false,
 ): PaymentWrite["timers"] {
-  if (status === "pending") return { expire: expiresAt };
-  return before === "pending" ? { expire: null } : undefined;
+  if (status === "pending" || hasNextTry) return { expire: expiresAt };
+  return before === status ? undefined : { expire: null };
 }

@@ -23,6 +23,10 @@ export interface Model {
   events(payment: PaymentFacts, outcome: Outcome, at: number, id?: string): GatewayEvent[];
   /** The events of a payment that has just begun to wait for its money. */
   waitingEvents?(payment: PaymentFacts, at: number): GatewayEvent[];
+  /** The methods with which a payment waits for its money as soon as they are chosen. */
+  waitsWith?: string[];
+  /** What becomes of a payment that can still be paid when its time is up. Without this, it expires. */
+  atExpiry?(payment: PaymentFacts): "expires" | "expires untold" | "stays";
   /** What is different about the next try of a failed payment, if the buyer gets one. */
   nextTry?(payment: PaymentFacts): PaymentDetails | undefined;
   /** Ends a payment that is part of something larger, such as an invoice's, in place of the shared command. */

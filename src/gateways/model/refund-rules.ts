@@ -9,4 +9,6 @@ export interface RefundRules {
   admit?(payment: StoredPayment, now: number): void;
   /** Whether each payment has keys of its own. Otherwise a key counts for the whole mode. */
   keysPerPayment?: boolean;
+  /** After this long a key is forgotten. */
+  keyLifeMs?: number;
 }

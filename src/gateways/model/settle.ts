@@ -1,9 +1,9 @@
-// pending ──► succeeded | expired | failed;   any but the first ──► succeeded, as a late payment
+// pending ──► succeeded | expired | failed;   expired | failed ──► succeeded, as a late payment
 
 import { badInput, conflict, notFound } from "../../shared/errors.ts";
 import type { Tree } from "../../shared/paths.ts";
 import type { PaymentDetails, PaymentRecord, StoredPayment } from "../../shared/payment.ts";
-import type { Outcome } from "../../shared/vocabulary.ts";
+import type { Outcome, PaymentStatus } from "../../shared/vocabulary.ts";
 import { primaryEvent } from "../event.ts";
 import { type Gateway, gatewayFor } from "../gateway.ts";
 import type { Command, State } from "./command.ts";
@@ -18,7 +18,8 @@ export interface Settlement {
   set?: Tree;
   /** What the buyer chose and typed at checkout. */
   details?: PaymentDetails;
-  mayBeLate?: boolean;
+  /** The endings after which it may still succeed. */
+  lateAfter?: PaymentStatus[];
   /** The buyer tries a failed payment again, if the gateway lets them. */
   isAnotherTry?: boolean;
   /** For a caller that sends its own. */
@@ -50,13 +51,16 @@ export const settlePayment =
         const answer = hasEvent ? state.lastEventOf(before) : undefined;
         if (answer || !hasEvent) return { writes: [], answer };
       }
-      const isLate = settlement.mayBeLate && outcome === "succeeded" && before.status !== "succeeded";
+      const isLate = outcome === "succeeded" && settlement.lateAfter?.includes(before.status);
       if (!isLate) throw notPending(before);
     }
     const details = { ...before.details, ...nextTry, ...settlement.details, ...(method && { method }) };
     const own = gateway.model.settle?.({ ...before, details }, outcome);
     if (own && (settlement.set || amount !== before.amount || method === "delayed"))
-      throw badInput("A subscription is paid in full and by card, and its events can't be edited.", "not_simulated");
+      throw badInput(
+        "A subscription or a hold is paid in full and by card, and its events can't be edited.",
+        "not_simulated",
+      );
     if (own) {
       const { writes, answer } = own(state, now);
       return { answer, writes: settlement.withoutEvents ? writes.filter((write) => !("objectId" in write)) : writes };
@@ -71,7 +75,9 @@ export const settlePayment =
     };
     const events = settlement.withoutEvents ? [] : outcomeEvents(gateway, payment, outcome, now, settlement.set);
     return {
-      writes: [{ payment, events, timers: expiryOf(payment, before.status) }],
+      writes: [
+        { payment, events, timers: expiryOf(payment, before.status, nextTryOf(gateway, payment) !== undefined) },
+      ],
       answer: primaryEvent(events)?.id,
     };
   };

@@ -73,6 +73,7 @@ export const stripeCheckout: Checkout = {
     </>
   ),
   later: ({ details }) => (!details.isWaiting && delayedTypeOf(details) ? { method: "delayed" } : undefined),
+  backUrl: (payment) => detailsOf(payment).cancelUrl,
   returnUrl(payment: StoredPayment & StripePayment) {
     const { status } = sessionOf(payment, stageOf(payment));
     const { successUrl, cancelUrl } = payment.details;

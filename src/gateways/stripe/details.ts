@@ -1,13 +1,17 @@
 import type { PaymentDetails, PaymentFacts, Person } from "../../shared/payment.ts";
 import type { Item } from "../checkout-parts.tsx";
-import type { Metadata, PaymentMethod, Signup } from "./billing/records.ts";
+import type { DiscountChoice, Metadata, PaymentMethod, Signup } from "./billing/records.ts";
 import type { Decline } from "./cards.ts";
 
 export interface Line extends Item {
   unitAmount: number;
   priceId?: string;
   isRecurring?: boolean;
+  discount?: number;
 }
+
+/** A unit may cost a fraction of a cent. */
+export const subtotalOf = ({ unitAmount, quantity }: Line) => Math.round(unitAmount * quantity);
 
 /** `product` is `session` or `intent` for a payment that the API made. `method` is `card` or `delayed`. */
 export interface StripeDetails extends PaymentDetails {
@@ -25,7 +29,11 @@ export interface StripeDetails extends PaymentDetails {
   embedding?: string;
   /** What each way of shipping costs. The buyer takes the first. */
   postages?: number[];
-  /** The Idempotency-Key of the call that expired or cancelled it. */
+  shippingRates?: (string | null)[];
+  discounts?: DiscountChoice[];
+  /** Its money is only held at first, and it waits for a capture then. */
+  isManual?: boolean;
+  /** The Idempotency-Key of the call that expired, cancelled or captured it. */
   endedWith?: string;
 
   signup?: Signup;
@@ -70,8 +78,8 @@ const DELAYED_TYPES = [
 ];
 
 /** The type that a delayed payment has, unless the application allows none. */
-export const delayedTypeOf = ({ methodTypes }: StripeDetails) =>
-  DELAYED_TYPES.find((type) => methodTypes?.includes(type) ?? true);
+export const delayedTypeOf = ({ methodTypes, isManual }: StripeDetails) =>
+  isManual ? undefined : DELAYED_TYPES.find((type) => methodTypes?.includes(type) ?? true);
 
 /** Stripe has no one field for the order. Those that speak of one come first, which is our guess. */
 export function orderFieldsOf({ reference, metadata, intentMetadata }: StripeDetails) {

@@ -7,7 +7,7 @@ import type { GatewayEvent } from "../event.ts";
 import { plainIds } from "../ids.ts";
 import { isDelayed, type StripePayment } from "./details.ts";
 import { disputeOf } from "./disputes.ts";
-import { chargeOf, intentOf, paymentObjectIn, refundOf, type Stage, sessionOf } from "./objects.ts";
+import { chargeOf, heldChargeOf, intentOf, paymentObjectIn, refundOf, type Stage, sessionOf } from "./objects.ts";
 import type { StripeOptions } from "./options.ts";
 
 const typesOf = <Kind extends string, What extends string>(kind: Kind, ...all: What[]) =>
@@ -30,6 +30,8 @@ export const STRIPE_EVENT_TYPES = [
   "charge.dispute.closed",
   "charge.dispute.funds_reinstated",
   "charge.failed",
+  "charge.captured",
+  "payment_intent.amount_capturable_updated",
   "payment_intent.created",
   "payment_intent.requires_action",
   ...typesOf("customer", "created", "updated", "deleted"),
@@ -81,6 +83,17 @@ function newsOf(payment: StripePayment, stage: Stage): { intent: News[]; session
   const intent = (type: News[0], as = stage): News => [type, intentOf(payment, as)];
   const session = (type: News[0]): News[] => [[type, sessionOf(payment, stage)]];
   const isLate = isDelayed(payment);
+  if (payment.amount === 0 && stage !== "expired")
+    return { intent: [], session: stage === "succeeded" ? session("checkout.session.completed") : [] };
+  if (payment.details.isManual && stage === "waiting")
+    return {
+      intent: [["charge.succeeded", heldChargeOf(payment)], intent("payment_intent.amount_capturable_updated")],
+      session: session("checkout.session.completed"),
+    };
+  if (payment.details.isManual && payment.details.isWaiting) {
+    const captured: News[] = [["charge.captured", chargeOf(payment)], intent("payment_intent.succeeded")];
+    return { intent: stage === "succeeded" ? captured : [intent("payment_intent.canceled", "canceled")], session: [] };
+  }
   if (stage === "waiting")
     return { intent: [intent("payment_intent.processing")], session: session("checkout.session.completed") };
   if (stage === "succeeded")

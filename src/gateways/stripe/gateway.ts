@@ -5,9 +5,9 @@ import { isSuccess } from "../../shared/status-codes.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS, UTC, unixSeconds } from "../../shared/time.ts";
 import type { Gateway, PayloadShape } from "../gateway.ts";
 import { derivedHex, plainIds } from "../ids.ts";
-import { formatAmount } from "./amounts.ts";
+import { decimalsOf, formatAmount } from "./amounts.ts";
 import { billingModel } from "./billing/model.ts";
-import { IGNORED, KEY_PREFIXES } from "./calls.ts";
+import { IGNORED, KEY_LIFE_MS, KEY_PREFIXES } from "./calls.ts";
 import { stripeChecks } from "./checks.ts";
 import {
   delayedTypeOf,
@@ -19,6 +19,7 @@ import {
   stemOf,
 } from "./details.ts";
 import { STRIPE_EVENT_IDS, STRIPE_EVENT_TYPES, stripeEvents } from "./events.ts";
+import { holdInstead } from "./holds.ts";
 import { intentOf } from "./objects.ts";
 import { type StripeOptions, stripeOptions } from "./options.ts";
 import { compacting, format, signing } from "./signing.ts";
@@ -74,6 +75,7 @@ function withSessionsMetadata(gateway: Gateway): Gateway {
 
 function stripeWith(options: StripeOptions, method?: string): Gateway {
   const { events, waitingEvents, eventOf, refundEvents, disputeEvents } = stripeEvents(options);
+  const billing = billingModel(options);
   const hasSession = options.product === "session";
   const goesBySession = hasSession && options.fulfils_on === "session";
   const sessionPaid = method === "delayed" ? "checkout.session.async_payment_succeeded" : "checkout.session.completed";
@@ -84,6 +86,7 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
     currency: "USD",
     timeZone: UTC,
     formatAmount,
+    decimalsOf,
     ids: {
       event: STRIPE_EVENT_IDS,
       payment: {
@@ -142,9 +145,17 @@ function stripeWith(options: StripeOptions, method?: string): Gateway {
       events,
       waitingEvents,
       disputeEvents,
-      refunds: { idOf: ({ publicId }, number) => `re_${stemOf(publicId)}_${number}`, events: refundEvents },
-      nextTry: (payment) => (isDelayed(payment) ? undefined : {}),
-      ...billingModel(options),
+      refunds: {
+        idOf: ({ publicId }, number) => `re_${stemOf(publicId)}_${number}`,
+        events: refundEvents,
+        keyLifeMs: KEY_LIFE_MS,
+      },
+      nextTry: (payment) => (isDelayed(payment) || payment.details.isWaiting ? undefined : {}),
+      waitsWith: ["delayed"],
+      // Its session is complete, and so can't expire.
+      atExpiry: ({ details }) => (details.isWaiting ? "stays" : "expires"),
+      ...billing,
+      settle: (payment, outcome) => billing.settle?.(payment, outcome) ?? holdInstead(payment, outcome, waitingEvents),
     },
     api: {
       hosts: ["api.stripe.com"],

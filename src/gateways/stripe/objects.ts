@@ -6,12 +6,13 @@ import { type PaymentRecord, type Refund, refundedOf } from "../../shared/paymen
 import { unixSeconds } from "../../shared/time.ts";
 import type { PaymentStatus } from "../../shared/vocabulary.ts";
 import { derivedHex } from "../ids.ts";
+import { decimal } from "./amounts.ts";
 import type { Metadata } from "./billing/records.ts";
 import { DECLINED, testCardOf, VISA } from "./cards.ts";
-import { chargeIdOf, delayedTypeOf, isDelayed, type StripePayment, stemOf } from "./details.ts";
+import { chargeIdOf, delayedTypeOf, isDelayed, type StripePayment, stemOf, subtotalOf } from "./details.ts";
 import { BASIL, DAHLIA } from "./versions.ts";
 
-/** `waiting` is a delayed payment whose money is still to come. */
+/** `waiting` is a delayed payment whose money is still to come, or a held one that is still to be captured. */
 export type Stage = PaymentStatus | "waiting";
 
 export const stageOf = ({ status, details }: Pick<PaymentRecord, "status" | "details">): Stage =>
@@ -51,21 +52,25 @@ export function sessionOf(payment: StripePayment, stage: Stage, url: string | nu
   const isComplete =
     stage === "succeeded" ||
     stage === "waiting" ||
-    (stage !== "pending" && isDelayed(payment) && (stage === "failed" || details.isWaiting));
+    (stage !== "pending" && (details.isWaiting || (stage === "failed" && isDelayed(payment))));
   const isOpen = !isComplete && (stage === "pending" || stage === "failed");
   const { name = null, email = null, phone = null } = details.buyer ?? details.customer ?? {};
   const { embedding, postages = [], successUrl, signup, quote } = details;
   const isSetup = signup?.mode === "setup";
+  const isFree = !signup && amount === 0;
+  const off = quote
+    ? quote.subtotal - quote.total
+    : (details.lines ?? []).reduce((sum, { discount = 0 }) => sum + discount, 0);
   const shipping = postages.map((postage, index) => ({
     shipping_amount: postage,
-    shipping_rate: `shr_${stemOf(publicId)}${index}`,
+    shipping_rate: details.shippingRates?.[index] ?? `shr_${stemOf(publicId)}${index}`,
   }));
   const [{ shipping_amount: postage = 0, shipping_rate = null } = {}] = shipping;
   return inOrder({
     id: publicId,
     object: "checkout.session",
     ...common(payment),
-    amount_subtotal: isSetup ? null : (quote?.subtotal ?? amount - postage),
+    amount_subtotal: isSetup ? null : (quote?.subtotal ?? amount - postage + off),
     amount_total: isSetup ? null : (quote?.total ?? amount),
     automatic_tax: { enabled: false, liability: null, provider: null, status: null },
     cancel_url: details.cancelUrl ?? null,
@@ -88,15 +93,16 @@ export function sessionOf(payment: StripePayment, stage: Stage, url: string | nu
     expires_at: unixSeconds(expiresAt),
     metadata: metadataOf(payment, details.metadata),
     mode: signup?.mode ?? "payment",
-    payment_intent: !signup && (isComplete || stage === "failed") ? `pi_${stemOf(publicId)}` : null,
+    payment_intent: !signup && !isFree && (isComplete || stage === "failed") ? `pi_${stemOf(publicId)}` : null,
     payment_method_types: typesOf(payment),
-    payment_status: isSetup ? "no_payment_required" : stage === "succeeded" ? "paid" : "unpaid",
+    payment_status:
+      isSetup || (isFree && isComplete) ? "no_payment_required" : stage === "succeeded" ? "paid" : "unpaid",
     shipping_options: shipping,
     status: isComplete ? "complete" : isOpen ? "open" : "expired",
     success_url: embedding ? null : (successUrl ?? null),
     ...(embedding && successUrl && { return_url: successUrl }),
     total_details: {
-      amount_discount: quote ? quote.subtotal - quote.total : 0,
+      amount_discount: off,
       amount_shipping: postage,
       amount_tax: 0,
     },
@@ -116,7 +122,8 @@ export function sessionOf(payment: StripePayment, stage: Stage, url: string | nu
     customer_account: null,
     customer_creation: null,
     discounts:
-      signup?.discounts.map(({ coupon = null, promotion_code = null }) => ({ coupon, promotion_code })) ?? null,
+      (signup ?? details).discounts?.map(({ coupon = null, promotion_code = null }) => ({ coupon, promotion_code })) ??
+      null,
     integration_identifier: null,
     invoice: (isComplete && details.invoiceId) || null,
     invoice_creation: null,
@@ -155,6 +162,7 @@ export function intentOf(payment: StripePayment, stage: Stage): Tree {
   const stem = stemOf(publicId);
   const declined = { type: "card_error", ...(details.decline ?? DECLINED) } as const;
   const awaits = stage === "pending" && (details.isChargeHeld ? "requires_action" : details.awaits);
+  const isHeld = stage === "waiting" && details.isManual;
   const lastFailure = details.failures ? chargeIdOf(publicId, details.failures) : null;
   const bounced = {
     type: "invalid_request_error",
@@ -166,17 +174,17 @@ export function intentOf(payment: StripePayment, stage: Stage): Tree {
     object: "payment_intent",
     ...common(payment),
     amount,
-    amount_capturable: 0,
+    amount_capturable: isHeld ? amount : 0,
     amount_received: stage === "succeeded" ? amount : 0,
-    capture_method: "automatic",
+    capture_method: details.isManual ? "manual" : "automatic",
     confirmation_method: "automatic",
     client_secret: `pi_${stem}_secret_simulated`,
     description: details.description ?? null,
     last_payment_error: stage === "failed" ? (isDelayed(payment) ? bounced : declined) : null,
-    latest_charge: stage === "succeeded" ? chargeIdOf(publicId) : lastFailure,
+    latest_charge: stage === "succeeded" || isHeld ? chargeIdOf(publicId) : lastFailure,
     metadata: metadataOf(payment, details.intentMetadata),
     payment_method_types: typesOf(payment),
-    status: awaits || INTENT_STATUSES[stage],
+    status: isHeld ? "requires_capture" : awaits || INTENT_STATUSES[stage],
     allowed_payment_method_types: null,
     application: null,
     application_fee_amount: null,
@@ -280,6 +288,12 @@ export function chargeOf(payment: StripePayment, failure?: number): Tree {
   } satisfies Stripe.Charge);
 }
 
+export const heldChargeOf = (payment: StripePayment): Tree => ({
+  ...chargeOf(payment),
+  amount_captured: 0,
+  captured: false,
+});
+
 export function refundOf(
   { publicId, currency }: StripePayment,
   { id, amount, at, reason, metadata = {} }: Refund,
@@ -311,9 +325,10 @@ export function lineItemsOf(payment: StripePayment, priceOf: (id: string) => Str
   const { publicId, amount, details } = payment;
   const { currency } = common(payment);
   const lines = details.lines ?? [{ name: "Order", quantity: 1, unitAmount: amount }];
-  return lines.map(({ name, quantity, unitAmount, priceId }, index) => {
-    const [suffix, total] = [`${stemOf(publicId)}${index}`, unitAmount * quantity];
-    const discount = details.quote?.discounts[priceId ?? ""] ?? 0;
+  return lines.map((line, index) => {
+    const { name, quantity, unitAmount, priceId } = line;
+    const [suffix, total] = [`${stemOf(publicId)}${index}`, subtotalOf(line)];
+    const discount = line.discount ?? details.quote?.discounts[priceId ?? ""] ?? 0;
     const price =
       (priceId && priceOf(priceId)) ||
       ({
@@ -326,14 +341,14 @@ export function lineItemsOf(payment: StripePayment, priceOf: (id: string) => Str
         product: `prod_${derivedHex(priceId ?? suffix).slice(0, 14)}`,
         tax_behavior: "unspecified",
         type: "one_time",
-        unit_amount: unitAmount,
+        unit_amount: Number.isInteger(unitAmount) ? unitAmount : null,
         custom_unit_amount: null,
         lookup_key: null,
         nickname: null,
         recurring: null,
         tiers_mode: null,
         transform_quantity: null,
-        unit_amount_decimal: null,
+        unit_amount_decimal: decimal(unitAmount),
       } satisfies Stripe.Price);
     return inOrder({
       id: `li_${suffix}`,

@@ -2,14 +2,17 @@ import * as z from "zod";
 import { parseCount } from "../../shared/input/amount.ts";
 import * as field from "../../shared/input/fields.ts";
 import { parseBoolean } from "../../shared/input/scalars.ts";
+import { LIMITS } from "../../shared/limits.ts";
 import { isTree } from "../../shared/paths.ts";
 import { INTERVALS, PRORATIONS } from "../../shared/subscription.ts";
 import { exactDuration } from "../../shared/time.ts";
 import { apiVersion } from "./versions.ts";
 
+const money = field.orText(parseCount, z.int().min(0).max(LIMITS.amount));
+
 const price = z
   .strictObject({
-    amount: field.orText(parseCount, z.int().min(0).max(99_999_999)),
+    amount: money,
     currency: field.currency.optional(),
     name: z.string().optional(),
     interval: field.choice(INTERVALS).optional(),
@@ -37,6 +40,16 @@ const prices = z
     }
   });
 
+const coupon = z
+  .strictObject({
+    percent_off: field.orText((text) => Number(text.replace(/\s*%$/, "")), z.number().gt(0).max(100)).optional(),
+    amount_off: money.optional(),
+    currency: field.currency.optional(),
+    duration: field.choice(["once", "forever"]).optional(),
+    promotion_code: z.string().min(1).optional(),
+  })
+  .refine((given) => !given.percent_off !== !given.amount_off, "needs percent_off or amount_off, and not both");
+
 const dunning = z.strictObject({
   retries: z
     // They stay text, since the command line has options checked twice.
@@ -55,6 +68,8 @@ const portal = z.strictObject({
 export const stripeOptions = z.strictObject({
   api_version: apiVersion.default("2026-12-16.endive"),
   prices: prices.default({}),
+  coupons: z.record(z.string(), coupon).default({}),
+  shipping_rates: z.record(z.string(), money).default({}),
   dunning: dunning.prefault({}),
   portal: portal.prefault({}),
   delayed_methods: field.orText(parseBoolean, z.boolean()).default(true),

@@ -9,6 +9,7 @@ export const xenditCheckout: Checkout = {
   ),
   Fields: () => null,
   read: () => ({ details: {} }),
+  backUrl: ({ details }: XenditPayment) => details.failureUrl,
   returnUrl({ status, details }: StoredPayment & XenditPayment) {
     // On an invoice or in a session, the buyer stays to try again.
     if (status === "pending" || (status === "failed" && hasSeveralTries(details.product))) return undefined;

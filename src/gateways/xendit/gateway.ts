@@ -2,6 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
+import { HookladderError } from "../../shared/errors.ts";
 import * as field from "../../shared/input/fields.ts";
 import { atEach } from "../../shared/paths.ts";
 import { isSuccess } from "../../shared/status-codes.ts";
@@ -18,6 +19,8 @@ import { xenditPaymentOf } from "./payment-requests.ts";
 import { signing } from "./signing.ts";
 
 const LADDER_MS = [15, 45, 120, 180, 360, 720].map((minutes) => minutes * MINUTE_MS);
+/** Virtual accounts and shop counters. */
+const ONE_WAY_CHANNELS = /_VIRTUAL_ACCOUNT$|^(?:ALFAMART|INDOMARET)$/;
 const PING = "dashboard.test";
 
 const xenditOptions = z.strictObject({
@@ -119,6 +122,10 @@ function xenditWith(options: XenditOptions): Gateway {
       nextTry: (payment) => (hasSeveralTries(productOf(payment, product)) ? {} : undefined),
       refunds: {
         idOf: () => `rfd-${randomUUID()}`,
+        admit({ details: { channelCode = "" } }: XenditPayment) {
+          if (ONE_WAY_CHANNELS.test(channelCode))
+            throw new HookladderError(400, "REFUND_NOT_SUPPORTED", `A payment by ${channelCode} can't be refunded.`);
+        },
         events: (payment, refund) => [refundCallback(payment, productOf(payment, product), refund)],
       },
     },

@@ -21,7 +21,7 @@ const object = z
   .transform((value) => value ?? undefined);
 const described = { description: z.string().optional(), metadata: object };
 
-const invoice = z.object({
+export const invoiceRequest = z.object({
   external_id: reference,
   amount,
   ...described,
@@ -80,7 +80,7 @@ export const xenditRefund = z.object({
   amount: amount.optional(),
   currency: field.currency.optional(),
   metadata: object,
-  reason: z.enum(["FRAUDULENT", "DUPLICATE", "REQUESTED_BY_CUSTOMER", "CANCELLATION", "OTHERS"]),
+  reason: z.enum(["FRAUDULENT", "DUPLICATE", "REQUESTED_BY_CUSTOMER", "CANCELLATION", "OTHERS"]).optional(),
 });
 
 type Opening = PaymentOpening & { details: XenditDetails };
@@ -97,7 +97,7 @@ export const XENDIT_READERS: Record<Product, (body: unknown) => Opening> = {
       failure_redirect_url,
       customer,
       ...kept
-    } = validate(invoice, body);
+    } = validate(invoiceRequest, body);
     const details = {
       ...kept,
       payerEmail: payer_email,

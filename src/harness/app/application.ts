@@ -110,7 +110,13 @@ export class Application {
     const all = environment.intercepted({ PYTHONUNBUFFERED: "1", ...env });
     const running: Running = {
       env,
-      group: await startGroup({ command: this.command, folder: settings.projectFolder, env: all, onOutput }),
+      group: await startGroup({
+        command: this.command,
+        folder: settings.projectFolder,
+        env: all,
+        endsStrays: true,
+        onOutput,
+      }),
     };
     this.#running = running;
     this.starts++;

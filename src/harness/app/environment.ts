@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { AppSettings } from "../../shared/config/app.ts";
 import { expandVariables } from "../../shared/input/variables.ts";
 import { LIMITS } from "../../shared/limits.ts";
+import { QUERY_SECRET } from "../../shared/mask.ts";
 import { packagePath } from "../../shared/package-info.ts";
 import type { TransportSettings } from "../../transport/connection.ts";
 import { parseDatabaseAddress, relayedVariables, socketOf } from "../database/address.ts";
@@ -101,6 +102,9 @@ export class Environment {
     this.#provided = { simulatorUrl };
     this.masker = settings.journal?.masker ?? new Masker();
     this.masker.hideSecretsIn(process.env);
+    const { app, simulator } = settings;
+    for (const secret of [simulator.token, app.secret]) this.masker.hide(secret ?? "");
+    for (const [, , key = ""] of JSON.stringify(app).matchAll(QUERY_SECRET)) this.masker.hide(key);
     this.masker.hideKeys(["whsec_", ...Object.keys(settings.simulator.gateway.api?.keyPrefixes ?? {})]);
   }
 

@@ -1,7 +1,7 @@
 // Reading a hook's address, and what it printed.
 import { badInput } from "../../shared/errors.ts";
 import { expandVariables } from "../../shared/input/variables.ts";
-import { parsedOrUndefined } from "../../shared/json.ts";
+import { parsedOrUndefined, withinLimits } from "../../shared/json.ts";
 import { isTree } from "../../shared/paths.ts";
 import { parseTarget, withScheme } from "../../shared/target.ts";
 
@@ -27,5 +27,5 @@ export function urlOf(address: string, origin: string | undefined, own: Record<s
 export function valueIn(output: string): unknown {
   const last = output.slice(output.lastIndexOf("\n") + 1).trim();
   const json = [output, last].map(parsedOrUndefined).find(isTree);
-  return json ?? last;
+  return withinLimits(json, "What a hook gave", Infinity) ?? last;
 }

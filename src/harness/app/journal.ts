@@ -41,7 +41,7 @@ export class Journal {
   masked<T>(tree: T, mostCharacters = Infinity): T {
     return mapLeaves(tree, (leaf) => {
       if (typeof leaf !== "string") return leaf;
-      const text = this.masker.mask(leaf);
+      const text = this.masker.masked(leaf);
       return text.length > mostCharacters ? `${text.slice(0, mostCharacters)}… (cut short)` : text;
     }) as T;
   }
@@ -56,7 +56,10 @@ export class Journal {
     const end = text.length > KEPT_CHARACTERS && !text.includes("\n") ? text.length : text.lastIndexOf("\n") + 1;
     this.#unfinishedLine = text.slice(end);
     if (end === 0) return;
-    const [lines, last] = [this.masked(stripVTControlCharacters(text.slice(0, end))), this.#current?.moments.at(-1)];
+    const [lines, last] = [
+      this.masker.mask(stripVTControlCharacters(text.slice(0, end))),
+      this.#current?.moments.at(-1),
+    ];
     if (last?.kind === "output") last.text = (last.text + lines).slice(-KEPT_CHARACTERS);
     else this.note("output", lines.slice(-KEPT_CHARACTERS));
   }

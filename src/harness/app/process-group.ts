@@ -1,15 +1,20 @@
 // A shell command with all that it starts: a process group, which is signalled as one.
 
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import type { Socket } from "node:net";
 import type { Readable } from "node:stream";
 import { cannotRun } from "../../shared/errors.ts";
 import { clearTimeout, nextTurn, setTimeout } from "../../shared/timers.ts";
 
+import { MARK_VARIABLE, straysOf } from "./strays.ts";
+
 export interface Command {
   command: string;
   folder: string | undefined;
   env: Record<string, string>;
+  /** Whether what leaves the group is ended with it all the same. */
+  endsStrays?: boolean;
   onOutput(chunk: Buffer, stream: "stdout" | "stderr"): void;
 }
 
@@ -32,13 +37,19 @@ const IS_WINDOWS = process.platform === "win32";
 /** Holds a command back until its guard is in place, so that no moment is left in which it could be orphaned. */
 const WAIT_FOR_GUARD = "read _ || exit; exec </dev/null; ";
 
-function signalGroup(pid: number, signal: NodeJS.Signals): void {
+function send(signal: NodeJS.Signals, target: number): void {
   try {
-    if (IS_WINDOWS) spawnSync("taskkill", ["/pid", String(pid), "/T", "/F"]);
-    else process.kill(-pid, signal);
+    process.kill(target, signal);
   } catch {
     // It has ended already.
   }
+}
+
+function signalGroup(pid: number, signal: NodeJS.Signals, mark?: string): void {
+  if (IS_WINDOWS) return void spawnSync("taskkill", ["/pid", String(pid), "/T", "/F"]);
+  send(signal, -pid);
+  // Its own group too, for a child that it is making just now.
+  for (const stray of mark ? straysOf(pid, mark) : []) for (const target of [-stray, stray]) send(signal, target);
 }
 
 /** It keeps the last line that it is given, and kills those groups when its input ends. */
@@ -72,12 +83,13 @@ function handOver(output: Readable): void {
   output.destroy();
 }
 
-export async function startGroup({ command, folder, env, onOutput }: Command): Promise<Group> {
+export async function startGroup({ command, folder, env, endsStrays, onOutput }: Command): Promise<Group> {
+  const mark = endsStrays ? randomUUID() : undefined;
   const [{ execa }, { onExit }] = await Promise.all([import("execa"), import("signal-exit")]);
   const child = execa(IS_WINDOWS ? command : WAIT_FOR_GUARD + command, {
     shell: true,
     cwd: folder,
-    env,
+    env: mark ? { ...env, [MARK_VARIABLE]: mark } : env,
     detached: !IS_WINDOWS,
     stdin: "pipe",
     buffer: false,
@@ -90,7 +102,7 @@ export async function startGroup({ command, folder, env, onOutput }: Command): P
   stdout.on("data", (chunk) => onOutput(chunk, "stdout"));
   stderr.on("data", (chunk) => onOutput(chunk, "stderr"));
 
-  const guards = [onExit(() => signalGroup(pid, "SIGKILL")), guardAgainstOurDeath(pid)];
+  const guards = [onExit(() => signalGroup(pid, "SIGKILL", mark)), guardAgainstOurDeath(pid)];
   child.stdin.end(IS_WINDOWS ? "" : "\n");
   let isOurs = true;
   const disown = () => {
@@ -110,10 +122,10 @@ export async function startGroup({ command, folder, env, onOutput }: Command): P
       // One more turn, in which output that is already waiting is read.
       return Promise.race([whenClosed, late.then(nextTurn).then(() => false)]).finally(() => clearTimeout(timer));
     },
-    terminate: () => void (isOurs && signalGroup(pid, "SIGTERM")),
+    terminate: () => void (isOurs && signalGroup(pid, "SIGTERM", mark)),
     freeze: (isFrozen) => void (isOurs && signalGroup(pid, isFrozen ? "SIGSTOP" : "SIGCONT")),
     kill() {
-      if (isOurs) signalGroup(pid, "SIGKILL");
+      if (isOurs) signalGroup(pid, "SIGKILL", mark);
       disown();
     },
     release() {

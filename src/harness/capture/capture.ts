@@ -1,5 +1,5 @@
 import { badInput } from "../../shared/errors.ts";
-import { parsedOrUndefined } from "../../shared/json.ts";
+import { parsedOrUndefined, withinLimits } from "../../shared/json.ts";
 import { LIMITS } from "../../shared/limits.ts";
 
 /** A request as somebody recorded it. */
@@ -22,6 +22,7 @@ export function captureOf(
   shortfall?: string,
 ): Capture {
   if (body.length > LIMITS.requestBytes) throw unreadable(`its body is over the limit of ${LIMITS.requestBytes} bytes`);
+  withinLimits(parsedOrUndefined(body.toString()), "The capture's body", Infinity);
   const byName = new Map<string, [string, string]>();
   for (const [name, value] of pairs.filter(([name]) => !name.startsWith(":"))) {
     const earlier = byName.get(name.toLowerCase());

@@ -11,6 +11,7 @@ import { type Capture, captureOf, unreadable } from "./capture.ts";
 const PIECE = /\$'[^'\\]*(?:\\.[^'\\]*)*'|'[^']*'|"[^"\\]*(?:\\.[^"\\]*)*"|\\\r\n|\\.|\s+|\$|[^\s'"\\$]+/gsy;
 
 const MOST_PIECES = 20_000;
+const LONGEST_MIB = 2;
 
 const many = { type: "string", multiple: true } as const;
 const DATA_FLAGS = ["data", "data-raw", "data-binary", "data-ascii", "json"];
@@ -57,6 +58,8 @@ function wordsOf(command: string): string[] {
 }
 
 export function readCurl(command: string): Capture {
+  if (command.length > LONGEST_MIB * 1024 * 1024)
+    throw unreadable(`it is a curl command over the limit of ${LONGEST_MIB} MiB`);
   if (/^\S+ \^"|" [\^`]\r?\n/.test(command)) throw unreadable('it is quoted for Windows. Use "Copy as cURL (bash)"');
   const args = wordsOf(command).slice(1);
 

@@ -1,7 +1,8 @@
-import { cannotRun } from "../../shared/errors.ts";
+import { cannotRun, codeOf } from "../../shared/errors.ts";
 import { counted } from "../../shared/text.ts";
 import { formatSpan, SECOND_MS } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
+import { whyGone } from "../app/alive.ts";
 import type { Handler } from "../app/handlers.ts";
 import { ownOrdersAdvice } from "../app/settings.ts";
 import { notTried } from "../audit/needs.ts";
@@ -71,7 +72,27 @@ class Search {
     return Math.round(stopwatchMs() - this.#startedAt);
   }
 
+  /** An application that dies between two schedules fails whichever hook comes next. */
   async run(watcher: EffectWatcher): Promise<void> {
+    const [context, player, result] = [this.context, this.#player, this.result];
+    try {
+      await this.#search(watcher);
+    } catch (error) {
+      const mayBeItsDeath =
+        context.app?.isStarted &&
+        ["command_failed", "command_output", "handler_unreachable"].includes(codeOf(error) ?? "");
+      const how = mayBeItsDeath && (await whyGone(context, this.home));
+      if (!how) throw error;
+      result.stopped = "The application died between two schedules, so the search ended.";
+      if (result.failures.some(({ kind }) => kind === "died")) return;
+      const told = { summary: `The application died: ${how}.`, detail: [], output: context.app?.lastLines() };
+      this.#report(
+        new Investigation({ kind: "died", script: player.script(PLAIN_PAYMENT), ...told }, player, 0, () => {}),
+      );
+    }
+  }
+
+  async #search(watcher: EffectWatcher): Promise<void> {
     const [context, player, result] = [this.context, this.#player, this.result];
     const { seed, forMs = Infinity, skip, bail } = this.choices;
     if (!(await this.#open())) return;

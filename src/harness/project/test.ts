@@ -118,7 +118,7 @@ export async function testProject(given: Project, asked: TestChoices): Promise<T
   });
 
   const canSee = used?.learning?.failure?.isItsFault !== false && hasProbe(settings);
-  return {
+  const result = {
     ...summarize({
       ...parts,
       run: parts.run ?? (played.length > 0 ? summed(played, scenarios.length) : undefined),
@@ -137,4 +137,6 @@ export async function testProject(given: Project, asked: TestChoices): Promise<T
     starting_ms: Math.round(used?.waiting.startingMs ?? 0),
     asleep_ms: Math.round(used?.waiting.asleepMs ?? 0),
   };
+  // Its parts were collected on the way, so that an error doesn't lose them.
+  return used?.environment.masker.masked(result) ?? result;
 }

@@ -74,7 +74,7 @@ async function prepareApplication(context: TestContext): Promise<void> {
   await database?.requireTables();
 }
 
-/** Starts a simulator and the application, does the work, and ends them on every way out. */
+/** Starts a simulator and the application, does the work, and ends them on every way out. Its result is masked. */
 export async function withContext<T>(given: RunSettings, work: (context: TestContext) => Promise<T>): Promise<T> {
   requireSound(given);
   const { app, server, signal, projectFolder } = given;
@@ -82,7 +82,11 @@ export async function withContext<T>(given: RunSettings, work: (context: TestCon
   const { endpoints, db, speed, start_time, ...simulator } = given.simulator;
   const shared =
     server === undefined ? {} : { port: 0, host: undefined, public_url: simulator.public_url ?? parseBaseUrl(server) };
-  const settings = { ...given, simulator: { ...simulator, ...shared } };
+  const settings: RunSettings = {
+    ...given,
+    simulator: { ...simulator, ...shared },
+    onVerdict: (ended) => given.onVerdict?.(environment.masker.masked(ended)),
+  };
   const [handlers, waiting, traffic] = [new Handlers(), new Waiting(), new Traffic()];
   handlers.mode = app.mode ?? "test";
   let context: TestContext | undefined;
@@ -173,8 +177,9 @@ export async function withContext<T>(given: RunSettings, work: (context: TestCon
       if (cause instanceof Error && messageOf(alsoFailed) !== cause.message)
         cause.message += `\nCleaning up failed too. ${messageOf(alsoFailed)}`;
     });
+    if (cause instanceof HookladderError) cause.message = environment.masker.masked(cause.message);
     throw cause;
   }
   await close();
-  return result;
+  return environment.masker.masked(result);
 }

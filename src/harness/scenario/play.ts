@@ -1,5 +1,4 @@
 import { HookladderError, interruption } from "../../shared/errors.ts";
-import { mapLeaves } from "../../shared/paths.ts";
 import { formatSpan } from "../../shared/time.ts";
 import { stopwatchMs } from "../../shared/timers.ts";
 import { whyGone } from "../app/alive.ts";
@@ -20,8 +19,7 @@ type Titled = Omit<CheckResult, "line">;
 const isRefusal = (error: unknown): error is HookladderError =>
   error instanceof HookladderError && error.status >= 400 && error.status < 500;
 
-const masked = ({ context }: ScenarioState, result: Titled) =>
-  mapLeaves(result, (leaf) => (typeof leaf === "string" ? context.environment.mask(leaf) : leaf)) as Titled;
+const masked = ({ context }: ScenarioState, result: Titled) => context.environment.masker.masked(result);
 
 function titleOf({ endpoint, payment, event, mode, ...asserted }: Expectation): string {
   const subject = [endpoint, payment, event, mode].filter(Boolean).join(", ") || "every delivery";

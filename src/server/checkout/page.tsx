@@ -41,7 +41,7 @@ function PayForm({ checkout, gateway, isOpen: _, ...state }: Known & { gateway: 
 function Payment({ gateway, ...state }: Known & { gateway: Gateway }) {
   const { checkout, payment, isOpen } = state;
   const { amount, currency, externalId, publicId, mode, status } = payment;
-  const back = checkout?.returnUrl(payment);
+  const back = checkout?.returnUrl(payment) ?? checkout?.backUrl?.(payment);
   return (
     <>
       <h1>{amountText(gateway, amount, currency)}</h1>

@@ -1,6 +1,7 @@
 import type { Call, Caller } from "../../control/client/caller.ts";
 import { nothing } from "../../control/requests.ts";
 import { validate } from "../../shared/input/validate.ts";
+import { withinLimits } from "../../shared/json.ts";
 import { nextTurn } from "../../shared/timers.ts";
 import type { Route } from "../route.ts";
 
@@ -16,7 +17,7 @@ export function directCall(routes: Route[]): Caller["call"] {
     return (await found.handle({
       id: decodeURIComponent(pattern?.exec(path)?.[1] ?? ""),
       query: validate(found.query ?? nothing, Object.fromEntries(new URLSearchParams(given))),
-      body: validate(found.body ?? nothing, JSON.parse(JSON.stringify(body))),
+      body: validate(found.body ?? nothing, JSON.parse(JSON.stringify(withinLimits(body, "The body")))),
     })) as T;
   };
 }

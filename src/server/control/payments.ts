@@ -33,10 +33,11 @@ export function paymentRoutes(
       body: checked.pendingPayment,
       gives: "payment",
       status: 201,
-      handle: async ({ body: { expires_in, ...opening } }) =>
-        view(
-          (await payments.open({ ...opening, details: payments.detailsOf(opening), expiresInMs: expires_in })).payment,
-        ),
+      async handle({ body: { expires_in, ...opening } }) {
+        const isWaiting = settings.gateway.model.waitsWith?.includes(opening.method ?? "") || undefined;
+        const details = { ...payments.detailsOf(opening), isWaiting };
+        return view((await payments.open({ ...opening, details, expiresInMs: expires_in })).payment);
+      },
     }),
     route("POST /payments/:id/cancel", "Cancel a pending payment, which sends no event", {
       gives: "payment",
@@ -56,7 +57,9 @@ export function paymentRoutes(
       gives: "paymentReceipt",
       async handle({ id, body }) {
         requireEventFor(gatewayFor(settings.gateway, payments.find(id).details), body.outcome);
-        const eventId = await commands.run(settlePayment(settings.gateway, id, { ...body, mayBeLate: true }));
+        const eventId = await commands.run(
+          settlePayment(settings.gateway, id, { ...body, lateAfter: ["expired", "failed"] }),
+        );
         return { payment_id: id, event_id: eventId ?? "" };
       },
     }),

@@ -28,3 +28,24 @@ export function parseAmount(text: string): number {
   }
   return parseCount(whole);
 }
+
+/** Minor units, from an amount as a buyer reads it: `25`, `25.00`, `$1,250.50` or `USD 25`. */
+export function parsePrice(text: string, currency: string, decimals: number): number {
+  const parts = new Intl.NumberFormat("en", { style: "currency", currency }).formatToParts(0);
+  const signs = [currency, parts.find(({ type }) => type === "currency")?.value ?? ""];
+  const bare = signs.reduce((rest, sign) => rest.replace(sign, ""), text.toUpperCase()).trim();
+  const [, whole, fraction = ""] = /^(\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.(\d+))?$/.exec(bare) ?? [];
+  if (!whole || fraction.length > decimals)
+    throw badInput(`"${text}" is not an amount in ${currency}; write it as ${(25).toFixed(decimals)}`);
+  return Number(whole.replaceAll(",", "") + fraction.padEnd(decimals, "0"));
+}
+
+/** For a field that a person fills in. */
+export const typedAmount = (currency: string, decimals: number) => (text: string) =>
+  decimals > 0 ? parsePrice(text, currency, decimals) : parseAmount(text);
+
+/** Rp150.000 would be read as 150000 cents. */
+export function refuseRupiah(text: string | undefined, decimals: number): void {
+  if (decimals > 0 && CURRENCY.test(text?.trim() ?? ""))
+    throw badInput(`--amount: this gateway counts in minor units, so write $25.00 as 2500, and not "${text}"`);
+}

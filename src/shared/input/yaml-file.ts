@@ -14,6 +14,7 @@ import {
 } from "yaml";
 import type * as z from "zod";
 import { badInput, codeOf, type HookladderError, messageOf } from "../errors.ts";
+import { withinLimits } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 import { check, type Problem } from "./validate.ts";
 import { expandVariables } from "./variables.ts";
@@ -56,6 +57,8 @@ export class YamlFile {
     // Every scalar stays text until its field reads it: YAML's own typing makes 150 of 150.000 and 123 of 00123.
     const options = { schema: "failsafe", customTags: ["null" as const], merge: true, prettyErrors: false };
     this.#document = parseDocument(this.#text, { ...options, lineCounter: this.#lines, logLevel: "error" });
+    const overflow = this.#document.errors.find(({ code }) => code === "RESOURCE_EXHAUSTION");
+    if (overflow) throw badInput(`${path} is nested more than ${LIMITS.jsonDepth} deep.`, "too_deep");
     const mistakes = [
       ...(hasPlaceholders ? this.#barePlaceholders() : []),
       ...this.#misreadValues(),
@@ -98,7 +101,7 @@ export class YamlFile {
   }
 
   read<T extends z.ZodType>(schema: T): z.output<T> {
-    const result = check(schema, this.#contents() ?? {});
+    const result = check(schema, withinLimits(this.#contents() ?? {}, this.path, LIMITS.fileBytes));
     if ("problems" in result) throw this.refuse(result.problems);
     return result.value;
   }
@@ -218,6 +221,12 @@ export class YamlFile {
     if (hardSpaceAt >= 0)
       blocks.unshift(
         `${this.path}:${hardSpaceAt + 1}: this line has a no-break space, as copied from a web page; type a plain one`,
+      );
+    const fenceAt = sourceLines.findIndex((source) => source.startsWith("```"));
+    if (fenceAt >= 0)
+      return badInput(
+        `${this.path}:${fenceAt + 1}: this is a Markdown fence; take out the lines that begin with \`\`\``,
+        "invalid_file",
       );
     return badInput(blocks.join("\n"), "invalid_file");
   }

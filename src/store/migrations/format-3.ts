@@ -40,8 +40,9 @@ export const TO_FORMAT_3 = `
     request TEXT NOT NULL,
     answer TEXT NOT NULL,
     payment_id INTEGER REFERENCES payments,
+    forgotten_at INTEGER,
     PRIMARY KEY (mode, key)
   ) STRICT;
   INSERT INTO idempotency_keys
-  SELECT k.mode, k.key, k.request, json_quote(p.public_id), p.id FROM old_keys k JOIN payments p ON p.id = k.payment_id;
+  SELECT k.mode, k.key, k.request, json_quote(p.public_id), p.id, NULL FROM old_keys k JOIN payments p ON p.id = k.payment_id;
   DROP TABLE old_keys`;

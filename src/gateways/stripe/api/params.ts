@@ -49,7 +49,7 @@ export const id = z.string().min(1).max(255);
 export const text = orEmpty(z.string().max(5000));
 export const flag = z.stringbool({ truthy: ["true"], falsy: ["false"], error: "must be true or false" });
 export const count = whole(z.int().min(0).max(999_999));
-export const money = whole(z.int().min(0).max(99_999_999));
+export const money = whole(z.int().min(0).max(LIMITS.amount));
 export const time = whole(
   z
     .int()
@@ -57,7 +57,9 @@ export const time = whole(
     .max(LIMITS.lastInstantMs / 1000),
 );
 export const timeOrNow = z.union([time, z.literal("now")]);
-export const currency = field.currency.transform((code) => code.toLowerCase());
+const CURRENCIES = new Set(Intl.supportedValuesOf("currency"));
+export const knownCurrency = field.currency.refine((code) => CURRENCIES.has(code), "is no currency's code");
+export const currency = knownCurrency.transform((code) => code.toLowerCase());
 
 /** Null clears it, and an empty value removes its key. */
 export const metadata = orEmpty(

@@ -2,39 +2,25 @@
 
 import * as z from "zod";
 import { invalidField } from "../../../shared/errors.ts";
-import * as field from "../../../shared/input/fields.ts";
+
 import { validate } from "../../../shared/input/validate.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import type { PaymentOpening } from "../../../shared/payment.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../../shared/time.ts";
 import { pageUrl } from "../../api-parts.ts";
-import { nameOf } from "../billing/life/drafting.ts";
+import { requireChargeable } from "../amounts.ts";
 import type { Reader } from "../billing/reader.ts";
 import { orderFieldsOf, type StripeDetails } from "../details.ts";
-import { metadata as givenMetadata, listOf, whole } from "./params.ts";
+import { metadata as givenMetadata, knownCurrency, listOf, whole } from "./params.ts";
+import { basketShape, totalOf } from "./totals.ts";
 
 const LIFETIME_MS = { least: 30 * MINUTE_MS, most: 24 * HOUR_MS };
 
-const amount = whole(z.int().min(1).max(99_999_999));
+const amount = whole(z.int().min(1));
+const methodTypes = listOf(z.string()).optional();
+const methodShape = { payment_method_types: methodTypes, allowed_payment_method_types: methodTypes };
+const captureMethod = z.enum(["automatic", "automatic_async", "manual"]).optional();
 const metadata = givenMetadata.transform((given) => given ?? undefined).optional();
-
-const lineItem = z.object({
-  quantity: whole(z.int().min(1).max(999_999)),
-  price: z.string().optional(),
-  price_data: z
-    .object({
-      currency: field.currency,
-      unit_amount: whole(z.int().min(0)),
-      product_data: z.object({ name: z.string().min(1) }).optional(),
-    })
-    .optional(),
-});
-
-const shippingOption = z.object({
-  shipping_rate_data: z
-    .object({ fixed_amount: z.object({ amount: whole(z.int().min(0)), currency: field.currency }) })
-    .optional(),
-});
 
 /** What a session has in every mode. */
 export const sessionShape = {
@@ -49,23 +35,23 @@ export const sessionShape = {
   metadata,
 };
 
-const sessionRequest = z.object({
+export const sessionRequest = z.object({
   ...sessionShape,
   mode: z.enum(["payment", "subscription", "setup"]),
-  line_items: listOf(lineItem),
-  shipping_options: listOf(shippingOption)
-    .refine((options) => options.length <= 5, "may have at most 5")
+  ...basketShape,
+  ...methodShape,
+  payment_intent_data: z
+    .object({ metadata, description: z.string().max(1000).optional(), capture_method: captureMethod })
     .optional(),
-  payment_method_types: listOf(z.string()).optional(),
-  payment_intent_data: z.object({ metadata, description: z.string().max(1000).optional() }).optional(),
 });
 
-const intentRequest = z.object({
+export const intentRequest = z.object({
   amount,
-  currency: field.currency,
+  currency: knownCurrency,
+  capture_method: captureMethod,
   description: z.string().max(1000).optional(),
   metadata,
-  payment_method_types: listOf(z.string()).optional(),
+  ...methodShape,
   confirm: z.enum(["true", "false"]).optional(),
   customer: sessionShape.customer,
   payment_method: z.string().optional(),
@@ -83,22 +69,6 @@ export const refundRequest = z.object({
 export function orderIdIn(details: StripeDetails): string | undefined {
   const { own, others } = orderFieldsOf(details);
   return own ?? Object.values(others)[0];
-}
-
-function lineOf({ quantity, price, price_data }: z.output<typeof lineItem>, index: number, books: Reader) {
-  if (price_data)
-    return {
-      name: price_data.product_data?.name ?? "Item",
-      quantity,
-      unitAmount: price_data.unit_amount,
-      currency: price_data.currency,
-    };
-  if (price === undefined) throw invalidField(`line_items.${index}`, "needs price or price_data", "parameter_missing");
-  const known = books.get("price", price, `line_items.${index}.price`);
-  if (known.recurring)
-    throw invalidField(`line_items.${index}.price`, "is recurring, so it needs the mode subscription");
-  const [name, currency] = [nameOf(books, price), known.currency.toUpperCase()];
-  return { name, quantity, unitAmount: known.unit_amount, currency, priceId: price };
 }
 
 export function readSessionBasics(given: z.output<z.ZodObject<typeof sessionShape>>) {
@@ -122,61 +92,54 @@ export function readSessionBasics(given: z.output<z.ZodObject<typeof sessionShap
   return { details, expiresInMs };
 }
 
-export function readSession(body: unknown, books: Reader): PaymentOpening {
+/** A test pays each order as an automatic payment, so there a manual capture is only reported. */
+const capturing = (asked: string | undefined, isUnderTest: boolean, param: string) => ({
+  isManual: (asked === "manual" && !isUnderTest) || undefined,
+  ignored: asked === "manual" && isUnderTest ? [param] : [],
+});
+
+type Opening = PaymentOpening & { ignored: string[] };
+
+export function readSession(body: unknown, books: Reader, isUnderTest: boolean): Opening {
   const given = validate(sessionRequest, body);
-  const lines = given.line_items.map((item, index) => lineOf(item, index, books));
-  const rates = given.shipping_options?.map((option) => option.shipping_rate_data?.fixed_amount);
-  const total = lines.reduce((sum, { unitAmount, quantity }) => sum + unitAmount * quantity, rates?.[0]?.amount ?? 0);
-  if (rates?.some((rate) => rate && rate.currency !== lines[0]?.currency))
-    throw invalidField("shipping_options", "must be in the currency of line_items");
+  const { amount, currency, details: basket, unknown } = totalOf(given, books);
   const { details: basics, expiresInMs } = readSessionBasics(given);
-  if (new Set(lines.map(({ currency }) => currency)).size > 1)
-    throw invalidField("line_items", "must all be in one currency");
-  if (total < 1)
-    throw invalidField("line_items", "add up to nothing, and a free order isn't simulated", "amount_too_small");
-  if (!amount.safeParse(total).success)
-    throw invalidField("line_items", "add up to more than 99999999", "amount_too_large");
-  const { metadata: intentMetadata, description } = given.payment_intent_data ?? {};
+  if (amount === 0 && isUnderTest)
+    throw invalidField(
+      "line_items",
+      "add up to nothing, and a free order isn't simulated in a test",
+      "amount_too_small",
+    );
+  if (amount > 0) requireChargeable(amount, currency, "line_items");
+  const { metadata: intentMetadata, description, capture_method } = given.payment_intent_data ?? {};
+  const { isManual, ignored } = capturing(capture_method, isUnderTest, "payment_intent_data.capture_method");
   const details: StripeDetails = {
     ...basics,
-    lines,
+    ...basket,
     description,
     intentMetadata,
-    methodTypes: given.payment_method_types,
-    postages: rates?.map((rate) => rate?.amount ?? 0),
+    methodTypes: given.payment_method_types ?? given.allowed_payment_method_types,
+    ...(amount === 0 ? { methodTypes: ["card"] } : { isManual }),
   };
-  return {
-    amount: total,
-    currency: lines[0]?.currency,
-    external_id: orderIdIn(details),
-    expiresInMs,
-    details,
-  };
+  return { amount, currency, external_id: orderIdIn(details), expiresInMs, details, ignored: [...unknown, ...ignored] };
 }
 
-export function readIntent(body: unknown): PaymentOpening & { isConfirmed: boolean; method?: string } {
-  const { amount, currency, description, metadata, payment_method_types, confirm, customer, ...means } = validate(
-    intentRequest,
-    body,
-  );
-  const isConfirmed = confirm === "true";
-  if (isConfirmed && !means.payment_method && !means.confirmation_token)
-    throw invalidField("payment_method", "is required");
+export function readIntent(body: unknown, isUnderTest: boolean): Opening & { isConfirmed: boolean; method?: string } {
+  const given = validate(intentRequest, body);
+  const { amount, currency, payment_method: method } = given;
+  requireChargeable(amount, currency, "amount");
+  const isConfirmed = given.confirm === "true";
+  if (isConfirmed && !method && !given.confirmation_token) throw invalidField("payment_method", "is required");
+  const { isManual, ignored } = capturing(given.capture_method, isUnderTest, "capture_method");
   const details: StripeDetails = {
     product: "intent",
-    description,
-    intentMetadata: metadata,
-    methodTypes: payment_method_types,
-    customerId: customer || undefined,
+    description: given.description,
+    intentMetadata: given.metadata,
+    methodTypes: given.payment_method_types ?? given.allowed_payment_method_types,
+    customerId: given.customer || undefined,
+    isManual,
   };
   // An intent waits for ever.
-  return {
-    amount,
-    currency,
-    external_id: orderIdIn(details),
-    expiresInMs: LIMITS.durationMs,
-    details,
-    isConfirmed,
-    method: means.payment_method,
-  };
+  const expiresInMs = LIMITS.durationMs;
+  return { amount, currency, external_id: orderIdIn(details), expiresInMs, details, ignored, isConfirmed, method };
 }

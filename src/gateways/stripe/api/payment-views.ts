@@ -6,7 +6,16 @@ import type { Payment, Reader } from "../billing/reader.ts";
 import { priceView } from "../billing/views/catalog.ts";
 import { idsWithStem, stemOf } from "../details.ts";
 import { disputeOf } from "../disputes.ts";
-import { chargeOf, intentOf, lineItemsOf, paymentObjectIn, refundOf, sessionOf, stageOf } from "../objects.ts";
+import {
+  chargeOf,
+  heldChargeOf,
+  intentOf,
+  lineItemsOf,
+  paymentObjectIn,
+  refundOf,
+  sessionOf,
+  stageOf,
+} from "../objects.ts";
 
 const PAGE = 100;
 
@@ -28,14 +37,15 @@ export function sessionViews(books: Reader, payment: Payment, version: string): 
   return [paymentObjectIn(sessionOf(payment, stageOf(payment), url), payment, version)];
 }
 
-/** A signup that costs nothing has none. */
+/** A session that costs nothing has none. */
 export const intentViews = (payment: Payment, version: string) =>
   payment.amount > 0 ? [paymentObjectIn(intentOf(payment, stageOf(payment)), payment, version)] : [];
 
 export function chargeViews(payment: Payment, version: string): Tree[] {
   const { status, amount, details } = payment;
   const failed = Array.from({ length: details.failures ?? 0 }, (_, index) => chargeOf(payment, index + 1));
-  const all = [...failed, ...(status === "succeeded" && amount > 0 ? [chargeOf(payment)] : [])];
+  const held = details.isManual && details.isWaiting ? [heldChargeOf(payment)] : [];
+  const all = [...failed, ...(status === "succeeded" && amount > 0 ? [chargeOf(payment)] : held)];
   return all.reverse().map((charge) => paymentObjectIn(charge, payment, version));
 }
 

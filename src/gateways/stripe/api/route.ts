@@ -14,7 +14,7 @@ import { ignoredFinder } from "../../ignored.ts";
 import { Books, commandOf } from "../billing/books.ts";
 import type { AnyRecord } from "../billing/records.ts";
 import { viewOf } from "../billing/views/all.ts";
-import { IGNORED, KEY_PREFIXES } from "../calls.ts";
+import { IGNORED, KEY_LIFE_MS, KEY_PREFIXES } from "../calls.ts";
 import { errorOf } from "../errors.ts";
 import type { StripeOptions } from "../options.ts";
 import { apiVersion } from "../versions.ts";
@@ -70,6 +70,8 @@ export const route = <Params>(
     return line.startsWith("GET") ? work(call.read()) : call.run(work);
   });
 
+const LONGEST_KEY = 255;
+
 const expansion = z.object({ expand: listOf(z.string().max(200)).default([]) });
 const ignoredIn = ignoredFinder(IGNORED);
 
@@ -92,7 +94,9 @@ function callOf(request: FastifyRequest<ById>, host: ApiHost, schema: Route["sch
   const { expand: _, ...given } = whole;
   const paths = readParams(expansion, whole).expand;
   const key = method === "POST" && headers["idempotency-key"]?.toString();
-  const idempotency = key ? { mode, key, request: [url, body ?? null] } : undefined;
+  if (key && key.length > LONGEST_KEY)
+    throw badInput(`An Idempotency-Key may have at most ${LONGEST_KEY} characters.`, "validation_failed");
+  const idempotency = key ? { mode, key, request: [url, body ?? null], lifeMs: KEY_LIFE_MS } : undefined;
   const ignored = [
     ...ignoredIn({ body: schema ? {} : given, query: {}, headers }),
     ...(schema ? reportedIn(given) : []),

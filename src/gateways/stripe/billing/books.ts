@@ -160,7 +160,8 @@ export class Books extends Reader {
     // Only a session expires. An invoice's payment lasts as long as the invoice.
     const payments = [...this.#changedPayments.values()].map((payment) => ({
       payment,
-      timers: payment.details.product === "session" ? expiryOf(payment, "pending") : undefined,
+      timers:
+        payment.details.product === "session" ? expiryOf(payment, "pending", payment.status === "failed") : undefined,
     }));
     return [...objects, ...payments, ...this.#events, ...this.#others];
   }

@@ -1,17 +1,41 @@
-// The prices of the options, and their products. They are in both modes from the start, and stored only once they change.
+// The prices and coupons of the options. They are in both modes from the start, and stored only once they change.
 
 import { derivedHex } from "../../ids.ts";
 import type { StripeOptions } from "../options.ts";
-import type { Price, Product } from "./records.ts";
+import type { AnyRecord } from "./records.ts";
 
 const CREATED = Date.UTC(2020, 0, 1) / 1000;
 
-type Catalog = Record<"price" | "product", Map<string, Price | Product>>;
+type Catalog = Record<"price" | "product" | "coupon" | "promotion_code", Map<string, AnyRecord>>;
 
-const catalogs = new WeakMap<StripeOptions["prices"], Catalog>();
+const catalogs = new WeakMap<StripeOptions, Catalog>();
 
-function catalogOf(prices: StripeOptions["prices"]): Catalog {
-  const catalog: Catalog = { price: new Map(), product: new Map() };
+function addCoupons(catalog: Catalog, coupons: StripeOptions["coupons"]): void {
+  for (const [id, given] of Object.entries(coupons)) {
+    const { amount_off = null, percent_off = null, currency = "USD", duration = "once", promotion_code } = given;
+    const common = { created: CREATED, metadata: {}, max_redemptions: null, times_redeemed: 0 };
+    catalog.coupon.set(id, {
+      kind: "coupon",
+      id,
+      ...common,
+      name: null,
+      amount_off,
+      percent_off,
+      currency: amount_off ? currency.toLowerCase() : null,
+      duration,
+      duration_in_months: null,
+      redeem_by: null,
+    });
+    if (!promotion_code) continue;
+    const blank = { active: true, customer: null, expires_at: null };
+    const code = { kind: "promotion_code", id: promotion_code, code: id, coupon: id } as const;
+    catalog.promotion_code.set(promotion_code, { ...code, ...common, ...blank });
+  }
+}
+
+function catalogOf({ prices, coupons }: StripeOptions): Catalog {
+  const catalog: Catalog = { price: new Map(), product: new Map(), coupon: new Map(), promotion_code: new Map() };
+  addCoupons(catalog, coupons);
   for (const [id, given] of Object.entries(prices)) {
     const { amount, currency = "USD", interval, interval_count = 1, lookup_key = null, metadata = {} } = given;
     const product = given.product ?? `prod_${derivedHex(id).slice(0, 14)}`;
@@ -41,8 +65,7 @@ function catalogOf(prices: StripeOptions["prices"]): Catalog {
   return catalog;
 }
 
-export function configured({ prices }: StripeOptions, kind: string): ReadonlyMap<string, Price | Product> | undefined {
-  if (kind !== "price" && kind !== "product") return undefined;
-  if (!catalogs.has(prices)) catalogs.set(prices, catalogOf(prices));
-  return catalogs.get(prices)?.[kind];
+export function configured(options: StripeOptions, kind: string): ReadonlyMap<string, AnyRecord> | undefined {
+  if (!catalogs.has(options)) catalogs.set(options, catalogOf(options));
+  return catalogs.get(options)?.[kind as keyof Catalog];
 }

@@ -18,7 +18,10 @@ export interface Among {
 }
 
 const PAGE = 100;
-const PRICE_HINT = ". Give the simulator its amount under gateway_options.prices.";
+const HINTS: Partial<Record<Kind, string>> = {
+  price: ". Give the simulator its amount under gateway_options.prices.",
+  coupon: ". Give it to the simulator under gateway_options.coupons.",
+};
 
 /** What a record is found by, besides its id and its customer. */
 export function lookupOf(record: AnyRecord): string | undefined {
@@ -57,7 +60,8 @@ export class Reader {
 
   /** Users choose these kinds' ids, so the same one may be in both modes. */
   keyOf(kind: Kind, id: string): string {
-    return kind === "price" || kind === "product" || kind === "coupon" ? `${this.mode}/${kind}/${id}` : id;
+    const isChosen = kind === "price" || kind === "product" || kind === "coupon";
+    return isChosen || configured(this.options, kind)?.has(id) ? `${this.mode}/${kind}/${id}` : id;
   }
 
   /** A deleted one too. */
@@ -75,7 +79,7 @@ export class Reader {
   /** One that a caller has named, in the path or in `param`. The work goes on at the time of its clock. */
   get<K extends Kind>(kind: K, id: string, param?: string): RecordOf<K> {
     const record = this.find(kind, id);
-    if (!record || record.deleted) throw noSuch(kind, id, param, kind === "price" ? PRICE_HINT : "");
+    if (!record || record.deleted) throw noSuch(kind, id, param, HINTS[kind]);
     this.follow(record.clock);
     return record;
   }

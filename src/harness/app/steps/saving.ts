@@ -1,6 +1,6 @@
 import { DomUtils, parseDocument } from "htmlparser2";
 import { patternIn } from "../../../shared/config/steps.ts";
-import { parsedOrUndefined } from "../../../shared/json.ts";
+import { parsedOrUndefined, withinLimits } from "../../../shared/json.ts";
 import { entriesBelow, isTree, valueAt } from "../../../shared/paths.ts";
 import { excerpt } from "../../../shared/text.ts";
 import { valueIn } from "../hook-text.ts";
@@ -17,7 +17,7 @@ export function findSaved(source: string, output: string, urls: string[]): { val
       value: isEscaped ? value.replace(/&#?\w+;/g, (entity) => DomUtils.textContent(parseDocument(entity))) : value,
     };
   }
-  const tree = parsedOrUndefined(output) ?? valueIn(output);
+  const tree = withinLimits(parsedOrUndefined(output), "What a hook gave", Infinity) ?? valueIn(output);
   const path = source.replace(/\[(\d+)\]/g, ".$1").replace(/^\$?\./, "");
   const value = path === "" ? tree : valueAt(tree, path);
   if (Number.isInteger(value) && !Number.isSafeInteger(value))

@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { invalidField } from "../../../../shared/errors.ts";
 import { INTERVALS, PRORATIONS } from "../../../../shared/subscription.ts";
+import { requireFewDigits } from "../../amounts.ts";
 import type { Books } from "../../billing/books.ts";
 import type { ItemEdit } from "../../billing/life/changing.ts";
 import { DAY } from "../../billing/periods.ts";
@@ -85,6 +86,7 @@ export function addPrice(
 ): Price {
   const { currency, recurring = null, product_data, unit_amount = given.unit_amount_decimal } = given;
   if (unit_amount === undefined) throw invalidField(`${param}unit_amount`, "is required");
+  requireFewDigits(unit_amount, currency, `${param}unit_amount`);
   if (!given.product === !product_data)
     throw invalidField(`${param}product`, "is required, or else product_data, but not both");
   const product = product_data

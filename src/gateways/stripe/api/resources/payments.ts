@@ -20,7 +20,7 @@ import { stripeEvents } from "../../events.ts";
 import { intentOf, paymentObjectIn, refundOf, sessionOf, stageOf } from "../../objects.ts";
 import type { StripeOptions } from "../../options.ts";
 import { matches, pageOf, within } from "../lists.ts";
-import { id, paging, params, reportedIn } from "../params.ts";
+import { id, money, NOT_SIMULATED, only, paging, params, reportedIn } from "../params.ts";
 import { readIntent, readSession, refundRequest } from "../payment-requests.ts";
 import * as views from "../payment-views.ts";
 import { type Answer, type Call, longRoute, route } from "../route.ts";
@@ -92,10 +92,11 @@ const listing = (kind: Kind, path: string, filters: z.ZodRawShape) =>
 
 /** A key that is known gives the payment as it was when it was made, as Stripe replays its first answer. */
 async function open(
-  { host, mode, idempotency }: Call<unknown>,
+  { host, mode, idempotency, ignored }: Call<unknown>,
   prefix: string,
-  opening: PaymentOpening,
+  { ignored: unread, ...opening }: PaymentOpening & { ignored: string[] },
 ): Promise<StoredPayment> {
+  ignored.push(...unread);
   const { payment } = await host.payments.open({ ...opening, mode, payment_id: prefix + newStem() }, idempotency);
   return { ...payment, status: "pending", details: opening.details ?? {} };
 }
@@ -157,9 +158,35 @@ async function confirm(
       "payment_intent",
       await call.host.amend(publicId, () => ({ status: "pending", details: { isChargeHeld: true } })),
     );
-  if (call.host.payments.find(publicId).status === "failed")
-    await call.host.amend(publicId, () => ({ status: "pending" }));
+  const before = call.host.payments.find(publicId);
+  // A repeat of the call that made the hold.
+  if (before.details.isWaiting) return show(call, "payment_intent", before);
+  if (before.status === "failed") await call.host.amend(publicId, () => ({ status: "pending" }));
   return show(call, "payment_intent", await call.host.charge(publicId));
+}
+
+const unexpectedState = (done: string, why: string) =>
+  badInput(`This PaymentIntent can't be ${done}, because ${why}.`, "payment_intent_unexpected_state");
+
+function whyNotCanceled(payment: StoredPayment & StripePayment): string | undefined {
+  const { status } = intentOf(payment, stageOf(payment));
+  if (payment.details.invoiceId) return "it is an invoice's. Void the invoice";
+  if (status === "requires_capture") return undefined;
+  if (status !== "requires_payment_method" && status !== "requires_action") return `its status is ${status}`;
+  return payment.details.product === "session" ? "it is Checkout's. Expire the session" : undefined;
+}
+
+async function capture(call: Call<{ amount_to_capture?: number }>): Promise<Answer> {
+  const { host, idempotency, params } = call;
+  const { payment, view } = find(call.read(), "payment_intent", call.id, call.version);
+  const details: StripeDetails = { endedWith: idempotency?.key };
+  if (idempotency && payment.details.endedWith === details.endedWith) return show(call, "payment_intent", payment);
+  if (view.status !== "requires_capture") throw unexpectedState("captured", `its status is ${view.status}`);
+  const { amount_to_capture: amount = payment.amount } = params;
+  if (amount > payment.amount) throw invalidField("amount_to_capture", "is more than is held", "amount_too_large");
+  if (amount < payment.amount) throw invalidField("amount_to_capture", `a capture of a part ${NOT_SIMULATED}`);
+  await host.settle(payment.publicId, "succeeded", { details, isAnotherTry: false });
+  return show(call, "payment_intent", host.payments.find(payment.publicId));
 }
 
 const confirmation = z.object({ payment_method: id.optional(), confirmation_token: id.optional() });
@@ -168,7 +195,11 @@ export const payments = [
   longRoute("POST /checkout/sessions", undefined, async (call) => {
     const { params: form, host, mode, version } = call;
     if (form.mode !== "subscription" && form.mode !== "setup")
-      return show(call, "checkout.session", await open(call, `cs_${mode}_`, readSession(form, call.read())));
+      return show(
+        call,
+        "checkout.session",
+        await open(call, `cs_${mode}_`, readSession(form, call.read(), host.isUnderTest)),
+      );
     call.ignored.splice(0, Infinity, ...call.ignored.filter((name) => name.startsWith("stripe-")), ...reportedIn(form));
     return show(
       call,
@@ -197,7 +228,7 @@ export const payments = [
   }),
 
   longRoute("POST /payment_intents", undefined, async (call) => {
-    const { isConfirmed, method, ...opening } = readIntent(call.params);
+    const { isConfirmed, method, ...opening } = readIntent(call.params, call.host.isUnderTest);
     const payment = await open(call, "pi_", opening);
     return isConfirmed ? confirm(call, payment, method) : show(call, "payment_intent", payment);
   }),
@@ -205,7 +236,7 @@ export const payments = [
     const { payment_method, confirmation_token } = validate(confirmation, call.params);
     const { payment, view } = find(call.read(), "payment_intent", call.id, call.version);
     const isRepeat = call.idempotency && view.status === "succeeded" && payment.details.invoiceId;
-    if (!isRepeat && (!String(view.status).startsWith("requires_") || payment.details.product === "session"))
+    if (!isRepeat && (!/^requires_(?!capture)/.test(String(view.status)) || payment.details.product === "session"))
       throw badInput(
         `This PaymentIntent can't be confirmed: its status is ${view.status}, or it is Checkout's.`,
         "payment_intent_unexpected_state",
@@ -215,15 +246,15 @@ export const payments = [
     return confirm(call, payment, payment_method);
   }),
   longRoute("POST /payment_intents/:id/cancel", undefined, (call) =>
-    end(call, "payment_intent", (payment: StoredPayment & StripePayment) => {
-      const { status } = intentOf(payment, stageOf(payment));
-      const why = payment.details.invoiceId ? "it is an invoice's. Void the invoice" : `its status is ${status}`;
-      const isOpen =
-        (status === "requires_payment_method" || status === "requires_action") && !payment.details.invoiceId;
-      return isOpen
-        ? undefined
-        : badInput(`This PaymentIntent can't be canceled, because ${why}.`, "payment_intent_unexpected_state");
+    end(call, "payment_intent", (payment) => {
+      const why = whyNotCanceled(payment);
+      return why ? unexpectedState("canceled", why) : undefined;
     }),
+  ),
+  longRoute(
+    "POST /payment_intents/:id/capture",
+    params({ amount_to_capture: money, final_capture: only("true") }),
+    capture,
   ),
   retrieving("payment_intent", "payment_intents"),
   listing("payment_intent", "payment_intents", { customer: id }),

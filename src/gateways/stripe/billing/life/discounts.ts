@@ -9,13 +9,13 @@ import { isRedeemable } from "../views/catalog.ts";
 const couponBehind = (books: Reader, discount: string) =>
   books.linked("coupon", books.linked("discount", discount).coupon);
 
-/** Gives the id of the discount that a customer gets for a coupon or a promotion code. */
-export function redeem(
-  books: Books,
-  choice: DiscountChoice,
-  buyer: { customer: string; currency: string; subscription: string | null },
-  param: string,
-): string {
+interface Buyer {
+  customer: string;
+  currency: string;
+}
+
+/** It refuses what this buyer can't redeem. */
+export function offerFor(books: Reader, choice: DiscountChoice, buyer: Buyer, param: string) {
   const { isPromised } = choice;
   const code = choice.promotion_code && books.get("promotion_code", choice.promotion_code, `${param}.promotion_code`);
   if (!code && !choice.coupon) throw invalidField(param, "needs coupon or promotion_code");
@@ -31,6 +31,17 @@ export function redeem(
     );
   if (coupon.amount_off !== null && coupon.currency !== buyer.currency)
     throw invalidField(param, `is in ${coupon.currency}, and the price is in ${buyer.currency}`);
+  return { coupon, code, offers };
+}
+
+/** Gives the id of the discount that a customer gets for a coupon or a promotion code. */
+export function redeem(
+  books: Books,
+  choice: DiscountChoice,
+  buyer: Buyer & { subscription: string | null },
+  param: string,
+): string {
+  const { coupon, code, offers } = offerFor(books, choice, buyer, param);
   for (const offer of offers) books.save(offer).times_redeemed++;
   const discount = books.add("discount", {
     coupon: coupon.id,
@@ -68,22 +79,31 @@ export function takeDiscounts(books: Books, subscription: Subscription, hasCost:
   return inForce;
 }
 
-const amountOff = ({ amount_off, percent_off }: Coupon, cost: number) =>
+export const amountOff = ({ amount_off, percent_off }: Coupon, cost: number) =>
   Math.min(cost, amount_off ?? Math.round((cost * (percent_off ?? 0)) / 100));
+
+/** Shares that add up to `off`, in proportion to the costs. */
+export function spread(off: number, costs: number[]): number[] {
+  let [left, costLeft] = [off, costs.reduce((sum, each) => sum + each, 0)];
+  return costs.map((cost) => {
+    const share = costLeft === 0 ? 0 : Math.round((left * cost) / costLeft);
+    [left, costLeft] = [left - share, costLeft - cost];
+    return share;
+  });
+}
 
 /** One after the other, each spread over the lines by their amounts. */
 export function discountLines(books: Reader, lines: Line[], discounts: string[]): void {
   for (const line of lines) line.discount_amounts = [];
   const open = lines.filter(({ discountable, amount }) => discountable && amount > 0);
   for (const discount of discounts) {
-    let cost = open.reduce((sum, line) => sum + afterDiscounts(line), 0);
-    let off = amountOff(couponBehind(books, discount), cost);
-    for (const line of open) {
-      const left = afterDiscounts(line);
-      const amount = cost === 0 ? 0 : Math.round((off * left) / cost);
-      line.discount_amounts.push({ discount, amount });
-      [cost, off] = [cost - left, off - amount];
-    }
+    const costs = open.map(afterDiscounts);
+    const off = amountOff(
+      couponBehind(books, discount),
+      costs.reduce((sum, each) => sum + each, 0),
+    );
+    for (const [index, amount] of spread(off, costs).entries())
+      open[index]?.discount_amounts.push({ discount, amount });
   }
 }
 

@@ -1,11 +1,9 @@
 // What is for sale. The files of this folder give Stripe's objects in the newest shape, held to the types of its Node SDK.
 
 import type Stripe from "stripe";
+import { decimal } from "../../amounts.ts";
 import type { Reader } from "../reader.ts";
 import type { AnyRecord, Coupon, Discount, Price, Product, PromotionCode } from "../records.ts";
-
-/** On the wire it is text, which the SDK turns into a class of its own. */
-export const decimal = (value: number) => String(value) as never;
 
 /** Records change in place, so a view takes copies of whatever it shares with one. */
 export const common = ({ mode }: Reader, { created, metadata }: AnyRecord) => ({

@@ -1,10 +1,11 @@
 import type Stripe from "stripe";
+import { decimal } from "../../amounts.ts";
 import { stemOf } from "../../details.ts";
 import { listOf } from "../../objects.ts";
 import type { Reader } from "../reader.ts";
 import { type Charge, type Invoice, type InvoiceItem, type Line, testClockOf } from "../records.ts";
 import { sumOf, totalsOf } from "../totals.ts";
-import { common, decimal } from "./catalog.ts";
+import { common } from "./catalog.ts";
 
 /** More are fetched by the page. */
 const LINES_SHOWN = 10;
