@@ -50,8 +50,8 @@ export async function serve({ checkout, webhook }) {
   // Anyone can type a status into a URL, so this page believes only the database.
   app.get("/orders/:id", ({ params }, reply) => {
     const { status } = orders.find(params.id) ?? {};
-    // The buyer can be back before the webhook is.
-    if (status === "unpaid") reply.header("Refresh", "1");
+    // The buyer can be back before the webhook is, also from a second try.
+    if (status === "unpaid" || status === "failed") reply.header("Refresh", "1");
     const heading = HEADINGS[status] ?? "There is no such order";
     return page(reply.code(status ? 200 : 404), `<h1>${heading}</h1><p><a href="/">Back to the shop</a></p>`);
   });

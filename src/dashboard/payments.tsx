@@ -55,7 +55,11 @@ export function Payments() {
           <Field
             label="Amount"
             name="amount"
-            placeholder={gateway.amount_decimals > 0 ? gateway.amount_example : `150000 is ${gateway.amount_example}`}
+            placeholder={
+              gateway.amount_decimals > 0 || gateway.currency === "IDR"
+                ? gateway.amount_example
+                : `150000 is ${gateway.amount_example}`
+            }
           />
           <Field label="Order id" name="external_id" placeholder="optional" />
           <Choice label="Outcome" name="outcome" options={asOptions([...gateway.outcomes, "pending"])} />

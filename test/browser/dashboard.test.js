@@ -196,7 +196,7 @@ test("a paid payment is refunded in part, disputed and lost", async () => {
   const page = await open(sim);
   const paid = page.part("Latest paid");
   await paid.getByText("Refund a part").click();
-  await paid.getByLabel("Part to refund").fill("1000");
+  await paid.getByLabel("Part to refund").fill("10.00");
   await page.press("Refund this");
   await textOf(paid).toContain("partly refunded");
   await page.press("Dispute");

@@ -115,7 +115,6 @@ test.each([PHONE, undefined])(
     await sim.clock.drain();
     const page = await open(sim, size);
     await page.getByText("fault: refuse").waitFor();
-    await page.screenshot({ path: `/tmp/shot${size ? 1 : 2}.png`, fullPage: true });
     expect(
       await unreadableIn(page.locator(".track .span small, .track .mark small, .tick, th:visible, td:visible")),
     ).toEqual([]);

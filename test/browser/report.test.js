@@ -65,7 +65,7 @@ test("the page opens with what was tested and a list of causes, the costliest fi
   const { page } = await reportOf(shop, shop.test("--html", "report.html"));
   const summary = page.getByRole("region", { name: "Summary" });
   expect(await summary.innerText()).toMatch(
-    /Application\s+hookladder-.*shop\.js.*Gateway\s+Kasera Pay\s+Date\s+\d{4}-/s,
+    /Application\s+hookladder-.*server\.js.*Gateway\s+Kasera Pay\s+Date\s+\d{4}-/s,
   );
   expect(await summary.getByRole("link").allInnerTexts()).toEqual(["unsigned", "duplicate"]);
   await summary.getByRole("link", { name: "duplicate" }).click();

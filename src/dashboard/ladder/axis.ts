@@ -68,7 +68,7 @@ function createAxis(start: number, times: number[]): Axis {
   };
 }
 
-const CHARACTER_PX = 7;
+const CHARACTER_PX = 8;
 const LABEL_GAP_PX = 8;
 
 /** With the space after it. */
