@@ -9,7 +9,11 @@ test.each([
     { body: parseForm("line_items[0][tax_rates][0]=a&line_items[1][tax_rates][0]=b&locale=en") },
     ["line_items.tax_rates"],
   ],
-  ["stripe", { body: parseForm("allow_promotion_codes=false&capture_method=automatic&ui_mode=hosted&customer=") }, []],
+  [
+    "stripe",
+    { body: parseForm("allow_promotion_codes=false&confirmation_method=automatic&ui_mode=hosted&customer=") },
+    [],
+  ],
   ["stripe", { body: parseForm("capture_method=manual&ui_mode=embedded") }, ["capture_method"]],
   ["stripe", { headers: { "stripe-account": "acct_1" } }, ["stripe-account"]],
   [

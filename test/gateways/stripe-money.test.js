@@ -132,6 +132,25 @@ test("a session's intent can be cancelled only while it waits for its capture", 
   expect((await types()).at(-1)).toBe("payment_intent.canceled");
 });
 
+test("a manual capture may be asked for at the confirmation, and a hold that is cancelled keeps its charge", async () => {
+  const { stripe, intent } = await setUp();
+  const { id } = await intent();
+  const held = await stripe.paymentIntents.confirm(id, { capture_method: "manual", payment_method: "pm_card_visa" });
+  expect([held.status, held.latest_charge]).toEqual(["requires_capture", expect.stringMatching(/^ch_/)]);
+  expect(await stripe.paymentIntents.cancel(id)).toMatchObject({
+    status: "canceled",
+    latest_charge: held.latest_charge,
+  });
+});
+
+test("a customer's session has that customer's email", async () => {
+  const { sim, stripe, session } = await setUp();
+  const customer = await stripe.customers.create({ email: "known@example.com" });
+  const { id } = await session({ customer: customer.id });
+  await sim.payments.settle(id);
+  expect((await stripe.checkout.sessions.retrieve(id)).customer_details.email).toBe("known@example.com");
+});
+
 test("a key has at most 255 characters, and is forgotten after a day", async () => {
   const { sim, stripe, intent } = await setUp();
   await expect(intent({}, { idempotencyKey: "k".repeat(256) })).rejects.toThrow("at most 255");

@@ -14,11 +14,12 @@ function offered({ details }: StripePayment): Record<string, string> {
 const detailsOf = ({ details }: StripePayment): StripeDetails => details;
 
 function Terms({ payment }: CheckoutState) {
-  const { signup, quote, lines = [], decline } = detailsOf(payment);
+  const { signup, quote, lines = [], decline, isManual, isWaiting } = detailsOf(payment);
   const each = lines.reduce((sum, line) => sum + (line.isRecurring ? line.unitAmount * line.quantity : 0), 0);
   return (
     <>
       {signup?.mode === "setup" && <p>This saves a card, and takes no money.</p>}
+      {isManual && isWaiting && payment.status === "pending" && <p>The card holds the money. Pay captures it.</p>}
       {quote && (
         <p>
           {formatAmount(each, payment.currency)} every {quote.interval}

@@ -181,7 +181,8 @@ export function intentOf(payment: StripePayment, stage: Stage): Tree {
     client_secret: `pi_${stem}_secret_simulated`,
     description: details.description ?? null,
     last_payment_error: stage === "failed" ? (isDelayed(payment) ? bounced : declined) : null,
-    latest_charge: stage === "succeeded" || isHeld ? chargeIdOf(publicId) : lastFailure,
+    latest_charge:
+      stage === "succeeded" || (details.isManual && details.isWaiting) ? chargeIdOf(publicId) : lastFailure,
     metadata: metadataOf(payment, details.intentMetadata),
     payment_method_types: typesOf(payment),
     status: isHeld ? "requires_capture" : awaits || INTENT_STATUSES[stage],

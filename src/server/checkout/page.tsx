@@ -31,9 +31,11 @@ function PayForm({ checkout, gateway, isOpen: _, ...state }: Known & { gateway: 
           Expire
         </button>
       </p>
-      <p>
-        <small>Expires at {zonedTime(state.payment.expiresAt, gateway.timeZone)}, simulated time.</small>
-      </p>
+      {gateway.model.atExpiry?.(state.payment) !== "stays" && (
+        <p>
+          <small>Expires at {zonedTime(state.payment.expiresAt, gateway.timeZone)}, simulated time.</small>
+        </p>
+      )}
     </form>
   );
 }

@@ -83,9 +83,10 @@ export function expand(books: Reader, version: string, view: Tree, paths: string
     if (Array.isArray(value)) return value.map((each) => along(each, [key, ...rest], path));
     const inner = Object.hasOwn(value, key) ? value[key] : included(value, key);
     const resolve = (each: unknown) => {
-      if (isTree(each) || (each === null && key !== "balance_transaction")) return each;
+      const isMissing = key === "balance_transaction" || (key === "payment_method" && value.status === "succeeded");
+      if (isTree(each) || (each === null && !isMissing)) return each;
       const found = typeof each === "string" ? behind(key, each) : undefined;
-      if (!found && !UNFILLED.includes(key) && !(each && Object.hasOwn(KINDS, key)))
+      if (!found && !UNFILLED.includes(key) && !((each || isMissing) && Object.hasOwn(KINDS, key)))
         throw invalidField("expand", `This property cannot be expanded (${excerpt(key)}).`);
       if (!found) ignored.add(`expand=${excerpt(path)}`);
       return found ?? each;

@@ -19,7 +19,7 @@ const LIFETIME_MS = { least: 30 * MINUTE_MS, most: 24 * HOUR_MS };
 const amount = whole(z.int().min(1));
 const methodTypes = listOf(z.string()).optional();
 const methodShape = { payment_method_types: methodTypes, allowed_payment_method_types: methodTypes };
-const captureMethod = z.enum(["automatic", "automatic_async", "manual"]).optional();
+export const captureMethod = z.enum(["automatic", "automatic_async", "manual"]).optional();
 const metadata = givenMetadata.transform((given) => given ?? undefined).optional();
 
 /** What a session has in every mode. */
@@ -93,7 +93,7 @@ export function readSessionBasics(given: z.output<z.ZodObject<typeof sessionShap
 }
 
 /** A test pays each order as an automatic payment, so there a manual capture is only reported. */
-const capturing = (asked: string | undefined, isUnderTest: boolean, param: string) => ({
+export const capturing = (asked: string | undefined, isUnderTest: boolean, param: string) => ({
   isManual: (asked === "manual" && !isUnderTest) || undefined,
   ignored: asked === "manual" && isUnderTest ? [param] : [],
 });
@@ -113,8 +113,10 @@ export function readSession(body: unknown, books: Reader, isUnderTest: boolean):
   if (amount > 0) requireChargeable(amount, currency, "line_items");
   const { metadata: intentMetadata, description, capture_method } = given.payment_intent_data ?? {};
   const { isManual, ignored } = capturing(capture_method, isUnderTest, "payment_intent_data.capture_method");
+  const email = books.find("customer", given.customer ?? "")?.email;
   const details: StripeDetails = {
     ...basics,
+    ...(email && { buyer: { email } }),
     ...basket,
     description,
     intentMetadata,

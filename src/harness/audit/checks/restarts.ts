@@ -113,7 +113,7 @@ export function restarts(gateway: Gateway): Check[] {
         "events, kills the application at many moments of its work on them, and retries those that weren't answered",
       sound: "fulfils each once",
       consequence: "A crash or a deploy in mid-request loses the payment, or ships it twice.",
-      fix: "Mark the event as seen and do the work in one transaction, so that a crash leaves both or neither.",
+      fix: "Mark the event as seen and do the work in one transaction, so that a crash leaves both or neither. A worker has to take up again a job that was running at the crash.",
       async run(check) {
         return {
           kills: [...killsFor(check.context), ...(check.session.runs.has(AFTER_ACK) ? outageKills(check.context) : [])],

@@ -21,7 +21,7 @@ import { intentOf, paymentObjectIn, refundOf, sessionOf, stageOf } from "../../o
 import type { StripeOptions } from "../../options.ts";
 import { matches, pageOf, within } from "../lists.ts";
 import { id, money, NOT_SIMULATED, only, paging, params, reportedIn } from "../params.ts";
-import { readIntent, readSession, refundRequest } from "../payment-requests.ts";
+import { captureMethod, capturing, readIntent, readSession, refundRequest } from "../payment-requests.ts";
 import * as views from "../payment-views.ts";
 import { type Answer, type Call, longRoute, route } from "../route.ts";
 import { openSignup } from "./signups.ts";
@@ -189,7 +189,11 @@ async function capture(call: Call<{ amount_to_capture?: number }>): Promise<Answ
   return show(call, "payment_intent", host.payments.find(payment.publicId));
 }
 
-const confirmation = z.object({ payment_method: id.optional(), confirmation_token: id.optional() });
+const confirmation = z.object({
+  payment_method: id.optional(),
+  confirmation_token: id.optional(),
+  capture_method: captureMethod,
+});
 
 export const payments = [
   longRoute("POST /checkout/sessions", undefined, async (call) => {
@@ -232,8 +236,8 @@ export const payments = [
     const payment = await open(call, "pi_", opening);
     return isConfirmed ? confirm(call, payment, method) : show(call, "payment_intent", payment);
   }),
-  longRoute("POST /payment_intents/:id/confirm", undefined, (call) => {
-    const { payment_method, confirmation_token } = validate(confirmation, call.params);
+  longRoute("POST /payment_intents/:id/confirm", undefined, async (call) => {
+    const { payment_method, confirmation_token, capture_method } = validate(confirmation, call.params);
     const { payment, view } = find(call.read(), "payment_intent", call.id, call.version);
     const isRepeat = call.idempotency && view.status === "succeeded" && payment.details.invoiceId;
     if (!isRepeat && (!/^requires_(?!capture)/.test(String(view.status)) || payment.details.product === "session"))
@@ -243,6 +247,13 @@ export const payments = [
       );
     if (!payment_method && !confirmation_token && !payment.details.invoiceId)
       throw invalidField("payment_method", "is required");
+    const { isManual, ignored } = capturing(
+      capture_method,
+      call.host.isUnderTest || Boolean(payment.details.invoiceId),
+      "capture_method",
+    );
+    call.ignored.push(...ignored);
+    if (capture_method) await call.host.amend(payment.publicId, () => ({ details: { isManual } as StripeDetails }));
     return confirm(call, payment, payment_method);
   }),
   longRoute("POST /payment_intents/:id/cancel", undefined, (call) =>
