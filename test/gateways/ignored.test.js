@@ -14,7 +14,7 @@ test.each([
     { body: parseForm("allow_promotion_codes=false&confirmation_method=automatic&ui_mode=hosted&customer=") },
     [],
   ],
-  ["stripe", { body: parseForm("capture_method=manual&ui_mode=embedded") }, ["capture_method"]],
+  ["stripe", { body: parseForm("confirmation_method=manual&ui_mode=embedded") }, ["confirmation_method"]],
   ["stripe", { headers: { "stripe-account": "acct_1" } }, ["stripe-account"]],
   [
     "midtrans",

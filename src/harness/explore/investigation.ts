@@ -34,6 +34,7 @@ export class Investigation {
   /** `earlier` are the schedules that came just before, which may have left what it needs. */
   async run(earlier: Move[][]): Promise<void> {
     const { script } = this.first;
+    this.onProgress("Playing a failure again");
     const isSteady = (await this.#shows(script, 1)) && (await this.#shows(script, 1));
     if (isSteady || (await this.#shows(script, TRIES.first))) {
       await this.#shrink(isSteady ? 1 : TRIES.flaky, false);

@@ -184,6 +184,8 @@ class Search {
 
   async #investigate(failure: Failure, earlier: Move[][]): Promise<void> {
     const investigation = this.#investigation(failure);
+    // Each play would wait for the worker again, to show a fault that a check has named already.
+    if (failure.followsFrom && this.context.effects?.workMs) return this.#report(investigation);
     await investigation.run(earlier).finally(() => this.#report(investigation));
   }
 
