@@ -21,11 +21,12 @@ const out = mkdtempSync(join(tmpdir(), "hookladder-found-"));
 afterAll(() => rmSync(out, { recursive: true }));
 
 test.concurrent.each(process.env.WHOLE ? Object.keys(BUGS) : IN_CI)(
-  "%s passes the audit, and is found, shrunk and replayed",
+  "%s passes each single check, and is found, shrunk and replayed",
   SLOW,
   async (bug) => {
     const app = shop("sequences", bug, "2s");
-    const { ok, audit } = await testApplication({ app, skip: ["explore"], strict: true });
+    // The last check reads old orders after a restart, which is a sequence too.
+    const { ok, audit } = await testApplication({ app, skip: ["explore", "nothing-lost"], strict: true });
     expect([ok, audit.counts.fail]).toEqual([true, 0]);
 
     const { failures } = await explore({ app, seed: SEED, runs: 1000, bail: true, shrink_for: "2m", out });

@@ -87,7 +87,7 @@ test("a worker that leaves the process group ends at each kill, and with the run
       { expect: { effects: 1 } },
     ],
   });
-  const { code } = await test("case.yaml").ended;
+  const { code } = await test("case.yaml", "--allow-exec").ended;
   expect([code, read("workers").trim().split("\n").map(isRunning)]).toEqual([0, [false, false]]);
 });
 

@@ -37,6 +37,7 @@ export const RULES = {
     grace: DAY,
     dropsWhileDisabled: true,
     resendKeepsRetries: true,
+    keyLife: DAY,
     paid: "checkout.session.completed",
     refundEvents: ["charge.refunded"],
     isSignedWith: ({ headers, body }, secret) => timestamped(headers["stripe-signature"], body, secret),

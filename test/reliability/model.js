@@ -28,11 +28,19 @@ export class Model {
 
   /** Gives whether the API answers with a success. `answer` is the processor's. */
   refund(payment, amount, key, answer) {
-    const earlier = this.refunds.find((each) => each.key === key);
+    const earlier = this.refunds.find(
+      (each) => each.key === key && this.now < each.at + (this.rules.keyLife ?? Infinity),
+    );
     if (earlier) return earlier.amount === amount;
     const left = AMOUNT - this.refunded(payment);
     if (amount > left || answer === "refused") return false;
-    this.refunds.push({ payment, amount, key, status: answer === "unresolved" ? "pending" : "succeeded" });
+    this.refunds.push({
+      payment,
+      amount,
+      key,
+      at: this.now,
+      status: answer === "unresolved" ? "pending" : "succeeded",
+    });
     const type = this.rules.refundEvents.at(amount === left ? -1 : 0);
     if (type) this.#tell(payment, type);
     return answer === "succeeded";

@@ -40,7 +40,8 @@ function killsFor({ settings, effects }: TestContext): Kill[] {
 }
 
 /** It costs a start, so it is only for an application that `dependency-down` has seen keep an event through a break. */
-const outageKills = ({ known }: TestContext): Kill[] => (known.keepsEventsInOutage ? [inOutage(afterAnswer(0))] : []);
+const outageKills = ({ known }: TestContext): Kill[] =>
+  known.keepsEventsInOutage && !known.failed.has("dependency-down") ? [inOutage(afterAnswer(0))] : [];
 
 export function restarts(gateway: Gateway): Check[] {
   const common: Partial<Check> = {
@@ -98,7 +99,7 @@ export function restarts(gateway: Gateway): Check[] {
                 ...exchange,
                 label: `a paid event${exchange.label.includes("break") ? " during a break" : ""}, with a kill just after its answer`,
               });
-            if (check.context.known.keepsEventsInOutage) check.goesByCheck = "dependency-down";
+            if (outageKills(check.context).length > 0) check.goesByCheck = "dependency-down";
             if (answered.length === 0) check.skipped = "It had acknowledged none of the events before the kill.";
             check.note = "It was killed the moment that it answered.";
           },
