@@ -1,4 +1,4 @@
-// Money bugs, planted one at a time in sound shops. WHOLE=1 runs every check on each, and REPEATS repeats the sound ones.
+// Money bugs, planted one at a time in sound shops. WHOLE=1 runs every check on each, and REPEATS repeats each.
 import { describe, expect, test } from "vitest";
 import { test as testApplication } from "../../src/index.ts";
 import { BUGS } from "../apps/designs/bugs.js";
@@ -29,10 +29,10 @@ const INDEPENDENT = {
   "revenue-after-commit": "crash-mid-request",
 };
 const ONLY_WARNED_OF = ["any-mode", "guards-event-only"];
-const SLOW = { timeout: 240_000 };
+const SLOW = { timeout: 240_000, repeats: Number(process.env.REPEATS ?? 1) - 1 };
 
 describe.each(Object.entries({ ...BUGS, independent: INDEPENDENT }))("the %s shop", (design, bugs) => {
-  test("passes everything when it is sound", { ...SLOW, repeats: Number(process.env.REPEATS ?? 1) - 1 }, async () => {
+  test("passes everything when it is sound", SLOW, async () => {
     const { ok, audit, not_tried } = await testApplication({
       app: shop(design),
       skip: design === "independent" ? [] : ["explore"],
