@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { test as testApplication } from "../../src/index.ts";
 import { objected, unpassedWhereFair } from "../support/auditing.js";
-import { pacedShop, plainApp, project } from "../support/projects.js";
+import { pacedShop, plainApp, pooledApp, project } from "../support/projects.js";
 
 const headings = (stdout) => stdout.match(/^(?:FAIL|warn) {2}\S+/gm);
 
@@ -88,6 +88,11 @@ test("--thorough kills it sixty times", async () => {
     expect.stringMatching(/^60 kills/),
     61,
   ]);
+});
+
+test("a shop whose orders make no payment of their own passes the search too, by its database", async () => {
+  const { ok, error, explore } = await testApplication({ app: pooledApp("${HOOKLADDER_TMP}/shop.db") });
+  expect([error, ok, explore.runs]).toEqual([undefined, true, 1]);
 });
 
 describe.concurrent("work that is put off", () => {

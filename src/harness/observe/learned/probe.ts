@@ -99,7 +99,8 @@ export class LearnedProbe implements Probe {
       const { ids, price } = identityOf(order, payment, this.dependencies);
       const used = links.flatMap(({ from }) => (from.table ? [] : [[from.column, ids[from.column]]]));
       known = { ids: Object.fromEntries(used), price: price || example.price, isPaid: false };
-      remember(this.#known, order.payment_id, known);
+      // An order that is made ahead may have no payment yet.
+      if (order.payment_id) remember(this.#known, order.payment_id, known);
     }
     known.isPaid ||= payment?.status === "succeeded";
     return known;
