@@ -51,7 +51,8 @@ test("better-auth's Stripe plugin signs up, upgrades, schedules, cancels and res
   await sim.subscriptions.renew(subscription);
   expect(await held()).toMatchObject([{ status: "active", cancelAt: null }]);
   await cancel();
-  await sim.clock.advance("1mo");
+  // A month after 30 April is a day short of a period that ends on the 31st.
+  await sim.clock.advance("31d");
   expect(await held()).toEqual([]);
   expect((await sim.deliveries.summary()).success_rate).toBe(1);
 }, 30_000);

@@ -32,7 +32,7 @@ cp "$root"/test/apps/sequences/*.js shop
   hookladder init
   sed -i -e 's/FILL_IN_SECRET:/SECRET:/; s/FILL_IN_API_KEY:.*/DATABASE: ${HOOKLADDER_TMP}\/shop.db/' \
     -e 's/# new_order:/new_order: POST \/orders/; s/# probe: GET \/test/probe: GET /' hookladder.yaml
-  hookladder test --html report.html | tee output.txt | tail -8
+  hookladder test --verbose --html report.html | tee output.txt | tail -8
   grep -q '^pass  *concurrent-duplicate' output.txt
   grep -q 'concurrent-duplicate' report.html
 )
