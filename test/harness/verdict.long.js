@@ -95,6 +95,12 @@ test("a shop whose orders make no payment of their own passes the search too, by
   expect([error, ok, explore.runs]).toEqual([undefined, true, 1]);
 });
 
+test("a probe that counts every order is refused, though it says 0 for the first", async () => {
+  const probe = [{ sql: "SELECT count(*) FROM shipments" }];
+  const { code, stdout } = await project(pacedShop("", { probe })).test("case.yaml").ended;
+  expect([code, stdout]).toEqual([3, expect.stringContaining("before it was paid")]);
+});
+
 describe.concurrent("work that is put off", () => {
   const judged = (way, only) => testApplication({ app: pacedShop(way), only, skip: only ? [] : ["explore"] });
 

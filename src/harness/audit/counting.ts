@@ -22,7 +22,7 @@ function waitInWords({ delayMs, limitMs }: EffectWatcher, waitedMs: number, { se
 export async function countOrders(watcher: EffectWatcher, runs: CheckRun[], genuine: OpenOrder): Promise<boolean> {
   const records = runs.flatMap(({ orders }) => orders);
   // What the probe says of a plain paid order by now is what "paid" looks like by now.
-  if (watcher.knowsPaidState) watcher.notePaid(await watcher.readAll([genuine]).catch(() => []));
+  const ofGenuine = watcher.readAll(watcher.knowsPaidState ? [genuine] : []).catch(() => []);
   const watched = records.map(({ order, history, after, readings }) => {
     const isComing = effectsOwed(history) > 0 && isTaken(after.answer) && !readings.some(isFulfilled);
     return isComing ? awaitingEffect(order) : order;
@@ -34,6 +34,7 @@ export async function countOrders(watcher: EffectWatcher, runs: CheckRun[], genu
     ),
   };
   let { readings, doubt, waitedMs } = await watcher.observe(watched, undefined, circumstances);
+  watcher.notePaid(await ofGenuine);
   // No sentinel shows what a job that has been put off will do.
   if (await runs[0]?.context.learning?.finishDueJobs()) readings = await watcher.readAll(watched);
   const waited = runs[0] && waitedMs !== undefined ? waitInWords(watcher, waitedMs, runs[0].context) : undefined;

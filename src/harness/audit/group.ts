@@ -87,8 +87,10 @@ class Group {
       (this.runs.get(CROWD) ?? this.runs.get(genuine.id))?.violations.push(LOST_IN_CROWD);
       return;
     }
-    for (const check of this.checks.filter((each) => !together.includes(each)))
-      await this.#lookAtBooks(await this.#play(check));
+    for (const check of this.checks.filter((each) => !together.includes(each))) {
+      const run = await this.#play(check);
+      if (!this.#wishes.has(run)) await this.#lookAtBooks(run);
+    }
     if (this.#wishes.size > 0) await this.#kill();
     await this.#count();
     await this.#confirm(together);

@@ -35,7 +35,7 @@ export class LateRecheck {
   ) {}
 
   note(script: Script, orders: Booked[]): void {
-    if (!script.moves.some(disturbs)) return;
+    if (this.lingerMs === 0 || !script.moves.some(disturbs)) return;
     this.#firstAt ??= stopwatchMs();
     this.#passed.push({ script, orders, at: stopwatchMs() });
   }

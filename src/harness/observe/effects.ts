@@ -55,12 +55,16 @@ export class EffectWatcher {
   quickestReadingMs: number | undefined;
   /** Endpoints at which no sentinel has ever taken effect. Waiting for another would only cost time. */
   readonly #everWorked = new Map<string, boolean>();
+  /** By endpoint, the start in which a fresh order was seen unfulfilled beside a fulfilled one. */
+  readonly #spotChecked = new Map<string, number | undefined>();
 
   constructor(
     readonly probe: Probe,
     readonly patience: Patience,
     private readonly waiting: Waiting,
     private readonly sendSentinel: SentinelSender,
+    /** Undefined for an application that Hookladder doesn't start. */
+    private readonly starts: () => number | undefined,
   ) {}
 
   get limitMs(): number {
@@ -105,6 +109,17 @@ export class EffectWatcher {
     }
   }
 
+  /**
+   * The same, for orders whose ids are sure to be new. Once after each start is enough, when ids may begin again. A probe
+   * that counts every order says 0 until one has been fulfilled, so a look before that doesn't count.
+   */
+  async spotCheckUnfulfilled(orders: Probed[]): Promise<void> {
+    const start = this.starts();
+    const due = orders.filter(({ endpoint }) => start === undefined || this.#spotChecked.get(endpoint) !== start);
+    await this.requireUnfulfilled(due);
+    for (const { endpoint } of due) if (this.#everWorked.get(endpoint)) this.#spotChecked.set(endpoint, start);
+  }
+
   /** All the orders share one wait. */
   async observe(
     orders: Watched[],
@@ -145,6 +160,8 @@ export class EffectWatcher {
 
   /** What is seen of an order once it has had the time to be fulfilled. Nothing, if it wasn't. */
   async readFulfilled(order: Probed, withinMs?: number): Promise<Reading[]> {
+    const atOnce = await this.readAll([order]);
+    if (atOnce.every(isFulfilled)) return atOnce;
     return (await this.unfulfilledAfter([order], withinMs)).length > 0 ? [] : this.readAll([order]);
   }
 

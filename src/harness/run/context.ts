@@ -80,16 +80,13 @@ function createWatcher(
   patience: Patience,
 ) {
   const { handlers, waiting, orders, sender, faults, app } = parts;
-  let [sentinels, freshAt] = [0, -1];
-  const watcher = new EffectWatcher(probe, patience, waiting, sendSentinel);
+  const watcher = new EffectWatcher(probe, patience, waiting, sendSentinel, () => app?.starts);
 
   async function sendSentinel(endpoint: string): Promise<Probed | undefined> {
     const handler = handlers.get(endpoint);
     if (!handler) return undefined;
     const order = await orders.openOne(handler);
-    // A probe that counts every order says 0 only until one has been fulfilled, and ids may begin again at a start.
-    if (!app || freshAt !== app.starts) await watcher.requireUnfulfilled([order]);
-    if (app && sentinels++ > 0) freshAt = app.starts;
+    await watcher.spotCheckUnfulfilled([order]);
     const event = await order.settle();
     const label = "a later genuine payment, to see that the application has caught up";
     for (const secret of [handler.secret, ...handler.formerSecrets]) {

@@ -23,9 +23,12 @@ async function proveFresh(
   orders: ScenarioOrder[],
   endpoints: string[],
 ): Promise<void> {
-  await context.effects?.requireUnfulfilled(
-    endpoints.filter(outline.countsEffectsAt).flatMap((endpoint) => orders.map((order) => ({ ...order, endpoint }))),
-  );
+  const probed = endpoints
+    .filter(outline.countsEffectsAt)
+    .flatMap((endpoint) => orders.map((order) => ({ ...order, endpoint })));
+  // Without the hook, an id may be the scenario's own, and another scenario's too.
+  if (context.settings.app.new_order) await context.effects?.spotCheckUnfulfilled(probed);
+  else await context.effects?.requireUnfulfilled(probed);
 }
 
 async function applicationOrders(play: ScenarioState, count: number): Promise<Order[]> {
