@@ -33,7 +33,8 @@ export class LargeTable {
       `SELECT (SELECT min(${serial}) FROM ${sql}) AS lowest, (SELECT max(${serial}) FROM ${sql}) AS highest`,
     );
     const [lowest, highest] = [BigInt(ends?.lowest ?? 0), BigInt(ends?.highest ?? 0)];
-    watched.isNew = `${serial} > ${highest}`;
+    // With one bound, PostgreSQL scans a table that it hasn't analysed yet.
+    watched.isNew = `${serial} BETWEEN ${highest + 1n} AND (SELECT max(${serial}) FROM ${sql})`;
     if (written) return watched;
     watched.#touched.push(watched.isNew);
     const step = (highest - lowest) / RANGES + 1n;
