@@ -39,7 +39,8 @@ test("better-auth's Stripe plugin signs up, upgrades, schedules, cancels and res
   expect(await held()).toMatchObject([{ plan: "firm", stripeScheduleId: null }]);
   await upgrade({ plan: "team", scheduleAtPeriodEnd: true });
   expect(await held()).toMatchObject([{ plan: "firm", stripeScheduleId: expect.stringMatching(/^sub_sched_/) }]);
-  await sim.clock.advance("2mo");
+  // In days, since a month after 30 April is short of a period that ends on the 31st.
+  await sim.clock.advance("63d");
   expect(await held()).toMatchObject([{ plan: "team", seats: 1, stripeScheduleId: null }]);
 
   const cancel = async () =>
@@ -51,7 +52,6 @@ test("better-auth's Stripe plugin signs up, upgrades, schedules, cancels and res
   await sim.subscriptions.renew(subscription);
   expect(await held()).toMatchObject([{ status: "active", cancelAt: null }]);
   await cancel();
-  // A month after 30 April is a day short of a period that ends on the 31st.
   await sim.clock.advance("31d");
   expect(await held()).toEqual([]);
   expect((await sim.deliveries.summary()).success_rate).toBe(1);

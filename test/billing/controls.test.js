@@ -65,7 +65,7 @@ steps:
   - fail_renewal: { subscription: jo, times: 1 }
   - renew: jo
   - expect_subscription: { subscription: jo, status: past_due }
-  - advance: 1y
+  - advance: 370d
   - expect_subscription: { subscription: jo, status: active, paid_invoices: 14 }
   - change_subscription: { subscription: jo, price: firm }
   - cancel_subscription: { subscription: jo, at: period_end }
