@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { test as testApplication } from "../../src/index.ts";
 import { objected, unpassedWhereFair } from "../support/auditing.js";
-import { pacedShop, plainApp, pooledApp, project } from "../support/projects.js";
+import { pacedShop, plainApp, pooledApp, project, shop } from "../support/projects.js";
 
 const headings = (stdout) => stdout.match(/^(?:FAIL|warn) {2}\S+/gm);
 
@@ -93,6 +93,17 @@ test("--thorough kills it sixty times", async () => {
 test("a shop whose orders make no payment of their own passes the search too, by its database", async () => {
   const { ok, error, explore } = await testApplication({ app: pooledApp("${HOOKLADDER_TMP}/shop.db") });
   expect([error, ok, explore.runs]).toEqual([undefined, true, 1]);
+});
+
+test("a stuck queue is one finding, at the first check that may have stuck it, and its command repeats it", async () => {
+  const stuck = project(shop("inbox", "bad-job-blocks-queue", "2s"));
+  const { stdout } = await stuck.test().ended;
+  expect(headings(stdout)).toEqual(["FAIL  ping"]);
+  expect(stdout).toMatch(/Cost {4}From then on, no payment is fulfilled\.\n {2}Fix {5}Look for a job/);
+  expect(stdout).toContain("Also    unknown-event, unknown-order, answer-time");
+  expect(stdout).toMatch(/^Not tried: scenarios.*Mend ping first\.$/m);
+  const [, repeat] = /Repeat {2}hookladder test (.*)/.exec(stdout);
+  expect(headings((await stuck.test(...repeat.split(" ")).ended).stdout)).toEqual(["FAIL  ping"]);
 });
 
 test("a probe that counts every order is refused, though it says 0 for the first", async () => {

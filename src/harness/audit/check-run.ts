@@ -53,7 +53,7 @@ export class CheckRun implements CheckRecord {
   skipped: string | undefined;
   whyNot: string | undefined;
   wasLimited = false;
-  goesByCheck: string | undefined;
+  goesWith: string[] = [];
   /** Whether a learned total was off after it. */
   hasDrifted = false;
   /** Whether no other check has run since the books were closed. */

@@ -87,21 +87,6 @@ export async function judgeTotalsSoFar(run: CheckRun): Promise<void> {
   if (drift) blameDrift(run, drift, "");
 }
 
-/** A queue that is stuck loses every later payment. That is one finding, at the place where payments stopped. */
-export function blameStuckQueue(runs: CheckRun[]): void {
-  const paid = runs.flatMap((run) =>
-    run.orders
-      .filter(({ history, after }) => effectsOwed(history) > 0 && after.answer.acknowledged)
-      .map(({ readings }) => ({ run, readings })),
-  );
-  const lastWorking = paid.findLastIndex(({ readings }) => isFulfilled(readings.at(-1)));
-  const culprit = paid[lastWorking + 1]?.run ?? runs.at(-1);
-  const since = paid[lastWorking]?.run.id ?? runs[0]?.id;
-  const what = `By the end of this check, genuine payments had stopped taking effect. A request of ${since} or a later check has stuck the application's queue.`;
-  if (culprit && !culprit.wasLimited)
-    culprit.violations.push({ verdict: "fail", harm: "stuck", exchange: undefined, what });
-}
-
 /** What the judge needs to know of the probes. */
 export function observedIn({ effects, settings }: Parts<"effects" | "settings">): Observed | undefined {
   // A probe that has learned nothing yet is a probe all the same.

@@ -10,17 +10,10 @@ import type { Check } from "./check.ts";
 import { CheckRun, HandlerLost, type Runs } from "./check-run.ts";
 import { genuine } from "./checks/accepting.ts";
 import { CROWD } from "./checks/repeating.ts";
-import {
-  blameBooks,
-  blameDrift,
-  blameStuckQueue,
-  countOrders,
-  driftAfter,
-  hasDoubled,
-  observedIn,
-} from "./counting.ts";
+import { blameBooks, blameDrift, countOrders, driftAfter, hasDoubled, observedIn } from "./counting.ts";
 import { type KillWish, playKills, restart } from "./kills/sharing.ts";
 import type { Session } from "./session.ts";
+import { blameStuckQueue } from "./stuck-queue.ts";
 
 /** Time for a handler to trip over junk just after it has answered. */
 const AFTER_JUNK_MS = 150;

@@ -36,6 +36,8 @@ interface TestParts {
   planned: { scenarios: boolean; search: boolean; hasProbe: boolean };
   /** How to get a probe, in words. */
   addProbe: string;
+  /** The failed check after which no payment could be expected to work. */
+  blockedBy?: string;
   strict: boolean;
   error?: TestResult["error"];
   wasInterrupted?: boolean;
@@ -43,13 +45,14 @@ interface TestParts {
 
 export function summarize(parts: TestParts): Verdicts {
   const { audit = null, run = null, explore = null, calls = NO_CALLS, planned, strict, error, wasInterrupted } = parts;
+  const { blockedBy = "genuine" } = parts;
   const [needs, how] = wasInterrupted
     ? ["time", "The run was interrupted."]
     : error
       ? ["time", "The run ended early."]
       : run
         ? ["scenarios", "Mend what stopped the scenarios first."]
-        : ["genuine", "Mend genuine first."];
+        : [blockedBy, `Mend ${blockedBy} first.`];
   const not_tried = [
     ...(audit?.not_tried.filter(({ needs }) => needs !== SIMULATION) ?? []),
     ...(planned.scenarios && !run ? [{ id: "scenarios", needs, how }] : []),

@@ -62,6 +62,10 @@ function scenariosOf({ settings, scenarios: own }: Project, { files, only, allow
   return { scenarios, mayExec };
 }
 
+/** After this failure, scenarios would only say again, and slowly, that a genuine payment doesn't work. */
+const blockingCheck = ({ known }: TestContext) =>
+  [...known.failed].find(([id, harm]) => id === "genuine" || harm === "stuck")?.[0];
+
 /** Starts the application, and runs the audit, the scenarios and a search against it. */
 export async function testProject(given: Project, asked: TestChoices): Promise<TestResult> {
   const startedAt = stopwatchMs();
@@ -85,8 +89,7 @@ export async function testProject(given: Project, asked: TestChoices): Promise<T
   let used: TestContext | undefined;
   async function playOthers(context: TestContext): Promise<void> {
     const [{ home }, { waiting, known }] = [context.handlers, context];
-    // Scenarios would only say again, and slowly, that a genuine payment doesn't work.
-    if (home && scenarios.length > 0 && !known.failed.has("genuine") && !waiting.wasInterrupted)
+    if (home && scenarios.length > 0 && !blockingCheck(context) && !waiting.wasInterrupted)
       parts.run = await runScenarios(context, scenarios, bindingsTo(home.url, home.secret), (each) =>
         played.push(each),
       );
@@ -128,6 +131,7 @@ export async function testProject(given: Project, asked: TestChoices): Promise<T
         hasProbe: sellsOnlySubscriptions(settings) || canSee,
       },
       addProbe: hasProbe(settings) ? "Add app.probe." : "Add app.database or app.probe.",
+      blockedBy: used && blockingCheck(used),
       strict,
       error,
       wasInterrupted: used?.waiting.wasInterrupted,

@@ -162,11 +162,11 @@ export function judgeCheck(check: CheckTerms, record: CheckRecord, facts: AuditF
       detail: firstOf([...new Set(sentences)]).join(" "),
       findings: own.flatMap(({ exchange }) => (exchange ? [findingOf(exchange)] : [])),
       consequence: (worst.every((each) => each.consequence) && worst[0]?.consequence) || consequence,
-      weight: check.weight,
+      weight: flag.harm === "stuck" ? undefined : check.weight,
       fix: root ? `Fix ${root} first, as this probably follows from it. If it remains: ${fix}` : fix,
       repeat: check.followsAll
         ? facts.command
-        : `${facts.command} --only ${[record.goesByCheck ?? [], id].flat().join(" --only ")}`,
+        : `${facts.command} --only ${[...(record.goesWith ?? []), id].join(" --only ")}`,
       follows_from: root,
     };
   }

@@ -89,8 +89,8 @@ export interface CheckRecord {
   skipped?: string;
   /** A rate limiter's refusal says nothing of the handler behind it. */
   wasLimited: boolean;
-  /** An earlier check whose result decided what this one sent, and that a repeat needs too. */
-  goesByCheck?: string;
+  /** Other checks that a repeat needs too, such as one whose result decided what this one sent. */
+  goesWith?: string[];
   /** Set when the handler was lost during it. */
   fatal?: Violation;
 }

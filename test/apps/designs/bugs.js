@@ -39,7 +39,7 @@ export const BUGS = {
     "failed-job-is-dropped": "dependency-down",
     "queue-in-memory": "crash-after-ack",
     "old-jobs-are-left": "crash-after-ack",
-    "bad-job-blocks-queue": "broken-payload",
+    "bad-job-blocks-queue": "ping",
   },
   asks: {
     "any-answer-means-paid": "wrong-secret",

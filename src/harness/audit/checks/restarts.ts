@@ -99,7 +99,7 @@ export function restarts(gateway: Gateway): Check[] {
                 ...exchange,
                 label: `a paid event${exchange.label.includes("break") ? " during a break" : ""}, with a kill just after its answer`,
               });
-            if (outageKills(check.context).length > 0) check.goesByCheck = "dependency-down";
+            if (outageKills(check.context).length > 0) check.goesWith = ["dependency-down"];
             if (answered.length === 0) check.skipped = "It had acknowledged none of the events before the kill.";
             check.note = "It was killed the moment that it answered.";
           },
