@@ -71,6 +71,16 @@ test.each([
   expect([flagged(result), result.audit.checks[0].detail]).toEqual([[finding], expect.stringMatching(words)]);
 });
 
+test("credits for every copy are the finding of duplicate, which the checks that send events again follow from", async () => {
+  const config = service("saas", { BUG: "credits-each-time" });
+  const { audit } = await testApplication({ config, only: ["stale-event", "resubscribe", "duplicate"] });
+  expect(audit.checks.map(({ id, verdict, follows_from }) => [id, verdict, follows_from])).toEqual([
+    ["stale-event", "fail", "duplicate"],
+    ["resubscribe", "fail", "duplicate"],
+    ["duplicate", "fail", undefined],
+  ]);
+});
+
 test("an inbox in memory loses what it has acknowledged", async () => {
   const config = service("saas", { BUG: "inbox-in-memory" }, { effect_timeout: "8s" });
   expect(flagged(await testApplication({ config, only: ["crash-after-ack"] }))).toEqual(["fail crash-after-ack"]);

@@ -11,13 +11,16 @@ const late = (name: MoveName): Move => ({ do: name, late: ALL });
 /** The oldest comes last. */
 const AGAIN: Move = { do: "again", order: "reversed" };
 
+/** The check of repeats has another name beside orders. */
+const REPEATS = ["duplicate", "subscriber-duplicate"];
+
 export function lateness({
   testing: { retriesMs, cancelsUnpaid },
 }: Subscriptions): Record<"staleEvent" | "resubscribe", SubscriberCheck> {
   return {
     staleEvent: {
       id: "stale-event",
-      followsFrom: ["signup", "renewal", "recovery", "cancel-now", "dunning", "plan-change"],
+      followsFrom: ["signup", "renewal", "recovery", "cancel-now", "dunning", "plan-change", ...REPEATS],
       sends:
         "the events of a signup, a renewal, a failure, a cancel and a change, held up until after what came next, or sent again",
       sound: "isn't changed by any of them",
@@ -55,7 +58,7 @@ export function lateness({
     },
     resubscribe: {
       id: "resubscribe",
-      followsFrom: ["signup"],
+      followsFrom: ["signup", ...REPEATS],
       sends:
         "a second subscription after the first, and beside it, with the first one's last events arriving afterwards",
       sound: "keeps the new subscription's access",

@@ -71,7 +71,11 @@ export class SubscriberAudit {
     const together = playable.filter(({ faults }) => !faults);
     this.context.settings.onProgress?.("Subscribers: their histories");
     const outcomes = await this.#play(together, lessons);
-    for (const [index, check] of together.entries()) await this.#judge(check, outcomes[index] ?? [], lessons);
+    const followsLater = (check: SubscriberCheck) =>
+      together.slice(together.indexOf(check)).some(({ id }) => check.followsFrom?.includes(id));
+    // A cause is judged before what may follow from it.
+    for (const check of together.toSorted((a, b) => Number(followsLater(a)) - Number(followsLater(b))))
+      await this.#judge(check, outcomes[together.indexOf(check)] ?? [], lessons);
     for (const check of playable.filter(({ faults }) => faults)) await this.#runUnderFaults(check, lessons);
   }
 
