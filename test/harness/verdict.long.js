@@ -106,6 +106,23 @@ test("a stuck queue is one finding, at the first check that may have stuck it, a
   expect(headings((await stuck.test(...repeat.split(" ")).ended).stdout)).toEqual(["FAIL  ping"]);
 });
 
+test.concurrent.for([
+  ["inline", "refusal-does-not-return", /return right after a refusal/],
+  ["inbox", "queues-before-verifying", /before you store or queue anything/],
+  ["inline", "forgery-uses-up-the-id", /before you mark its id as seen/],
+  ["asks", "order-comes-from-body", /take the order from its answer/],
+  ["asks", "any-answer-means-paid", /^Compare Kasera-Signature-V1/],
+])("the advice for the %s shop with %s is about that", async ([design, bug, fix], { expect }) => {
+  const { audit } = await testApplication({ app: shop(design, bug, "2s"), only: ["wrong-secret"] });
+  expect(audit.checks).toMatchObject([{ verdict: "fail", fix: expect.stringMatching(fix) }]);
+});
+
+test("payments that are lost whenever requests overlap aren't put down to the kills", async () => {
+  const only = ["parallel-orders", "crash-after-ack", "crash-mid-request"];
+  const { stdout } = await project(shop("inline", "order-in-shared-variable", "2s")).test("--only", only.join()).ended;
+  expect(headings(stdout)).toEqual(["FAIL  parallel-orders"]);
+});
+
 test("a probe that counts every order is refused, though it says 0 for the first", async () => {
   const probe = [{ sql: "SELECT count(*) FROM shipments" }];
   const { code, stdout } = await project(pacedShop("", { probe })).test("case.yaml").ended;

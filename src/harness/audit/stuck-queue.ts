@@ -29,12 +29,12 @@ export function blameStuckQueue(runs: CheckRun[]): void {
   const [first = runs.at(-1), ...others] = suspectsAmong(runs);
   if (!first) return;
   const ids = others.map(({ id }) => id);
-  const whose = ids.length > 0 ? `this check, or of ${ids.join(", ")},` : "this check";
+  const whose = new Intl.ListFormat("en", { type: "disjunction" }).format([first.id, ...ids]);
   const violation = {
     verdict: "fail",
     harm: "stuck",
     exchange: undefined,
-    what: `After a request of ${whose} genuine payments stopped taking effect.`,
+    what: `Genuine payments stopped taking effect after a request of ${whose}.`,
     consequence: HARMS.stuck.consequence,
     fix: "Look for a job that keeps failing at the head of the queue, or a lock that is never released. Set a failing job aside, so that those behind it still run.",
   } as const;

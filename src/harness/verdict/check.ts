@@ -1,5 +1,6 @@
 // From a check's record to its verdict.
 
+import { isClientError } from "../../shared/status-codes.ts";
 import { excerpt, times } from "../../shared/text.ts";
 import { answered, judgeAnswer } from "./answers.ts";
 import { evidenceFor, isPartial } from "./evidence.ts";
@@ -10,6 +11,10 @@ import { describeAnswer } from "./reply.ts";
 import { seenIn } from "./seen.ts";
 
 const RATE_LIMITED = "It answered 429, which shows only a rate limiter. Exempt the webhook's route from it.";
+
+const REFUSED_TOO_LATE = {
+  fix: "It refuses the forgery, but acts on it too. Verify before you store or queue anything, and return right after a refusal.",
+};
 
 /** One fault can fail dozens of cuts. */
 const SHOWN_SENTENCES = 6;
@@ -109,6 +114,7 @@ export function violationsIn(record: CheckRecord, observed: Observed | undefined
       evidence,
       explainedBy,
       ...advice,
+      ...(order.history.includes("forged") && isClientError(after.answer.status) && REFUSED_TOO_LATE),
     });
   }
   const all = [...violations, ...record.violations];

@@ -21,6 +21,16 @@ const PAST_TOLERANCE = 1.2;
 const beyond = (toleranceMs: number | null) =>
   Math.max((toleranceMs ?? 0) * PAST_TOLERANCE, (toleranceMs ?? 0) + 5 * SECOND_MS);
 
+const BELIEVES_BODY = {
+  consequence: "Anyone who has paid once can use that payment for any other order.",
+  fix: "Verify the signature. Or, if you ask the gateway about the payment, take the order from its answer and not from the event.",
+};
+
+const SEEN_TOO_SOON = {
+  consequence: "A request that is refused uses up its event's id, and the real event is then dropped.",
+  fix: "Verify an event before you mark its id as seen, and mark it in the same transaction as the work.",
+};
+
 export function rejecting(gateway: Gateway): Check[] {
   const { title, signer } = gateway;
   const { place, formula, tolerance, signsTimestamp, deprecatedHeader } = signer.traits;
@@ -87,6 +97,7 @@ export function rejecting(gateway: Gateway): Check[] {
           victim,
           ["forged"],
           await check.send("a forgery that names somebody else's real payment", "forged", borrowed, forged),
+          { advice: BELIEVES_BODY },
         );
 
         const order = await session.order();
@@ -98,7 +109,7 @@ export function rejecting(gateway: Gateway): Check[] {
           "accepted",
           order.invent("succeeded", {}, forgery.id),
         );
-        check.expectOrder(order, ["paid"], real);
+        check.expectOrder(order, ["paid"], real, { advice: SEEN_TOO_SOON });
       },
     },
     {

@@ -10,6 +10,7 @@ import type { Check } from "../check.ts";
 import { betweenCommits } from "../kills/commits.ts";
 import { afterAnswer, amidJobs, atFirstWrite, atRest, inOutage, type Kill } from "../kills/moments.ts";
 import { earlierBy } from "./fairness.ts";
+import { CROWD } from "./repeating.ts";
 
 const OUTLIVES_A_START = {
   consequence: "A buyer who is at the checkout during a deploy pays for nothing.",
@@ -82,6 +83,7 @@ export function restarts(gateway: Gateway): Check[] {
     {
       ...common,
       id: AFTER_ACK,
+      followsFrom: [CROWD],
       sends: "an event, and kills the application the moment that it answers",
       sound: "has fulfilled it after a start",
       consequence:
@@ -109,7 +111,7 @@ export function restarts(gateway: Gateway): Check[] {
     {
       ...common,
       id: MID_REQUEST,
-      followsFrom: ["duplicate", "duplicate-after-restart"],
+      followsFrom: ["duplicate", "duplicate-after-restart", CROWD],
       sends:
         "events, kills the application at many moments of its work on them, and retries those that weren't answered",
       sound: "fulfils each once",
