@@ -1,7 +1,6 @@
 // The one value that every report of an audit is made from. It is also what `--json` prints.
 
 import type { Calls, NotTried } from "../report/calls.ts";
-import type { Parts } from "../run/context.ts";
 import type { CheckReport, Verdict } from "../verdict/record.ts";
 
 export interface AuditResult extends Calls {
@@ -29,10 +28,3 @@ export function countsOf(checks: CheckReport[]): AuditResult["counts"] {
 
 export const failsStrictly = ({ verdict, waived }: CheckReport) =>
   verdict === "warn" || (verdict === "skip" && !waived);
-
-/** Tells the user of a verdict, and the rest of the run of a failure. */
-export function announce({ settings, known }: Parts<"settings" | "known">, report: CheckReport): void {
-  const { id, verdict, detail, harm, follows_from } = report;
-  if (verdict === "fail") known.failed.set(id, harm);
-  settings.onVerdict?.({ name: id, verdict, detail, follows_from });
-}
